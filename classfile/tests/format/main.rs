@@ -1,0 +1,7 @@
+//! Tests against the installed JDK: its classes, its compiler and its disassembler.
+
+mod attributes;
+mod bytecode;
+mod image;
+mod jdk;
+mod malformed;
