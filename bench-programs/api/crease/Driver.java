@@ -92,7 +92,7 @@ public abstract class Driver {
         if (request == MEASURE) {
             longCalls.run(amount, amount / 4);
         } else if (request == WARM_UP) {
-            // Long calls give the loops a true profile. Short ones get whole methods compiled, and not just their loops.
+            // Long calls give the loops a true profile. Short ones get whole methods compiled, not just their loops.
             longCalls.run(amount / 4, amount / 4);
             if (longCalls.nanos < amount) {
                 shortCalls.run(amount - longCalls.nanos, SHORT_CALL_NANOS);

@@ -1,0 +1,40 @@
+//! Reading JMH's annotations.
+
+use crease_classfile::attributes::{Annotation, ElementValue};
+
+/// What JMH writes for a string that is not set.
+const BLANK: &str = "blank_blank_blank_2014";
+
+/// The annotation with this simple name.
+pub fn find<'a, 'b>(annotations: &'a [Annotation<'b>], name: &str) -> Option<&'a Annotation<'b>> {
+    annotations.iter().find(|annotation| {
+        annotation.descriptor.strip_prefix("Lorg/openjdk/jmh/annotations/").and_then(|rest| rest.strip_suffix(';'))
+            == Some(name)
+    })
+}
+
+pub fn int(value: &ElementValue) -> Option<i32> {
+    if let ElementValue::Int(value) = *value { Some(value) } else { None }
+}
+
+/// A number that is set, which -1 is not.
+pub fn count(value: &ElementValue) -> Option<u32> {
+    int(value)?.try_into().ok()
+}
+
+/// The name of an enum's constant.
+pub fn constant<'a>(value: &ElementValue<'a>) -> Option<&'a str> {
+    if let ElementValue::Enum { name, .. } = *value { Some(name) } else { None }
+}
+
+/// The members of an array, or the one value that is no array.
+pub fn members<'a, 'b>(value: &'a ElementValue<'b>) -> &'a [ElementValue<'b>] {
+    if let ElementValue::Array(members) = value { members } else { std::slice::from_ref(value) }
+}
+
+/// One or more strings, if they are set.
+pub fn strings(value: &ElementValue) -> Option<Vec<String>> {
+    let text =
+        |value: &ElementValue| if let ElementValue::String(text) = *value { Some(text.to_owned()) } else { None };
+    Some(members(value).iter().filter_map(text).collect()).filter(|texts: &Vec<String>| *texts != [BLANK])
+}

@@ -1,0 +1,182 @@
+//! The objects that a benchmark needs: its own instance, its `@State` arguments, and theirs.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail, ensure};
+use crease_classfile::{AccessFlags, FieldType, Member, MethodDescriptor};
+
+use super::{Ancestry, jmh};
+use crate::bench::benchmark::{Argument, Fixture, Moment, ParamField, State};
+use crate::java::class::{Annotated, Class};
+use crate::java::targets::Targets;
+
+pub struct States<'a> {
+    targets: &'a Targets,
+    /// The driver's package, from which everything must be accessible.
+    package: &'a str,
+    /// The index of the one instance of each class whose scope is the benchmark.
+    shared: BTreeMap<&'static str, usize>,
+    /// The classes whose fixtures are being resolved.
+    unfinished: Vec<&'static str>,
+    pub states: Vec<State>,
+    pub params: BTreeMap<String, Vec<String>>,
+}
+
+impl<'a> States<'a> {
+    pub fn new(targets: &'a Targets, package: &'a str) -> States<'a> {
+        States {
+            targets,
+            package,
+            shared: BTreeMap::new(),
+            unfinished: Vec::new(),
+            states: Vec::new(),
+            params: BTreeMap::new(),
+        }
+    }
+
+    /// Returns the index of an instance of a class. As in JMH, every use of a `Scope.Thread` state has its own.
+    pub fn instance(&mut self, ancestry: &Ancestry) -> Result<usize> {
+        let class = ancestry.classes[0];
+        if let Some(&index) = self.shared.get(class.name()) {
+            return Ok(index);
+        }
+        ensure!(!self.unfinished.contains(&class.name()), "the fixtures of {} depend on itself", class.binary_name());
+        if let Some(missing) = ancestry.missing {
+            bail!(not_found(missing));
+        }
+        let scope = scope(ancestry);
+        ensure!(scope != Some("Group"), "Scope.Group is not supported");
+        ensure!(ancestry.annotation("AuxCounters").is_none(), "@AuxCounters is not supported");
+
+        self.unfinished.push(class.name());
+        let state = State {
+            class: self.constructible(class)?,
+            params: self.params(ancestry)?,
+            fixtures: self.fixtures(ancestry)?,
+        };
+        self.unfinished.pop();
+        let is_plain = state.params.is_empty() && state.fixtures.is_empty();
+        ensure!(scope.is_some() || is_plain, "{} has @Param, @Setup or @TearDown, but is not a @State", state.class);
+        if scope == Some("Benchmark") {
+            self.shared.insert(class.name(), self.states.len());
+        }
+        self.states.push(state);
+        Ok(self.states.len() - 1)
+    }
+
+    /// What to pass to a benchmark or a fixture.
+    pub fn arguments(&mut self, method: &Member<'static>) -> Result<Vec<Argument>> {
+        ensure!(method.flags.contains(AccessFlags::PUBLIC), "{} is not public", method.name);
+        MethodDescriptor::parse(method.descriptor)?
+            .parameters()
+            .map(|parameter| self.argument(method, parameter))
+            .collect()
+    }
+
+    fn argument(&mut self, method: &Member, parameter: FieldType) -> Result<Argument> {
+        let not_a_state = || format!("{} takes {parameter}, which is neither a @State nor a Blackhole", method.name);
+        let name = parameter.class_name().filter(|name| !name.starts_with('[') && !super::is_in_jdk(name));
+        match name.with_context(not_a_state)? {
+            "org/openjdk/jmh/infra/Blackhole" => Ok(Argument::Blackhole),
+            name if name.starts_with("org/openjdk/jmh/infra/") => {
+                bail!("an argument of type {parameter} is not supported")
+            }
+            name => {
+                let ancestry = Ancestry::of(self.targets.find(name)?.with_context(|| not_found(name))?, self.targets)?;
+                ensure!(scope(&ancestry).is_some() || ancestry.missing.is_some(), not_a_state());
+                self.instance(&ancestry).map(Argument::State)
+            }
+        }
+    }
+
+    /// The class's name in source, if the driver can create it.
+    fn constructible(&self, class: &Class) -> Result<String> {
+        let is_accessible = |flags: AccessFlags| {
+            flags.contains(AccessFlags::PUBLIC)
+                || (!flags.contains(AccessFlags::PRIVATE) && class.package() == self.package)
+        };
+        let name = class.source_name()?.with_context(|| format!("{} is a local class", class.binary_name()))?;
+        name.split('.').try_for_each(check_identifier)?;
+        ensure!(is_accessible(class.modifiers()?), "{name} is not public");
+        ensure!(!class.file.flags.contains(AccessFlags::ABSTRACT), "{name} is abstract");
+        let has_constructor = class.method("<init>", "()V").is_some_and(|constructor| is_accessible(constructor.flags));
+        ensure!(
+            has_constructor,
+            "{name} needs a public constructor without arguments, and to be static if it is nested"
+        );
+        Ok(name)
+    }
+
+    fn params(&mut self, ancestry: &Ancestry) -> Result<Vec<ParamField>> {
+        let mut fields = Vec::new();
+        for (owner, field) in
+            ancestry.classes.iter().flat_map(|&class| class.fields.iter().map(move |field| (class, field)))
+        {
+            let Some(param) = jmh::find(&field.annotations, "Param") else { continue };
+            let Member { name, flags, descriptor, .. } = field.member;
+            owner.name().split('/').chain([name]).try_for_each(check_identifier)?;
+            ensure!(!flags.contains(AccessFlags::FINAL), "@Param {name} is final");
+            let values = match param.get("value").and_then(jmh::strings) {
+                Some(values) => values,
+                None => self.enum_constants(FieldType::parse(descriptor)?)?,
+            };
+            // Fields that share a name share their values.
+            let known = self.params.entry(name.to_owned()).or_default();
+            let new: Vec<String> = values.into_iter().filter(|value| !known.contains(value)).collect();
+            known.extend(new);
+            fields.push(ParamField { owner: owner.name().to_owned(), name: name.to_owned() });
+        }
+        Ok(fields)
+    }
+
+    fn enum_constants(&self, field_type: FieldType) -> Result<Vec<String>> {
+        let class = field_type.class_name().map(|name| self.targets.find(name)).transpose()?.flatten();
+        let constants =
+            class.iter().flat_map(|class| &class.file.fields).filter(|field| field.flags.contains(AccessFlags::ENUM));
+        Ok(constants.map(|constant| constant.name.to_owned()).collect())
+    }
+
+    /// JMH runs fixtures in the order of their qualified names, not superclass first.
+    fn fixtures(&mut self, ancestry: &Ancestry) -> Result<Vec<Fixture>> {
+        let mut due = Vec::new();
+        for (annotation, trial, iteration) in [
+            ("Setup", Moment::BeforeTrial, Moment::BeforeIteration),
+            ("TearDown", Moment::AfterTrial, Moment::AfterIteration),
+        ] {
+            for (class, method) in ancestry.methods(|method| jmh::find(&method.annotations, annotation).is_some()) {
+                let moment = match level(method, annotation) {
+                    "Trial" => trial,
+                    "Iteration" => iteration,
+                    level => bail!("@{annotation}(Level.{level}) is not supported"),
+                };
+                check_identifier(method.member.name)?;
+                let arguments = self.arguments(&method.member)?;
+                let qualified_name = format!("{}.{}", class.binary_name().replace('$', "."), method.member.name);
+                due.push((qualified_name, Fixture { moment, method: method.member.name.to_owned(), arguments }));
+            }
+        }
+        due.sort_by(|(a, _), (b, _)| a.cmp(b));
+        Ok(due.into_iter().map(|(_, fixture)| fixture).collect())
+    }
+}
+
+fn scope(ancestry: &Ancestry) -> Option<&'static str> {
+    jmh::constant(ancestry.annotation("State")?.get("value")?)
+}
+
+fn level(fixture: &Annotated, annotation: &str) -> &'static str {
+    let level = jmh::find(&fixture.annotations, annotation).and_then(|annotation| annotation.get("value"));
+    level.and_then(jmh::constant).unwrap_or("Trial")
+}
+
+fn not_found(class: &str) -> String {
+    format!("class {} not found; name its folder or jar with -cp", class.replace('/', "."))
+}
+
+/// A class file can hold names that would be something else in the driver's source.
+pub fn check_identifier(name: &str) -> Result<()> {
+    let is_plain =
+        name.chars().all(|letter| !letter.is_ascii() || letter.is_ascii_alphanumeric() || "_$".contains(letter));
+    ensure!(is_plain, "`{name}` is not a Java identifier");
+    Ok(())
+}

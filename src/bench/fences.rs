@@ -1,0 +1,44 @@
+//! What a benchmark tells the JIT to keep or to keep apart, as HotSpot's `-XX:CompileCommand` flags. Every engine gets
+//! the same ones.
+
+use crease_classfile::attributes::Annotation;
+
+use super::benchmark::{Benchmark, Plan};
+use super::discover::jmh;
+use crate::java::targets::Targets;
+
+const ALWAYS: [&str; 4] = [
+    "quiet",
+    "blackhole,org.openjdk.jmh.infra.Blackhole::consumeCompiler",
+    "inline,org.openjdk.jmh.infra.Blackhole::consume",
+    "dontinline,*::$noinline$*",
+];
+
+/// The flags for every benchmark in the targets: blackholes, `$noinline$` and `@CompilerControl`.
+pub fn of_targets(targets: &Targets) -> Vec<String> {
+    // HotSpot's blackholes are experimental.
+    let mut flags = vec!["-XX:+UnlockExperimentalVMOptions".to_owned()];
+    flags.extend(ALWAYS.map(|command| format!("-XX:CompileCommand={command}")));
+    for class in targets.classes() {
+        let methods = class.methods.iter().map(|method| (method.member.name, &method.annotations));
+        for (method, annotations) in [("*", &class.annotations)].into_iter().chain(methods) {
+            flags.extend(compiler_control(annotations).map(|command| flag(&command, class.name(), method)));
+        }
+    }
+    flags
+}
+
+/// The flag that puts the benchmark method into its measuring loop, or keeps it out.
+pub fn of_benchmark(benchmark: &Benchmark, plan: &Plan) -> String {
+    flag(if plan.inline { "inline" } else { "dontinline" }, &benchmark.method.class, &benchmark.method.name)
+}
+
+/// The command that a `@CompilerControl` among these stands for.
+pub fn compiler_control(annotations: &[Annotation]) -> Option<String> {
+    let mode = jmh::constant(jmh::find(annotations, "CompilerControl")?.get("value")?)?;
+    Some(mode.replace('_', "").to_lowercase())
+}
+
+fn flag(command: &str, class: &str, method: &str) -> String {
+    format!("-XX:CompileCommand={command},{}::{method}", class.replace('/', "."))
+}

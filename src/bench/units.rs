@@ -1,0 +1,124 @@
+//! What a score means: JMH's modes and units of time.
+
+use std::time::Duration;
+
+use clap::ValueEnum;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Mode {
+    #[value(name = "thrpt", alias = "Throughput")]
+    Throughput,
+    #[value(name = "avgt", alias = "AverageTime")]
+    AverageTime,
+}
+
+impl Mode {
+    pub fn label(self) -> &'static str {
+        match self {
+            Mode::Throughput => "thrpt",
+            Mode::AverageTime => "avgt",
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct TimeUnit {
+    /// The constant of `java.util.concurrent.TimeUnit`.
+    constant: &'static str,
+    label: &'static str,
+    nanos: u64,
+}
+
+impl TimeUnit {
+    pub const NANOSECONDS: TimeUnit = TimeUnit { constant: "NANOSECONDS", label: "ns", nanos: 1 };
+    pub const SECONDS: TimeUnit = TimeUnit { constant: "SECONDS", label: "s", nanos: 1_000_000_000 };
+    const ALL: [TimeUnit; 7] = [
+        TimeUnit::NANOSECONDS,
+        TimeUnit { constant: "MICROSECONDS", label: "us", nanos: 1_000 },
+        TimeUnit { constant: "MILLISECONDS", label: "ms", nanos: 1_000_000 },
+        TimeUnit::SECONDS,
+        TimeUnit { constant: "MINUTES", label: "min", nanos: 60 * TimeUnit::SECONDS.nanos },
+        TimeUnit { constant: "HOURS", label: "hr", nanos: 3_600 * TimeUnit::SECONDS.nanos },
+        TimeUnit { constant: "DAYS", label: "day", nanos: 86_400 * TimeUnit::SECONDS.nanos },
+    ];
+
+    pub fn from_constant(constant: &str) -> Option<TimeUnit> {
+        TimeUnit::ALL.into_iter().find(|unit| unit.constant == constant)
+    }
+
+    pub fn parse(text: &str) -> Result<TimeUnit, String> {
+        let label = if text == "m" { "min" } else { text };
+        let unit = TimeUnit::ALL.into_iter().find(|unit| unit.label == label);
+        unit.ok_or_else(|| "expected ns, us, ms, s, m, hr or day".to_owned())
+    }
+
+    /// Saturates at what a Java `long` holds.
+    pub fn times(self, count: u64) -> Duration {
+        Duration::from_nanos(self.nanos.saturating_mul(count).min(i64::MAX as u64))
+    }
+}
+
+/// Reads a time as JMH does: a whole number, then a unit or none for seconds.
+pub fn parse_time(text: &str) -> Result<Duration, String> {
+    let text = text.replace(' ', "").to_lowercase();
+    let (count, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let count = count.parse().map_err(|_| "expected a whole number and a unit, such as 200ms or 1s")?;
+    Ok(if unit.is_empty() { TimeUnit::SECONDS } else { TimeUnit::parse(unit)? }.times(count))
+}
+
+/// Writes a time as JMH does, in the largest unit that divides it.
+pub fn format_time(time: Duration) -> String {
+    let nanos = time.as_nanos() as u64;
+    let unit = TimeUnit::ALL.into_iter().rfind(|unit| nanos >= unit.nanos && nanos.is_multiple_of(unit.nanos));
+    let unit = unit.unwrap_or(TimeUnit::NANOSECONDS);
+    format!("{} {}", nanos / unit.nanos, unit.label)
+}
+
+/// Turns times into scores.
+#[derive(Clone, Copy)]
+pub struct Scale {
+    pub mode: Mode,
+    pub unit: TimeUnit,
+    pub operations_per_call: u32,
+}
+
+impl Scale {
+    pub fn score(self, nanos_per_call: f64) -> f64 {
+        let time = nanos_per_call / f64::from(self.operations_per_call) / self.unit.nanos as f64;
+        match self.mode {
+            Mode::Throughput => time.recip(),
+            Mode::AverageTime => time,
+        }
+    }
+
+    pub fn label(self) -> String {
+        match self.mode {
+            Mode::Throughput => format!("ops/{}", self.unit.label),
+            Mode::AverageTime => format!("{}/op", self.unit.label),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn times_are_read_and_written_as_in_jmh() {
+        for (given, written) in [("150ms", "150 ms"), ("2", "2 s"), ("1000 US", "1 ms"), ("2m", "2 min"), ("0", "0 ns")]
+        {
+            assert_eq!(format_time(parse_time(given).unwrap()), written);
+        }
+        for refused in ["1.5s", "ms", "-1", "3 weeks"] {
+            assert!(parse_time(refused).is_err(), "{refused}");
+        }
+    }
+
+    #[test]
+    fn scores_follow_mode_unit_and_operations() {
+        let scale = Scale { mode: Mode::AverageTime, unit: TimeUnit::parse("us").unwrap(), operations_per_call: 4 };
+        assert_eq!((scale.score(2000.0), scale.label().as_str()), (0.5, "us/op"));
+        let scale = Scale { mode: Mode::Throughput, ..scale };
+        assert_eq!((scale.score(2000.0), scale.label().as_str()), (2.0, "ops/us"));
+    }
+}

@@ -1,0 +1,98 @@
+//! Compiling Java sources with the JDK's javac, through a cache that is keyed by content.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use super::class_path::{ClassPath, files_under};
+use super::jdk::{Jdk, jvm_command};
+
+/// javac lives for a second or two, which is too short for C2 or a parallel collector to pay.
+const JVM_FLAGS: [&str; 3] = ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-Xshare:auto"];
+/// The empty source path keeps out sources that the cache's key does not cover.
+const FLAGS: [&str; 9] = ["-g", "-encoding", "UTF-8", "-proc:none", "-nowarn", "-Xmaxerrs", "10", "-sourcepath", ""];
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+pub struct Source {
+    /// What error messages call it. Only the file name matters to javac.
+    pub path: PathBuf,
+    pub text: Vec<u8>,
+}
+
+impl Source {
+    pub fn read(path: &Path) -> Result<Source> {
+        let text = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        Ok(Source { path: path.to_owned(), text: text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&text).to_owned() })
+    }
+
+    fn file_name(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+}
+
+/// Returns the folder of the sources' classes. It appears by a rename, so a concurrent run sees it whole or not at all.
+pub fn compile(jdk: &Jdk, sources: &[Source], class_path: &ClassPath) -> Result<PathBuf> {
+    let cache = dirs::cache_dir().context("no cache folder: set XDG_CACHE_HOME or HOME")?.join("crease/classes");
+    let entry = cache.join(key(jdk, sources, class_path, &cache)?);
+    if entry.is_dir() {
+        return Ok(entry);
+    }
+    let cannot_write = || format!("cannot write to the cache folder {} (XDG_CACHE_HOME moves it)", cache.display());
+    let work = fs::create_dir_all(&cache).and_then(|()| tempfile::tempdir_in(&cache)).with_context(cannot_write)?;
+    let classes = work.path().join("classes");
+    fs::create_dir(&classes).with_context(cannot_write)?;
+    let copies = copy_sources(sources, work.path()).with_context(cannot_write)?;
+
+    let mut javac = jvm_command(&jdk.tool("javac")?);
+    javac.current_dir(work.path()).args(JVM_FLAGS).args(FLAGS).args(["-d", "classes", "-cp"]);
+    let output = javac.arg(class_path.absolute()?.joined()?).args(&copies).output().context("cannot start javac")?;
+    if !output.status.success() {
+        let mut messages = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        for (copy, source) in copies.iter().zip(sources) {
+            messages = messages.replace(copy, &source.path.to_string_lossy());
+        }
+        bail!("compilation failed\n{}", messages.trim_end());
+    }
+    match fs::rename(&classes, &entry) {
+        Err(error) if !entry.is_dir() => Err(error).with_context(cannot_write),
+        _ => Ok(entry),
+    }
+}
+
+/// javac gets copies, so that it compiles the very bytes that were hashed, and meets no byte order mark.
+fn copy_sources(sources: &[Source], work: &Path) -> std::io::Result<Vec<String>> {
+    let copy = |(index, source): (usize, &Source)| {
+        let folder = format!("source-{index}");
+        let copy = format!("{folder}/{}", source.file_name());
+        fs::create_dir(work.join(folder))?;
+        fs::write(work.join(&copy), &source.text)?;
+        Ok(copy)
+    };
+    sources.iter().enumerate().map(copy).collect()
+}
+
+/// Covers the class path's content too, since javac copies constants out of it.
+fn key(jdk: &Jdk, sources: &[Source], class_path: &ClassPath, cache: &Path) -> Result<String> {
+    let mut hasher = blake3::Hasher::new();
+    let mut add = |bytes: &[u8]| {
+        hasher.update(&bytes.len().to_le_bytes()).update(bytes);
+    };
+    add(jdk.release.as_bytes());
+    add(FLAGS.join(" ").as_bytes());
+    for source in sources {
+        add(source.file_name().as_bytes());
+        add(&source.text);
+    }
+    for entry in class_path.entries() {
+        if let Ok(key) = entry.strip_prefix(cache) {
+            add(key.as_os_str().as_encoded_bytes());
+        } else if entry.exists() {
+            let files = if entry.is_dir() { files_under(entry, &["class"])? } else { vec![entry.clone()] };
+            for file in files {
+                add(&fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?);
+            }
+        }
+    }
+    Ok(hasher.finalize().to_hex()[..32].to_owned())
+}

@@ -1,0 +1,66 @@
+//! Finding the JDK.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+
+const SUPPORTED_VERSION: &str = "17";
+const ADVICE: &str = "install OpenJDK 17 and name it with --jdk or JAVA_HOME";
+
+pub struct Jdk {
+    pub home: PathBuf,
+    /// The text of its `release` file, which identifies the build.
+    pub release: String,
+}
+
+impl Jdk {
+    /// The JDK whose class library runs: the one named, else `JAVA_HOME`, else the owner of `java` on `PATH`.
+    pub fn find(named: Option<&Path>) -> Result<Jdk> {
+        let (home, origin) = match (named, env::var_os("JAVA_HOME").filter(|home| !home.is_empty())) {
+            (Some(home), _) => (home.to_owned(), "--jdk"),
+            (None, Some(home)) => (home.into(), "JAVA_HOME"),
+            (None, None) => (owner_of_java().with_context(|| format!("no JDK found; {ADVICE}"))?, "`java` on PATH"),
+        };
+        let jdk = Jdk::at(&home, origin)?;
+        let version = jdk.version().unwrap_or("of unknown version");
+        ensure!(
+            version.split(['.', '-', '+']).next() == Some(SUPPORTED_VERSION),
+            "{} (from {origin}) is JDK {version}, and Crease needs JDK {SUPPORTED_VERSION}; {ADVICE}",
+            home.display()
+        );
+        Ok(jdk)
+    }
+
+    /// The JDK, of any version, in the folder that `origin` gave.
+    pub fn at(home: &Path, origin: &str) -> Result<Jdk> {
+        let read =
+            || Some(Jdk { home: home.canonicalize().ok()?, release: fs::read_to_string(home.join("release")).ok()? });
+        read().with_context(|| format!("{} (from {origin}) is not a JDK: it has no `release` file", home.display()))
+    }
+
+    pub fn version(&self) -> Option<&str> {
+        let value = self.release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION="))?;
+        Some(value.trim().trim_matches('"'))
+    }
+
+    /// The path of a program in the JDK's `bin`.
+    pub fn tool(&self, name: &str) -> Result<PathBuf> {
+        let path = self.home.join("bin").join(name);
+        ensure!(path.is_file(), "{} has no bin/{name}; a full JDK is needed", self.home.display());
+        Ok(path)
+    }
+}
+
+fn owner_of_java() -> Option<PathBuf> {
+    let java = which::which("java").ok()?.canonicalize().ok()?;
+    Some(java.parent()?.parent()?.to_owned())
+}
+
+/// A command for a JVM that works for us. JDK 17 cannot open a path with accents unless its locale is UTF-8.
+pub fn jvm_command(program: &Path) -> Command {
+    let mut command = Command::new(program);
+    command.env("LC_ALL", "C.UTF-8");
+    command
+}

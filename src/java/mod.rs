@@ -1,0 +1,8 @@
+//! From what the user names to class files: the JDK, javac and its cache, class paths and targets.
+
+pub mod bundled;
+pub mod class;
+pub mod class_path;
+pub mod javac;
+pub mod jdk;
+pub mod targets;

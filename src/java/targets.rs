@@ -1,0 +1,127 @@
+//! The classes that a command's targets stand for.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::bundled;
+use super::class::Class;
+use super::class_path::{ClassPath, Jar, classes_under, files_under, has_extension, read_class};
+use super::javac::{self, Source};
+use super::jdk::Jdk;
+use crate::usage;
+
+pub struct Targets {
+    /// By internal name.
+    classes: BTreeMap<&'static str, &'static Class>,
+    /// The benchmark API, the targets, then the libraries.
+    pub class_path: ClassPath,
+}
+
+/// The targets by kind, with folders opened.
+#[derive(Default)]
+struct Sorted<'a> {
+    sources: Vec<PathBuf>,
+    class_files: Vec<PathBuf>,
+    jars: Vec<&'a Path>,
+    workloads: Vec<&'static str>,
+}
+
+impl Targets {
+    /// Compiles what needs compiling. No target at all means every bundled workload.
+    pub fn load(jdk: &Jdk, targets: &[PathBuf], libraries: &ClassPath) -> Result<Targets> {
+        let sorted = sort(targets)?;
+        let (mut classes, mut entries) = (Vec::new(), Vec::new());
+        for file in &sorted.class_files {
+            let class = read_class(file)?;
+            let root = package_root(file, class)?;
+            classes.push(class);
+            if !entries.contains(&root) {
+                entries.push(root);
+            }
+        }
+        for &jar in &sorted.jars {
+            classes.extend(Jar::open(jar)?.classes()?);
+            entries.push(jar.to_owned());
+        }
+        if !sorted.workloads.is_empty() {
+            let folder = bundled::workloads(jdk)?;
+            let is_chosen = |file: &PathBuf| {
+                let top_level = file.file_stem().and_then(|stem| stem.to_str()?.split('$').next());
+                top_level.is_some_and(|name| sorted.workloads.contains(&name))
+            };
+            for file in files_under(&folder, &["class"])?.into_iter().filter(is_chosen) {
+                classes.push(read_class(&file)?);
+            }
+            entries.push(folder);
+        }
+        entries.insert(0, bundled::api(jdk)?);
+        entries.extend_from_slice(libraries.entries());
+        if !sorted.sources.is_empty() {
+            let sources = sorted.sources.iter().map(|path| Source::read(path)).collect::<Result<Vec<_>>>()?;
+            let folder = javac::compile(jdk, &sources, &entries.iter().cloned().collect())?;
+            // A source hides any stale class file of the same name.
+            classes.splice(..0, classes_under(&folder)?);
+            entries.insert(1, folder);
+        }
+        let classes = classes.into_iter().rev().map(|class| (class.name(), class)).collect();
+        Ok(Targets { classes, class_path: entries.into_iter().collect() })
+    }
+
+    /// In the order of their names.
+    pub fn classes(&self) -> impl Iterator<Item = &'static Class> {
+        self.classes.values().copied()
+    }
+
+    /// Looks in the libraries too, but not in the JDK.
+    pub fn find(&self, name: &str) -> Result<Option<&'static Class>> {
+        self.classes.get(name).map_or_else(|| self.class_path.find(name), |&class| Ok(Some(class)))
+    }
+}
+
+fn sort(targets: &[PathBuf]) -> Result<Sorted<'_>> {
+    let mut sorted = Sorted::default();
+    if targets.is_empty() {
+        sorted.workloads.extend(bundled::workload_names());
+    }
+    for target in targets {
+        let workload = bundled::workload_names().find(|name| target.as_os_str() == *name);
+        if target.is_dir() {
+            sorted.sources.extend(files_under(target, &["java"])?);
+            sorted.class_files.extend(files_under(target, &["class"])?);
+        } else if let Some(workload) = workload {
+            sorted.workloads.push(workload);
+        } else if !target.exists() {
+            return Err(missing(&target.to_string_lossy()));
+        } else if has_extension(target, &["java"]) {
+            sorted.sources.push(target.clone());
+        } else if has_extension(target, &["class"]) {
+            sorted.class_files.push(target.clone());
+        } else if has_extension(target, &["jar"]) {
+            sorted.jars.push(target);
+        } else {
+            return Err(usage::wrong_call(format!("{} is not a .java, .class or .jar file", target.display())));
+        }
+    }
+    Ok(sorted)
+}
+
+fn missing(target: &str) -> anyhow::Error {
+    if target.contains(['.', '/']) {
+        usage::wrong_call(format!("{target}: no such file or folder"))
+    } else {
+        usage::unknown("folder or workload", target, bundled::workload_names())
+    }
+}
+
+/// The folder that must be on the class path for a JVM to find `class` in `file`.
+fn package_root(file: &Path, class: &Class) -> Result<PathBuf> {
+    let expected = PathBuf::from(format!("{}.class", class.name()));
+    let folder = Path::new(".").join(file).with_file_name("").canonicalize()?;
+    let path = folder.join(file.file_name().unwrap_or_default());
+    let root = path.ancestors().nth(expected.components().count()).filter(|_| path.ends_with(&expected));
+    let misplaced =
+        || format!("{} holds {}, so its path must end in {}", file.display(), class.binary_name(), expected.display());
+    root.map(Path::to_owned).with_context(misplaced)
+}
