@@ -13,7 +13,7 @@ const SCHEDULE: &str = "Schedule, as in JMH (-wi, -bm and -tu work with one dash
 
 #[derive(Args)]
 pub struct BenchOptions {
-    /// A .java or .class file, a folder of them, a jar, or a bundled workload [default: all bundled workloads]
+    /// A .java or .class file, a folder of them, a jar, a bundled workload or suite (loops, general) [default: workloads]
     #[arg(value_name = "TARGET")]
     pub targets: Vec<PathBuf>,
     #[command(flatten)]

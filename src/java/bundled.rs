@@ -1,5 +1,6 @@
 //! The Java sources that are embedded in the binary.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -10,21 +11,46 @@ use super::javac::{self, Source};
 use super::jdk::Jdk;
 
 static API: Dir = include_dir!("$CARGO_MANIFEST_DIR/bench-programs/api");
-static WORKLOADS: Dir = include_dir!("$CARGO_MANIFEST_DIR/bench-programs/workloads");
 
-/// Each workload is one top-level class, and goes by its simple name.
-pub fn workload_names() -> impl Iterator<Item = &'static str> {
-    WORKLOADS.files().filter_map(|file| file.path().file_stem()?.to_str())
+/// The first is the default.
+pub static SUITES: [Suite; 3] = [
+    Suite { name: "workloads", sources: include_dir!("$CARGO_MANIFEST_DIR/bench-programs/workloads") },
+    Suite { name: "loops", sources: include_dir!("$CARGO_MANIFEST_DIR/bench-programs/loops") },
+    Suite { name: "general", sources: include_dir!("$CARGO_MANIFEST_DIR/bench-programs/general") },
+];
+
+/// Workloads that are compiled together, and that one name selects.
+pub struct Suite {
+    name: &'static str,
+    sources: Dir<'static>,
+}
+
+impl Suite {
+    /// Each workload is one top-level class, and goes by its simple name.
+    pub fn workloads(&'static self) -> impl Iterator<Item = &'static str> {
+        self.sources.files().filter_map(|file| file.path().file_stem()?.to_str())
+    }
+
+    /// The folder of all its classes.
+    pub fn compile(&self, jdk: &Jdk) -> Result<PathBuf> {
+        javac::compile(jdk, &sources_in(&self.sources), &ClassPath::from_iter([api(jdk)?]))
+    }
+}
+
+/// The names of the suites and of their workloads.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    SUITES.iter().flat_map(|suite| suite.workloads().chain([suite.name]))
+}
+
+/// The workloads that the name of a suite or of a workload stands for.
+pub fn select(name: &OsStr) -> Vec<&'static str> {
+    let chosen = |suite: &'static Suite| suite.workloads().filter(|&workload| name == suite.name || name == workload);
+    SUITES.iter().flat_map(chosen).collect()
 }
 
 /// The folder of the benchmark API's classes.
 pub fn api(jdk: &Jdk) -> Result<PathBuf> {
     javac::compile(jdk, &sources_in(&API), &ClassPath::default())
-}
-
-/// The folder of all the workloads' classes.
-pub fn workloads(jdk: &Jdk) -> Result<PathBuf> {
-    javac::compile(jdk, &sources_in(&WORKLOADS), &ClassPath::from_iter([api(jdk)?]))
 }
 
 fn sources_in(dir: &Dir) -> Vec<Source> {

@@ -29,7 +29,7 @@ struct Sorted<'a> {
 }
 
 impl Targets {
-    /// Compiles what needs compiling. No target at all means every bundled workload.
+    /// Compiles what needs compiling. No target at all means the default suite.
     pub fn load(jdk: &Jdk, targets: &[PathBuf], libraries: &ClassPath) -> Result<Targets> {
         let sorted = sort(targets)?;
         let (mut classes, mut entries) = (Vec::new(), Vec::new());
@@ -45,8 +45,8 @@ impl Targets {
             classes.extend(Jar::open(jar)?.classes()?);
             entries.push(jar.to_owned());
         }
-        if !sorted.workloads.is_empty() {
-            let folder = bundled::workloads(jdk)?;
+        for suite in bundled::SUITES.iter().filter(|suite| suite.workloads().any(|it| sorted.workloads.contains(&it))) {
+            let folder = suite.compile(jdk)?;
             let is_chosen = |file: &PathBuf| {
                 let top_level = file.file_stem().and_then(|stem| stem.to_str()?.split('$').next());
                 top_level.is_some_and(|name| sorted.workloads.contains(&name))
@@ -83,15 +83,15 @@ impl Targets {
 fn sort(targets: &[PathBuf]) -> Result<Sorted<'_>> {
     let mut sorted = Sorted::default();
     if targets.is_empty() {
-        sorted.workloads.extend(bundled::workload_names());
+        sorted.workloads.extend(bundled::SUITES[0].workloads());
     }
     for target in targets {
-        let workload = bundled::workload_names().find(|name| target.as_os_str() == *name);
+        let workloads = bundled::select(target.as_os_str());
         if target.is_dir() {
             sorted.sources.extend(files_under(target, &["java"])?);
             sorted.class_files.extend(files_under(target, &["class"])?);
-        } else if let Some(workload) = workload {
-            sorted.workloads.push(workload);
+        } else if !workloads.is_empty() {
+            sorted.workloads.extend(workloads);
         } else if !target.exists() {
             return Err(missing(&target.to_string_lossy()));
         } else if has_extension(target, &["java"]) {
@@ -111,7 +111,7 @@ fn missing(target: &str) -> anyhow::Error {
     if target.contains(['.', '/']) {
         usage::wrong_call(format!("{target}: no such file or folder"))
     } else {
-        usage::unknown("folder or workload", target, bundled::workload_names())
+        usage::unknown("folder or workload", target, bundled::names())
     }
 }
 

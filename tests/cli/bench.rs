@@ -34,6 +34,15 @@ fn lists_the_bundled_benchmarks() {
 }
 
 #[test]
+fn selects_the_other_suites_and_their_workloads_by_name() {
+    let folder = Folder::new();
+    for (targets, count) in [("loops", 10), ("general", 12), ("loops Saxpy Recursion AddArray2", 12)] {
+        assert_eq!(folder.crease(&format!("bench {targets} --list")).exits(0).stdout.lines().count(), count);
+    }
+    folder.crease("bench loops general --engines hotspot -wi 0 -i 1 -r 1ms").exits(0).says("[22/22]");
+}
+
+#[test]
 fn runs_every_bundled_benchmark() {
     let folder = Folder::new();
     folder.crease("bench --engines hotspot -wi 0 -i 1 -r 1ms --json out.json").exits(0).says("[28/28]");
