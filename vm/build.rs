@@ -1,1 +1,7 @@
-fn main() {}
+//! Compiles the one C file.
+
+fn main() {
+    const VARIADIC: &str = "src/jni/variadic.c";
+    println!("cargo::rerun-if-changed={VARIADIC}");
+    cc::Build::new().file(VARIADIC).compile("crease_variadic");
+}

@@ -1,1 +1,48 @@
-//! Internal to Crease.
+//! Running Java: the class loader and its tables, the heap, threads, the interpreter, and the natives that the JDK's
+//! class library needs.
+//!
+//! What is public beyond [`run`] and its options is the view that a compiler gets. It is internal to Crease, and is
+//! not stable.
+
+mod boot;
+pub mod class;
+pub mod code;
+pub mod compiler;
+mod error;
+mod heap;
+mod interpreter;
+mod invoke;
+mod jdk;
+mod jni;
+mod launch;
+mod memory;
+mod natives;
+mod options;
+mod stats;
+mod thread;
+
+use std::sync::OnceLock;
+
+use crease_classfile::Image;
+use error::{Error, Result, Thrown};
+pub use heap::Root;
+pub use interpreter::{Profile, TypeProfile};
+pub use jdk::{Core, core};
+pub use launch::run;
+pub use options::{AssertionScope, AssertionSwitch, CompileCommand, CompilePolicy, Directive, Launch, Main, Options};
+
+/// The one VM of the process.
+struct Vm {
+    options: Options,
+    heap: heap::Heap,
+    /// The JDK's `lib/modules`.
+    image: Image<'static>,
+    compiler: Option<Box<dyn compiler::Compiler>>,
+}
+
+static VM: OnceLock<Vm> = OnceLock::new();
+
+#[inline]
+fn vm() -> &'static Vm {
+    VM.get().expect("the VM has started")
+}

@@ -1,0 +1,43 @@
+//! Starting the JDK's class library, in the order that it expects.
+#![forbid(unsafe_code)]
+
+use crate::class::Loader;
+use crate::heap::Value;
+use crate::jdk::known::{
+    INIT_PHASE_1, INIT_PHASE_2, INIT_PHASE_3, UNSAFE_ADDRESS_SIZE, UNSAFE_PAGE_SIZE, UNSAFE_UNALIGNED_ACCESS,
+};
+use crate::jdk::{self, strings};
+use crate::thread::Thread;
+use crate::{Result, memory};
+
+/// `Ok(false)` if the module system could not start, which the JDK has then explained.
+pub(crate) fn boot(thread: &mut Thread) -> Result<bool> {
+    jdk::load_core(thread)?;
+    initialise(thread, &["java/lang/String", "java/lang/System", "java/lang/Class"])?;
+    create_main_thread(thread)?;
+    initialise(thread, &["java/lang/Module", "jdk/internal/misc/UnsafeConstants"])?;
+    UNSAFE_ADDRESS_SIZE.set(UNSAFE_ADDRESS_SIZE.statics(), size_of::<usize>() as i32);
+    UNSAFE_PAGE_SIZE.set(UNSAFE_PAGE_SIZE.statics(), memory::PAGE as i32);
+    UNSAFE_UNALIGNED_ACCESS.set(UNSAFE_UNALIGNED_ACCESS.statics(), 1);
+    jdk::prepare_out_of_memory_error(thread);
+    initialise(thread, &["java/lang/reflect/Method", "java/lang/ref/Finalizer"])?;
+    INIT_PHASE_1.call(thread, &[])?;
+    // An initialiser that first ran at the end of the stack could fail for good.
+    initialise(thread, &["java/lang/StackOverflowError"])?;
+    if INIT_PHASE_2.call(thread, &[true.into(), false.into()])?.int() != 0 {
+        return Ok(false);
+    }
+    INIT_PHASE_3.call(thread, &[]).map(|_| true)
+}
+
+fn initialise(thread: &mut Thread, names: &[&str]) -> Result<()> {
+    names.iter().try_for_each(|name| Loader::boot().resolve(thread, name)?.initialise(thread))
+}
+
+fn create_main_thread(thread: &mut Thread) -> Result<()> {
+    let class = Loader::boot().resolve(thread, "java/lang/ThreadGroup")?;
+    let system = thread.construct(class, "()V", &[])?;
+    let args = [Value::NULL, system.into(), strings::symbol("main").into()];
+    let group = thread.construct(class, "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V", &args)?;
+    thread.create_object(Some(group), Some("main")).map(drop)
+}

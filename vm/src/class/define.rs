@@ -1,0 +1,229 @@
+//! Deriving a class from its class file (JVMS 5.3.5), and preparing it (5.4.2).
+#![forbid(unsafe_code)]
+
+use crease_classfile::{AccessFlags, ClassFile, Constant, ErrorKind};
+
+use super::{Class, Field, Loader, Method, Shape, dispatch, hierarchy, layout, mirror, package_of};
+use crate::heap::object::{ALIGNMENT, HEADER_SIZE, MIRRORED_CLASS_OFFSET, STATICS_OFFSET};
+use crate::heap::{Handle, Value};
+use crate::jdk::known::{CLASS_DATA, CLASS_PROTECTION_DOMAIN};
+use crate::stats::{self, Count};
+use crate::thread::Thread;
+use crate::{Error, Result, jdk, memory};
+
+pub(crate) struct Definition<'a> {
+    pub(crate) loader: &'static Loader,
+    /// The internal name that the class is expected to have.
+    pub(crate) name: Option<&'a str>,
+    /// Kept for ever: the class borrows its names and code from them.
+    pub(crate) bytes: &'static [u8],
+    /// Skips format checking, for the JDK's own classes.
+    pub(crate) trusted: bool,
+    pub(crate) protection_domain: Option<Handle>,
+    pub(crate) hidden: Option<Hidden>,
+}
+
+/// What `Lookup.defineHiddenClass` adds. Such a class is in no dictionary.
+pub(crate) struct Hidden {
+    /// `None` makes it its own.
+    pub(crate) nest_host: Option<&'static Class>,
+    pub(crate) class_data: Option<Handle>,
+}
+
+/// Defines a class and, unless it is hidden, enters it in its loader's dictionary.
+pub(crate) fn define(thread: &mut Thread, definition: &Definition<'_>) -> Result<&'static Class> {
+    let (loader, is_hidden) = (definition.loader, definition.hidden.is_some());
+    let file = parse(thread, definition)?;
+    let name = match definition.name {
+        Some(name) if name != file.name() && is_hidden => String::from(name).leak(),
+        Some(name) if name != file.name() => {
+            return Err(thread.throw(Error::NoClassDefFound, format_args!("{name} (wrong name: {})", file.name())));
+        }
+        _ => file.name(),
+    };
+    let mut class = Class { is_hidden, file: Some(file), ..Class::blank(name, file.flags, loader) };
+    load_supertypes(thread, &mut class, file)?;
+    lay_out_fields(&mut class, file);
+    let (vtable, overridden) = lay_out_methods(thread, &mut class, file)?;
+    let (superclass, interfaces) = (class.superclass, class.interfaces.clone());
+    let class = class.install(&vtable, superclass, &interfaces);
+
+    mirror::complete(thread, class);
+    if let Some(domain) = definition.protection_domain {
+        CLASS_PROTECTION_DOMAIN.set(class.mirror_object(), Some(domain.get(thread)));
+    }
+    hierarchy::add(thread, class, &overridden);
+    stats::add(Count::ClassesLoaded, 1);
+    let Some(hidden) = &definition.hidden else { return publish(thread, class) };
+    class.nest_host.get_or_init(|| hidden.nest_host.unwrap_or(class));
+    CLASS_DATA.set(class.mirror_object(), hidden.class_data.map(|data| data.get(thread)));
+    Ok(class)
+}
+
+fn parse(thread: &mut Thread, definition: &Definition<'_>) -> Result<&'static ClassFile<'static>> {
+    let parsed = ClassFile::parse(definition.bytes, definition.name.unwrap_or("an unnamed class"));
+    match parsed.and_then(|file| if definition.trusted { Ok(file) } else { file.check().map(|()| file) }) {
+        Ok(file) => Ok(Box::leak(Box::new(file))),
+        Err(error) if error.kind() == ErrorKind::UnsupportedVersion => {
+            Err(thread.throw(Error::UnsupportedClassVersion, error))
+        }
+        Err(error) => Err(thread.throw(Error::ClassFormat, error)),
+    }
+}
+
+fn publish(thread: &mut Thread, class: &'static Class) -> Result<&'static Class> {
+    let first = class.loader.record(class.name, class);
+    // Threads race to load boot classes, and all take the winner's.
+    if first == class || class.is_boot() {
+        return Ok(first);
+    }
+    let loader = class.loader.describe(thread);
+    Err(thread.throw(Error::Linkage, format_args!("loader {loader} attempted duplicate class definition for {class}.")))
+}
+
+fn load_supertypes(thread: &mut Thread, class: &mut Class, file: &ClassFile<'_>) -> Result<()> {
+    let key = (class.loader, class.name);
+    if thread.defining.contains(&key) {
+        return Err(thread.throw(Error::ClassCircularity, class.name));
+    }
+    if thread.is_out_of_stack() {
+        return Err(thread.throw_stack_overflow());
+    }
+    thread.defining.push(key);
+    let indices = Some(&file.super_class).filter(|index| **index != 0).into_iter().chain(&file.interfaces);
+    let names = indices.map(|index| file.pool.class_name(*index).expect("checked by the parser"));
+    let supertypes: Result<Vec<_>> = names.map(|name| class.loader.resolve(thread, name)).collect();
+    thread.defining.pop();
+
+    let supertypes = supertypes?;
+    let name = class.name.replace('/', ".");
+    for (position, &supertype) in supertypes.iter().enumerate() {
+        let (error, fault) = match (position, supertype.is_interface) {
+            (0, true) => (Error::IncompatibleClassChange, format!("has interface {supertype} as super class")),
+            (0, _) if supertype.flags.contains(AccessFlags::FINAL) => {
+                (Error::IncompatibleClassChange, format!("cannot inherit from final class {supertype}"))
+            }
+            (1.., false) => (
+                Error::IncompatibleClassChange,
+                format!("can not implement {supertype}, because it is not an interface"),
+            ),
+            _ if !supertype.permits(class) => {
+                (Error::IncompatibleClassChange, format!("cannot inherit from sealed class {supertype}"))
+            }
+            _ if !supertype.is_visible_to(class) && !jdk::skips_access_checks(supertypes[0]) => {
+                (Error::IllegalAccess, format!("cannot access its supertype {supertype}"))
+            }
+            _ => continue,
+        };
+        return Err(thread.throw(error, format_args!("class {name} {fault}")));
+    }
+    if let Some((superclass, interfaces)) = supertypes.split_first() {
+        class.superclass = Some(superclass);
+        class.interfaces = interfaces.into();
+    }
+    Ok(())
+}
+
+fn lay_out_fields(class: &mut Class, file: &'static ClassFile<'static>) {
+    let special = if class.is_boot() { jdk::special_layout(class.name) } else { Default::default() };
+    let injected = special.injected.iter().map(|(name, descriptor)| Field::injected(name, descriptor));
+    let mut fields: Vec<_> = file.fields.iter().map(Field::declared).chain(injected).collect();
+    class.shape = special.shape.or(class.superclass.map(|superclass| superclass.shape)).unwrap_or(Shape::Instance);
+
+    let start = match class.shape {
+        Shape::Mirror => MIRRORED_CLASS_OFFSET + size_of::<u32>() as u32,
+        _ => class.superclass.map_or(HEADER_SIZE, |superclass| superclass.fields_end),
+    };
+    class.fields_end = layout::place(fields.iter_mut().filter(|field| !field.is_static()), start);
+    class.instance_size = class.fields_end.next_multiple_of(ALIGNMENT);
+    assert!(class.shape != Shape::Mirror || class.instance_size <= STATICS_OFFSET, "java.lang.Class has grown");
+    let statics_end = layout::place(fields.iter_mut().filter(|field| field.is_static()), STATICS_OFFSET);
+    class.mirror_size = statics_end.next_multiple_of(ALIGNMENT);
+
+    let inherited = class.superclass.iter().flat_map(|superclass| superclass.reference_offsets.iter().copied());
+    class.reference_offsets = inherited.chain(layout::reference_offsets(&fields, false)).collect();
+    class.static_reference_offsets = layout::reference_offsets(&fields, true).collect();
+    class.fields = memory::leak_all(fields.into_iter());
+}
+
+type Methods = Vec<&'static Method>;
+
+/// Returns the vtable, and the inherited methods that are overridden.
+fn lay_out_methods(
+    thread: &mut Thread,
+    class: &mut Class,
+    file: &'static ClassFile<'static>,
+) -> Result<(Methods, Methods)> {
+    let methods = memory::leak_all(file.methods.iter().map(Method::declared));
+    let inherited: Methods = class.superclass.iter().flat_map(|superclass| superclass.vtable()).collect();
+    if class.is_interface {
+        dispatch::number_interface_methods(methods);
+        class.methods = methods;
+        return Ok((inherited, Vec::new()));
+    }
+    // Pairs of a vtable slot and the position of the method that goes there.
+    let mut placed = Vec::new();
+    let mut length = inherited.len();
+    for (position, method) in methods.iter_mut().enumerate().filter(|(_, method)| method.is_virtual()) {
+        let first = placed.len();
+        placed.extend(
+            dispatch::overridden_slots(&inherited, method, class.loader, package_of(class.name))
+                .map(|slot| (slot, position)),
+        );
+        if placed.len() == first {
+            placed.push((length, position));
+            length += 1;
+        }
+        let Ok(index) = u16::try_from(placed[first].0) else {
+            return Err(thread.throw(Error::Linkage, format_args!("{} has over 65,536 virtual methods", class.name)));
+        };
+        method.table_index = Some(index);
+    }
+    class.methods = methods;
+    let overridden: Methods = placed.iter().filter_map(|(slot, _)| inherited.get(*slot).copied()).collect();
+    if let Some(method) = overridden.iter().find(|method| method.flags().contains(AccessFlags::FINAL)) {
+        let message = format!("class {} overrides final method {method}", class.name.replace('/', "."));
+        return Err(thread.throw(Error::IncompatibleClassChange, message));
+    }
+    let mut vtable = inherited;
+    for (slot, position) in placed {
+        match vtable.get_mut(slot) {
+            Some(entry) => *entry = &class.methods[position],
+            None => vtable.push(&class.methods[position]),
+        }
+    }
+    class.has_finalizer = match class.declared_method("finalize", "()V").and_then(Method::member) {
+        // A body that only returns needs no finalization, and says that a superclass's needs none either.
+        Some(finalize) => finalize.code(&file.pool).ok().flatten().is_some_and(|code| code.bytes.len() > 1),
+        None => class.superclass.is_some_and(|superclass| superclass.has_finalizer),
+    };
+    Ok((vtable, overridden))
+}
+
+impl Class {
+    /// Whether this class, if sealed, names `subclass`.
+    fn permits(&self, subclass: &Class) -> bool {
+        let Some((file, permitted)) = self.file.and_then(|file| Some((file, file.permitted_subclasses().ok()??)))
+        else {
+            return true;
+        };
+        self.loader == subclass.loader
+            && permitted.iter().any(|index| file.pool.class_name(*index).is_ok_and(|name| name == subclass.name))
+    }
+
+    /// Stores the `ConstantValue`s, the first step of initialisation.
+    pub(super) fn set_constant_fields(&'static self, thread: &mut Thread) {
+        let Some(pool) = self.file.map(|file| &file.pool) else { return };
+        for field in self.fields {
+            let Some(index) = field.member().and_then(|member| member.constant_value(pool).ok()?) else { continue };
+            let value = match pool.get(index) {
+                Some(Constant::Integer(value)) => Value::Int(*value),
+                Some(Constant::Long(value)) => Value::Long(*value),
+                Some(Constant::Float(value)) => Value::Float(*value),
+                Some(Constant::Double(value)) => Value::Double(*value),
+                _ => self.resolve_string(thread, index).handle().into(),
+            };
+            field.set(thread, self.mirror_object(), value);
+        }
+    }
+}

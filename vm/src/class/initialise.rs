@@ -1,0 +1,91 @@
+//! Class initialisation (JVMS 5.5).
+#![forbid(unsafe_code)]
+
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::{Acquire, Release};
+
+use parking_lot::{Condvar, Mutex};
+
+use super::Class;
+use crate::thread::Thread;
+use crate::{Error, Result};
+
+const NOT_STARTED: u32 = 0;
+const FAILED: u32 = u32::MAX - 1;
+const DONE: u32 = u32::MAX;
+
+/// One of the constants above, or else the id of the thread that is running the initialiser.
+#[derive(Default)]
+pub(super) struct State(AtomicU32);
+
+/// Threads rarely wait for an initialiser, so all classes share one queue.
+static LOCK: Mutex<()> = Mutex::new(());
+static FINISHED: Condvar = Condvar::new();
+
+impl State {
+    /// For a class that has nothing to initialise.
+    pub(super) fn skip(&self) {
+        self.0.store(DONE, Release);
+    }
+}
+
+impl Class {
+    #[inline]
+    pub fn is_initialised(&self) -> bool {
+        self.initialisation.0.load(Acquire) == DONE
+    }
+
+    /// Returns once the class is initialised, or at once if this thread is initialising it.
+    #[inline]
+    pub(crate) fn initialise(&'static self, thread: &mut Thread) -> Result<()> {
+        if self.is_initialised() { Ok(()) } else { self.initialise_slowly(thread) }
+    }
+
+    fn initialise_slowly(&'static self, thread: &mut Thread) -> Result<()> {
+        let state = &self.initialisation.0;
+        loop {
+            match state.compare_exchange(NOT_STARTED, thread.id(), Acquire, Acquire) {
+                Ok(_) => break,
+                Err(FAILED) => {
+                    return Err(thread.throw(Error::NoClassDefFound, format_args!("Could not initialize class {self}")));
+                }
+                Err(other) if other == DONE || other == thread.id() => return Ok(()),
+                Err(other) => {
+                    thread.blocking(|| FINISHED.wait_while(&mut LOCK.lock(), |()| state.load(Acquire) == other))
+                }
+            }
+        }
+        let result = thread.scope(|thread| self.run_initialisers(thread));
+        state.store(if result.is_ok() { DONE } else { FAILED }, Release);
+        let _lock = LOCK.lock();
+        FINISHED.notify_all();
+        result
+    }
+
+    fn run_initialisers(&'static self, thread: &mut Thread) -> Result<()> {
+        self.set_constant_fields(thread);
+        if !self.is_interface {
+            self.superclass.map_or(Ok(()), |superclass| superclass.initialise(thread))?;
+            self.initialise_default_interfaces(thread)?;
+        }
+        let Some(initialiser) = self.declared_method("<clinit>", "()V") else { return Ok(()) };
+        match thread.call(initialiser, &[]) {
+            Ok(_) => Ok(()),
+            Err(thrown) if thread.is_throwing(Error::Serious) => Err(thrown),
+            Err(_) => Err(thread.wrap_exception(Error::ExceptionInInitializer, None)),
+        }
+    }
+
+    /// Initialises the superinterfaces that declare an instance method with a body, each after its own.
+    fn initialise_default_interfaces(&self, thread: &mut Thread) -> Result<()> {
+        for interface in &self.interfaces {
+            interface.initialise_default_interfaces(thread)?;
+            if !interface.is_initialised()
+                && interface.methods.iter().any(|method| !method.is_static() && !method.is_abstract())
+            {
+                interface.initialise(thread)?;
+            }
+        }
+        Ok(())
+    }
+}

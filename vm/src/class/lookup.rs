@@ -1,0 +1,58 @@
+//! Finding members by name (JVMS 5.4.3.2 to 5.4.3.4).
+#![forbid(unsafe_code)]
+
+use crease_classfile::AccessFlags;
+
+use super::method::signature_hash;
+use super::{Class, Field, Method};
+
+impl Class {
+    pub fn declared_method(&self, name: &str, descriptor: &str) -> Option<&'static Method> {
+        let hash = signature_hash(name, descriptor);
+        let matches = |method: &&Method| {
+            method.signature_hash == hash && method.name() == name && method.descriptor() == descriptor
+        };
+        self.methods.iter().find(matches)
+    }
+
+    /// A declared or inherited field.
+    pub(crate) fn find_field(&self, name: &str, descriptor: &str) -> Option<&'static Field> {
+        let matches =
+            |field: &&Field| field.name() == name && field.descriptor() == descriptor && field.member().is_some();
+        let mut supertypes = self.interfaces.iter().chain(&self.superclass);
+        self.fields
+            .iter()
+            .find(matches)
+            .or_else(|| supertypes.find_map(|supertype| supertype.find_field(name, descriptor)))
+    }
+
+    /// A declared or inherited method, of a class or an interface.
+    pub(crate) fn find_method(&'static self, name: &str, descriptor: &str) -> Option<&'static Method> {
+        if name.starts_with('<') {
+            return self.declared_method(name, descriptor);
+        }
+        // An interface inherits only the public instance methods of `Object`.
+        let inherited = |method: &&Method| {
+            !self.is_interface
+                || method.class() == self
+                || method.flags().contains(AccessFlags::PUBLIC) && !method.is_static()
+        };
+        self.ancestry().find_map(|class| class.declared_method(name, descriptor)).filter(inherited).or_else(|| {
+            let candidates = maximally_specific(self, name, descriptor);
+            let mut defaults = candidates.iter().filter(|method| !method.is_abstract());
+            match (defaults.next(), defaults.next()) {
+                (Some(only), None) => Some(*only),
+                _ => candidates.first().copied(),
+            }
+        })
+    }
+}
+
+/// The superinterfaces' methods of this signature that no other of them overrides.
+pub(super) fn maximally_specific(class: &Class, name: &str, descriptor: &str) -> Vec<&'static Method> {
+    let declared = class.all_interfaces().filter_map(|interface| interface.declared_method(name, descriptor));
+    let all: Vec<&Method> = declared.filter(|method| method.is_virtual()).collect();
+    let overridden =
+        |method: &Method| all.iter().any(|other| *other != method && other.class().is_subtype_of(method.class()));
+    all.iter().copied().filter(|method| !overridden(method)).collect()
+}

@@ -1,0 +1,298 @@
+//! Classes: their records, and loading, linking and initialisation (JVMS 5).
+//!
+//! A record lives for ever in low memory, so its 32-bit address serves as the class pointer in objects and in
+//! compiled code. A class is linked as it is defined; only its constant pool is resolved lazily.
+
+mod access;
+mod array;
+mod define;
+mod dispatch;
+mod field;
+mod hierarchy;
+mod initialise;
+mod layout;
+mod link;
+mod loader;
+mod lookup;
+mod method;
+mod mirror;
+pub(crate) mod module;
+mod pool;
+mod record;
+mod supertypes;
+mod tables;
+
+use std::fmt;
+use std::sync::OnceLock;
+
+pub(crate) use array::primitive;
+use crease_classfile::{AccessFlags, BasicType, ClassFile};
+pub(crate) use define::{Definition, Hidden, define};
+pub use dispatch::Dispatch;
+pub use field::Field;
+pub(crate) use hierarchy::{HIERARCHY, all_classes};
+pub use link::CallTarget;
+pub(crate) use link::{Failure, check_reference_kind, link_field, link_method};
+pub(crate) use loader::Loader;
+pub(crate) use method::{Body, describe};
+pub use method::{Hints, Linker, Method};
+pub use supertypes::SubtypeTest;
+pub(crate) use supertypes::Supertypes;
+pub(crate) use tables::Slot;
+
+use crate::memory;
+
+/// A class, interface, array type or primitive type. Its vtable follows it in memory.
+#[repr(C)]
+pub struct Class {
+    pub(crate) shape: Shape,
+    pub(crate) is_primitive: bool,
+    pub(crate) is_interface: bool,
+    /// Aligned.
+    pub(crate) instance_size: u32,
+    pub(crate) reference_offsets: Box<[u32]>,
+    pub(crate) supertypes: Supertypes,
+    pub(crate) has_finalizer: bool,
+    pub(crate) component_address: u32,
+    /// The address of the `java.lang.Class`.
+    pub(crate) mirror: u32,
+    pub(crate) mirror_size: u32,
+    pub(crate) static_reference_offsets: Box<[u32]>,
+    /// Where a subclass's fields may start.
+    fields_end: u32,
+    vtable_length: u32,
+    name: &'static str,
+    flags: AccessFlags,
+    basic_type: BasicType,
+    is_hidden: bool,
+    loader: &'static Loader,
+    superclass: Option<&'static Class>,
+    interfaces: Box<[&'static Class]>,
+    /// Every proper supertype that is not in the display.
+    hashed_supertypes: Box<[&'static Class]>,
+    fields: &'static [Field],
+    methods: &'static [Method],
+    file: Option<&'static ClassFile<'static>>,
+    initialisation: initialise::State,
+    descendants: hierarchy::Descendants,
+    pool: OnceLock<Box<pool::Pool>>,
+    array_class: OnceLock<&'static Class>,
+    nest_host: OnceLock<&'static Class>,
+    /// Tells a record from other memory, for the heap verifier.
+    own_address: u32,
+}
+
+/// How the collector finds an instance's size and references.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Instance,
+    /// `java.lang.Class`, whose instances end in the statics of the class that they mirror.
+    Mirror,
+    Reference(Strength),
+    ObjectArray,
+    /// An element takes `1 << shift` bytes.
+    PrimitiveArray {
+        shift: u8,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Strength {
+    Soft,
+    Weak,
+    Final,
+    Phantom,
+}
+
+impl Class {
+    /// # Safety
+    /// `address` came from [`Class::address`].
+    #[inline(always)]
+    pub(crate) unsafe fn at(address: u32) -> &'static Class {
+        // SAFETY: by the contract; records are never freed.
+        unsafe { &*std::ptr::with_exposed_provenance(address as usize) }
+    }
+
+    /// The class whose address is stored in one of the VM's own fields, where 0 stands for none.
+    #[inline(always)]
+    pub(crate) fn stored(address: u32) -> Option<&'static Class> {
+        // SAFETY: this module stores only records' addresses in such fields.
+        (address != 0).then(|| unsafe { Class::at(address) })
+    }
+
+    pub(crate) fn is_record(address: u32) -> bool {
+        // SAFETY: all of metadata is mapped, and only a plain integer is read.
+        memory::is_metadata(address) && unsafe { Class::at(address).own_address } == address
+    }
+
+    #[inline(always)]
+    pub fn address(&self) -> u32 {
+        memory::address_of(self)
+    }
+
+    /// The internal name: `java/lang/String`, `[I` or `int`.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// What `Class.getName` returns.
+    pub fn java_name(&self) -> String {
+        let dotted = self.name.replace('/', ".");
+        let element = self.element();
+        match (element.is_hidden, dotted.strip_suffix(';')) {
+            (false, _) => dotted,
+            (true, None) => format!("{dotted}/{:#018x}", element.address()),
+            (true, Some(array)) => format!("{array}/{:#018x};", element.address()),
+        }
+    }
+
+    /// As a field's type is written: `Ljava/lang/String;`, `[I` or `I`.
+    pub(crate) fn descriptor(&self) -> String {
+        match self.basic_type {
+            BasicType::Reference if self.is_array() => self.name.into(),
+            BasicType::Reference => format!("L{};", self.name),
+            primitive => primitive.letter().into(),
+        }
+    }
+
+    /// With slashes; empty for the unnamed package.
+    pub(crate) fn package(&self) -> &'static str {
+        package_of(self.element().name)
+    }
+
+    pub fn flags(&self) -> AccessFlags {
+        self.flags
+    }
+
+    /// How a value of this type is stored.
+    pub fn basic_type(&self) -> BasicType {
+        self.basic_type
+    }
+
+    pub fn is_primitive(&self) -> bool {
+        self.is_primitive
+    }
+
+    pub fn is_interface(&self) -> bool {
+        self.is_interface
+    }
+
+    #[inline]
+    pub fn is_array(&self) -> bool {
+        self.component_address != 0
+    }
+
+    /// Also an interface.
+    pub fn is_abstract(&self) -> bool {
+        self.flags.contains(AccessFlags::ABSTRACT) && !self.is_array()
+    }
+
+    /// Whether there can never be a proper subtype.
+    pub fn is_final(&self) -> bool {
+        self.element().flags.contains(AccessFlags::FINAL)
+    }
+
+    pub fn is_hidden(&self) -> bool {
+        self.is_hidden
+    }
+
+    /// Whether the boot loader defined it.
+    pub fn is_boot(&self) -> bool {
+        self.loader.is_boot()
+    }
+
+    #[inline]
+    pub fn component(&self) -> Option<&'static Class> {
+        Class::stored(self.component_address)
+    }
+
+    /// The type that remains when all dimensions are taken off.
+    pub fn element(&self) -> &Class {
+        self.component().map_or(self, Class::element)
+    }
+
+    /// `Object` for an interface or an array.
+    pub fn superclass(&self) -> Option<&'static Class> {
+        self.superclass
+    }
+
+    /// The class and its superclasses, nearest first.
+    pub fn ancestry(&'static self) -> impl Iterator<Item = &'static Class> {
+        std::iter::successors(Some(self), |class| class.superclass)
+    }
+
+    /// The direct superinterfaces.
+    pub(crate) fn interfaces(&self) -> &[&'static Class] {
+        &self.interfaces
+    }
+
+    /// The declared fields in the class file's order, and then any that the VM has added.
+    pub fn fields(&self) -> &'static [Field] {
+        self.fields
+    }
+
+    /// The declared methods, in the class file's order.
+    pub fn methods(&self) -> &'static [Method] {
+        self.methods
+    }
+
+    pub(crate) fn loader(&self) -> &'static Loader {
+        self.loader
+    }
+
+    /// `None` for an array or a primitive type.
+    pub fn file(&self) -> Option<&'static ClassFile<'static>> {
+        self.file
+    }
+
+    pub fn source_file(&self) -> Option<&'static str> {
+        self.file?.source_file().ok()?
+    }
+
+    /// The bytes that an instance takes, if it may be allocated without the runtime's help.
+    pub fn inline_instance_size(&self) -> Option<u32> {
+        (self.is_instantiable() && !self.has_finalizer).then_some(self.instance_size)
+    }
+
+    pub(crate) fn is_instantiable(&self) -> bool {
+        !self.is_abstract() && matches!(self.shape, Shape::Instance | Shape::Reference(_))
+    }
+}
+
+pub(crate) fn package_of(class_name: &str) -> &str {
+    class_name.rsplit_once('/').map_or("", |(package, _)| package)
+}
+
+/// Makes a record that lives in metadata equal only to itself, and print in debug output as it displays.
+macro_rules! identity {
+    ($ty:ty) => {
+        impl PartialEq for $ty {
+            #[inline]
+            fn eq(&self, other: &Self) -> bool {
+                std::ptr::eq(self, other)
+            }
+        }
+
+        impl Eq for $ty {}
+
+        impl std::hash::Hash for $ty {
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                std::ptr::hash(self, state);
+            }
+        }
+
+        impl std::fmt::Debug for $ty {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                std::fmt::Display::fmt(self, f)
+            }
+        }
+    };
+}
+use identity;
+identity!(Class);
+
+impl fmt::Display for Class {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.java_name())
+    }
+}

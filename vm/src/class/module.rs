@@ -1,0 +1,130 @@
+//! Modules, as far as the VM must know them: which one each package is in, and who may use it.
+
+use std::ptr;
+use std::sync::OnceLock;
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
+use super::{Class, Loader, all_classes};
+use crate::heap::{Handle, Obj, Root};
+use crate::jdk::known::{CLASS_MODULE, LOADER_UNNAMED_MODULE};
+use crate::jdk::known_natives::MODULE_RECORD;
+use crate::thread::Thread;
+
+pub(crate) const JAVA_BASE: &str = "java.base";
+
+static BOOT_UNNAMED: OnceLock<Root> = OnceLock::new();
+
+/// A named module.
+pub(crate) struct Module {
+    pub(crate) name: String,
+    pub(crate) version: Option<String>,
+    /// A URI, such as `jrt:/java.base`.
+    pub(crate) location: Option<String>,
+    /// The `java.lang.Module`.
+    object: Root,
+    /// To the VM, an open module exports every package.
+    is_open: bool,
+    reads: Mutex<Vec<Modules>>,
+    exports: Mutex<FxHashMap<String, Vec<Modules>>>,
+}
+
+/// The modules that one reads, or that a package is exported to.
+#[derive(Clone, Copy)]
+pub(crate) enum Modules {
+    All,
+    AllUnnamed,
+    UnnamedOf(&'static Loader),
+    Named(&'static Module),
+}
+
+impl Modules {
+    fn contain(self, class: &Class) -> bool {
+        match (self, class.module()) {
+            (Modules::All, _) | (Modules::AllUnnamed, None) => true,
+            (Modules::UnnamedOf(loader), None) => loader == class.loader,
+            (Modules::Named(named), Some(module)) => ptr::eq(named, module),
+            _ => false,
+        }
+    }
+}
+
+impl Module {
+    pub(crate) fn new(
+        object: Obj<'_>,
+        name: String,
+        version: Option<String>,
+        location: Option<String>,
+        is_open: bool,
+    ) -> Module {
+        let (reads, exports) = Default::default();
+        Module { name, version, location, object: Root::new(object), is_open, reads, exports }
+    }
+
+    /// The record of a `java.lang.Module`; `None` for an unnamed one.
+    pub(crate) fn of(object: Obj<'_>) -> Option<&'static Module> {
+        // SAFETY: only `define` writes the field, and records are never freed.
+        unsafe { ptr::with_exposed_provenance::<Module>(MODULE_RECORD.get(object) as usize).as_ref() }
+    }
+
+    pub(crate) fn read(&self, others: Modules) {
+        self.reads.lock().push(others);
+    }
+
+    pub(crate) fn export(&self, package: String, to: Modules) {
+        self.exports.lock().entry(package).or_default().push(to);
+    }
+
+    fn can_read(&'static self, class: &Class) -> bool {
+        let is_implied = |module: &Module| ptr::eq(module, self) || module.name == JAVA_BASE;
+        class.module().is_some_and(is_implied) || self.reads.lock().iter().any(|read| read.contain(class))
+    }
+
+    fn is_exporting(&'static self, package: &str, accessor: &Class) -> bool {
+        let is_granted = |grants: &Vec<Modules>| grants.iter().any(|to| to.contain(accessor));
+        self.is_open
+            || Modules::Named(self).contain(accessor)
+            || self.exports.lock().get(package).is_some_and(is_granted)
+    }
+}
+
+/// Records a module and its packages, which are named with slashes.
+pub(crate) fn define(thread: &Thread, loader: &Loader, module: Module, packages: Vec<String>) {
+    let module: &Module = Box::leak(Box::new(module));
+    MODULE_RECORD.set(module.object.handle().get(thread), ptr::from_ref(module).expose_provenance() as u64);
+    loader.packages.write().extend(packages.into_iter().map(|package| (package, module)));
+    if module.name == JAVA_BASE && loader.is_boot() {
+        all_classes().iter().for_each(|early| assign(thread, early));
+    }
+}
+
+pub(crate) fn set_boot_unnamed(thread: &Thread, object: Handle) {
+    BOOT_UNNAMED.get_or_init(|| Root::new(object.get(thread)));
+}
+
+/// Sets the module in a class's mirror, unless the class is so early that its module does not exist yet.
+pub(super) fn assign(thread: &Thread, class: &Class) {
+    let module = match (class.module(), class.loader.object()) {
+        (Some(module), _) => Some(module.object.handle().get(thread)),
+        (None, Some(loader)) => LOADER_UNNAMED_MODULE.get(loader.get(thread)),
+        (None, None) => BOOT_UNNAMED.get().map(|root| root.handle().get(thread)),
+    };
+    if module.is_some() {
+        CLASS_MODULE.set(class.mirror_object(), module);
+    }
+}
+
+impl Class {
+    /// `None` for an unnamed module.
+    pub(crate) fn module(&self) -> Option<&'static Module> {
+        self.loader.module_of(if self.element().is_primitive { "java/lang" } else { self.package() })
+    }
+
+    /// Whether the accessor's module reads this class's, and that exports the package to it (JVMS 5.4.4).
+    pub(super) fn is_exported_to(&self, accessor: &Class) -> bool {
+        let is_exported = |module: &'static Module| module.is_exporting(self.package(), accessor);
+        self.element().is_primitive
+            || accessor.module().is_none_or(|module| module.can_read(self)) && self.module().is_none_or(is_exported)
+    }
+}

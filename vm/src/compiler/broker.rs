@@ -1,0 +1,207 @@
+//! When to compile, the compiler's thread, and switching a method between its tiers.
+//!
+//! A method gathers *heat*: one unit for each turn of a loop and [`CALL_HEAT`] for each call. The interpreter reports
+//! it in ticks.
+#![forbid(unsafe_code)]
+
+use std::collections::VecDeque;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::LazyLock;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::time::Instant;
+
+use anyhow::anyhow;
+use parking_lot::{Condvar, Mutex};
+use rustc_hash::FxHashMap;
+
+use super::installed::Installed;
+use super::{CompiledCode, Compiler, Request, assumptions, stubs};
+use crate::class::{HIERARCHY, Hints, Method};
+use crate::code::Pc;
+use crate::error::fatal;
+use crate::options::CompilePolicy;
+use crate::stats::{self, Count};
+use crate::thread::Thread;
+use crate::vm;
+
+pub(crate) const CALL_HEAT: i32 = 10;
+/// After this many replacements a method is compiled without speculation.
+const SPECULATION_LIMIT: u32 = 20;
+/// After this many it stays interpreted.
+const REPLACEMENT_LIMIT: u32 = 200;
+const COMPILER_STACK: usize = 64 << 20;
+
+struct Thresholds {
+    /// The heat between ticks.
+    period: u32,
+    method: u32,
+    /// A loop is compiled on its own only if its method's frame stays interpreted this long.
+    osr: u32,
+}
+
+impl Thresholds {
+    fn of(policy: CompilePolicy) -> Thresholds {
+        match policy {
+            CompilePolicy::Background | CompilePolicy::Synchronous => {
+                Thresholds { period: 1000, method: 20_000, osr: 50_000 }
+            }
+            CompilePolicy::Eager => Thresholds { period: 50, method: 1000, osr: 1000 },
+            CompilePolicy::BeforeFirstCall => Thresholds { period: 0, method: 0, osr: 1000 },
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct MethodState {
+    heat: AtomicU32,
+    replacements: AtomicU32,
+}
+
+/// A method, or one of its loops.
+type Unit = (&'static Method, Option<Pc>);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Status {
+    Queued,
+    Failed,
+    Installed { entry: usize },
+}
+
+#[derive(Default)]
+struct Work {
+    status: FxHashMap<Unit, Status>,
+    queue: VecDeque<Unit>,
+    has_thread: bool,
+}
+
+static WORK: LazyLock<Mutex<Work>> = LazyLock::new(Mutex::default);
+static QUEUED: Condvar = Condvar::new();
+static COMPILED: Condvar = Condvar::new();
+/// Nothing that the JDK's boot runs is worth compiling before the program has started.
+static ENABLED: AtomicBool = AtomicBool::new(false);
+
+pub(crate) fn enable() {
+    ENABLED.store(true, Relaxed);
+}
+
+impl Method {
+    #[inline]
+    pub(crate) fn compiled_entry(&self) -> Option<usize> {
+        Some(self.entry.load(Acquire)).filter(|entry| *entry != stubs::interpreter_entry_address())
+    }
+
+    fn set_entry(&self, entry: Option<usize>) {
+        self.entry.store(entry.unwrap_or(stubs::interpreter_entry_address()), Release);
+        self.set_interpreted(entry.is_none());
+    }
+}
+
+/// Polls, and counts a period of heat, at the method's entry or at a loop header. Returns compiled code that can
+/// take over from there, which is good until the next safepoint.
+pub(crate) fn tick(thread: &mut Thread, method: &'static Method, loop_header: Option<Pc>) -> Option<usize> {
+    thread.poll();
+    let Some(compiler) = &vm().compiler else {
+        method.interpreted.tick_after(i32::MAX);
+        return None;
+    };
+    let policy = vm().options.policy;
+    let thresholds = Thresholds::of(policy);
+    method.interpreted.tick_after(thresholds.period as i32);
+    let heat = method.tier.heat.load(Relaxed);
+    method.tier.heat.store(heat.saturating_add(thresholds.period.max(1)), Relaxed);
+    if heat < thresholds.method || !ENABLED.load(Relaxed) || method.hints().contains(Hints::EXCLUDE) {
+        return None;
+    }
+    let unit = (method, loop_header.filter(|_| heat >= thresholds.osr));
+    enqueue(compiler.as_ref(), unit);
+    if policy != CompilePolicy::Background {
+        thread
+            .blocking(|| COMPILED.wait_while(&mut WORK.lock(), |work| work.status.get(&unit) == Some(&Status::Queued)));
+    }
+    if let Some(Status::Installed { entry }) = WORK.lock().status.get(&(method, loop_header)) {
+        Some(*entry)
+    } else {
+        None
+    }
+}
+
+fn enqueue(compiler: &'static dyn Compiler, unit: Unit) {
+    let mut work = WORK.lock();
+    if work.status.contains_key(&unit) || unit.0.tier.replacements.load(Relaxed) >= REPLACEMENT_LIMIT {
+        return;
+    }
+    let start =
+        || std::thread::Builder::new().name("compiler".into()).stack_size(COMPILER_STACK).spawn(|| serve(compiler));
+    work.has_thread = work.has_thread || start().is_ok();
+    if work.has_thread {
+        work.status.insert(unit, Status::Queued);
+        work.queue.push_back(unit);
+        QUEUED.notify_one();
+    }
+}
+
+fn serve(compiler: &dyn Compiler) -> ! {
+    loop {
+        let mut work = WORK.lock();
+        QUEUED.wait_while(&mut work, |work| work.queue.is_empty());
+        // The hottest goes first: a method that is still interpreted has gone on gathering heat while it waited.
+        let hottest = (0..work.queue.len()).max_by_key(|position| work.queue[*position].0.tier.heat.load(Relaxed));
+        let (method, osr) = hottest.and_then(|position| work.queue.remove(position)).expect("the queue is not empty");
+        drop(work);
+
+        let has_profile = vm().options.policy != CompilePolicy::BeforeFirstCall;
+        let request = Request {
+            method,
+            osr,
+            speculate: has_profile && method.tier.replacements.load(Relaxed) < SPECULATION_LIMIT,
+        };
+        let start = Instant::now();
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| compiler.compile(request)));
+        stats::add(Count::CompileMicros, start.elapsed().as_micros() as u64);
+        match outcome.unwrap_or_else(|_| Err(anyhow!("the compiler panicked"))) {
+            Ok(code) => install(request, code),
+            Err(error) if vm().options.strict => fatal(format_args!("cannot compile '{method}': {error:#}")),
+            Err(_) => {
+                stats::add(Count::Bailouts, 1);
+                WORK.lock().status.insert((method, osr), Status::Failed);
+            }
+        }
+        COMPILED.notify_all();
+    }
+}
+
+fn install(request: Request, code: CompiledCode) {
+    let _hierarchy = HIERARCHY.lock();
+    let mut work = WORK.lock();
+    if !code.assumptions.iter().all(|assumption| assumption.holds()) {
+        work.status.remove(&(request.method, request.osr));
+        return;
+    }
+    let entry = code.start;
+    assumptions::register(Installed::register(request, code));
+    work.status.insert((request.method, request.osr), Status::Installed { entry });
+    match request.osr {
+        Some(_) => stats::add(Count::LoopsCompiled, 1),
+        None => {
+            request.method.set_entry(Some(entry));
+            stats::add(Count::MethodsCompiled, 1);
+        }
+    }
+}
+
+/// Sends new calls to the interpreter, which profiles for a while before the method is compiled again.
+pub(super) fn retire(installed: &Installed) {
+    let Request { method, osr, .. } = installed.request;
+    let mut work = WORK.lock();
+    if installed.is_retired.swap(true, Relaxed) {
+        return;
+    }
+    work.status.remove(&(method, osr));
+    let threshold = Thresholds::of(vm().options.policy).method;
+    method.tier.heat.store(threshold / 2, Relaxed);
+    method.tier.replacements.fetch_add(1, Relaxed);
+    if osr.is_none() {
+        method.set_entry(None);
+    }
+}

@@ -1,0 +1,161 @@
+//! Values that a compiler may embed. Reading them holds off the collector for a moment.
+
+use std::collections::hash_map::Entry;
+
+use crease_classfile::{BasicType, Constant as PoolConstant};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
+use crate::class::{Class, Field, Shape, Slot};
+use crate::heap::{Obj, Root, permanent};
+use crate::jdk::{self, strings};
+use crate::memory;
+use crate::thread::safepoint;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Constant {
+    /// A number as a register holds it, or null.
+    Bits(u64),
+    Object(ObjectConstant),
+}
+
+/// One object. Two are equal exactly when they are the same object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ObjectConstant {
+    location: Location,
+    class: &'static Class,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Location {
+    /// The object's own address, which never changes.
+    Fixed(u32),
+    /// The address of a 32-bit cell, from which the reference is loaded again after each safepoint.
+    Cell(u32),
+}
+
+impl ObjectConstant {
+    pub fn mirror_of(class: &Class) -> ObjectConstant {
+        ObjectConstant { location: Location::Fixed(class.mirror_address()), class: jdk::core().class }
+    }
+
+    /// The object in a root, such as a call's appendix.
+    pub fn in_root(root: Root) -> ObjectConstant {
+        // SAFETY: nothing moves while the collector is held off.
+        safepoint::without_collection(|epoch| {
+            ObjectConstant::of(unsafe { Obj::at(root.handle().slot().read()) }, epoch)
+        })
+    }
+
+    pub fn location(self) -> Location {
+        self.location
+    }
+
+    pub fn class(self) -> &'static Class {
+        self.class
+    }
+
+    /// For a `java.lang.Class`, the class that it stands for.
+    pub fn mirrored_class(self) -> Option<&'static Class> {
+        (self.class.shape == Shape::Mirror).then(|| self.read(|mirror, _| mirror.mirrored_class()))
+    }
+
+    pub fn array_length(self) -> Option<u32> {
+        self.class.is_array().then(|| self.read(|array, _| array.length()))
+    }
+
+    /// For a string, its content.
+    pub fn text(self) -> Option<String> {
+        (self.class == jdk::core().string).then(|| self.read(|string, _| strings::to_string(string)))
+    }
+
+    /// What a field of the object holds now. The caller decides whether that can change.
+    pub fn field(self, field: &Field) -> Option<Constant> {
+        self.read(|object, epoch| field.is_in(object).then(|| Constant::of_field(field, object, epoch)))
+    }
+
+    fn read<T>(self, read: impl FnOnce(Obj<'_>, u64) -> T) -> T {
+        safepoint::without_collection(|epoch| {
+            // SAFETY: the location is a permanent object or a root, and nothing moves meanwhile.
+            let object = unsafe {
+                Obj::at(match self.location {
+                    Location::Fixed(address) => address,
+                    Location::Cell(cell) => Root::at(cell).handle().slot().read(),
+                })
+            };
+            read(object, epoch)
+        })
+    }
+
+    /// `epoch` counts the times that objects may have moved.
+    fn of(object: Obj<'_>, epoch: u64) -> ObjectConstant {
+        /// The root of each embedded object, by where it was in the epoch given.
+        static ROOTS: Mutex<Option<(u64, FxHashMap<u32, Root>)>> = Mutex::new(None);
+        if permanent::contains(object.address()) {
+            return ObjectConstant { location: Location::Fixed(object.address()), class: object.class() };
+        }
+        let mut roots = ROOTS.lock();
+        let (seen, roots) = roots.get_or_insert_default();
+        if std::mem::replace(seen, epoch) != epoch {
+            // SAFETY: these roots are never released.
+            *roots = roots.values().map(|root| (unsafe { root.handle().slot().read() }, *root)).collect();
+        }
+        let root = match roots.entry(object.address()) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(new) => *new.insert(Root::new(object)),
+        };
+        ObjectConstant { location: Location::Cell(root.address()), class: object.class() }
+    }
+}
+
+impl Constant {
+    /// The value of a static final field of an initialised class. `System.in`, `out` and `err` have none.
+    pub fn of_static(field: &Field) -> Option<Constant> {
+        let class = field.class();
+        let is_constant =
+            field.is_static() && field.is_final() && class.is_initialised() && !jdk::is_write_protected(field);
+        is_constant.then(|| ObjectConstant::mirror_of(class).field(field)).flatten()
+    }
+
+    /// What `ldc` gives for an entry of `class`'s pool, if that needs no loading or linking.
+    pub fn of_pool_entry(class: &'static Class, index: u16) -> Option<Constant> {
+        let root = match class.constants().get(index)? {
+            PoolConstant::Class { .. } => {
+                return Some(Constant::Object(ObjectConstant::mirror_of(class.peek_class(index)?)));
+            }
+            PoolConstant::String { .. } => {
+                let text = class.constants().string(index).ok()?;
+                safepoint::without_collection(|_| strings::literal(text))
+            }
+            _ => match class.resolved_constant(index)? {
+                Ok(bits) => return Some(Constant::Bits(bits)),
+                Err(root) => root,
+            },
+        };
+        Some(Constant::Object(ObjectConstant::in_root(root)))
+    }
+
+    fn of_field(field: &Field, holder: Obj<'_>, epoch: u64) -> Constant {
+        let bits = field.bits(holder);
+        // SAFETY: the bits were just read from a reference field.
+        let object = (field.ty() == BasicType::Reference).then(|| unsafe { Obj::from_bits(bits) }).flatten();
+        object.map_or(Constant::Bits(bits), |object| Constant::Object(ObjectConstant::of(object, epoch)))
+    }
+}
+
+/// How compiled code looks a class or string literal up in its class's table.
+pub struct TableProbe {
+    /// The address of a 64-bit word, whose low half is `tag` on a hit.
+    pub slot: u32,
+    pub tag: u32,
+    /// Whether the high half is a class record, or else the cell of a string.
+    pub holds_class: bool,
+}
+
+impl TableProbe {
+    pub fn of(class: &Class, index: u16) -> TableProbe {
+        let (slot, id) = class.table_slot(index);
+        let holds_class = matches!(class.constants().get(index), Some(PoolConstant::Class { .. }));
+        TableProbe { slot: memory::address_of(slot), tag: Slot::tag(id), holds_class }
+    }
+}

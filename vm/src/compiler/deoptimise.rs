@@ -1,0 +1,40 @@
+//! Leaving compiled code for the interpreter, and learning from it.
+
+use super::installed::Installed;
+use super::{DeoptPoint, Resume, Trap, broker};
+use crate::interpreter::resume;
+use crate::stats::{self, Count};
+use crate::thread::{PENDING_INVALIDATED, Thread};
+
+/// How many values compiled code passes.
+pub(super) fn value_count(point: &DeoptPoint) -> usize {
+    let last = point.frames.last().expect("a deopt point has a frame").scope;
+    let has_result =
+        point.resume == Resume::After && last.method.code().is_some_and(|code| code.inst(last.pc).dst().is_some());
+    point.frames.iter().map(|frame| frame.registers.len()).sum::<usize>() + usize::from(has_result)
+}
+
+/// Returns what `code` is to return.
+///
+/// # Safety
+/// `values` are laid out as `point` says, and were written since the last safepoint by `code`, which is the caller.
+pub(super) unsafe fn resume(thread: &mut Thread, code: &'static Installed, point: &DeoptPoint, values: &[u64]) -> u64 {
+    stats::add(Count::Deoptimisations, 1);
+    thread.pending.set(thread.pending.get() & !PENDING_INVALIDATED);
+    if let Some(trap) = point
+        .trap
+        .filter(|trap| *trap != Trap::Exception || point.resume == Resume::Before || thread.exception().is_some())
+    {
+        let scope = point.frames[point.frames.len() - 1].scope;
+        scope.method.record_trap(scope.pc, trap);
+        broker::retire(code);
+    }
+    // SAFETY: by the contract.
+    unsafe {
+        if code.request.osr.is_some() {
+            resume::return_to_frame(thread, point, values);
+            return 0;
+        }
+        resume::finish_method(thread, point, values).unwrap_or(0)
+    }
+}

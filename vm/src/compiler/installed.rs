@@ -1,0 +1,45 @@
+//! Every piece of compiled code there has been, by address.
+#![forbid(unsafe_code)]
+
+use std::collections::BTreeMap;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use parking_lot::RwLock;
+
+use super::{CompiledCode, Request, Safepoint};
+use crate::error::fatal;
+
+pub(crate) struct Installed {
+    pub(crate) request: Request,
+    pub(crate) code: CompiledCode,
+    /// No new call goes to it.
+    pub(super) is_retired: AtomicBool,
+    /// Its frames must not go on either.
+    pub(super) is_invalidated: AtomicBool,
+}
+
+static BY_START: RwLock<BTreeMap<usize, &Installed>> = RwLock::new(BTreeMap::new());
+
+impl Installed {
+    pub(super) fn register(request: Request, code: CompiledCode) -> &'static Installed {
+        let installed: &Installed =
+            Box::leak(Box::new(Installed { request, code, is_retired: false.into(), is_invalidated: false.into() }));
+        BY_START.write().insert(installed.code.start, installed);
+        installed
+    }
+
+    pub(crate) fn is_invalidated(&self) -> bool {
+        self.is_invalidated.load(Relaxed)
+    }
+}
+
+/// The call that returns to `address`; `None` if that is in a stub.
+pub(crate) fn safepoint_at(address: usize) -> Option<(&'static Installed, &'static Safepoint)> {
+    let installed = *BY_START.read().range(..address).next_back()?.1;
+    let offset = Some(address - installed.code.start).filter(|offset| *offset <= installed.code.size)?;
+    match installed.code.safepoints.binary_search_by_key(&offset, |safepoint| safepoint.offset as usize) {
+        Ok(position) => Some((installed, &installed.code.safepoints[position])),
+        Err(_) => fatal(format_args!("no stack map at offset {offset} of the code for '{}'", installed.request.method)),
+    }
+}

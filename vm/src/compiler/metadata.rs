@@ -1,0 +1,84 @@
+//! What a compiler tells the VM about the code it made.
+
+use crate::class::{Class, Method};
+use crate::code::{Pc, Reg};
+
+/// Machine code that is ready to run and is never freed.
+pub struct CompiledCode {
+    /// The entry point, which is also the lowest address.
+    pub start: usize,
+    pub size: usize,
+    /// One for every call but [`super::LeafCall`]s, sorted by offset.
+    pub safepoints: Vec<Safepoint>,
+    /// Indexed by the number that the code passes to [`super::RuntimeCall::Deoptimise`].
+    pub deopt_points: Vec<DeoptPoint>,
+    pub assumptions: Vec<Assumption>,
+}
+
+/// A call in compiled code, at which the frame may be walked.
+pub struct Safepoint {
+    /// Of the return address, from `start`.
+    pub offset: u32,
+    /// The stack slots that hold 32-bit references, as offsets from `rsp` at the call.
+    pub references: Box<[u32]>,
+    /// The Java frames that are here, outermost first. Empty for the call that deoptimises, since the
+    /// interpreter's frames then stand for them.
+    pub scopes: Box<[Scope]>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Scope {
+    pub method: &'static Method,
+    pub pc: Pc,
+}
+
+/// How to go on in the interpreter. The code passes a buffer of 8-byte values: each frame's registers in the order
+/// given here, then the result for [`Resume::After`] if the instruction has a destination.
+pub struct DeoptPoint {
+    /// Outermost first. All but the last are in the middle of a call, and list [`crate::code::Code::live_across`].
+    pub frames: Box<[DeoptFrame]>,
+    /// How the last frame goes on, unless an exception is pending: that is thrown at its `pc`.
+    pub resume: Resume,
+    /// The speculation that failed. It is recorded at the last frame's `pc`, and the code is replaced.
+    /// With [`Resume::After`], [`Trap::Exception`] counts only if one is pending.
+    pub trap: Option<Trap>,
+}
+
+pub struct DeoptFrame {
+    pub scope: Scope,
+    pub registers: Box<[Reg]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Resume {
+    /// Run the instruction at `pc`. The frame lists [`crate::code::Code::live_before`].
+    Before,
+    /// The instruction at `pc` is done. The frame lists [`crate::code::Code::live_across`].
+    After,
+}
+
+/// Why compiled code gave up at an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Trap {
+    /// The instruction threw: a check failed, or a callee threw. The interpreter records this one too.
+    Exception,
+    /// A path that had never run.
+    Unreached,
+    /// The instruction was not linked, or its class not initialised.
+    Unlinked,
+    /// An object was not of the class that the profile showed, or was null where none had been.
+    TypeProfile,
+    /// A check made ahead of a loop failed.
+    LoopPredicate,
+}
+
+/// A fact about the loaded classes. Loading a class that breaks it invalidates the code.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Assumption {
+    /// [`Class::is_leaf`] holds.
+    LeafClass(&'static Class),
+    /// [`Method::is_overridden`] does not hold.
+    NotOverridden(&'static Method),
+    /// [`Class::only_implementor`] of `interface` is `class`.
+    OnlyImplementor { interface: &'static Class, class: &'static Class },
+}

@@ -1,0 +1,56 @@
+//! The VM's side of compilation: what it asks of a compiler, and what compiled code may ask of it.
+//!
+//! # Calling convention
+//! Compiled code follows System V, keeps `rbp` as a frame pointer, and finds its thread in `r15`. The first
+//! argument is the callee's [`Method::address`]; the Java arguments follow. Arguments and the result all travel as
+//! integers (a float as its bits), and the upper half of a 32-bit value is undefined. A call goes to the address in
+//! the callee's entry word ([`layout::METHOD_ENTRY`]), which leads to compiled code or into the interpreter.
+//!
+//! No reference stays in a machine register across a call. After a call, code tests [`layout::THREAD_PENDING`]. To
+//! throw to its caller it returns with the exception still pending.
+
+pub(crate) mod assumptions;
+pub(crate) mod broker;
+mod constants;
+pub(crate) mod deoptimise;
+pub(crate) mod installed;
+pub mod layout;
+mod metadata;
+mod runtime;
+pub(crate) mod stubs;
+
+pub use constants::{Constant, Location, ObjectConstant, TableProbe};
+pub use metadata::{Assumption, CompiledCode, DeoptFrame, DeoptPoint, Resume, Safepoint, Scope, Trap};
+pub use runtime::{LeafCall, RuntimeCall};
+pub use stubs::call_runtime_address;
+
+use crate::class::{self, Class, Method};
+use crate::code::Pc;
+pub use crate::invoke::linker_callee;
+
+/// One compilation that the VM wants.
+#[derive(Clone, Copy)]
+pub struct Request {
+    /// It has register code.
+    pub method: &'static Method,
+    /// Compile an entry at this loop header instead of the method's own. Its arguments are the method's address
+    /// and a pointer to the interpreter frame's registers, 8 bytes each; it returns as the method would.
+    pub osr: Option<Pc>,
+    /// Whether paths that never ran may be left out. Not so without a profile, or after many deoptimisations.
+    pub speculate: bool,
+}
+
+/// A JIT compiler. Its methods run on the compiler thread, or on a Java thread that counts as blocked, so
+/// collections and class loading go on meanwhile.
+pub trait Compiler: Send + Sync {
+    /// On an error the method stays interpreted.
+    fn compile(&self, request: Request) -> anyhow::Result<CompiledCode>;
+
+    /// Called once as the VM exits, while its classes can still be read.
+    fn finish(&self);
+}
+
+/// The loaded classes of this internal name, whatever their loaders.
+pub fn classes_named(name: &str) -> Vec<&'static Class> {
+    class::all_classes().into_iter().filter(|class| class.name() == name).collect()
+}

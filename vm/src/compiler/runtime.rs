@@ -1,0 +1,135 @@
+//! The functions that compiled code calls.
+
+use std::slice;
+
+use super::{deoptimise, stubs};
+use crate::Result;
+use crate::class::{Class, Method};
+use crate::code::Kind;
+use crate::code::ops::{self, BinaryOp};
+use crate::heap::{Handle, Obj};
+use crate::interpreter::slow;
+use crate::thread::{Thread, monitor};
+
+/// A call into Rust that may collect, throw or invalidate its caller, and so is a safepoint that is followed by a
+/// test of the pending word. Compiled code calls [`super::call_runtime_address`] with [`RuntimeCall::address`] and
+/// then up to three arguments. A stub with a frame pointer may stand between the two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum RuntimeCall {
+    /// `()`: stops for a safepoint, or throws `StackOverflowError`.
+    Poll,
+    /// `(class) -> object`, for an initialised class.
+    NewInstance,
+    /// `(array class, length) -> array`; throws on a negative length.
+    NewArray,
+    /// `(object)`, not null.
+    MonitorEnter,
+    /// `(object)`, not null.
+    MonitorExit,
+    /// `(method, pc, operands) -> result`: runs one instruction as the interpreter would, linking and initialising
+    /// what it needs. `operands` points to an 8-byte value for each register that [`crate::code::Inst::for_each_use`]
+    /// visits. Any instruction that can throw will do, so this also raises the exception of a check that failed.
+    Execute,
+    /// `(index of a deopt point, values) -> the method's result`, which the caller returns at once, whatever is
+    /// pending.
+    Deoptimise,
+}
+
+impl RuntimeCall {
+    pub fn address(self) -> usize {
+        let function: stubs::RuntimeFunction = match self {
+            RuntimeCall::Poll => poll,
+            RuntimeCall::NewInstance => new_instance,
+            RuntimeCall::NewArray => new_array,
+            RuntimeCall::MonitorEnter => monitor_enter,
+            RuntimeCall::MonitorExit => monitor_exit,
+            RuntimeCall::Execute => execute,
+            RuntimeCall::Deoptimise => deoptimise,
+        };
+        function as usize
+    }
+}
+
+/// A pure System V function from two 64-bit integers to one, called directly and no safepoint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum LeafCall {
+    /// On the operands' bits.
+    FloatRem,
+    DoubleRem,
+}
+
+impl LeafCall {
+    pub fn address(self) -> usize {
+        extern "C" fn rem<const DOUBLE: bool>(a: u64, b: u64) -> u64 {
+            let kind = if DOUBLE { Kind::Double } else { Kind::Float };
+            ops::binary(BinaryOp::Rem, kind, a, b).expect("only integer division throws")
+        }
+        let function: extern "C" fn(u64, u64) -> u64 = match self {
+            LeafCall::FloatRem => rem::<false>,
+            LeafCall::DoubleRem => rem::<true>,
+        };
+        function as usize
+    }
+}
+
+/// Runs `body` in a handle scope. An exception stays pending for the caller to find.
+fn scoped(thread: &mut Thread, body: impl FnOnce(&mut Thread) -> Result<u64>) -> u64 {
+    let result = thread.scope(body).unwrap_or(0);
+    thread.result = result;
+    result
+}
+
+fn class_argument(bits: u64) -> &'static Class {
+    // SAFETY: compiled code passes the address of a class record.
+    unsafe { Class::at(bits as u32) }
+}
+
+fn object_argument(thread: &Thread, bits: u64) -> Handle {
+    // SAFETY: compiled code passes a reference, and no safepoint has come since.
+    thread.handle(unsafe { Obj::from_bits(bits) }.expect("the caller tested for null"))
+}
+
+extern "C" fn poll(thread: &mut Thread, _: u64, _: u64, _: u64) -> u64 {
+    scoped(thread, |thread| {
+        thread.poll();
+        if thread.is_out_of_stack() { Err(thread.throw_stack_overflow()) } else { Ok(0) }
+    })
+}
+
+extern "C" fn new_instance(thread: &mut Thread, class: u64, _: u64, _: u64) -> u64 {
+    scoped(thread, |thread| Ok(thread.new_instance(class_argument(class))?.get(thread).bits()))
+}
+
+extern "C" fn new_array(thread: &mut Thread, class: u64, length: u64, _: u64) -> u64 {
+    scoped(thread, |thread| Ok(thread.new_array(class_argument(class), length as i32)?.get(thread).bits()))
+}
+
+extern "C" fn monitor_enter(thread: &mut Thread, object: u64, _: u64, _: u64) -> u64 {
+    scoped(thread, |thread| {
+        monitor::enter(thread, object_argument(thread, object));
+        Ok(0)
+    })
+}
+
+extern "C" fn monitor_exit(thread: &mut Thread, object: u64, _: u64, _: u64) -> u64 {
+    scoped(thread, |thread| monitor::exit(thread, object_argument(thread, object)).map(|()| 0))
+}
+
+extern "C" fn execute(thread: &mut Thread, method: u64, pc: u64, operands: u64) -> u64 {
+    // SAFETY: compiled code passes the address of a method.
+    let method = unsafe { Method::at(method as u32) };
+    // SAFETY: the buffer holds a value of the right kind for each register that the instruction reads.
+    scoped(thread, |thread| unsafe {
+        slow::execute(thread, method, pc as u32, |position, _| (operands as *const u64).add(position).read())
+    })
+}
+
+extern "C" fn deoptimise(thread: &mut Thread, index: u64, values: u64, _: u64) -> u64 {
+    let code = thread.calling_code();
+    let point = &code.code.deopt_points[index as u32 as usize];
+    // SAFETY: the buffer is laid out as its deopt point says, and no safepoint has come since it was filled.
+    unsafe {
+        let values = slice::from_raw_parts(values as *const u64, deoptimise::value_count(point));
+        deoptimise::resume(thread, code, point, values)
+    }
+}

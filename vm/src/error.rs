@@ -1,0 +1,184 @@
+//! Throwing Java exceptions from Rust.
+
+use std::fmt::{self, Display};
+
+use crate::class::{Class, Loader};
+use crate::heap::{Handle, Obj, Value};
+use crate::jdk::known::{INIT_CAUSE, THROWABLE_MESSAGE};
+use crate::jdk::{self, strings};
+use crate::thread::{PENDING_EXCEPTION, Thread};
+
+/// Proof that an exception is pending in the thread.
+#[derive(Debug)]
+pub(crate) struct Thrown(());
+
+pub(crate) type Result<T, E = Thrown> = std::result::Result<T, E>;
+
+macro_rules! errors {
+    ($($name:ident $class:literal,)*) => {
+        /// The throwables that the VM makes or tests for.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Error { $($name),* }
+
+        impl Error {
+            fn class_name(self) -> &'static str {
+                match self { $(Error::$name => concat!("java/lang/", $class)),* }
+            }
+        }
+    };
+}
+
+errors! {
+    AbstractMethod "AbstractMethodError",
+    Arithmetic "ArithmeticException",
+    ArrayIndexOutOfBounds "ArrayIndexOutOfBoundsException",
+    ArrayStore "ArrayStoreException",
+    ClassCast "ClassCastException",
+    ClassCircularity "ClassCircularityError",
+    ClassFormat "ClassFormatError",
+    ClassNotFound "ClassNotFoundException",
+    CloneNotSupported "CloneNotSupportedException",
+    ExceptionInInitializer "ExceptionInInitializerError",
+    IllegalAccess "IllegalAccessError",
+    IllegalArgument "IllegalArgumentException",
+    IllegalMonitorState "IllegalMonitorStateException",
+    IllegalState "IllegalStateException",
+    IllegalThreadState "IllegalThreadStateException",
+    IncompatibleClassChange "IncompatibleClassChangeError",
+    Instantiation "InstantiationError",
+    Internal "InternalError",
+    Interrupted "InterruptedException",
+    InvocationTarget "reflect/InvocationTargetException",
+    Linkage "LinkageError",
+    NegativeArraySize "NegativeArraySizeException",
+    NoClassDefFound "NoClassDefFoundError",
+    NoSuchField "NoSuchFieldError",
+    NoSuchMethod "NoSuchMethodError",
+    NotInstantiable "InstantiationException",
+    NullPointer "NullPointerException",
+    OutOfMemory "OutOfMemoryError",
+    ReflectiveInstantiation "InstantiationException",
+    Serious "Error",
+    StackOverflow "StackOverflowError",
+    StringIndexOutOfBounds "StringIndexOutOfBoundsException",
+    UnsatisfiedLink "UnsatisfiedLinkError",
+    UnsupportedClassVersion "UnsupportedClassVersionError",
+    UnsupportedOperation "UnsupportedOperationException",
+    Verify "VerifyError",
+    VirtualMachine "VirtualMachineError",
+}
+
+/// Ends the process over a broken invariant or an exhausted limit that Java cannot be told of.
+pub(crate) fn fatal(message: fmt::Arguments<'_>) -> ! {
+    eprintln!("crease: fatal: {message}");
+    std::process::abort()
+}
+
+impl Thread {
+    pub(crate) fn exception(&self) -> Option<Obj<'_>> {
+        // SAFETY: the field is a root.
+        unsafe { Obj::from_bits(self.exception.get().into()) }
+    }
+
+    /// `Err` if an exception is pending.
+    #[inline]
+    pub(crate) fn check_exception(&self) -> Result<()> {
+        if self.pending.get() & PENDING_EXCEPTION == 0 { Ok(()) } else { Err(Thrown(())) }
+    }
+
+    pub(crate) fn take_exception(&self) -> Option<Handle> {
+        let exception = self.exception().map(|exception| self.handle(exception));
+        self.clear_exception();
+        exception
+    }
+
+    pub(crate) fn clear_exception(&self) {
+        self.exception.set(0);
+        self.pending.set(self.pending.get() & !PENDING_EXCEPTION);
+    }
+
+    /// Whether the pending exception is of this class.
+    pub(crate) fn is_throwing(&self, error: Error) -> bool {
+        let is_it = |class: &Class| class.is_boot() && class.name() == error.class_name();
+        self.exception().is_some_and(|exception| exception.class().ancestry().any(is_it))
+    }
+
+    pub(crate) fn throw_object(&self, exception: Obj<'_>) -> Thrown {
+        self.exception.set(exception.address());
+        self.pending.set(self.pending.get() | PENDING_EXCEPTION);
+        Thrown(())
+    }
+
+    /// Throws a new exception. If that cannot be made, what went wrong is thrown instead.
+    #[cold]
+    pub(crate) fn throw(&mut self, error: Error, message: impl Display) -> Thrown {
+        let message = message.to_string();
+        self.throw_made(|thread| thread.new_error(error, Some(&message)))
+    }
+
+    /// Throws a new exception that has no message.
+    #[cold]
+    pub(crate) fn throw_bare(&mut self, error: Error) -> Thrown {
+        self.throw_made(|thread| thread.new_error(error, None))
+    }
+
+    /// Replaces the pending exception by a new one that it causes.
+    #[cold]
+    pub(crate) fn wrap_exception(&mut self, error: Error, message: Option<&str>) -> Thrown {
+        let cause = Value::from(self.take_exception());
+        self.throw_made(|thread| match message {
+            None => {
+                let class = Loader::boot().resolve(thread, error.class_name())?;
+                thread.construct(class, "(Ljava/lang/Throwable;)V", &[cause])
+            }
+            Some(message) => {
+                let wrapper = thread.new_error(error, Some(message))?;
+                INIT_CAUSE.call(thread, &[wrapper.into(), cause]).map(|_| wrapper)
+            }
+        })
+    }
+
+    /// Throws a new error of the same class and message as an earlier one.
+    #[cold]
+    pub(crate) fn throw_again(&mut self, earlier: Handle) -> Thrown {
+        let class = earlier.get(self).class();
+        let message = THROWABLE_MESSAGE.get(earlier.get(self)).map(strings::to_string);
+        self.throw_made(
+            |thread| if class.is_boot() { thread.new_throwable(class, message.as_deref()) } else { Ok(earlier) },
+        )
+    }
+
+    #[cold]
+    pub(crate) fn throw_out_of_memory(&self) -> Thrown {
+        match jdk::out_of_memory_error() {
+            Some(error) => self.throw_object(error.get(self)),
+            None => fatal(format_args!("the heap is too small to start the JDK; raise -Xmx")),
+        }
+    }
+
+    #[cold]
+    pub(crate) fn throw_stack_overflow(&mut self) -> Thrown {
+        self.with_stack_reserve(|thread| thread.throw_bare(Error::StackOverflow))
+    }
+
+    pub(crate) fn new_throwable(&mut self, class: &'static Class, message: Option<&str>) -> Result<Handle> {
+        let Some(message) = message else { return self.construct(class, "()V", &[]) };
+        let message = strings::new(self, message)?;
+        self.construct(class, "(Ljava/lang/String;)V", &[message.into()])
+    }
+
+    fn new_error(&mut self, error: Error, message: Option<&str>) -> Result<Handle> {
+        if !jdk::can_throw() {
+            fatal(format_args!("{} while starting the JDK: {}", error.class_name(), message.unwrap_or_default()));
+        }
+        let class = Loader::boot().resolve(self, error.class_name())?;
+        self.new_throwable(class, message)
+    }
+
+    fn throw_made(&mut self, make: impl FnOnce(&mut Thread) -> Result<Handle>) -> Thrown {
+        self.clear_exception();
+        self.scope(|thread| {
+            make(thread).map_or_else(|thrown| thrown, |exception| thread.throw_object(exception.get(thread)))
+        })
+    }
+}

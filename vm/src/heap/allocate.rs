@@ -1,0 +1,203 @@
+//! Allocation: a bump of the thread's own buffer, and the slow path that refills it or collects.
+
+use std::cell::Cell;
+use std::ptr;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use super::object::{CLASS_OFFSET, HEADER_SIZE, LENGTH_OFFSET, array_size};
+use super::spaces::Spaces;
+use super::{Collection, Handle, Heap, Obj, cards, slot_at};
+use crate::class::{Class, Shape};
+use crate::thread::{Thread, safepoint};
+use crate::{Error, Result, jdk, vm};
+
+/// Small enough that zeroing it leaves it in the cache for the allocations that follow.
+const BUFFER_SIZE: usize = 32 * 1024;
+
+/// A thread's zeroed stretch of eden.
+#[derive(Default)]
+#[repr(C)]
+pub(crate) struct Buffer {
+    pub(crate) top: Cell<usize>,
+    pub(crate) end: Cell<usize>,
+}
+
+impl Buffer {
+    /// An object with its class set and all else zero, if it fits.
+    #[inline(always)]
+    fn bump(&self, class: &Class, size: usize) -> Option<u32> {
+        let start = self.top.get();
+        (start + size <= self.end.get()).then(|| {
+            self.top.set(start + size);
+            // SAFETY: the memory is this thread's own.
+            unsafe { slot_at(start as u32 + CLASS_OFFSET).write(class.address()) };
+            start as u32
+        })
+    }
+
+    pub(super) fn discard(&self) {
+        self.top.set(0);
+        self.end.set(0);
+    }
+}
+
+impl Thread {
+    /// An instance of a class without a finalizer, if that needs no collection.
+    #[inline(always)]
+    pub(crate) fn try_new_instance(&self, class: &Class) -> Option<Obj<'_>> {
+        // SAFETY: `bump` made an object.
+        self.buffer.bump(class, class.instance_size as usize).map(|address| unsafe { Obj::at(address) })
+    }
+
+    /// An array, if that needs no collection and the length is not negative.
+    #[inline(always)]
+    pub(crate) fn try_new_array(&self, class: &Class, length: i32) -> Option<Obj<'_>> {
+        let length = u32::try_from(length).ok()?;
+        // SAFETY: `bump` made room for an array of that length.
+        unsafe {
+            let array = Obj::at(self.buffer.bump(class, array_size(length, element_shift(class)))?);
+            array.store(LENGTH_OFFSET, length);
+            Some(array)
+        }
+    }
+
+    /// An instance with every field zero. The caller has initialised the class.
+    pub(crate) fn new_instance(&mut self, class: &'static Class) -> Result<Handle> {
+        let object = self.allocate(class, class.instance_size as usize, None)?;
+        if class.has_finalizer {
+            jdk::known::FINALIZER_REGISTER.call(self, &[object.into()])?;
+        }
+        Ok(object)
+    }
+
+    /// `class` is the array's own class.
+    pub(crate) fn new_array(&mut self, class: &'static Class, length: i32) -> Result<Handle> {
+        let Ok(count) = u32::try_from(length) else { return Err(self.throw(Error::NegativeArraySize, length)) };
+        if length > i32::MAX - 2 {
+            return Err(self.throw(Error::OutOfMemory, "Requested array size exceeds VM limit"));
+        }
+        self.allocate(class, array_size(count, element_shift(class)), Some(count))
+    }
+
+    /// Nested arrays, as `multianewarray` makes them.
+    pub(crate) fn new_multi_array(&mut self, class: &'static Class, lengths: &[i32]) -> Result<Handle> {
+        if let Some(negative) = lengths.iter().find(|length| **length < 0) {
+            return Err(self.throw(Error::NegativeArraySize, negative));
+        }
+        let array = self.new_array(class, lengths[0])?;
+        if let (Some(component), inner @ [_, ..]) = (class.component(), &lengths[1..]) {
+            for position in 0..lengths[0] as u32 {
+                self.scope(|thread| {
+                    let row = thread.new_multi_array(component, inner)?;
+                    array.get(thread).set_element(position, Some(row.get(thread)));
+                    Ok(())
+                })?;
+            }
+        }
+        Ok(array)
+    }
+
+    /// A shallow copy, as `Object.clone` makes it.
+    pub(crate) fn clone_object(&mut self, original: Handle) -> Result<Handle> {
+        let class = original.get(self).class();
+        let copy = match class.is_array() {
+            true => self.new_array(class, original.get(self).length() as i32)?,
+            false => self.new_instance(class)?,
+        };
+        let (from, to) = (original.get(self), copy.get(self));
+        let size = from.size() - HEADER_SIZE as usize;
+        // SAFETY: two distinct objects of one class and size.
+        unsafe { ptr::copy_nonoverlapping(from.pointer::<u8>(HEADER_SIZE), to.pointer(HEADER_SIZE), size) };
+        if !matches!(class.shape, Shape::PrimitiveArray { .. }) {
+            cards::mark_range(to.address() + HEADER_SIZE, size as u32);
+        }
+        Ok(copy)
+    }
+
+    fn allocate(&mut self, class: &Class, size: usize, length: Option<u32>) -> Result<Handle> {
+        let address = match self.buffer.bump(class, size) {
+            Some(address) => address,
+            None => vm().heap.allocate_slowly(self, class, size).ok_or_else(|| self.throw_out_of_memory())?,
+        };
+        // SAFETY: a zeroed object of `size` bytes, complete once an array has its length.
+        unsafe {
+            let object = Obj::at(address);
+            length.inspect(|length| object.store(LENGTH_OFFSET, *length));
+            Ok(self.handle(object))
+        }
+    }
+}
+
+#[inline(always)]
+fn element_shift(class: &Class) -> u8 {
+    if let Shape::PrimitiveArray { shift } = class.shape { shift } else { 2 }
+}
+
+impl Heap {
+    #[cold]
+    fn allocate_slowly(&self, thread: &mut Thread, class: &Class, size: usize) -> Option<u32> {
+        self.apply_stress(thread);
+        let mut last = None;
+        loop {
+            let mut spaces = self.spaces.lock();
+            if last == Some(Collection::LastResort) && spaces.is_exhausted() {
+                return None;
+            }
+            let starved = last == Some(Collection::Minor) && spaces.is_exhausted();
+            if !starved && let Some((start, taken)) = self.take(&mut spaces, size, last >= Some(Collection::Full)) {
+                drop(spaces);
+                // SAFETY: the memory was just given to this thread, which reaches no safepoint before it is done.
+                unsafe {
+                    slot_at(start).cast::<u8>().write_bytes(0, taken);
+                    slot_at(start + CLASS_OFFSET).write(class.address());
+                }
+                if taken > size {
+                    thread.buffer.top.set(start as usize + size);
+                    thread.buffer.end.set(start as usize + taken);
+                }
+                return Some(start);
+            }
+            let collection = match last {
+                _ if starved => Collection::LastResort,
+                None if !spaces.is_large(size) => Collection::Minor,
+                None | Some(Collection::Minor) => Collection::Full,
+                Some(Collection::Full) => Collection::LastResort,
+                Some(Collection::LastResort) => return None,
+            };
+            let seen = spaces.eden.top;
+            drop(spaces);
+            safepoint::stop_the_world(thread, |world| {
+                let mut spaces = self.spaces.lock();
+                // An emptier eden means that another thread has collected in the meantime.
+                if spaces.eden.top >= seen {
+                    self.collect_stopped(world, &mut spaces, collection);
+                    last = Some(collection);
+                }
+            });
+        }
+    }
+
+    /// The start and size of room for an object, and for a new buffer behind it if the object is small.
+    fn take(&self, spaces: &mut Spaces, size: usize, collected: bool) -> Option<(u32, usize)> {
+        if spaces.is_large(size) {
+            let start = spaces.take_old(size, collected)?;
+            cards::record_object(start, start + size as u32);
+            return Some((start, size));
+        }
+        let refill = size <= BUFFER_SIZE / 8 && self.stress.is_none();
+        let wanted = if refill { BUFFER_SIZE.min(spaces.eden.free()).max(size) } else { size };
+        Some((spaces.eden.take(wanted)?, wanted))
+    }
+
+    /// Under stress no buffer is handed out, so every allocation comes here.
+    fn apply_stress(&self, thread: &mut Thread) {
+        static ALLOCATIONS: AtomicU32 = AtomicU32::new(1);
+        const MINORS_PER_FULL: u32 = 5;
+        let Some(period) = self.stress else { return };
+        let count = ALLOCATIONS.fetch_add(1, Relaxed);
+        if count.is_multiple_of(period) {
+            let full = (count / period).is_multiple_of(MINORS_PER_FULL);
+            self.collect(thread, if full { Collection::Full } else { Collection::Minor });
+        }
+    }
+}

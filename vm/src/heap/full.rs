@@ -1,0 +1,173 @@
+//! The full collection: mark, then slide every live object, young ones too, to the bottom of the old generation.
+//!
+//! The bitmap has a bit for every word of a live object. An object's new address is then the number of live words
+//! below it, so one pass can both update references and move objects.
+
+use std::ptr;
+
+use super::references::{Discovered, Tracer};
+use super::spaces::Spaces;
+use super::{Obj, cards, for_each_root, permanent, slot_at, weak};
+use crate::memory::HEAP_START;
+use crate::thread::safepoint::World;
+
+const START: u32 = HEAP_START as u32;
+const WORD: u32 = 8;
+/// The bytes that one element of the bitmap covers.
+const BLOCK: u32 = WORD * u64::BITS;
+
+pub(super) fn collect(world: &World, spaces: &mut Spaces, clear_soft: bool) {
+    let blocks = (spaces.end() - START).div_ceil(BLOCK) as usize;
+    let mut marker = Marker { live: vec![0; blocks], stack: Vec::new(), discovered: Discovered::new(clear_soft) };
+    // SAFETY: a root holds a reference.
+    for_each_root(world, |root| marker.mark(unsafe { root.read() }));
+    permanent::for_each_object(|object| object.for_each_slot(|slot| marker.trace(slot)));
+    Discovered::process(&mut marker);
+    weak::sweep(|object| if marker.is_live(object) { object } else { 0 });
+
+    let used = [spaces.old, spaces.eden, spaces.survivors].map(|space| (space.start, space.top));
+    let plan = Plan::new(marker.live, &used);
+    for_each_root(world, |root| plan.update(root));
+    permanent::for_each_object(|object| object.for_each_slot(|slot| plan.update(slot_at(slot))));
+    weak::sweep(|object| plan.new_address(object));
+    used.iter().for_each(|&(start, end)| plan.slide(start, end));
+
+    cards::clear(permanent::START, permanent::top());
+    cards::clear(START, spaces.old.top.max(plan.top));
+    spaces.old.top = plan.top;
+    spaces.eden.top = spaces.eden.start;
+    spaces.survivors.top = spaces.survivors.start;
+}
+
+/// The bitmap element and the bit in it for an address.
+#[inline(always)]
+fn position(address: u32) -> (usize, u32) {
+    (((address - START) / BLOCK) as usize, address / WORD % u64::BITS)
+}
+
+struct Marker {
+    live: Vec<u64>,
+    stack: Vec<u32>,
+    discovered: Discovered,
+}
+
+impl Marker {
+    /// Sets only the first word's bit, so that the object itself is not touched until it is scanned.
+    #[inline(always)]
+    fn mark(&mut self, object: u32) {
+        if !self.is_live(object) {
+            let (block, bit) = position(object);
+            self.live[block] |= 1 << bit;
+            self.stack.push(object);
+        }
+    }
+
+    #[inline(always)]
+    fn mark_words(&mut self, start: u32, size: u32) {
+        let ((first, low), (last, high)) = (position(start), position(start + size - WORD));
+        let (from_low, up_to_high) = (u64::MAX << low, u64::MAX >> (63 - high));
+        if first == last {
+            self.live[first] |= from_low & up_to_high;
+        } else {
+            self.live[first] |= from_low;
+            self.live[first + 1..last].fill(u64::MAX);
+            self.live[last] |= up_to_high;
+        }
+    }
+}
+
+impl Tracer for Marker {
+    #[inline(always)]
+    fn trace(&mut self, slot: u32) {
+        // SAFETY: the slot of a live object holds a reference.
+        self.mark(unsafe { slot_at(slot).read() });
+    }
+
+    fn drain(&mut self) {
+        while let Some(address) = self.stack.pop() {
+            // SAFETY: only objects are pushed.
+            let object = unsafe { Obj::at(address) };
+            self.mark_words(address, object.size() as u32);
+            let referent = self.discovered.discover(object);
+            object.for_each_slot(|slot| {
+                if slot != referent {
+                    self.trace(slot);
+                }
+            });
+        }
+    }
+
+    /// Null and permanent objects count as live.
+    #[inline(always)]
+    fn is_live(&self, object: u32) -> bool {
+        object < START || {
+            let (block, bit) = position(object);
+            self.live[block] >> bit & 1 != 0
+        }
+    }
+
+    fn discovered(&mut self) -> &mut Discovered {
+        &mut self.discovered
+    }
+}
+
+struct Plan {
+    live: Vec<u64>,
+    /// Where the first live word of each block goes.
+    destinations: Vec<u32>,
+    /// Nothing below this moves.
+    first_gap: u32,
+    top: u32,
+}
+
+impl Plan {
+    /// `used` is in address order, and no two of its ranges share a block.
+    fn new(live: Vec<u64>, used: &[(u32, u32)]) -> Plan {
+        let mut destinations = vec![0; live.len()];
+        let mut top = START;
+        for &(start, end) in used {
+            for block in position(start).0..(end - START).div_ceil(BLOCK) as usize {
+                destinations[block] = top;
+                top += live[block].count_ones() * WORD;
+            }
+        }
+        let full_blocks = live.iter().take_while(|bits| **bits == u64::MAX).count() as u32;
+        Plan { live, destinations, first_gap: START + full_blocks * BLOCK, top }
+    }
+
+    #[inline(always)]
+    fn new_address(&self, object: u32) -> u32 {
+        if object < self.first_gap {
+            return object;
+        }
+        let (block, bit) = position(object);
+        self.destinations[block] + (self.live[block] & !(u64::MAX << bit)).count_ones() * WORD
+    }
+
+    #[inline(always)]
+    fn update(&self, slot: *mut u32) {
+        // SAFETY: the slot holds null or a live object, and is updated once.
+        unsafe { slot.write(self.new_address(slot.read())) }
+    }
+
+    fn slide(&self, mut address: u32, end: u32) {
+        while address < end {
+            let (block, bit) = position(address);
+            let ahead = self.live[block] >> bit;
+            if ahead & 1 == 0 {
+                address += ahead.trailing_zeros().min(u64::BITS - bit) * WORD;
+                continue;
+            }
+            // SAFETY: the first live word after a gap or an object starts an object, which has not yet moved.
+            let object = unsafe { Obj::at(address) };
+            let (size, destination) = (object.size(), self.new_address(address));
+            object.for_each_slot(|slot| self.update(slot_at(slot)));
+            if destination != address {
+                // SAFETY: everything below the object has already moved further down.
+                unsafe { ptr::copy(slot_at(address).cast::<u8>(), slot_at(destination).cast(), size) };
+            }
+            cards::record_object(destination, destination + size as u32);
+            address += size as u32;
+        }
+    }
+}

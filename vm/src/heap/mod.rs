@@ -1,0 +1,108 @@
+//! The heap: a copying nursery, a mark-compact old generation and a permanent space, collected precisely while
+//! every thread is stopped.
+
+pub(crate) mod access;
+mod allocate;
+pub(crate) mod cards;
+mod full;
+mod handle;
+mod minor;
+pub(crate) mod object;
+pub(crate) mod permanent;
+pub(crate) mod references;
+mod spaces;
+mod verify;
+mod weak;
+
+use std::time::Instant;
+
+pub(crate) use allocate::Buffer;
+pub(crate) use handle::{Handle, HandleMark, HandleStack, Value};
+pub(crate) use object::{Obj, Primitive};
+use parking_lot::Mutex;
+pub use permanent::Root;
+use spaces::Spaces;
+pub(crate) use weak::Weak;
+
+use crate::stats::{self, Count};
+use crate::thread::safepoint::{self, World};
+use crate::thread::{Thread, monitor};
+use crate::{Options, memory};
+
+pub(crate) struct Heap {
+    /// Never held across a safepoint.
+    spaces: Mutex<Spaces>,
+    stress: Option<u32>,
+}
+
+/// How hard to collect.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Collection {
+    /// The nursery, and the rest only if it has outgrown its budget.
+    Minor,
+    Full,
+    /// A full collection that clears soft references.
+    LastResort,
+}
+
+/// Sizes in bytes.
+pub(crate) struct Usage {
+    pub(crate) used: usize,
+    pub(crate) committed: usize,
+    pub(crate) max: usize,
+}
+
+impl Heap {
+    /// Reserves all of low memory.
+    pub(crate) fn new(options: &Options) -> anyhow::Result<Heap> {
+        let spaces = Spaces::new(options.max_heap)?;
+        memory::reserve(spaces.end() as usize)?;
+        spaces.advise();
+        Ok(Heap { spaces: Mutex::new(spaces), stress: options.gc_stress })
+    }
+
+    pub(crate) fn usage(&self) -> Usage {
+        self.spaces.lock().usage()
+    }
+
+    pub(crate) fn collect(&self, thread: &mut Thread, collection: Collection) {
+        safepoint::stop_the_world(thread, |world| self.collect_stopped(world, &mut self.spaces.lock(), collection));
+    }
+
+    fn collect_stopped(&self, world: &World, spaces: &mut Spaces, collection: Collection) {
+        let start = Instant::now();
+        let verify = |spaces: &Spaces| self.stress.inspect(|_| verify::verify(world, spaces));
+        verify(spaces);
+        world.threads().for_each(|thread| thread.buffer.discard());
+        let eden = spaces.eden;
+        if collection == Collection::Minor {
+            minor::collect(world, spaces);
+            spaces.after_minor(start);
+            stats::add(Count::MinorCollections, 1);
+        }
+        if collection > Collection::Minor || spaces.needs_full() {
+            let old_top = spaces.old.top;
+            full::collect(world, spaces, collection == Collection::LastResort);
+            spaces.after_full(old_top);
+            stats::add(Count::FullCollections, 1);
+        }
+        spaces.reset_eden();
+        monitor::free_unreachable();
+        if self.stress.is_some() {
+            eden.poison();
+        }
+        verify(spaces);
+        stats::add(Count::CollectionMicros, start.elapsed().as_micros() as u64);
+    }
+}
+
+/// Visits every reference held outside the heap: by threads, and by the list of pending references.
+fn for_each_root(world: &World, mut visit: impl FnMut(*mut u32)) {
+    world.threads().for_each(|thread| thread.for_each_root(&mut visit));
+    visit(references::pending_slot());
+}
+
+#[inline(always)]
+fn slot_at(address: u32) -> *mut u32 {
+    std::ptr::with_exposed_provenance_mut(address as usize)
+}

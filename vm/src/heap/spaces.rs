@@ -1,0 +1,181 @@
+//! Where the generations lie, and how large they may grow.
+//!
+//! The old generation reserves the whole maximum, and the nursery lies above it. Eden is kept so small that the
+//! used parts of all spaces fit the maximum together, so neither promotion nor compaction can run out of room.
+
+use std::time::Instant;
+
+use anyhow::ensure;
+
+use super::{Usage, slot_at};
+use crate::memory::{self, HEAP_START, MIB};
+
+const SMALLEST_HEAP: usize = 2 * MIB;
+const FIRST_EDEN: usize = 4 * MIB;
+const LARGEST_EDEN: usize = 190 * MIB;
+const LARGEST_HEAP: usize = 3328 * MIB;
+const FIRST_OLD_BUDGET: usize = 24 * MIB;
+/// Eden doubles while minor collections take more than one part in this many of the time.
+const TOLERATED_OVERHEAD: u32 = 25;
+
+/// A range that is filled from the bottom.
+#[derive(Clone, Copy)]
+pub(super) struct Space {
+    pub(super) start: u32,
+    pub(super) top: u32,
+    pub(super) end: u32,
+}
+
+impl Space {
+    fn new(start: usize, size: usize) -> Space {
+        Space { start: start as u32, top: start as u32, end: (start + size) as u32 }
+    }
+
+    pub(super) fn used(&self) -> usize {
+        (self.top - self.start) as usize
+    }
+
+    pub(super) fn free(&self) -> usize {
+        (self.end - self.top) as usize
+    }
+
+    pub(super) fn holds(&self, address: u32) -> bool {
+        (self.start..self.top).contains(&address)
+    }
+
+    #[inline]
+    pub(super) fn take(&mut self, size: usize) -> Option<u32> {
+        (size <= self.free()).then(|| {
+            self.top += size as u32;
+            self.top - size as u32
+        })
+    }
+
+    /// Overwrites the dead objects of an evacuated space, so that a stale reference fails at once.
+    pub(super) fn poison(&self) {
+        // SAFETY: the space has been evacuated.
+        unsafe { slot_at(self.start).cast::<u8>().write_bytes(0xfe, self.used()) };
+    }
+}
+
+pub(super) struct Spaces {
+    pub(super) old: Space,
+    pub(super) eden: Space,
+    /// The objects that have survived one minor collection.
+    pub(super) survivors: Space,
+    /// Empty between collections.
+    pub(super) spare: Space,
+    max: usize,
+    eden_capacity: usize,
+    eden_wanted: usize,
+    /// A full collection is due when the old generation has grown past this.
+    old_budget: usize,
+    last_minor_end: Instant,
+}
+
+impl Spaces {
+    pub(super) fn new(max: Option<u64>) -> anyhow::Result<Spaces> {
+        let max = max.map_or_else(default_max, |max| max as usize);
+        ensure!(max >= SMALLEST_HEAP, "the heap must be at least {} MiB", SMALLEST_HEAP / MIB);
+        if max > LARGEST_HEAP {
+            eprintln!("crease: warning: the heap is limited to {} MiB", LARGEST_HEAP / MIB);
+        }
+        let max = max.min(LARGEST_HEAP).next_multiple_of(MIB);
+        let eden_capacity = (max / 3).min(LARGEST_EDEN).next_multiple_of(MIB);
+        let survivor_capacity = (eden_capacity / 6).next_multiple_of(MIB);
+        let nursery = HEAP_START + max;
+        let mut spaces = Spaces {
+            old: Space::new(HEAP_START, max),
+            eden: Space::new(nursery, 0),
+            survivors: Space::new(nursery + eden_capacity, survivor_capacity),
+            spare: Space::new(nursery + eden_capacity + survivor_capacity, survivor_capacity),
+            max,
+            eden_capacity,
+            eden_wanted: FIRST_EDEN.min(eden_capacity),
+            old_budget: FIRST_OLD_BUDGET,
+            last_minor_end: Instant::now(),
+        };
+        debug_assert!(spaces.end() as usize <= memory::END);
+        spaces.reset_eden();
+        Ok(spaces)
+    }
+
+    /// Small programs keep small pages, which start faster.
+    pub(super) fn advise(&self) {
+        memory::prefer_huge_pages(self.old.start as usize + FIRST_EDEN, self.old.end as usize);
+        memory::prefer_huge_pages(self.eden.start as usize + FIRST_EDEN, self.eden.start as usize + self.eden_capacity);
+    }
+
+    pub(super) fn nursery_start(&self) -> u32 {
+        self.eden.start
+    }
+
+    pub(super) fn end(&self) -> u32 {
+        self.survivors.end.max(self.spare.end)
+    }
+
+    pub(super) fn usage(&self) -> Usage {
+        let used = self.old.used() + self.survivors.used() + self.eden.used();
+        Usage { used, committed: (self.old_budget + self.eden_wanted).max(used).min(self.max), max: self.max }
+    }
+
+    /// The bytes that may still be allocated without a collection.
+    fn headroom(&self) -> usize {
+        self.max - self.usage().used
+    }
+
+    /// Whether so little is free that the program would do nothing but collect.
+    pub(super) fn is_exhausted(&self) -> bool {
+        self.headroom() < self.max / 128
+    }
+
+    /// Whether an object is too large to be worth copying out of eden.
+    pub(super) fn is_large(&self, size: usize) -> bool {
+        size > (self.eden.end - self.eden.start) as usize / 2
+    }
+
+    /// Room in the old generation. Unless `collected`, only within its budget.
+    pub(super) fn take_old(&mut self, size: usize, collected: bool) -> Option<u32> {
+        if size > self.headroom() || (!collected && self.old.used() + size > self.old_budget) {
+            return None;
+        }
+        let start = self.old.take(size)?;
+        self.old_budget = self.old_budget.max(self.old.used() + self.old.used() / 2 * usize::from(collected));
+        self.eden.end = self.eden.top + self.eden.free().min(self.headroom()) as u32;
+        Some(start)
+    }
+
+    pub(super) fn after_minor(&mut self, start: Instant) {
+        let now = Instant::now();
+        if (now - start) * TOLERATED_OVERHEAD > now - self.last_minor_end {
+            self.eden_wanted = (self.eden_wanted * 2).min(self.eden_capacity);
+        }
+        self.last_minor_end = now;
+    }
+
+    pub(super) fn needs_full(&self) -> bool {
+        self.old.used() > self.old_budget || self.headroom() < self.eden_wanted / 4
+    }
+
+    pub(super) fn after_full(&mut self, old_top: u32) {
+        self.old_budget = (self.old.used() * 2).max(FIRST_OLD_BUDGET).max(self.eden_wanted);
+        // SAFETY: nothing lives above the top.
+        unsafe { memory::release(self.old.start as usize + self.old_budget, old_top as usize) };
+    }
+
+    pub(super) fn reset_eden(&mut self) {
+        self.eden.top = self.eden.start;
+        self.eden.end = self.eden.start + self.eden_wanted.min(self.headroom()) as u32;
+    }
+}
+
+/// A quarter of the machine's memory, or less if the address space is limited.
+fn default_max() -> usize {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+    // SAFETY: both calls only report, the first into `limit`.
+    let pages = unsafe {
+        libc::getrlimit(libc::RLIMIT_AS, &mut limit);
+        libc::sysconf(libc::_SC_PHYS_PAGES)
+    };
+    ((pages as usize * memory::PAGE).min(limit.rlim_cur as usize) / 4).min(LARGEST_HEAP)
+}

@@ -1,0 +1,108 @@
+//! Calls from Rust or compiled code to any method, whichever tier runs it.
+
+use smallvec::SmallVec;
+
+use super::frame::Frame;
+use crate::class::{Body, Class, Method};
+use crate::compiler::stubs;
+use crate::heap::{Handle, Value};
+use crate::thread::Thread;
+use crate::thread::walk::Link;
+use crate::{Error, Result, Thrown, invoke, natives};
+
+/// Arguments as registers hold them. Their references are no roots, so they last only until the next safepoint.
+pub(crate) type RawArguments = SmallVec<[u64; 8]>;
+
+impl Thread {
+    /// Calls exactly this method. The caller has initialised its class.
+    pub(crate) fn call(&mut self, method: &'static Method, args: &[Value]) -> Result<Value> {
+        let kinds = method.parameters().iter().map(|kind| Some(*kind));
+        assert!(args.iter().map(|arg| arg.kind()).eq(kinds), "wrong arguments for {method}");
+        let raw: RawArguments = args.iter().map(|arg| arg.bits(self)).collect();
+        // SAFETY: the arguments are of the method's kinds and were just read; the result is read at once.
+        unsafe { call_raw(self, method, &raw).map(|result| Value::from_bits(self, method.return_kind(), result)) }
+    }
+
+    /// Calls what `method` is in the class of the first argument.
+    pub(crate) fn call_virtual(&mut self, method: &'static Method, args: &[Value]) -> Result<Value> {
+        let Some(receiver) = args[0].reference() else { return Err(self.throw_bare(Error::NullPointer)) };
+        let selected = self.select(receiver.get(self).class(), method)?;
+        self.call(selected, args)
+    }
+
+    /// What a virtual or interface call of `method` runs on an instance of `class`.
+    pub(crate) fn select(&mut self, class: &Class, method: &'static Method) -> Result<&'static Method> {
+        class.select(method).ok_or_else(|| {
+            let message = format!("Class {class} does not implement the requested interface {}", method.class());
+            self.throw(Error::IncompatibleClassChange, message)
+        })
+    }
+
+    /// Initialises a class, makes an instance and runs the constructor with this descriptor.
+    pub(crate) fn construct(&mut self, class: &'static Class, descriptor: &str, args: &[Value]) -> Result<Handle> {
+        let Some(constructor) = class.declared_method("<init>", descriptor) else {
+            return Err(self.throw(Error::NoSuchMethod, format_args!("{class}.<init>{descriptor}")));
+        };
+        class.initialise(self)?;
+        let object = self.new_instance(class)?;
+        let args: SmallVec<[Value; 8]> = [object.into()].into_iter().chain(args.iter().copied()).collect();
+        self.call(constructor, &args).map(|_| object)
+    }
+}
+
+/// # Safety
+/// `args` are values for the method's parameters, read since the last safepoint.
+pub(crate) unsafe fn call_raw(thread: &mut Thread, method: &'static Method, args: &[u64]) -> Result<u64> {
+    // SAFETY: by the contract.
+    unsafe {
+        match method.compiled_entry() {
+            Some(entry) => stubs::call_compiled(thread, entry, method, args),
+            None => call_uncompiled(thread, method, args),
+        }
+    }
+}
+
+/// # Safety
+/// As for [`call_raw`].
+pub(crate) unsafe fn call_uncompiled(thread: &mut Thread, method: &'static Method, args: &[u64]) -> Result<u64> {
+    if thread.is_out_of_stack() {
+        return Err(thread.throw_stack_overflow());
+    }
+    // SAFETY: by the contract; nothing here reaches a safepoint before it has passed the arguments on.
+    unsafe {
+        match method.body {
+            Body::Bytecode => super::interpret(thread, method, args),
+            Body::Native => call_native(thread, method, args),
+            Body::Linker(linker) => {
+                let (target, count) = invoke::linker_target(thread, linker, args)?;
+                call_raw(thread, target, &args[..count])
+            }
+            Body::Abstract | Body::Conflict => Err(throw_unimplemented(thread, method)),
+        }
+    }
+}
+
+#[cold]
+fn throw_unimplemented(thread: &mut Thread, method: &Method) -> Thrown {
+    match method.body {
+        Body::Conflict => {
+            thread.throw(Error::IncompatibleClassChange, format_args!("Conflicting default methods for '{method}'"))
+        }
+        _ => thread.throw(Error::AbstractMethod, format_args!("Missing implementation of resolved method '{method}'")),
+    }
+}
+
+/// # Safety
+/// As for [`call_raw`].
+unsafe fn call_native(thread: &mut Thread, method: &'static Method, args: &[u64]) -> Result<u64> {
+    let mut frame = Frame::native(method, thread.top.get());
+    thread.top.set(Link::to(&raw mut frame));
+    let result = thread.scope(|thread| {
+        // SAFETY: by the contract.
+        let value = |(kind, bits): (_, &u64)| unsafe { Value::from_bits(thread, Some(kind), *bits) };
+        let args: SmallVec<[Value; 8]> = method.parameters().iter().copied().zip(args).map(value).collect();
+        natives::call(thread, method, &args).map(|result| result.bits(thread))
+    });
+    thread.top.set(frame.previous);
+    result
+}

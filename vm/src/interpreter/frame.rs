@@ -1,0 +1,100 @@
+//! The frames of interpreted and native methods.
+
+use std::ptr;
+
+use super::word::Word;
+use crate::class::Method;
+use crate::code::{Kind, Pc, Reg};
+use crate::thread::Thread;
+use crate::thread::walk::{JavaFrame, Link};
+
+/// An interpreted frame is on the thread's frame stack, with its registers behind it.
+#[repr(C)]
+pub(crate) struct Frame {
+    pub(crate) previous: Link,
+    /// The current instruction, stored whenever control leaves the frame.
+    pub(super) word: *const Word,
+    pub(super) method: &'static Method,
+    pub(super) state: State,
+    /// Whether returning from it leaves the interpreter.
+    pub(super) is_entry: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum State {
+    /// The instruction has read its operands.
+    Executing,
+    /// The instruction has not started, so its operands are live too.
+    Before,
+    /// Compiled code has taken the method over, and stands for this frame.
+    Replaced,
+    Native,
+}
+
+impl Frame {
+    pub(super) fn native(method: &'static Method, previous: Link) -> Frame {
+        Frame { previous, word: ptr::null(), method, state: State::Native, is_entry: true }
+    }
+
+    /// Pushes a frame, whose registers the caller fills before the next safepoint. `None` if there is no room.
+    ///
+    /// # Safety
+    /// The method has register code, and `limit` is inside the frame stack.
+    pub(super) unsafe fn push(
+        thread: &Thread,
+        method: &'static Method,
+        is_entry: bool,
+        limit: usize,
+    ) -> Option<*mut Frame> {
+        let address = thread.frame_pointer.get() - method.interpreted.frame_size();
+        let frame = ptr::with_exposed_provenance_mut::<Frame>(address);
+        (address >= limit).then(|| {
+            let word = method.linked_runnable().words.as_ptr();
+            // SAFETY: the memory is on the frame stack, below everything in use.
+            unsafe {
+                frame.write(Frame { previous: thread.top.get(), word, method, state: State::Executing, is_entry })
+            };
+            Frame::make_top(thread, frame);
+            frame
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn make_top(thread: &Thread, frame: *mut Frame) {
+        thread.top.set(Link::to(frame));
+        thread.frame_pointer.set(frame.addr());
+    }
+
+    #[inline(always)]
+    pub(super) fn register(frame: *const Frame, index: u16) -> *mut u64 {
+        // The registers are outside the `Frame` itself, so their provenance is the whole stack's.
+        ptr::with_exposed_provenance_mut(frame.addr() + size_of::<Frame>() + usize::from(index) * size_of::<u64>())
+    }
+
+    pub(super) fn pc(&self) -> Pc {
+        ((self.word.addr() - self.method.linked_runnable().words.as_ptr().addr()) / size_of::<Word>()) as Pc
+    }
+
+    pub(super) fn set_pc(&mut self, pc: Pc) {
+        self.word = &self.method.linked_runnable().words[pc as usize];
+    }
+
+    pub(crate) fn java_frame(&self) -> Option<JavaFrame> {
+        (self.state != State::Replaced)
+            .then(|| JavaFrame { method: self.method, pc: (self.state != State::Native).then(|| self.pc()) })
+    }
+
+    pub(crate) fn for_each_root(&self, visit: &mut impl FnMut(*mut u32)) {
+        let visit = |reg: Reg| {
+            if reg.kind == Kind::Ref {
+                visit(Frame::register(self, reg.index).cast());
+            }
+        };
+        let code = || &self.method.linked_runnable().code;
+        match self.state {
+            State::Executing => code().live_across(self.pc()).for_each(visit),
+            State::Before => code().live_before(self.pc()).iter().copied().for_each(visit),
+            State::Replaced | State::Native => {}
+        }
+    }
+}

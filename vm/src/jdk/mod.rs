@@ -1,0 +1,129 @@
+//! What the VM knows of the JDK's class library. Whatever differs between JDK versions belongs here.
+
+pub(crate) mod known;
+pub(crate) mod known_invoke;
+pub(crate) mod known_jni;
+pub(crate) mod known_natives;
+mod members;
+pub(crate) mod strings;
+
+use std::sync::OnceLock;
+
+use crease_classfile::attributes::Retention;
+pub(crate) use members::{KnownClass, KnownField, KnownMethod, Reference};
+
+use crate::class::{Class, Field, Hints, Loader, Method, Shape, Strength};
+use crate::heap::{Handle, Root};
+use crate::thread::Thread;
+use crate::{Error, Result};
+
+/// The classes that are loaded before any code runs.
+pub struct Core {
+    pub object: &'static Class,
+    pub class: &'static Class,
+    pub string: &'static Class,
+    pub throwable: &'static Class,
+    pub thread: &'static Class,
+    pub cloneable: &'static Class,
+    pub object_array: &'static Class,
+}
+
+static CORE: OnceLock<Core> = OnceLock::new();
+static OUT_OF_MEMORY: OnceLock<Root> = OnceLock::new();
+
+#[inline]
+pub fn core() -> &'static Core {
+    CORE.get().expect("loaded at boot")
+}
+
+pub(crate) fn load_core(thread: &mut Thread) -> Result<()> {
+    let mut load = |name| Loader::boot().resolve(thread, name);
+    let (object, class, cloneable) =
+        (load("java/lang/Object")?, load("java/lang/Class")?, load("java/lang/Cloneable")?);
+    let (string, throwable, java_thread) =
+        (load("java/lang/String")?, load("java/lang/Throwable")?, load("java/lang/Thread")?);
+    Class::create_primitives(thread);
+    let object_array = object.array_class(thread);
+    CORE.get_or_init(|| Core { object, class, string, throwable, thread: java_thread, cloneable, object_array });
+    Ok(())
+}
+
+/// The superclass and the interfaces of every array.
+pub(crate) fn array_supertypes() -> (&'static Class, [&'static Class; 2]) {
+    let loaded = |name| Loader::boot().loaded(name).expect("loaded before the first array");
+    (loaded("java/lang/Object"), ["java/lang/Cloneable", "java/io/Serializable"].map(loaded))
+}
+
+/// Whether enough has been set up to construct an exception.
+pub(crate) fn can_throw() -> bool {
+    CORE.get().is_some_and(|core| core.string.is_initialised())
+}
+
+/// Makes the error that is thrown when there is no room to make one. It has no stack trace.
+pub(crate) fn prepare_out_of_memory_error(thread: &mut Thread) {
+    thread.throw(Error::OutOfMemory, "Java heap space");
+    let error = thread.take_exception().expect("just thrown");
+    OUT_OF_MEMORY.get_or_init(|| Root::new(error.get(thread)));
+}
+
+pub(crate) fn out_of_memory_error() -> Option<Handle> {
+    OUT_OF_MEMORY.get().map(|root| root.handle())
+}
+
+/// What the VM adds to the layout of one of the boot loader's classes.
+#[derive(Default)]
+pub(crate) struct SpecialLayout {
+    pub(crate) shape: Option<Shape>,
+    /// Instance fields, by name and descriptor.
+    pub(crate) injected: &'static [(&'static str, &'static str)],
+}
+
+pub(crate) fn special_layout(class: &str) -> SpecialLayout {
+    const OBJECT: &str = "Ljava/lang/Object;";
+    let reference = |strength| Some(Shape::Reference(strength));
+    let (shape, injected): (_, &[_]) = match class {
+        "java/lang/Class" => {
+            (Some(Shape::Mirror), &[("<protection domain>", OBJECT), ("<signers>", OBJECT), ("<modifiers>", "I")])
+        }
+        "java/lang/ClassLoader" | "java/lang/Module" => (None, &[("<record>", "J")]),
+        "java/lang/invoke/MemberName" => (None, &[("<target>", "I"), ("<index>", "I")]),
+        "java/lang/ref/SoftReference" => (reference(Strength::Soft), &[]),
+        "java/lang/ref/WeakReference" => (reference(Strength::Weak), &[]),
+        "java/lang/ref/FinalReference" => (reference(Strength::Final), &[]),
+        "java/lang/ref/PhantomReference" => (reference(Strength::Phantom), &[]),
+        _ => (None, &[]),
+    };
+    SpecialLayout { shape, injected }
+}
+
+/// The boot loader's classes are trusted, and reflection's generated accessors must reach private members.
+pub(crate) fn skips_access_checks(class: &Class) -> bool {
+    let is_magic = |class: &Class| class.is_boot() && class.name() == "jdk/internal/reflect/MagicAccessorImpl";
+    class.is_boot() || class.superclass().is_some_and(|superclass| superclass.ancestry().any(is_magic))
+}
+
+/// Whether a static final field changes all the same (JLS 17.5.4).
+pub(crate) fn is_write_protected(field: &Field) -> bool {
+    field.class().is_boot()
+        && field.class().name() == "java/lang/System"
+        && matches!(field.name(), "in" | "out" | "err")
+}
+
+/// The hints in the JDK's own annotations, which count only in its own classes.
+pub(crate) fn annotated_hints(method: &Method) -> Hints {
+    let class = method.class();
+    let mut hints = if class.is_hidden() { Hints::HIDDEN } else { Hints::empty() };
+    let is_jdk = class.is_boot() || class.loader().is_platform();
+    let Some((member, file)) = method.member().zip(class.file()).filter(|_| is_jdk) else { return hints };
+    for annotation in member.attributes.annotations(&file.pool, Retention::Runtime).into_iter().flatten() {
+        hints |= match annotation.descriptor {
+            "Ljdk/internal/vm/annotation/ForceInline;" => Hints::FORCE_INLINE,
+            "Ljdk/internal/vm/annotation/DontInline;" => Hints::DONT_INLINE,
+            "Ljdk/internal/vm/annotation/Hidden;" => Hints::HIDDEN,
+            "Ljdk/internal/reflect/CallerSensitive;" => Hints::CALLER_SENSITIVE,
+            "Ljava/lang/invoke/LambdaForm$Compiled;" => Hints::LAMBDA_FORM,
+            _ => Hints::empty(),
+        };
+    }
+    hints
+}

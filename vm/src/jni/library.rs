@@ -1,0 +1,84 @@
+//! Finding a native method's C function by its name.
+
+use std::sync::OnceLock;
+
+use anyhow::Context;
+use libloading::Library;
+
+use crate::class::Method;
+use crate::heap::Value;
+use crate::jdk::known_jni::FIND_NATIVE;
+use crate::jdk::strings;
+use crate::thread::Thread;
+use crate::{Error, Result, vm};
+
+/// The one library that the VM loads itself, since loading any other needs its natives.
+static LIBJAVA: OnceLock<Library> = OnceLock::new();
+
+pub(crate) fn load_libjava() -> anyhow::Result<()> {
+    let path = vm().options.jdk.join("lib/libjava.so");
+    // SAFETY: the library belongs to the JDK that the user chose to run.
+    let library = unsafe { Library::new(&path) }.with_context(|| format!("cannot load {}", path.display()))?;
+    LIBJAVA.get_or_init(|| library);
+    Ok(())
+}
+
+/// The address of the function that implements `method`, in the libraries of its class's loader.
+pub(crate) fn find(thread: &mut Thread, method: &'static Method) -> Result<usize> {
+    let class = method.class();
+    let parameters: String = method.signature().parameters().map(|parameter| parameter.as_str()).collect();
+    let names = symbol_names(class.name(), method.name(), &parameters);
+    if let Some(address) = names.iter().filter(|_| class.is_boot()).find_map(|name| find_in_libjava(name)) {
+        return Ok(address);
+    }
+    for name in &names {
+        let found = thread.scope(|thread| {
+            let name = strings::new(thread, name)?;
+            FIND_NATIVE.call(thread, &[class.loader().object().into(), name.into()])
+        })?;
+        if let Value::Long(address @ 1..) = found {
+            return Ok(address as usize);
+        }
+    }
+    Err(thread.throw(Error::UnsatisfiedLink, format_args!("'{method}'")))
+}
+
+fn find_in_libjava(name: &str) -> Option<usize> {
+    // SAFETY: the symbol is taken only as an address.
+    let symbol = unsafe { LIBJAVA.get()?.get::<*const ()>(name.as_bytes()) }.ok()?;
+    Some(symbol.expose_provenance())
+}
+
+/// The short name, and the long one that tells overloads apart.
+fn symbol_names(class: &str, method: &str, parameters: &str) -> [String; 2] {
+    let short = format!("Java_{}_{}", mangle(class), mangle(method));
+    let long = format!("{short}__{}", mangle(parameters));
+    [short, long]
+}
+
+fn mangle(name: &str) -> String {
+    let mut mangled = String::with_capacity(name.len());
+    for unit in name.encode_utf16() {
+        match u8::try_from(unit) {
+            Ok(byte) if byte.is_ascii_alphanumeric() => mangled.push(byte.into()),
+            Ok(b'/') => mangled.push('_'),
+            Ok(b'_') => mangled.push_str("_1"),
+            Ok(b';') => mangled.push_str("_2"),
+            Ok(b'[') => mangled.push_str("_3"),
+            _ => mangled.push_str(&format!("_0{unit:04x}")),
+        }
+    }
+    mangled
+}
+
+#[cfg(test)]
+mod tests {
+    use super::symbol_names;
+
+    #[test]
+    fn names_are_mangled_as_jni_specifies() {
+        let [short, long] = symbol_names("p/A$B", "caf\u{e9}_x", "[ILjava/lang/String;");
+        assert_eq!(short, "Java_p_A_00024B_caf_000e9_1x");
+        assert_eq!(long, format!("{short}___3ILjava_lang_String_2"));
+    }
+}

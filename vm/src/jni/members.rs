@@ -1,0 +1,158 @@
+//! Fields and methods. A `jfieldID` or `jmethodID` is the address of the VM's own record.
+
+use crease_classfile::BasicType;
+use smallvec::SmallVec;
+
+use super::abi::{Incoming, Registers, VaList, ValueArray};
+use super::env::Caller;
+use super::objects;
+use super::references::Object;
+use super::strings::Text;
+use crate::class::{Field, Method};
+use crate::heap::{Handle, Value};
+use crate::natives::reflection;
+use crate::thread::Thread;
+use crate::{Error, Result};
+
+pub(super) extern "C" fn method_id<const STATIC: bool>(
+    caller: Caller,
+    class: Object,
+    name: Text,
+    descriptor: Text,
+) -> Option<&'static Method> {
+    caller.run(|thread| {
+        let (class, name, descriptor) = (class.class(thread)?, name.required(thread)?, descriptor.required(thread)?);
+        class.initialise(thread)?;
+        let method = class.find_method(&name, &descriptor).filter(|method| method.is_static() == STATIC);
+        method.map(Some).ok_or_else(|| thread.throw(Error::NoSuchMethod, name))
+    })
+}
+
+pub(super) extern "C" fn field_id<const STATIC: bool>(
+    caller: Caller,
+    class: Object,
+    name: Text,
+    descriptor: Text,
+) -> Option<&'static Field> {
+    caller.run(|thread| {
+        let (class, name, descriptor) = (class.class(thread)?, name.required(thread)?, descriptor.required(thread)?);
+        class.initialise(thread)?;
+        let field = class.find_field(&name, &descriptor).filter(|field| field.is_static() == STATIC);
+        field.map(Some).ok_or_else(|| thread.throw(Error::NoSuchField, name))
+    })
+}
+
+pub(super) extern "C" fn from_reflected_method(caller: Caller, reflected: Object) -> Option<&'static Method> {
+    caller.run(|thread| {
+        let method = reflection::method_of(reflected.required(thread)?.get(thread));
+        method.class().initialise(thread).map(|()| Some(method))
+    })
+}
+
+pub(super) extern "C" fn from_reflected_field(caller: Caller, reflected: Object) -> Option<&'static Field> {
+    caller.run(|thread| {
+        let field = reflection::field_of(reflected.required(thread)?.get(thread));
+        field.class().initialise(thread).map(|()| Some(field))
+    })
+}
+
+pub(super) extern "C" fn to_reflected_method(caller: Caller, _class: Object, method: &'static Method) -> Object {
+    caller.make(|thread| reflection::new_executable(thread, method))
+}
+
+pub(super) extern "C" fn to_reflected_field(caller: Caller, _class: Object, field: &'static Field) -> Object {
+    caller.make(|thread| reflection::new_field(thread, field))
+}
+
+/// `Get<Type>Field` and `GetStatic<Type>Field`.
+pub(super) extern "C" fn get_field(caller: Caller, object: Object, field: &'static Field) -> Registers {
+    returning(&caller, field.ty(), |thread| {
+        holder(thread, object, field).map(|holder| field.get(thread, holder.get(thread)))
+    })
+}
+
+/// `Set<Type>Field` and `SetStatic<Type>Field`.
+pub(super) extern "C" fn set_field(caller: Caller, object: Object, field: &'static Field, value: Registers) {
+    caller.run(|thread| {
+        let holder = holder(thread, object, field)?;
+        // SAFETY: JNI asks for the function of the field's own type.
+        field.set(thread, holder.get(thread), unsafe { value.value(thread, field.ty()) });
+        Ok(())
+    });
+}
+
+fn holder(thread: &mut Thread, object: Object, field: &Field) -> Result<Handle> {
+    if field.is_static() { Ok(field.class().mirror()) } else { object.required(thread) }
+}
+
+/// Runs `body`, whose result has type `ty`.
+fn returning(caller: &Caller, ty: BasicType, body: impl FnOnce(&mut Thread) -> Result<Value>) -> Registers {
+    match ty {
+        BasicType::Reference => Registers::of_object(caller.make(|thread| body(thread).map(Value::reference))),
+        _ => caller.run(|thread| body(thread).map(|value| Registers::of(thread, value))),
+    }
+}
+
+fn arguments(
+    thread: &Thread,
+    receiver: Option<Handle>,
+    method: &Method,
+    mut incoming: impl Incoming,
+) -> SmallVec<[Value; 8]> {
+    let types = method.signature().parameters().map(|parameter| parameter.basic_type());
+    // SAFETY: JNI asks for arguments that match the method's descriptor.
+    let declared = types.map(|ty| unsafe { incoming.next(ty).value(thread, ty) });
+    receiver.map(Value::from).into_iter().chain(declared).collect()
+}
+
+fn new_object(caller: Caller, class: Object, constructor: &'static Method, incoming: impl Incoming) -> Object {
+    caller.make(|thread| {
+        let object = objects::instantiate(thread, class)?;
+        thread.call(constructor, &arguments(thread, Some(object), constructor, incoming)).map(|_| object)
+    })
+}
+
+fn call_virtual(caller: Caller, receiver: Object, method: &'static Method, incoming: impl Incoming) -> Registers {
+    returning(&caller, method.return_type(), |thread| {
+        let receiver = receiver.required(thread)?;
+        thread.call_virtual(method, &arguments(thread, Some(receiver), method, incoming))
+    })
+}
+
+fn call_nonvirtual(
+    caller: Caller,
+    receiver: Object,
+    _class: Object,
+    method: &'static Method,
+    incoming: impl Incoming,
+) -> Registers {
+    returning(&caller, method.return_type(), |thread| {
+        let receiver = receiver.required(thread)?;
+        thread.call(method, &arguments(thread, Some(receiver), method, incoming))
+    })
+}
+
+fn call_static(caller: Caller, _class: Object, method: &'static Method, incoming: impl Incoming) -> Registers {
+    returning(&caller, method.return_type(), |thread| thread.call(method, &arguments(thread, None, method, incoming)))
+}
+
+/// Defines the `V` and `A` forms of a call. The variadic form, in C, calls the first by name.
+macro_rules! forms {
+    ($($list:ident, $array:ident = $call:ident($($object:ident),+) -> $result:ty;)*) => {$(
+        #[unsafe(no_mangle)]
+        pub(super) extern "C" fn $list(caller: Caller, $($object: Object,)+ method: &'static Method, list: &VaList) -> $result {
+            $call(caller, $($object,)+ method, *list)
+        }
+
+        pub(super) extern "C" fn $array(caller: Caller, $($object: Object,)+ method: &'static Method, array: ValueArray) -> $result {
+            $call(caller, $($object,)+ method, array)
+        }
+    )*};
+}
+
+forms! {
+    crease_new_object_list, new_object_array = new_object(class) -> Object;
+    crease_call_virtual_list, call_virtual_array = call_virtual(receiver) -> Registers;
+    crease_call_nonvirtual_list, call_nonvirtual_array = call_nonvirtual(receiver, class) -> Registers;
+    crease_call_static_list, call_static_array = call_static(class) -> Registers;
+}

@@ -1,0 +1,31 @@
+//! The Java Native Interface: finding and calling native methods, and the functions that they call back.
+//!
+//! C code runs with its thread safe, so a collection need not wait for it. Each function that it calls makes the
+//! thread run again for as long as that takes.
+
+mod abi;
+mod arrays;
+mod call;
+mod classes;
+mod env;
+mod exceptions;
+mod invocation;
+mod library;
+mod members;
+mod objects;
+mod references;
+mod strings;
+mod table;
+
+pub(crate) use call::call;
+pub(crate) use env::{Env, enter};
+pub(crate) use invocation::is_supported_version;
+pub(crate) use library::{find, load_libjava};
+
+const OK: i32 = 0;
+const FAILED: i32 = -1;
+
+/// The status that a function returns. An exception stays pending.
+fn status(result: crate::Result<()>) -> i32 {
+    result.map_or(FAILED, |()| OK)
+}

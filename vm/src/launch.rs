@@ -1,0 +1,90 @@
+//! A VM's life: start, run `main`, wait for the other threads, exit.
+
+use std::convert::Infallible;
+use std::fs::File;
+
+use anyhow::{Context, anyhow, bail};
+use crease_classfile::Image;
+use memmap2::Mmap;
+
+use crate::compiler::{Compiler, broker};
+use crate::heap::Heap;
+use crate::jdk::known::{CHECK_AND_LOAD_MAIN, SHUTDOWN, THROWABLE_MESSAGE};
+use crate::jdk::{self, strings};
+use crate::options::Main;
+use crate::thread::{Thread, lifecycle, safepoint};
+use crate::{Error, Launch, Options, Result, VM, Vm, boot, jni, stats, vm};
+
+/// Runs a program, and ends the process with its status. Returns only if the VM cannot start. Without a compiler,
+/// everything is interpreted.
+pub fn run(options: Options, compiler: Option<Box<dyn Compiler>>, launch: Launch) -> anyhow::Result<Infallible> {
+    let path = options.jdk.join("lib/modules");
+    let cannot_read = || format!("cannot read the JDK's classes from {}", path.display());
+    // SAFETY: an installed JDK's image is replaced, not rewritten, by an upgrade.
+    let mapped = File::open(&path).and_then(|file| unsafe { Mmap::map(&file) }).with_context(cannot_read)?;
+    let image = Image::new(Box::leak(Box::new(mapped))).with_context(cannot_read)?;
+    let heap = Heap::new(&options)?;
+    VM.set(Vm { options, heap, image, compiler }).map_err(|_| anyhow!("a process can start only one VM"))?;
+    jni::load_libjava()?;
+    let main =
+        lifecycle::spawn_main(move |thread| main_thread(thread, &launch)).context("cannot start the main thread")?;
+    _ = main.join();
+    bail!("the VM stopped on an internal fault")
+}
+
+fn main_thread(thread: &mut Thread, launch: &Launch) {
+    match thread.scope(boot::boot) {
+        Ok(true) => broker::enable(),
+        Ok(false) => exit(thread, 1),
+        Err(_) => {
+            let exception = thread.exception().expect("it is throwing");
+            let message = THROWABLE_MESSAGE.get(exception).map(strings::to_string).unwrap_or_default();
+            eprintln!("crease: the JDK failed to start: {}: {message}", exception.class());
+            exit(thread, 1);
+        }
+    }
+    let failed = thread.scope(|thread| call_main(thread, launch)).is_err();
+    thread.terminate();
+    lifecycle::wait_for_user_threads(thread);
+    // The hooks are started and joined from a Java thread, and the main one has ended.
+    _ = thread.create_object(None, Some("DestroyJavaVM")).and_then(|_| SHUTDOWN.call(thread, &[]));
+    exit(thread, failed.into())
+}
+
+fn call_main(thread: &mut Thread, launch: &Launch) -> Result<()> {
+    // The modes are `LauncherHelper`'s, which reports a missing class or method as `java` does, and exits.
+    let (mode, name) = match &launch.main {
+        Main::Class(name) => (1, name),
+        Main::Jar(path) => (2, path),
+        Main::Module(name) => (3, name),
+    };
+    let name = strings::new(thread, name)?;
+    let mirror = CHECK_AND_LOAD_MAIN.call(thread, &[true.into(), mode.into(), name.into()])?.reference();
+    let class = mirror.expect("the helper exits unless it has a class").get(thread).mirrored_class();
+    let main = class.find_method("main", "([Ljava/lang/String;)V").filter(|main| main.is_static());
+    let main = main.ok_or_else(|| thread.throw(Error::NoSuchMethod, "main"))?;
+
+    let args = thread.new_array(jdk::core().string.array_class(thread), launch.args.len() as i32)?;
+    for (position, arg) in (0..).zip(&launch.args) {
+        let arg = strings::new(thread, arg)?;
+        args.get(thread).set_element(position, Some(arg.get(thread)));
+    }
+    class.initialise(thread)?;
+    thread.call(main, &[args.into()]).map(drop)
+}
+
+/// Ends the process at once. The shutdown hooks have run, if they are to.
+pub(crate) fn exit(thread: &mut Thread, status: i32) -> ! {
+    if let Some(compiler) = &vm().compiler {
+        thread.blocking(|| compiler.finish());
+    }
+    if vm().options.stats {
+        safepoint::stop_the_world(thread, |world| world.threads().for_each(Thread::flush_counts));
+        eprint!("{}", stats::report());
+    }
+    // SAFETY: C's buffers are flushed, but its exit handlers are not run under threads that are still going.
+    unsafe {
+        libc::fflush(std::ptr::null_mut());
+        libc::_exit(status)
+    }
+}

@@ -1,0 +1,201 @@
+//! Between typed Rust functions and their two kinds of caller: Java, which passes [`Value`]s, and C.
+
+use std::ffi::{CStr, c_char};
+use std::ptr;
+
+use crease_classfile::mutf8::Text;
+
+use crate::class::{Class, Loader};
+use crate::heap::{Handle, Value};
+use crate::jdk::strings;
+use crate::thread::Thread;
+use crate::{Error, Result};
+
+/// An argument from C. Every `JVM_*` function takes only integers and pointers, each of which has a register or a
+/// stack slot to itself. The bits beyond a narrow type's are undefined.
+pub(super) type Word = usize;
+
+/// A result for C. The System V ABI returns this pair in `rax` and `xmm0`, so it serves for every C result type.
+#[derive(Default)]
+#[repr(C)]
+pub(super) struct Returned {
+    integer: u64,
+    float: f64,
+}
+
+impl Returned {
+    pub(super) fn new(thread: &Thread, value: Value) -> Returned {
+        let bits = match value {
+            // Always a new local reference, since C may delete it.
+            Value::Ref(Some(handle)) => thread.handle(handle.get(thread)).slot().expose_provenance() as u64,
+            _ => value.bits(thread),
+        };
+        Returned { integer: bits, float: f64::from_bits(bits) }
+    }
+}
+
+/// The type of a parameter of a function in `bindings!`. Null is a `NullPointerException` where it has no value.
+pub(super) trait FromValue: Sized {
+    fn from_value(thread: &mut Thread, value: Value) -> Result<Self>;
+}
+
+/// The type of a parameter of a function in `exports!`.
+pub(super) trait FromWord: Sized {
+    /// # Safety
+    /// C passed `word` as the counterpart of this type.
+    unsafe fn from_word(thread: &mut Thread, word: Word) -> Result<Self>;
+}
+
+macro_rules! from_value {
+    ($($ty:ty = |$thread:pat_param, $value:ident| $convert:expr;)*) => {
+        $(impl FromValue for $ty {
+            #[inline(always)]
+            fn from_value($thread: &mut Thread, $value: Value) -> Result<$ty> {
+                $convert
+            }
+        })*
+    };
+}
+
+from_value! {
+    Value = |_, value| Ok(value);
+    bool = |_, value| Ok(value.int() != 0);
+    i32 = |_, value| Ok(value.int());
+    i64 = |thread, value| Ok(value.bits(thread) as i64);
+    f32 = |thread, value| Ok(f32::from_bits(value.bits(thread) as u32));
+    f64 = |thread, value| Ok(f64::from_bits(value.bits(thread)));
+    Option<Handle> = |_, value| Ok(value.reference());
+    Handle = |thread, value| value.reference().ok_or_else(|| thread.throw_bare(Error::NullPointer));
+    &'static Class = |thread, value| Ok(Handle::from_value(thread, value)?.get(thread).mirrored_class());
+    &'static Loader = |thread, value| Ok(Loader::of(value.reference().map(|loader| loader.get(thread))));
+    String = |thread, value| Ok(strings::to_string(Handle::from_value(thread, value)?.get(thread)));
+    Option<String> = |thread, value| Ok(value.reference().map(|string| strings::to_string(string.get(thread))));
+}
+
+macro_rules! from_word {
+    (references: $($ty:ty),*) => {
+        $(impl FromWord for $ty {
+            unsafe fn from_word(thread: &mut Thread, word: Word) -> Result<$ty> {
+                // SAFETY: a `jobject` is null or a handle.
+                let handle = (word != 0).then(|| unsafe { Handle::from_slot(ptr::with_exposed_provenance_mut(word)) });
+                <$ty>::from_value(thread, handle.into())
+            }
+        })*
+    };
+    ($($ty:ty = |$word:ident| $convert:expr;)*) => {
+        $(impl FromWord for $ty {
+            unsafe fn from_word(_: &mut Thread, $word: Word) -> Result<$ty> {
+                Ok($convert)
+            }
+        })*
+    };
+}
+
+from_word!(references: Option<Handle>, Handle, &'static Class, &'static Loader, String, Option<String>);
+from_word! {
+    bool = |word| word as u8 != 0;
+    i32 = |word| word as i32;
+    i64 = |word| word as i64;
+    *const u8 = |word| ptr::with_exposed_provenance(word);
+}
+
+/// A class's name, which C passes in modified UTF-8, or null.
+pub(super) struct Name(pub(super) Option<String>);
+
+impl FromWord for Name {
+    unsafe fn from_word(_: &mut Thread, word: Word) -> Result<Name> {
+        // SAFETY: by the contract, it is null or a C string.
+        let name = (word != 0).then(|| unsafe { CStr::from_ptr(ptr::with_exposed_provenance::<c_char>(word)) });
+        Ok(Name(name.and_then(|name| Text::new(name.to_bytes())).map(|name| name.as_str().to_owned())))
+    }
+}
+
+/// What a native may return.
+pub(super) trait Outcome {
+    fn into_value(self) -> Result<Value>;
+}
+
+impl<T: Outcome> Outcome for Result<T> {
+    #[inline(always)]
+    fn into_value(self) -> Result<Value> {
+        self?.into_value()
+    }
+}
+
+macro_rules! outcomes {
+    ($($($ty:ty),+ => |$result:pat_param| $convert:expr;)*) => {
+        $($(impl Outcome for $ty {
+            #[inline(always)]
+            fn into_value(self) -> Result<Value> {
+                let $result = self;
+                Ok($convert)
+            }
+        })+)*
+    };
+}
+
+outcomes! {
+    () => |()| Value::Void;
+    Value => |value| value;
+    bool, i32, i64, f32, f64, Handle, Option<Handle> => |result| result.into();
+    &'static Class => |class| class.mirror().into();
+    Option<&'static Class> => |class| class.map(Class::mirror).into();
+}
+
+/// Defines `JVM_*` functions: `JVM_Name([ignored] a, b) = function;` takes a `JNIEnv *`, an argument to ignore if
+/// one is named, and the arguments of `function`, which follow its thread. After `without_env:` there is no `JNIEnv *`.
+macro_rules! exports {
+    (without_env: $($name:ident($($argument:ident),*) = $function:expr;)*) => {
+        $(#[unsafe(no_mangle)]
+        unsafe extern "C" fn $name($($argument: $crate::natives::convert::Word),*) -> $crate::natives::convert::Returned {
+            exports!(@call $crate::thread::Thread::current().cast(), $function, $($argument)*)
+        })*
+    };
+    (@call $env:expr, $function:expr, $($argument:ident)*) => {{
+        use $crate::natives::convert;
+        let env = $env;
+        let run = |thread: &mut $crate::thread::Thread| {
+            // SAFETY: the table lists the C parameters, and the function's types are their counterparts.
+            $(let $argument = unsafe { convert::FromWord::from_word(thread, $argument) }?;)*
+            let value = convert::Outcome::into_value($function(&mut *thread, $($argument),*))?;
+            Ok(convert::Returned::new(thread, value))
+        };
+        // SAFETY: the JDK's libraries call these functions only from native methods, on that thread.
+        unsafe { $crate::jni::enter(env, run) }
+    }};
+    ($($name:ident($([$ignored:ident])? $($argument:ident),*) = $function:expr;)*) => {
+        $(#[unsafe(no_mangle)]
+        unsafe extern "C" fn $name(
+            env: *mut $crate::jni::Env,
+            $($ignored: $crate::natives::convert::Word,)?
+            $($argument: $crate::natives::convert::Word),*
+        ) -> $crate::natives::convert::Returned {
+            $(_ = $ignored;)?
+            exports!(@call env, $function, $($argument)*)
+        })*
+    };
+}
+pub(super) use exports;
+
+/// Defines `bound`, which finds a native by the names of its class and method. An entry is
+/// `"method"([ignored] a, b) = function;`, where the receiver is the first argument.
+macro_rules! bindings {
+    ($($class:literal { $($method:literal($([$ignored:ident])? $($argument:ident),*) = $function:expr;)* })*) => {
+        pub(in $crate::natives) fn bound(class: &str, method: &str) -> Option<$crate::natives::RustNative> {
+            use $crate::natives::convert;
+            match (class, method) {
+                $($(($class, $method) => Some(|thread, args| {
+                    let &[$($ignored,)? $($argument),*] = args else { unreachable!("wrong arguments for {}", $method) };
+                    $(_ = $ignored;)?
+                    $(let $argument = convert::FromValue::from_value(thread, $argument)?;)*
+                    convert::Outcome::into_value($function(thread, $($argument),*))
+                }),)*)*
+                _ => None,
+            }
+        }
+    };
+}
+pub(super) use bindings;
+
+/// For a native that has nothing to do in this VM.
+pub(super) fn nothing(_: &Thread) {}

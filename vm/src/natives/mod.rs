@@ -1,0 +1,107 @@
+//! Native methods: the `JVM_*` functions that the JDK's libraries import, and the natives that are bound in Rust.
+//!
+//! Each is written once, as a typed Rust function. A module's `exports!` table makes it a `JVM_*` function, and its
+//! `bindings!` table binds it to a Java method directly, so that a call does not cross JNI.
+
+mod arraycopy;
+mod arrays;
+mod assertions;
+mod backtrace;
+pub(crate) mod boxing;
+mod callers;
+mod convert;
+mod host;
+mod loading;
+mod missing;
+mod modules;
+mod object;
+mod perf;
+mod raw_memory;
+pub(crate) mod reflection;
+mod signals;
+mod stack_walker;
+mod system;
+mod threads;
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{Acquire, Release};
+
+use crease_classfile::AccessFlags;
+
+use crate::class::Method;
+use crate::heap::Value;
+use crate::thread::{Thread, monitor};
+use crate::{Result, invoke, jni};
+
+/// Takes the receiver, if any, and then the arguments.
+pub(crate) type RustNative = fn(&mut Thread, &[Value]) -> Result<Value>;
+
+/// What a native method runs.
+pub(crate) enum Binding {
+    /// Wins over `RegisterNatives` and the libraries.
+    Rust(RustNative),
+    /// The address of a JNI function, or 0 until one is registered or found.
+    C(AtomicUsize),
+}
+
+/// Runs a native method, whose frame and handle scope are in place.
+#[inline]
+pub(crate) fn call(thread: &mut Thread, method: &'static Method, args: &[Value]) -> Result<Value> {
+    if !method.flags().contains(AccessFlags::SYNCHRONIZED) {
+        return run(thread, method, args);
+    }
+    let lock = if method.is_static() { method.class().mirror() } else { args[0].reference().expect("a receiver") };
+    monitor::enter(thread, lock);
+    let result = run(thread, method, args);
+    monitor::exit(thread, lock).and(result)
+}
+
+/// JNI's `RegisterNatives`, for one method.
+pub(crate) fn register(method: &Method, address: usize) {
+    if let Binding::C(function) = binding(method) {
+        function.store(address, Release);
+    }
+}
+
+/// Makes the next call search the libraries again.
+pub(crate) fn unregister(method: &Method) {
+    register(method, 0);
+}
+
+#[inline]
+fn run(thread: &mut Thread, method: &'static Method, args: &[Value]) -> Result<Value> {
+    match binding(method) {
+        Binding::Rust(function) => function(thread, args),
+        Binding::C(function) => {
+            let mut address = function.load(Acquire);
+            if address == 0 {
+                address = jni::find(thread, method)?;
+                function.store(address, Release);
+            }
+            jni::call(thread, method, address, args)
+        }
+    }
+}
+
+#[inline]
+fn binding(method: &Method) -> &Binding {
+    method.native.get_or_init(|| rust_native(method).map_or(Binding::C(AtomicUsize::new(0)), Binding::Rust))
+}
+
+fn rust_native(method: &Method) -> Option<RustNative> {
+    const TABLES: &[fn(&str, &str) -> Option<RustNative>] = &[
+        arraycopy::bound,
+        backtrace::bound,
+        callers::bound,
+        missing::bound,
+        object::bound,
+        perf::bound,
+        raw_memory::bound,
+        reflection::array::bound,
+        reflection::class::bound,
+        system::bound,
+        threads::bound,
+    ];
+    let class = Some(method.class()).filter(|class| class.is_boot())?;
+    TABLES.iter().find_map(|bound| bound(class.name(), method.name())).or_else(|| invoke::rust_native(method))
+}

@@ -1,0 +1,95 @@
+//! The natives of `Object`, `String`, `Reference` and the numbers.
+
+use std::time::Duration;
+
+use super::convert::{bindings, exports};
+use crate::class::Class;
+use crate::heap::{Handle, references};
+use crate::jdk::known::REFERENCE_REFERENT;
+use crate::jdk::strings;
+use crate::thread::{Thread, monitor};
+use crate::{Error, Result, core};
+
+exports! {
+    JVM_IHashCode(object) = identity_hash;
+    JVM_InternString(string) = intern;
+    JVM_ReferenceRefersTo(reference, object) = refers_to;
+    JVM_PhantomReferenceRefersTo(reference, object) = refers_to;
+    JVM_ReferenceClear(reference) = clear;
+    JVM_HasReferencePendingList() = |_| references::has_pending();
+    JVM_GetAndClearReferencePendingList() = references::take_pending;
+    JVM_WaitForReferencePendingList() = references::wait_for_pending;
+}
+
+bindings! {
+    "java/lang/Object" {
+        "getClass"(object) = class_of;
+        "hashCode"(object) = identity_hash;
+        "clone"(object) = clone;
+        "wait"(object, millis) = wait;
+        "notify"(object) = |thread, object| monitor::notify(thread, object, 1);
+        "notifyAll"(object) = |thread, object| monitor::notify(thread, object, usize::MAX);
+    }
+    "java/lang/System" {
+        "identityHashCode"(object) = identity_hash;
+    }
+    "java/lang/String" {
+        "intern"(string) = intern;
+    }
+    "java/lang/ref/Reference" {
+        "refersTo0"(reference, object) = refers_to;
+        "clear0"(reference) = clear;
+    }
+    "java/lang/ref/PhantomReference" {
+        "refersTo0"(reference, object) = refers_to;
+    }
+    "java/lang/Float" {
+        "floatToRawIntBits"(value) = |_, value: f32| value.to_bits() as i32;
+        "intBitsToFloat"(bits) = |_, bits: i32| f32::from_bits(bits as u32);
+    }
+    "java/lang/Double" {
+        "doubleToRawLongBits"(value) = |_, value: f64| value.to_bits() as i64;
+        "longBitsToDouble"(bits) = |_, bits: i64| f64::from_bits(bits as u64);
+    }
+    "java/lang/StrictMath" {
+        "sqrt"(value) = |_, value: f64| value.sqrt();
+    }
+}
+
+fn class_of(thread: &Thread, object: Handle) -> &'static Class {
+    object.get(thread).class()
+}
+
+fn identity_hash(thread: &Thread, object: Option<Handle>) -> i32 {
+    object.map_or(0, |object| monitor::identity_hash(object.get(thread)))
+}
+
+fn clone(thread: &mut Thread, object: Handle) -> Result<Handle> {
+    let class = object.get(thread).class();
+    if !class.is_subtype_of(core().cloneable) {
+        return Err(thread.throw(Error::CloneNotSupported, class));
+    }
+    thread.clone_object(object)
+}
+
+fn wait(thread: &mut Thread, object: Handle, millis: i64) -> Result<()> {
+    let time = timeout(thread, millis)?;
+    monitor::wait(thread, object, Some(time).filter(|time| !time.is_zero()))
+}
+
+pub(super) fn timeout(thread: &mut Thread, millis: i64) -> Result<Duration> {
+    let time = u64::try_from(millis).map(Duration::from_millis);
+    time.map_err(|_| thread.throw(Error::IllegalArgument, "timeout value is negative"))
+}
+
+fn intern(thread: &Thread, string: Handle) -> Handle {
+    strings::intern(string.get(thread)).handle()
+}
+
+fn refers_to(thread: &Thread, reference: Handle, object: Option<Handle>) -> bool {
+    REFERENCE_REFERENT.get(reference.get(thread)) == object.map(|object| object.get(thread))
+}
+
+fn clear(thread: &Thread, reference: Handle) {
+    REFERENCE_REFERENT.set(reference.get(thread), None);
+}

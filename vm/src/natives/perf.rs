@@ -1,0 +1,45 @@
+//! `jdk.internal.perf.Perf`: the JDK's own counters. They live in plain memory, which no tool can attach to.
+
+use std::cell::Cell;
+
+use super::convert::{bindings, nothing};
+use super::system::{NANOS_PER_SECOND, nano_time};
+use crate::heap::{Handle, Value};
+use crate::jdk::known_jni::DIRECT_BYTE_BUFFER;
+use crate::jdk::known_natives::NEW_DIRECT_BUFFER;
+use crate::thread::Thread;
+use crate::{Error, Result};
+
+bindings! {
+    "jdk/internal/perf/Perf" {
+        "registerNatives"() = nothing;
+        "createLong"([perf] name, variability, units, value) = new_long;
+        "createByteArray"([perf] name, variability, units, value, capacity) = new_bytes;
+        "highResCounter"([perf]) = |_| nano_time();
+        "highResFrequency"([perf]) = |_| NANOS_PER_SECOND;
+    }
+}
+
+fn new_long(thread: &mut Thread, _name: Handle, _variability: i32, _units: i32, value: i64) -> Result<Handle> {
+    new_buffer(thread, value.to_ne_bytes().into())
+}
+
+fn new_bytes(
+    thread: &mut Thread,
+    _name: Handle,
+    _variability: i32,
+    _units: i32,
+    value: Handle,
+    capacity: i32,
+) -> Result<Handle> {
+    let Ok(capacity) = usize::try_from(capacity) else { return Err(thread.throw_bare(Error::IllegalArgument)) };
+    let mut bytes: Vec<u8> = value.get(thread).elements().iter().map(Cell::get).collect();
+    bytes.resize(capacity, 0);
+    new_buffer(thread, bytes)
+}
+
+fn new_buffer(thread: &mut Thread, bytes: Vec<u8>) -> Result<Handle> {
+    let (class, bytes) = (DIRECT_BYTE_BUFFER.load(thread)?, bytes.leak());
+    let address = Value::Long(bytes.as_mut_ptr().expose_provenance() as i64);
+    thread.construct(class, NEW_DIRECT_BUFFER, &[address, Value::Int(bytes.len() as i32)])
+}

@@ -1,0 +1,107 @@
+//! What a `java.lang.Class` tells of itself.
+
+use crease_classfile::{AccessFlags, Attributes};
+
+use super::{ANNOTATIONS, TYPE_ANNOTATIONS, generic_signature, nesting, raw_attribute};
+use crate::Result;
+use crate::class::Class;
+use crate::heap::Handle;
+use crate::jdk::known::CLASS_PROTECTION_DOMAIN;
+use crate::jdk::known_natives::{CLASS_MODIFIERS, CLASS_NAME, CLASS_SIGNERS};
+use crate::jdk::strings;
+use crate::natives::arrays;
+use crate::natives::convert::{bindings, exports};
+use crate::thread::Thread;
+
+exports! {
+    JVM_InitClassName(class) = name_of;
+    JVM_IsInterface(class) = query(Class::is_interface);
+    JVM_IsArrayClass(class) = query(Class::is_array);
+    JVM_IsPrimitiveClass(class) = query(Class::is_primitive);
+    JVM_IsHiddenClass(class) = query(Class::is_hidden);
+    JVM_GetClassModifiers(class) = query(modifiers);
+    JVM_GetClassAccessFlags(class) = query(access_flags);
+    JVM_GetClassInterfaces(class) = |thread, class: &Class| arrays::of_classes(thread, class.interfaces());
+    JVM_GetClassSignature(class) = |thread, class| generic_signature(thread, class, attributes(class));
+    JVM_GetClassAnnotations(class) = |thread, class| raw_attribute(thread, class, attributes(class), ANNOTATIONS);
+    JVM_GetClassTypeAnnotations(class) = |thread, class| raw_attribute(thread, class, attributes(class), TYPE_ANNOTATIONS);
+    JVM_GetProtectionDomain(class) = protection_domain;
+    JVM_GetClassSigners(class) = signers;
+    JVM_SetClassSigners(class, signers) = set_signers;
+}
+
+bindings! {
+    "java/lang/Class" {
+        "isInstance"(class, object) = is_instance;
+        "isAssignableFrom"(class, other) = |_, class: &Class, other: &Class| other.is_subtype_of(class);
+        "isInterface"(class) = query(Class::is_interface);
+        "isArray"(class) = query(Class::is_array);
+        "isPrimitive"(class) = query(Class::is_primitive);
+        "isHidden"(class) = query(Class::is_hidden);
+        "getModifiers"(class) = query(modifiers);
+        "getSuperclass"(class) = query(|class| class.superclass().filter(|_| !class.is_interface()));
+    }
+    "jdk/internal/reflect/Reflection" {
+        "getClassAccessFlags"(class) = query(access_flags);
+    }
+}
+
+/// A native that needs only the class.
+#[inline(always)]
+fn query<T>(ask: impl Fn(&Class) -> T) -> impl Fn(&Thread, &'static Class) -> T {
+    move |_, class| ask(class)
+}
+
+/// `Class.getName`: interned, and kept in the mirror.
+pub(in crate::natives) fn name_of(thread: &Thread, class: &Class) -> Handle {
+    if let Some(name) = CLASS_NAME.get(class.mirror_object()) {
+        return thread.handle(name);
+    }
+    let name = strings::symbol(&class.java_name());
+    CLASS_NAME.set(class.mirror_object(), Some(name.get(thread)));
+    name
+}
+
+fn is_instance(thread: &Thread, class: &Class, object: Option<Handle>) -> bool {
+    object.is_some_and(|object| object.get(thread).is_instance_of(class))
+}
+
+fn access_flags(class: &Class) -> i32 {
+    class.flags().bits().into()
+}
+
+fn modifiers(class: &Class) -> i32 {
+    const KNOWN: i32 = 1 << u16::BITS;
+    if CLASS_MODIFIERS.get(class.mirror_object()) == 0 {
+        CLASS_MODIFIERS.set(class.mirror_object(), i32::from(source_flags(class).bits()) | KNOWN);
+    }
+    CLASS_MODIFIERS.get(class.mirror_object()) & !KNOWN
+}
+
+/// A nested class has its flags from the source in `InnerClasses`, and an array is as visible as its elements.
+fn source_flags(class: &Class) -> AccessFlags {
+    let visibility = AccessFlags::PUBLIC | AccessFlags::PROTECTED | AccessFlags::PRIVATE;
+    match class.component() {
+        Some(component) => source_flags(component) & visibility | AccessFlags::ABSTRACT | AccessFlags::FINAL,
+        None => nesting::own_entry(class).map_or(class.flags(), |entry| entry.flags) - AccessFlags::SUPER,
+    }
+}
+
+fn attributes(class: &'static Class) -> Attributes<'static> {
+    class.file().map(|file| file.attributes).unwrap_or_default()
+}
+
+fn protection_domain(thread: &Thread, class: &Class) -> Option<Handle> {
+    CLASS_PROTECTION_DOMAIN.get(class.element().mirror_object()).map(|domain| thread.handle(domain))
+}
+
+fn signers(thread: &mut Thread, class: &Class) -> Result<Option<Handle>> {
+    let signers = CLASS_SIGNERS.get(class.mirror_object()).map(|signers| thread.handle(signers));
+    signers.map(|signers| thread.clone_object(signers)).transpose()
+}
+
+fn set_signers(thread: &Thread, class: &Class, signers: Option<Handle>) {
+    if class.file().is_some() {
+        CLASS_SIGNERS.set(class.mirror_object(), signers.map(|signers| signers.get(thread)));
+    }
+}

@@ -1,0 +1,115 @@
+//! Signals that Java handles. The OS's handler only writes the number to a pipe, and a thread passes it on to
+//! `Signal.dispatch`. That thread joins the VM at the first signal, so that most runs never pay for it.
+
+use std::ffi::{CStr, c_char, c_int};
+use std::io::{self, Read};
+use std::os::fd::IntoRawFd;
+use std::sync::OnceLock;
+use std::{iter, mem, ptr};
+
+use libc::sighandler_t;
+
+use super::convert::exports;
+use crate::heap::{Root, Value};
+use crate::jdk::known_natives::{DISPATCH_SIGNAL, GROUP_PARENT, THREAD_GROUP};
+use crate::jni;
+use crate::thread::{Thread, lifecycle};
+
+/// How the JDK spells a handler, besides `SIG_DFL`, `SIG_IGN` and an address.
+const JAVA_HANDLER: i64 = 2;
+const REFUSED: i64 = -1;
+
+/// The end of the pipe that the handler writes to; `None` if it could not be set up.
+static PIPE: OnceLock<Option<c_int>> = OnceLock::new();
+
+exports! {
+    without_env:
+    JVM_RegisterSignal(signal, handler) = register;
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn JVM_FindSignal(name: *const c_char) -> c_int {
+    macro_rules! named {
+        ($($signal:ident)*) => { [$((stringify!($signal), libc::$signal)),*] };
+    }
+    let signals = named!(
+        SIGABRT SIGALRM SIGBUS SIGCHLD SIGCONT SIGFPE SIGHUP SIGILL SIGINT SIGIO SIGIOT SIGKILL SIGPIPE SIGPOLL SIGPROF
+        SIGPWR SIGQUIT SIGSEGV SIGSTKFLT SIGSTOP SIGSYS SIGTERM SIGTRAP SIGTSTP SIGTTIN SIGTTOU SIGURG SIGUSR1 SIGUSR2
+        SIGVTALRM SIGWINCH SIGXCPU SIGXFSZ
+    );
+    // SAFETY: libjava passes a C string.
+    let name = unsafe { CStr::from_ptr(name) }.to_str().ok();
+    signals.iter().find(|(known, _)| known.strip_prefix("SIG") == name).map_or(-1, |(_, signal)| *signal)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_RaiseSignal(signal: c_int) -> bool {
+    // SAFETY: it takes only a number.
+    !stays_ignored(signal) && unsafe { libc::raise(signal) } == 0
+}
+
+/// Returns the previous handler.
+fn register(thread: &Thread, signal: i32, handler: i64) -> i64 {
+    let ours = forward as extern "C" fn(c_int) as sighandler_t;
+    if matches!(signal, libc::SIGFPE | libc::SIGILL | libc::SIGSEGV) {
+        return REFUSED;
+    }
+    if stays_ignored(signal) {
+        return libc::SIG_IGN as i64;
+    }
+    let handler = match handler {
+        JAVA_HANDLER if PIPE.get_or_init(|| listen(thread).ok()).is_none() => return REFUSED,
+        JAVA_HANDLER => ours,
+        other => other as sighandler_t,
+    };
+    // SAFETY: the handler is ours, or one that an earlier call returned.
+    let previous = unsafe { libc::signal(signal, handler) };
+    if previous == ours { JAVA_HANDLER } else { previous as i64 }
+}
+
+/// A signal to shut down that is ignored, as under `nohup`, gets no handler.
+fn stays_ignored(signal: c_int) -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and the call only fills it in.
+    let current = || unsafe {
+        let mut action: libc::sigaction = mem::zeroed();
+        libc::sigaction(signal, ptr::null(), &mut action);
+        action.sa_sigaction
+    };
+    matches!(signal, libc::SIGHUP | libc::SIGINT | libc::SIGTERM) && current() == libc::SIG_IGN
+}
+
+extern "C" fn forward(signal: c_int) {
+    let Some(&Some(pipe)) = PIPE.get() else { return };
+    // SAFETY: `write` may be called in a handler, and the interrupted code keeps its `errno`.
+    unsafe {
+        let errno = libc::__errno_location().read();
+        libc::write(pipe, [signal as u8].as_ptr().cast(), 1);
+        libc::__errno_location().write(errno);
+    }
+}
+
+fn listen(thread: &Thread) -> io::Result<c_int> {
+    let own_group = THREAD_GROUP.get(thread.object().get(thread));
+    let system_group = iter::successors(own_group, |group| GROUP_PARENT.get(*group)).last().map(Root::new);
+    let (reader, writer) = io::pipe()?;
+    std::thread::Builder::new().spawn(move || {
+        #[expect(clippy::unbuffered_bytes, reason = "signals are rare")]
+        reader.bytes().map_while(Result::ok).for_each(|signal| deliver(signal, system_group));
+    })?;
+    Ok(writer.into_raw_fd())
+}
+
+fn deliver(signal: u8, group: Option<Root>) {
+    if Thread::current().is_null() {
+        lifecycle::attach(Some("Signal Dispatcher"), true, |_| group.map(Root::handle));
+    }
+    let dispatch = |thread: &mut Thread| {
+        let outcome = thread.scope(|thread| DISPATCH_SIGNAL.call(thread, &[Value::Int(signal.into())]));
+        thread.clear_exception();
+        Ok(outcome.is_ok())
+    };
+    // SAFETY: an attached thread is outside the VM, as one in C code is.
+    if Thread::current().is_null() || !unsafe { jni::enter(Thread::current().cast(), dispatch) } {
+        eprintln!("crease: signal {signal} was lost: no thread could be started to handle it");
+    }
+}

@@ -1,0 +1,122 @@
+//! `System` and `Runtime`: properties, clocks, memory and exit.
+
+use std::env;
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+
+use super::arrays;
+use super::convert::{bindings, exports, nothing};
+use crate::heap::{Collection, Handle};
+use crate::jdk::strings;
+use crate::options::CompilePolicy;
+use crate::thread::Thread;
+use crate::{Result, launch, vm};
+
+pub(super) const NANOS_PER_SECOND: i64 = 1_000_000_000;
+const NANOS_PER_MILLI: i64 = 1_000_000;
+/// Where HotSpot looks for JNI libraries, after `LD_LIBRARY_PATH`.
+const LIBRARY_PATH: &str = "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:\
+    /usr/lib/x86_64-linux-gnu:/usr/lib/jni:/usr/lib64:/lib64:/lib:/usr/lib";
+
+/// By `nano_time`.
+static LAST_REQUESTED_COLLECTION: AtomicI64 = AtomicI64::new(0);
+
+exports! {
+    JVM_GetProperties() = properties;
+    JVM_GetVmArguments() = vm_arguments;
+    JVM_GetTemporaryDirectory() = |thread| strings::new(thread, "/tmp");
+    JVM_CurrentTimeMillis([class]) = current_millis;
+    JVM_NanoTime([class]) = |_| nano_time();
+    JVM_GetNanoTimeAdjustment([class] seconds) = nanos_since;
+}
+
+exports! {
+    without_env:
+    JVM_GC() = collect;
+    JVM_MaxObjectInspectionAge() = |_| (nano_time() - LAST_REQUESTED_COLLECTION.load(Relaxed)) / NANOS_PER_MILLI;
+    JVM_MaxMemory() = |_| vm().heap.usage().max as i64;
+    JVM_TotalMemory() = |_| vm().heap.usage().committed as i64;
+    JVM_FreeMemory() = free_memory;
+    JVM_BeforeHalt() = nothing;
+    JVM_Halt(status) = halt;
+}
+
+bindings! {
+    "java/lang/System" {
+        "currentTimeMillis"() = current_millis;
+        "nanoTime"() = |_| nano_time();
+    }
+}
+
+/// Keys and values in turn. Of two with one key, the JDK keeps the later.
+fn properties(thread: &mut Thread) -> Result<Handle> {
+    let options = &vm().options;
+    let (home, libraries) = (options.jdk.to_string_lossy(), options.jdk.join("lib").to_string_lossy().into_owned());
+    let library_path =
+        env::var("LD_LIBRARY_PATH").map_or(LIBRARY_PATH.to_owned(), |first| format!("{first}:{LIBRARY_PATH}"));
+    let mode = match (&vm().compiler, options.policy) {
+        (None, _) => "interpreted mode",
+        (_, CompilePolicy::BeforeFirstCall) => "compiled mode",
+        _ => "mixed mode",
+    };
+    let own = [
+        ["java.home", &home],
+        ["java.class.path", ""],
+        ["java.library.path", &library_path],
+        ["sun.boot.library.path", &libraries],
+        ["java.vm.name", "Crease"],
+        ["java.vm.version", env!("CARGO_PKG_VERSION")],
+        ["java.vm.vendor", "The Crease project"],
+        ["java.vm.info", mode],
+        ["java.vm.specification.name", "Java Virtual Machine Specification"],
+        ["java.vm.specification.vendor", "Oracle Corporation"],
+        ["java.vm.specification.version", "17"],
+        ["jdk.debug", "release"],
+    ];
+    let given = options.properties.iter().map(|(key, value)| [key.as_str(), value.as_str()]);
+    arrays::of_strings(thread, &own.into_iter().chain(given).flatten().collect::<Vec<_>>())
+}
+
+/// The options are not kept as they were typed, so this gives only the properties, without the launcher's own.
+fn vm_arguments(thread: &mut Thread) -> Result<Handle> {
+    let given =
+        vm().options.properties.iter().filter(|(key, _)| key != "java.class.path" && !key.starts_with("sun.java."));
+    arrays::of_strings(thread, &given.map(|(key, value)| format!("-D{key}={value}")).collect::<Vec<_>>())
+}
+
+fn read_clock(clock: libc::clockid_t) -> libc::timespec {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: it writes only to `time`.
+    unsafe { libc::clock_gettime(clock, &mut time) };
+    time
+}
+
+pub(super) fn nano_time() -> i64 {
+    let time = read_clock(libc::CLOCK_MONOTONIC);
+    time.tv_sec * NANOS_PER_SECOND + time.tv_nsec
+}
+
+pub(super) fn current_millis(_: &Thread) -> i64 {
+    let time = read_clock(libc::CLOCK_REALTIME);
+    time.tv_sec * (NANOS_PER_SECOND / NANOS_PER_MILLI) + time.tv_nsec / NANOS_PER_MILLI
+}
+
+/// The time since `seconds` after the epoch, or -1 if that is 2^32 seconds away or more.
+fn nanos_since(_: &Thread, seconds: i64) -> i64 {
+    let time = read_clock(libc::CLOCK_REALTIME);
+    let is_near = time.tv_sec.abs_diff(seconds) <= u32::MAX.into();
+    if is_near { (time.tv_sec - seconds) * NANOS_PER_SECOND + time.tv_nsec } else { -1 }
+}
+
+fn collect(thread: &mut Thread) {
+    vm().heap.collect(thread, Collection::Full);
+    LAST_REQUESTED_COLLECTION.store(nano_time(), Relaxed);
+}
+
+fn free_memory(_: &Thread) -> i64 {
+    let usage = vm().heap.usage();
+    usage.committed.saturating_sub(usage.used) as i64
+}
+
+fn halt(thread: &mut Thread, status: i32) {
+    launch::exit(thread, status)
+}

@@ -1,0 +1,60 @@
+//! The counts that `--stats` prints.
+#![forbid(unsafe_code)]
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+macro_rules! counts {
+    ($($name:ident $label:literal,)*) => {
+        #[derive(Clone, Copy)]
+        pub(crate) enum Count { $($name),* }
+        const LABELS: &[&str] = &[$($label),*];
+    };
+}
+
+counts! {
+    TypeHits "type table hits",
+    TypeMisses "type table misses",
+    StringHits "string table hits",
+    StringMisses "string table misses",
+    ClassesLoaded "classes loaded",
+    MethodsCompiled "methods compiled",
+    LoopsCompiled "loops compiled (OSR)",
+    CompileMicros "compile time (us)",
+    Bailouts "bail-outs",
+    Deoptimisations "deoptimisations",
+    Invalidations "invalidations",
+    MinorCollections "minor collections",
+    FullCollections "full collections",
+    CollectionMicros "collection time (us)",
+}
+
+pub(crate) struct Counts([AtomicU64; LABELS.len()]);
+
+static TOTALS: Counts = Counts::new();
+
+impl Counts {
+    pub(crate) const fn new() -> Counts {
+        Counts([const { AtomicU64::new(0) }; LABELS.len()])
+    }
+
+    /// For counts that one thread owns, which need no atomic add.
+    #[inline(always)]
+    pub(crate) fn increment(&self, count: Count) {
+        let counter = &self.0[count as usize];
+        counter.store(counter.load(Relaxed) + 1, Relaxed);
+    }
+
+    /// Moves a thread's counts into the totals.
+    pub(crate) fn flush(&self) {
+        self.0.iter().zip(&TOTALS.0).for_each(|(own, total)| _ = total.fetch_add(own.swap(0, Relaxed), Relaxed));
+    }
+}
+
+pub(crate) fn add(count: Count, amount: u64) {
+    TOTALS.0[count as usize].fetch_add(amount, Relaxed);
+}
+
+pub(crate) fn report() -> String {
+    LABELS.iter().zip(&TOTALS.0).map(|(label, total)| format!("{label:<22}{:>14}\n", total.load(Relaxed))).collect()
+}

@@ -1,0 +1,141 @@
+//! How one thread wakes another: sleeping, parking, interrupts and the signal behind `notify`.
+
+use std::ptr;
+use std::time::{Duration, Instant};
+
+use parking_lot::{Condvar, Mutex};
+
+use super::Thread;
+use crate::heap::Obj;
+use crate::jdk::known::{THREAD_CONTROL, THREAD_INTERRUPTED, THREAD_STATUS};
+use crate::{Error, Result};
+
+/// The part of a thread that others may hold on to. It is reused but never freed, so a late signal is at worst a
+/// spurious wake-up.
+pub(crate) struct Control {
+    pub(super) id: u32,
+    signals: Mutex<Signals>,
+    signalled: Condvar,
+}
+
+#[derive(Default)]
+pub(super) struct Signals {
+    permit: bool,
+    /// Says to look at the `interrupted` field, which only a running thread may read.
+    poked: bool,
+    pub(super) notified: bool,
+}
+
+/// The values of `Thread.threadStatus`, which are JVMTI's.
+#[derive(Clone, Copy)]
+pub(crate) enum Status {
+    Terminated = 0x2,
+    Runnable = 0x5,
+    Sleeping = 0xe1,
+    Waiting = 0x191,
+    WaitingTimed = 0x1a1,
+    Parked = 0x291,
+    ParkedTimed = 0x2a1,
+    Blocked = 0x401,
+}
+
+/// The controls not in use, and how many there have ever been.
+static SPARE: Mutex<(Vec<&Control>, u32)> = Mutex::new((Vec::new(), 0));
+
+impl Control {
+    pub(super) fn take() -> &'static Control {
+        let (spare, made) = &mut *SPARE.lock();
+        let control = spare.pop().unwrap_or_else(|| {
+            *made += 1;
+            Box::leak(Box::new(Control { id: *made, signals: Mutex::default(), signalled: Condvar::new() }))
+        });
+        *control.signals.lock() = Signals::default();
+        control
+    }
+
+    pub(super) fn give_back(&'static self) {
+        SPARE.lock().0.push(self);
+    }
+
+    /// The control of a `java.lang.Thread` that is alive.
+    pub(crate) fn of(thread: Obj<'_>) -> Option<&'static Control> {
+        // SAFETY: only `set_control` writes the field, and controls are never freed.
+        unsafe { ptr::with_exposed_provenance::<Control>(THREAD_CONTROL.get(thread) as usize).as_ref() }
+    }
+
+    pub(crate) fn unpark(&self) {
+        self.signal(|signals| signals.permit = true);
+    }
+
+    /// Wakes the thread after the JDK has set its `interrupted` field.
+    pub(crate) fn interrupt(&self) {
+        self.signal(|signals| (signals.poked, signals.permit) = (true, true));
+    }
+
+    pub(super) fn signal(&self, set: impl FnOnce(&mut Signals)) {
+        set(&mut self.signals.lock());
+        self.signalled.notify_one();
+    }
+}
+
+pub(super) fn set_control(thread: Obj<'_>, control: Option<&'static Control>) {
+    THREAD_CONTROL.set(thread, control.map_or(0, |control| ptr::from_ref(control).expose_provenance() as u64));
+}
+
+impl Thread {
+    pub(crate) fn sleep(&mut self, time: Duration) -> Result<()> {
+        self.wait_for_signal(Status::Sleeping, Some(time), |_| false);
+        if self.take_interrupt() { Err(self.throw(Error::Interrupted, "sleep interrupted")) } else { Ok(()) }
+    }
+
+    /// `LockSupport.park`.
+    pub(crate) fn park(&mut self, time: Option<Duration>) {
+        let status = if time.is_some() { Status::ParkedTimed } else { Status::Parked };
+        self.wait_for_signal(status, time, |signals| signals.permit);
+        self.control.signals.lock().permit = false;
+    }
+
+    /// Blocks until `is_done`, or an interrupt, or the end of `time`.
+    pub(super) fn wait_for_signal(
+        &mut self,
+        status: Status,
+        time: Option<Duration>,
+        is_done: impl Fn(&Signals) -> bool,
+    ) {
+        let control = self.control;
+        let deadline = time.and_then(|time| Instant::now().checked_add(time));
+        let mut poked = true;
+        while poked && !self.is_interrupted() {
+            poked = self.blocking_as(status, || {
+                let mut signals = control.signals.lock();
+                let waiting = |signals: &mut Signals| !signals.poked && !is_done(signals);
+                match deadline {
+                    Some(deadline) => _ = control.signalled.wait_while_until(&mut signals, waiting, deadline),
+                    None => control.signalled.wait_while(&mut signals, waiting),
+                }
+                std::mem::take(&mut signals.poked)
+            });
+        }
+    }
+
+    /// As [`Thread::blocking`], with a status for `Thread.getState`.
+    pub(super) fn blocking_as<T>(&mut self, status: Status, body: impl FnOnce() -> T) -> T {
+        self.set_status(status);
+        let result = self.blocking(body);
+        self.set_status(Status::Runnable);
+        result
+    }
+
+    pub(super) fn set_status(&self, status: Status) {
+        THREAD_STATUS.set(self.object().get(self), status as i32);
+    }
+
+    fn is_interrupted(&self) -> bool {
+        THREAD_INTERRUPTED.get(self.object().get(self)) != 0
+    }
+
+    /// Clears the interrupt flag, and tells whether it was set.
+    pub(super) fn take_interrupt(&self) -> bool {
+        self.is_interrupted().then(|| THREAD_INTERRUPTED.set(self.object().get(self), 0)).is_some()
+    }
+}

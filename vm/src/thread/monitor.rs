@@ -1,0 +1,248 @@
+//! Locks and identity hashes, which share a word in each object's header.
+//!
+//! | low bits | the rest |
+//! |---|---|
+//! | `00` | the hash, or 0 for none |
+//! | `01` | a thin lock: 8 bits of extra entries, then the owner's id |
+//! | `10` | the address of a [`Monitor`], for an object that is contended, waited on, or both hashed and locked |
+//!
+//! Any thread may inflate a thin lock, so its owner also releases it by compare-and-swap.
+
+use std::collections::VecDeque;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
+use std::time::Duration;
+
+use parking_lot::{Condvar, Mutex};
+
+use super::{Control, Status, Thread};
+use crate::heap::{Handle, Obj, Weak};
+use crate::{Error, Result, memory};
+
+const TAG: u32 = 3;
+const HASHED: u32 = 0;
+const THIN: u32 = 1;
+const INFLATED: u32 = 2;
+const TAG_BITS: u32 = 2;
+const ONE_ENTRY: u32 = 1 << TAG_BITS;
+const ENTRIES: u32 = 0xff * ONE_ENTRY;
+const OWNER_SHIFT: u32 = 10;
+/// How often to look at a held lock again before sleeping on it.
+const SPINS: u32 = 100;
+
+pub(super) fn thin_word(thread_id: u32) -> u32 {
+    thread_id << OWNER_SHIFT | THIN
+}
+
+#[derive(Default)]
+struct Monitor {
+    state: Mutex<State>,
+    released: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    /// A thread's id, or 0.
+    owner: u32,
+    entries: u32,
+    hash: u32,
+    waiters: VecDeque<&'static Control>,
+}
+
+struct Monitors {
+    in_use: Vec<(Weak, &'static Monitor)>,
+    free: Vec<&'static Monitor>,
+}
+
+static MONITORS: Mutex<Monitors> = Mutex::new(Monitors { in_use: Vec::new(), free: Vec::new() });
+
+impl Monitor {
+    fn in_word(word: u32) -> &'static Monitor {
+        // SAFETY: an inflated word holds the address of a monitor, and those are never deallocated.
+        unsafe { &*std::ptr::with_exposed_provenance((word & !TAG) as usize) }
+    }
+
+    fn inflate(object: Obj<'_>) -> &'static Monitor {
+        let mut word = object.lock_word().load(Acquire);
+        while word & TAG != INFLATED {
+            let mut monitors = MONITORS.lock();
+            let monitor =
+                monitors.free.pop().unwrap_or_else(|| memory::leak_with_tail::<_, u8>(Monitor::default(), &[]));
+            *monitor.state.lock() = match word & TAG {
+                THIN => {
+                    State { owner: word >> OWNER_SHIFT, entries: (word & ENTRIES) / ONE_ENTRY + 1, ..State::default() }
+                }
+                _ => State { hash: word >> TAG_BITS, ..State::default() },
+            };
+            match object.lock_word().compare_exchange(word, memory::address_of(monitor) | INFLATED, AcqRel, Acquire) {
+                Ok(_) => monitors.in_use.push((Weak::new(object), monitor)),
+                Err(_) => monitors.free.push(monitor),
+            }
+            word = object.lock_word().load(Acquire);
+        }
+        Monitor::in_word(word)
+    }
+
+    fn try_acquire(state: &mut State, id: u32, entries: u32) -> bool {
+        let available = state.owner == 0 || state.owner == id;
+        if available {
+            state.owner = id;
+            state.entries += entries;
+        }
+        available
+    }
+
+    fn acquire(&self, thread: &mut Thread, entries: u32) {
+        let id = thread.id();
+        for _ in 0..SPINS {
+            if Monitor::try_acquire(&mut self.state.lock(), id, entries) {
+                return;
+            }
+            std::hint::spin_loop();
+        }
+        let is_taken = |state: &mut State| !Monitor::try_acquire(state, id, entries);
+        thread.blocking_as(Status::Blocked, || self.released.wait_while(&mut self.state.lock(), is_taken));
+    }
+
+    fn release(&self, state: &mut State, entries: u32) {
+        state.entries -= entries;
+        if state.entries == 0 {
+            state.owner = 0;
+            self.released.notify_one();
+        }
+    }
+}
+
+/// Recycles the monitors of objects that a collection has found dead.
+pub(crate) fn free_unreachable() {
+    let Monitors { in_use, free } = &mut *MONITORS.lock();
+    for (object, monitor) in in_use.extract_if(.., |(object, _)| object.is_cleared()) {
+        object.release();
+        free.push(monitor);
+    }
+}
+
+/// Locks the object if that needs no waiting.
+#[inline]
+pub(crate) fn try_enter(thread: &Thread, object: Obj<'_>) -> bool {
+    let swap = |old, new| object.lock_word().compare_exchange(old, new, Acquire, Acquire);
+    match swap(0, thread.lock_word) {
+        Ok(_) => true,
+        Err(word) if word & TAG == INFLATED => {
+            Monitor::try_acquire(&mut Monitor::in_word(word).state.lock(), thread.id(), 1)
+        }
+        Err(word) => {
+            word & !ENTRIES == thread.lock_word && word & ENTRIES != ENTRIES && swap(word, word + ONE_ENTRY).is_ok()
+        }
+    }
+}
+
+pub(crate) fn enter(thread: &mut Thread, object: Handle) {
+    for _ in 0..SPINS {
+        if try_enter(thread, object.get(thread)) {
+            return;
+        }
+        if object.get(thread).lock_word().load(Relaxed) & TAG != THIN {
+            break;
+        }
+        std::hint::spin_loop();
+    }
+    Monitor::inflate(object.get(thread)).acquire(thread, 1);
+}
+
+/// Unlocks the object, unless this thread does not hold it.
+#[inline]
+pub(crate) fn try_exit(thread: &Thread, object: Obj<'_>) -> bool {
+    let thinner = |word: u32| {
+        (word & !ENTRIES == thread.lock_word).then(|| if word & ENTRIES == 0 { 0 } else { word - ONE_ENTRY })
+    };
+    match object.lock_word().fetch_update(AcqRel, Acquire, thinner) {
+        Ok(_) => true,
+        Err(word) if word & TAG == INFLATED => {
+            let monitor = Monitor::in_word(word);
+            let mut state = monitor.state.lock();
+            (state.owner == thread.id()).then(|| monitor.release(&mut state, 1)).is_some()
+        }
+        Err(_) => false,
+    }
+}
+
+pub(crate) fn exit(thread: &mut Thread, object: Handle) -> Result<()> {
+    if try_exit(thread, object.get(thread)) { Ok(()) } else { Err(not_owner(thread)) }
+}
+
+pub(crate) fn is_held(thread: &Thread, object: Obj<'_>) -> bool {
+    match object.lock_word().load(Acquire) {
+        word if word & TAG == INFLATED => Monitor::in_word(word).state.lock().owner == thread.id(),
+        word => word & !ENTRIES == thread.lock_word,
+    }
+}
+
+fn not_owner(thread: &mut Thread) -> crate::Thrown {
+    thread.throw(Error::IllegalMonitorState, "current thread is not owner")
+}
+
+/// `Object.wait`.
+pub(crate) fn wait(thread: &mut Thread, object: Handle, time: Option<Duration>) -> Result<()> {
+    if !is_held(thread, object.get(thread)) {
+        return Err(not_owner(thread));
+    }
+    let (monitor, control) = (Monitor::inflate(object.get(thread)), thread.control);
+    control.signal(|signals| signals.notified = false);
+    let mut state = monitor.state.lock();
+    let entries = state.entries;
+    state.waiters.push_back(control);
+    monitor.release(&mut state, entries);
+    drop(state);
+
+    thread.wait_for_signal(if time.is_some() { Status::WaitingTimed } else { Status::Waiting }, time, |signals| {
+        signals.notified
+    });
+    let mut state = monitor.state.lock();
+    let queued = state.waiters.iter().position(|waiter| waiter.id == control.id);
+    let was_notified = queued.and_then(|position| state.waiters.remove(position)).is_none();
+    drop(state);
+    monitor.acquire(thread, entries);
+    // A notification must not be lost to an interrupt (JLS 17.2.4), so then the flag stays set.
+    if !was_notified && thread.take_interrupt() { Err(thread.throw_bare(Error::Interrupted)) } else { Ok(()) }
+}
+
+/// Wakes up to `count` waiting threads.
+pub(crate) fn notify(thread: &mut Thread, object: Handle, count: usize) -> Result<()> {
+    if !is_held(thread, object.get(thread)) {
+        return Err(not_owner(thread));
+    }
+    let word = object.get(thread).lock_word().load(Acquire);
+    if word & TAG == INFLATED {
+        let waiters = &mut Monitor::in_word(word).state.lock().waiters;
+        waiters.drain(..count.min(waiters.len())).for_each(|waiter| waiter.signal(|signals| signals.notified = true));
+    }
+    Ok(())
+}
+
+pub(crate) fn identity_hash(object: Obj<'_>) -> i32 {
+    let word =
+        match object.lock_word().fetch_update(Relaxed, Relaxed, |word| (word == 0).then(|| next_hash() << TAG_BITS)) {
+            Ok(_) => return identity_hash(object),
+            Err(word) => word,
+        };
+    if word & TAG == HASHED {
+        return (word >> TAG_BITS) as i32;
+    }
+    let hash = &mut Monitor::inflate(object).state.lock().hash;
+    if *hash == 0 {
+        *hash = next_hash();
+    }
+    *hash as i32
+}
+
+/// 30 well-mixed bits, never 0. Threads may race and get the same, which a hash allows.
+fn next_hash() -> u32 {
+    static STATE: AtomicU32 = AtomicU32::new(0x2545_f491);
+    let mut state = STATE.load(Relaxed);
+    state ^= state << 13;
+    state ^= state >> 17;
+    state ^= state << 5;
+    STATE.store(state, Relaxed);
+    (state >> TAG_BITS).max(1)
+}
