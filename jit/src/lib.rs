@@ -1,1 +1,14 @@
-//! Internal to Crease.
+//! The optimising compiler: register code to SSA, our passes, then Cranelift. Internal to Crease; its API is not
+//! stable. `docs/jit.md` is the map.
+#![deny(unsafe_code)]
+
+mod backend;
+mod build;
+mod driver;
+mod ir;
+mod passes;
+mod watch;
+
+pub use driver::{Jit, JitOptions};
+pub use passes::{PASSES, Pass};
+pub use watch::{Compilation, Dump, Origin, Remark, Watch, WatchedMethod};

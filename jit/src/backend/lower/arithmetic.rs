@@ -1,0 +1,130 @@
+//! Operators and intrinsics.
+
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::types::{I8, I16, I32, I64};
+use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData};
+use crease_vm::code::ops::{BinaryOp, UnaryOp};
+use crease_vm::compiler::LeafCall;
+
+use super::conditions::Flag;
+use super::{Lowering, clif_type};
+use crate::backend::stubs::word_signature;
+use crate::ir::{Intrinsic, Type, Value};
+
+impl Lowering<'_> {
+    pub(super) fn unary(&mut self, op: UnaryOp, operand: Value) -> clif::Value {
+        let (from, a) = (self.graph[operand].ty, self.get(operand));
+        let ins = self.builder.ins();
+        match op {
+            UnaryOp::Neg if from.is_float() => ins.fneg(a),
+            UnaryOp::Neg => ins.ineg(a),
+            UnaryOp::Convert(to) => match (from, Type::from(to)) {
+                (Type::Int, Type::Long) => ins.sextend(I64, a),
+                (Type::Long, Type::Int) => ins.ireduce(I32, a),
+                (Type::Float, Type::Double) => ins.fpromote(clif::types::F64, a),
+                (Type::Double, Type::Float) => ins.fdemote(clif::types::F32, a),
+                (_, to) if to.is_float() => ins.fcvt_from_sint(clif_type(to), a),
+                (_, to) => ins.fcvt_to_sint_sat(clif_type(to), a),
+            },
+            UnaryOp::ToByte | UnaryOp::ToShort | UnaryOp::ToChar => {
+                let narrow = ins.ireduce(if op == UnaryOp::ToByte { I8 } else { I16 }, a);
+                if op == UnaryOp::ToChar {
+                    self.builder.ins().uextend(I32, narrow)
+                } else {
+                    self.builder.ins().sextend(I32, narrow)
+                }
+            }
+        }
+    }
+
+    pub(super) fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> clif::Value {
+        let ty = self.graph[left].ty;
+        if op == BinaryOp::Rem && ty.is_float() {
+            return self.float_remainder(ty, [left, right]);
+        }
+        let (a, b) = (self.get(left), self.get(right));
+        let ins = self.builder.ins();
+        match (op, ty.is_float()) {
+            (BinaryOp::Add, true) => ins.fadd(a, b),
+            (BinaryOp::Sub, true) => ins.fsub(a, b),
+            (BinaryOp::Mul, true) => ins.fmul(a, b),
+            (BinaryOp::Div, true) => ins.fdiv(a, b),
+            (BinaryOp::Add, _) => ins.iadd(a, b),
+            (BinaryOp::Sub, _) => ins.isub(a, b),
+            (BinaryOp::Mul, _) => ins.imul(a, b),
+            (BinaryOp::Div, _) => self.divide(clif_type(ty), a, b),
+            (BinaryOp::Rem, _) => ins.srem(a, b),
+            (BinaryOp::And, _) => ins.band(a, b),
+            (BinaryOp::Or, _) => ins.bor(a, b),
+            (BinaryOp::Xor, _) => ins.bxor(a, b),
+            (BinaryOp::Shl, _) => ins.ishl(a, b),
+            (BinaryOp::Shr, _) => ins.sshr(a, b),
+            (BinaryOp::Ushr, _) => ins.ushr(a, b),
+            (BinaryOp::Compare, true) => {
+                self.three_way([FloatCC::GreaterThan, FloatCC::UnorderedOrLessThan].map(|cc| Flag::Float(cc, a, b)))
+            }
+            (_, true) => {
+                self.three_way([FloatCC::UnorderedOrGreaterThan, FloatCC::LessThan].map(|cc| Flag::Float(cc, a, b)))
+            }
+            (_, false) => {
+                self.three_way([IntCC::SignedGreaterThan, IntCC::SignedLessThan].map(|cc| Flag::Int(cc, a, b)))
+            }
+        }
+    }
+
+    fn three_way(&mut self, greater_and_less: [Flag; 2]) -> clif::Value {
+        let [greater, less] = greater_and_less.map(|flag| self.bit(flag));
+        self.builder.ins().isub(greater, less)
+    }
+
+    /// The processor traps on the least number divided by -1, where Java wraps.
+    fn divide(&mut self, ty: clif::Type, a: clif::Value, b: clif::Value) -> clif::Value {
+        let (negate, (join, result)) = (self.cold_block(), self.join_block(ty));
+        let minus_one = self.integer(ty, -1);
+        self.leave_if(Flag::Int(IntCC::Equal, b, minus_one), negate);
+        let quotient = self.builder.ins().sdiv(a, b);
+        self.jump(join, &[quotient]);
+        self.enter(negate);
+        let negated = self.builder.ins().ineg(a);
+        self.rejoin(join, &[negated]);
+        result
+    }
+
+    fn float_remainder(&mut self, ty: Type, operands: [Value; 2]) -> clif::Value {
+        let function = if ty == Type::Float { LeafCall::FloatRem } else { LeafCall::DoubleRem };
+        let args = operands.map(|operand| {
+            let bits = self.pack(operand);
+            if ty == Type::Float { self.builder.ins().uextend(I64, bits) } else { bits }
+        });
+        let callee = self.address(function.address() as u64, || format!("{function:?}"));
+        let signature = self.builder.import_signature(word_signature(2));
+        let call = self.builder.ins().call_indirect(signature, callee, &args);
+        self.unpack_word(ty, self.builder.inst_results(call)[0])
+    }
+
+    pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, operands: &[Value]) -> clif::Value {
+        let args = self.all(operands);
+        let ins = self.builder.ins();
+        let result = match (intrinsic, ty.is_float()) {
+            (Intrinsic::Abs, true) => ins.fabs(args[0]),
+            (Intrinsic::Min, true) => ins.fmin(args[0], args[1]),
+            (Intrinsic::Max, true) => ins.fmax(args[0], args[1]),
+            (Intrinsic::Abs, _) => ins.iabs(args[0]),
+            (Intrinsic::Min, _) => ins.smin(args[0], args[1]),
+            (Intrinsic::Max, _) => ins.smax(args[0], args[1]),
+            (Intrinsic::Sqrt, _) => ins.sqrt(args[0]),
+            (Intrinsic::Reinterpret, _) => ins.bitcast(clif_type(ty), MemFlagsData::new(), args[0]),
+            (Intrinsic::MultiplyHigh, _) => ins.smulhi(args[0], args[1]),
+            (Intrinsic::BitCount, _) => ins.popcnt(args[0]),
+            (Intrinsic::LeadingZeros, _) => ins.clz(args[0]),
+            (Intrinsic::TrailingZeros, _) => ins.ctz(args[0]),
+            (Intrinsic::ReverseBytes, _) => ins.bswap(args[0]),
+        };
+        // A count of a long's bits is an int.
+        if self.builder.func.dfg.value_type(result) == clif_type(ty) {
+            result
+        } else {
+            self.builder.ins().ireduce(I32, result)
+        }
+    }
+}

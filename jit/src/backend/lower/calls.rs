@@ -1,0 +1,183 @@
+//! Calls and polls: the calling convention, and the references that must be in slots meanwhile.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{
+    self as clif, AbiParam, ExtFuncData, ExternalName, InstBuilder, MemFlagsData, Signature, UserExternalName,
+};
+use cranelift_codegen::isa::CallConv;
+use crease_vm::class::{Dispatch, Method};
+use crease_vm::compiler::{Trap, layout};
+
+use super::conditions::Flag;
+use super::{Held, Lowering, MEMORY, Site, clif_type};
+use crate::backend::stubs::Stub;
+use crate::ir::{Type, Value, method_name};
+
+/// The bytes of a reference, or of a method's address in a table.
+const POINTER_SIZE: u32 = 4;
+
+/// The integer that a value travels as.
+fn packed_type(ty: Type) -> clif::Type {
+    if ty.bits() == 64 { I64 } else { I32 }
+}
+
+pub(super) fn java_signature(params: impl Iterator<Item = Type>, result: Type) -> Signature {
+    Signature {
+        params: std::iter::once(I64).chain(params.map(packed_type)).map(AbiParam::new).collect(),
+        returns: (result != Type::Void).then(|| AbiParam::new(packed_type(result))).into_iter().collect(),
+        call_conv: CallConv::SystemV,
+    }
+}
+
+impl Lowering<'_> {
+    pub(super) fn pack(&mut self, value: Value) -> clif::Value {
+        let (ty, held) = (self.graph[value].ty, self.get(value));
+        match ty {
+            Type::Float | Type::Double => self.builder.ins().bitcast(packed_type(ty), MemFlagsData::new(), held),
+            Type::Ref => self.builder.ins().ireduce(I32, held),
+            _ => held,
+        }
+    }
+
+    pub(super) fn unpack(&mut self, ty: Type, packed: clif::Value) -> clif::Value {
+        match ty {
+            Type::Float | Type::Double => self.builder.ins().bitcast(clif_type(ty), MemFlagsData::new(), packed),
+            Type::Ref => self.builder.ins().uextend(I64, packed),
+            _ => packed,
+        }
+    }
+
+    /// From the 64 bits that the VM's functions return.
+    pub(super) fn unpack_word(&mut self, ty: Type, word: clif::Value) -> clif::Value {
+        let packed = if ty.bits() == 64 { word } else { self.builder.ins().ireduce(I32, word) };
+        self.unpack(ty, packed)
+    }
+
+    fn method(&mut self, method: &Method) -> clif::Value {
+        self.address(method.address(), || method_name(method))
+    }
+
+    pub(super) fn call(&mut self, node: Value, method: &'static Method, dispatch: Dispatch) -> Option<clif::Value> {
+        let (graph, ty) = (self.graph, self.graph[node].ty);
+        let callee = self.select(node, method, dispatch);
+        let mut args = vec![callee];
+        args.extend(graph[node].args.iter().map(|&arg| self.pack(arg)));
+        let signature =
+            self.builder.import_signature(java_signature(graph[node].args.iter().map(|&arg| graph[arg].ty), ty));
+        let entry = self.builder.ins().load(I64, MEMORY, callee, layout::METHOD_ENTRY as i32);
+        let packed = self.safepoint(node, |this| this.builder.ins().call_indirect(signature, entry, &args));
+        self.go_on_unless_pending(node, packed);
+        packed.map(|packed| self.unpack(ty, packed))
+    }
+
+    fn select(&mut self, node: Value, method: &'static Method, dispatch: Dispatch) -> clif::Value {
+        let (Dispatch::Virtual(index) | Dispatch::Interface(index)) = dispatch else { return self.method(method) };
+        let (receiver, position) = (self.get(self.graph[node].args[0]), u32::from(index) * POINTER_SIZE);
+        let class = self.load_pointer(receiver, layout::OBJECT_CLASS);
+        if let Dispatch::Virtual(_) = dispatch {
+            return self.load_pointer(class, layout::CLASS_VTABLE + position);
+        }
+        let (entry, offset) = self.probe(class, method.class());
+        let (found, interface) = (self.load_pointer(entry, offset), self.class(method.class()));
+        let exit = self.shared_exit(self.before_calls[&node], Some(Trap::Exception));
+        self.leave_if(Flag::Int(IntCC::NotEqual, found, interface), exit);
+        let itable = self.load_pointer(entry, offset + POINTER_SIZE);
+        self.load_pointer(itable, position)
+    }
+
+    pub(super) fn execute(&mut self, node: Value) -> Option<clif::Value> {
+        for (index, operand) in self.all(&self.graph[node].args).into_iter().enumerate() {
+            self.put_in_buffer(operand, index);
+        }
+        let mut args = self.instruction(node);
+        args.push(self.slot_address(self.buffer, 0, 8));
+        let word = self.safepoint(node, |this| this.call_stub(Stub::EXECUTE, &args));
+        self.go_on_unless_pending(node, word);
+        let ty = Some(self.graph[node].ty).filter(|&ty| ty != Type::Void)?;
+        Some(self.unpack_word(ty, word?))
+    }
+
+    /// The method and the pc that `node` came from.
+    pub(super) fn instruction(&mut self, node: Value) -> Vec<clif::Value> {
+        let pos = self.graph[node].pos;
+        vec![self.method(self.graph.method_at(pos)), self.integer(I64, pos.pc.into())]
+    }
+
+    fn go_on_unless_pending(&mut self, node: Value, result: Option<clif::Value>) {
+        let next = self.hot_block();
+        self.check_pending(node, result, next, &[]);
+        self.enter(next);
+    }
+
+    pub(super) fn poll(&mut self, node: Value) {
+        let (slow, done) = (self.cold_block(), self.hot_block());
+        let (stack, limit) =
+            (self.builder.ins().get_stack_pointer(I64), self.load_from_thread(I64, layout::THREAD_LIMIT));
+        self.choose(Flag::Int(IntCC::UnsignedLessThan, stack, limit), slow, done);
+        self.enter(slow);
+        self.safepoint(node, |this| this.call_stub(Stub::POLL, &[]));
+        self.check_pending(node, None, done, &[]);
+        self.enter(done);
+    }
+
+    pub(super) fn call_stub(&mut self, stub: Stub, args: &[clif::Value]) -> clif::Inst {
+        let callee = *self.stubs.entry(stub).or_insert_with(|| {
+            let index = Stub::ALL.iter().position(|&other| other == stub).expect("each stub is listed");
+            let name = self.builder.func.declare_imported_user_function(UserExternalName::new(1, index as u32));
+            let signature = self.builder.import_signature(stub.signature());
+            self.builder.import_function(ExtFuncData {
+                name: ExternalName::User(name),
+                signature,
+                colocated: true,
+                patchable: false,
+            })
+        });
+        self.builder.ins().call(callee, args)
+    }
+
+    /// Emits `call` with every live reference in a slot that its stack map names, and gives its result.
+    pub(super) fn safepoint(&mut self, node: Value, call: impl FnOnce(&mut Self) -> clif::Inst) -> Option<clif::Value> {
+        let (roots, pos) = (self.roots, Some(self.graph[node].pos));
+        let after = &roots.after[&node];
+        let mut spare = roots.home_count..;
+        let slots: Vec<_> =
+            after.live.iter().filter_map(|value| Some((value, roots.homes[value].or_else(|| spare.next())?))).collect();
+        for &(value, slot) in slots.iter().filter(|(value, _)| roots.homes[*value].is_none()) {
+            let reference = self.get(value);
+            self.spill(reference, slot);
+        }
+        let outer = self.builder.srcloc();
+        self.set_site(Site { pos, references: Some(slots.iter().map(|(_, slot)| slot * POINTER_SIZE).collect()) });
+        let call = call(self);
+        self.builder.set_srcloc(outer);
+        for &(value, slot) in
+            slots.iter().filter(|&&(value, _)| roots.homes[value].is_none() || after.wanted.contains(value))
+        {
+            self.reload(value, slot);
+        }
+        self.builder.inst_results(call).first().copied()
+    }
+
+    pub(super) fn spill(&mut self, reference: clif::Value, slot: u32) {
+        let address = self.slot_address(self.out.roots, slot * POINTER_SIZE, POINTER_SIZE);
+        self.store_pointer(reference, address, 0);
+    }
+
+    pub(super) fn read_slot(&mut self, slot: u32) -> clif::Value {
+        let address = self.slot_address(self.out.roots, slot * POINTER_SIZE, POINTER_SIZE);
+        self.load_pointer(address, 0)
+    }
+
+    fn reload(&mut self, value: Value, slot: u32) {
+        let Some(Held::Moving(variable)) = self.values[value] else { unreachable!("it lives across a safepoint") };
+        let reference = self.read_slot(slot);
+        self.builder.def_var(variable, reference);
+    }
+
+    pub(super) fn reload_from_home(&mut self, value: Value) {
+        if let Some(home) = self.roots.homes[value] {
+            self.reload(value, home);
+        }
+    }
+}

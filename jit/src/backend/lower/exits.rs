@@ -1,0 +1,174 @@
+//! The cold ways out: exceptions, and exits to the interpreter.
+//!
+//! An exit writes its own frame's registers to the buffer, and then joins the chain of blocks that write each
+//! caller's. All the exits of an inlined method share that chain, so code grows with the states, not their depth.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder};
+use crease_vm::compiler::{DeoptFrame, DeoptPoint, Resume, Scope, Trap, layout};
+
+use super::{Lowering, MEMORY, Site};
+use crate::backend::stubs::Stub;
+use crate::ir::{Op, State, StateId, Value};
+
+/// A block that is filled when the rest of the method is done.
+pub(super) struct Exit {
+    block: clif::Block,
+    state: StateId,
+    trap: Option<Trap>,
+    result: Option<clif::Value>,
+}
+
+impl Lowering<'_> {
+    pub(super) fn state(&self, node: Value) -> StateId {
+        self.graph[node].state.expect("a node that can deoptimise has a state")
+    }
+
+    fn exit(&mut self, state: StateId, trap: Option<Trap>, result: Option<clif::Value>) -> clif::Block {
+        let block = self.cold_block();
+        self.exits.push(Exit { block, state, trap, result });
+        block
+    }
+
+    pub(super) fn shared_exit(&mut self, state: StateId, trap: Option<Trap>) -> clif::Block {
+        let block = self.shared_exits.get(&(state, trap)).copied().unwrap_or_else(|| self.exit(state, trap, None));
+        self.shared_exits.insert((state, trap), block);
+        block
+    }
+
+    pub(super) fn deoptimise(&mut self, node: Value, trap: Option<Trap>) {
+        let exit = self.shared_exit(self.state(node), trap);
+        self.jump(exit, &[]);
+    }
+
+    /// Ends the block after a safepoint. It goes to `next` unless something is pending.
+    pub(super) fn check_pending(
+        &mut self,
+        node: Value,
+        result: Option<clif::Value>,
+        next: clif::Block,
+        args: &[clif::Value],
+    ) {
+        let op = self.graph[node].op;
+        let exit = self.exit(self.state(node), op.can_throw().then_some(Trap::Exception), result);
+        let is_handled = self.handler.is_some() || op == Op::CheckStack;
+        let unusual = if is_handled { self.cold_block() } else { exit };
+        let pending = self.load_from_thread(I32, layout::THREAD_PENDING);
+        self.builder.ins().brif(
+            pending,
+            unusual,
+            &[],
+            next,
+            &args.iter().copied().map(BlockArg::Value).collect::<Vec<_>>(),
+        );
+        if !is_handled {
+            return;
+        }
+        self.enter(unusual);
+        let handler = self.handler.unwrap_or_else(|| self.cold_block());
+        let is_invalid = self.compare_with(IntCC::NotEqual, pending, layout::PENDING_EXCEPTION);
+        self.choose(is_invalid, exit, handler);
+        if op == Op::CheckStack {
+            // The method has not begun, so none of its handlers applies.
+            self.enter(handler);
+            self.unwind();
+        }
+    }
+
+    fn set_exception(&mut self, exception: clif::Value, pending: u32) {
+        let (thread, pending) = (self.thread(), self.integer(I32, pending.into()));
+        self.store_pointer(exception, thread, layout::THREAD_EXCEPTION);
+        self.builder.ins().store(MEMORY, pending, thread, layout::THREAD_PENDING as i32);
+    }
+
+    pub(super) fn raise(&mut self, exception: Value) {
+        let exception = self.get(exception);
+        self.set_exception(exception, layout::PENDING_EXCEPTION);
+    }
+
+    pub(super) fn take_exception(&mut self) -> clif::Value {
+        let (thread, null) = (self.thread(), self.integer(I64, 0));
+        let exception = self.load_pointer(thread, layout::THREAD_EXCEPTION);
+        self.set_exception(null, 0);
+        exception
+    }
+
+    /// Returns with the exception pending.
+    pub(super) fn unwind(&mut self) {
+        let result = self.builder.func.signature.returns.first().map(|result| result.value_type);
+        let result = result.map(|ty| self.integer(ty, 0));
+        self.builder.ins().return_(result.as_slice());
+    }
+
+    pub(super) fn finish_exits(&mut self) {
+        self.set_site(Site::default());
+        for exit in std::mem::take(&mut self.exits) {
+            self.enter(exit.block);
+            let state = &self.graph.states[exit.state];
+            let end = self.save_frame(state);
+            if state.resume == Resume::After && self.graph.inst_at(state.pos).dst().is_some() {
+                let result = exit.result.unwrap_or_else(|| self.integer(I64, 0));
+                self.put_in_buffer(result, end);
+            }
+            let index = self.integer(I64, self.out.deopt_points.len() as i64);
+            self.out.deopt_points.push(self.deopt_point(&exit));
+            self.jump_to_tail(state.caller, index);
+        }
+        // A caller's state is older than its callee's, so a tail comes after all that lead to it.
+        while let Some((state, block)) = self.exit_tails.pop_last() {
+            self.enter(block);
+            let index = self.builder.block_params(block)[0];
+            match state.map(|state| &self.graph.states[state]) {
+                Some(state) => {
+                    self.save_frame(state);
+                    self.jump_to_tail(state.caller, index);
+                }
+                None => self.finish_in_interpreter(index),
+            }
+        }
+    }
+
+    fn deopt_point(&self, exit: &Exit) -> DeoptPoint {
+        let frame = |state: &State| DeoptFrame {
+            scope: Scope { method: self.graph.method_at(state.pos), pc: state.pos.pc },
+            registers: self.graph.state_registers(state.pos, state.resume),
+        };
+        let mut frames: Box<[_]> = self.graph.frames(Some(exit.state)).map(frame).collect();
+        frames.reverse();
+        DeoptPoint { frames, resume: self.graph.states[exit.state].resume, trap: exit.trap }
+    }
+
+    /// Writes one frame after those of its callers, and gives the index that follows it.
+    fn save_frame(&mut self, state: &State) -> usize {
+        let start: usize = self.graph.frames(state.caller).map(|caller| caller.values.len()).sum();
+        for (index, &value) in state.values.iter().enumerate() {
+            let value = match self.roots.homes[value] {
+                Some(home) => self.read_slot(home),
+                None => self.get(value),
+            };
+            self.put_in_buffer(value, start + index);
+        }
+        start + state.values.len()
+    }
+
+    fn jump_to_tail(&mut self, state: Option<StateId>, index: clif::Value) {
+        let tail = self.exit_tails.get(&state).copied().unwrap_or_else(|| {
+            let tail = self.cold_block();
+            self.builder.append_block_param(tail, I64);
+            self.exit_tails.insert(state, tail);
+            tail
+        });
+        self.jump(tail, &[index]);
+    }
+
+    fn finish_in_interpreter(&mut self, index: clif::Value) {
+        self.set_site(Site { pos: None, references: Some(Vec::new()) });
+        let buffer = self.slot_address(self.buffer, 0, 8);
+        let call = self.call_stub(Stub::DEOPTIMISE, &[index, buffer]);
+        let word = self.builder.inst_results(call)[0];
+        let result = self.builder.func.signature.returns.first().map(|result| result.value_type);
+        let result = result.map(|ty| if ty == I64 { word } else { self.builder.ins().ireduce(ty, word) });
+        self.builder.ins().return_(result.as_slice());
+    }
+}

@@ -1,0 +1,191 @@
+//! Loads, stores, card marks and fences.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I8, I32, I64};
+use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder};
+use crease_classfile::BasicType;
+use crease_vm::class::Class;
+use crease_vm::compiler::{Location, layout};
+
+use super::conditions::Flag;
+use super::{Lowering, MEMORY, clif_type};
+use crate::ir::{Op, Place, Property, Type, Value, class_name};
+
+/// A value of this type takes `1 << shift` bytes.
+pub(super) fn size_shift(ty: BasicType) -> u32 {
+    match ty {
+        BasicType::Boolean | BasicType::Byte | BasicType::Void => 0,
+        BasicType::Char | BasicType::Short => 1,
+        BasicType::Int | BasicType::Float | BasicType::Reference => 2,
+        BasicType::Long | BasicType::Double => 3,
+    }
+}
+
+impl Lowering<'_> {
+    /// A reference, or the address of one of the VM's records.
+    pub(super) fn load_pointer(&mut self, base: clif::Value, offset: u32) -> clif::Value {
+        self.builder.ins().uload32(MEMORY, base, offset as i32)
+    }
+
+    pub(super) fn store_pointer(&mut self, pointer: clif::Value, base: clif::Value, offset: u32) {
+        self.builder.ins().istore32(MEMORY, pointer, base, offset as i32);
+    }
+
+    /// Read again for each use: one value would take a second register for the whole method.
+    pub(super) fn thread(&mut self) -> clif::Value {
+        self.builder.ins().get_pinned_reg(I64)
+    }
+
+    pub(super) fn load_from_thread(&mut self, ty: clif::Type, offset: u32) -> clif::Value {
+        let thread = self.thread();
+        self.builder.ins().load(ty, MEMORY, thread, offset as i32)
+    }
+
+    pub(super) fn current_thread(&mut self) -> clif::Value {
+        let thread = self.thread();
+        self.load_pointer(thread, layout::THREAD_OBJECT)
+    }
+
+    pub(super) fn osr_register(&mut self, ty: Type, frame: Value, register: u16) -> clif::Value {
+        let (frame, offset) = (self.get(frame), u32::from(register) * 8);
+        if ty == Type::Ref {
+            self.load_pointer(frame, offset)
+        } else {
+            self.builder.ins().load(clif_type(ty), MEMORY, frame, offset as i32)
+        }
+    }
+
+    pub(super) fn property(&mut self, property: Property, owner: Value) -> clif::Value {
+        let (ty, offset) = match property {
+            Property::Length => (BasicType::Int, layout::ARRAY_LENGTH),
+            Property::ClassOf => (BasicType::Reference, layout::OBJECT_CLASS),
+            Property::Mirror => (BasicType::Reference, layout::CLASS_MIRROR),
+            Property::Mirrored => (BasicType::Reference, layout::MIRROR_CLASS),
+            Property::Component => (BasicType::Reference, layout::CLASS_COMPONENT),
+            Property::IsPrimitive => (BasicType::Boolean, layout::CLASS_IS_PRIMITIVE),
+            Property::IsInterface => (BasicType::Boolean, layout::CLASS_IS_INTERFACE),
+        };
+        let owner = self.get(owner);
+        self.load_as(ty, owner, offset)
+    }
+
+    fn load_as(&mut self, ty: BasicType, base: clif::Value, offset: u32) -> clif::Value {
+        let (ins, offset) = (self.builder.ins(), offset as i32);
+        match ty {
+            BasicType::Boolean => ins.uload8(I32, MEMORY, base, offset),
+            BasicType::Byte => ins.sload8(I32, MEMORY, base, offset),
+            BasicType::Char => ins.uload16(I32, MEMORY, base, offset),
+            BasicType::Short => ins.sload16(I32, MEMORY, base, offset),
+            BasicType::Reference => ins.uload32(MEMORY, base, offset),
+            _ => ins.load(clif_type(ty.into()), MEMORY, base, offset),
+        }
+    }
+
+    /// It may point inside an object, so it must be used before the next safepoint.
+    fn place_address(&mut self, place: Place, args: &[Value]) -> (clif::Value, u32) {
+        match place {
+            Place::Field(field) if field.is_static() => {
+                let address = field.class().mirror_address() + field.offset();
+                (self.address(address, || format!("{}.{}", class_name(field.class()), field.name())), 0)
+            }
+            Place::Field(field) => (self.get(args[0]), field.offset()),
+            Place::Element(ty) => {
+                let array = self.get(args[0]);
+                if let Some(index) = self.graph.as_constant(args[1]).and_then(|index| u16::try_from(index).ok()) {
+                    return (array, layout::ARRAY_DATA + (u32::from(index) << size_shift(ty)));
+                }
+                let index = self.get(args[1]);
+                let offset = self.scale(index, ty);
+                (self.builder.ins().iadd(array, offset), layout::ARRAY_DATA)
+            }
+            Place::Raw(_) => {
+                let (base, offset) = (self.get(args[0]), self.get(args[1]));
+                (self.builder.ins().iadd(base, offset), 0)
+            }
+        }
+    }
+
+    /// The bytes that so many elements take, with the int read as unsigned.
+    pub(super) fn scale(&mut self, count: clif::Value, element: BasicType) -> clif::Value {
+        let count = self.builder.ins().uextend(I64, count);
+        self.builder.ins().ishl_imm_u(count, i64::from(size_shift(element)))
+    }
+
+    pub(super) fn load(&mut self, place: Place, args: &[Value]) -> clif::Value {
+        let (base, offset) = self.place_address(place, args);
+        self.load_as(place.basic_type(), base, offset)
+    }
+
+    pub(super) fn store(&mut self, place: Place, args: &[Value]) {
+        let stored = args[args.len() - 1];
+        let mut value = self.get(stored);
+        if place == Place::Element(BasicType::Boolean) {
+            value = self.narrow_for_booleans(args[0], value);
+        }
+        let (base, offset) = self.place_address(place, args);
+        let ins = self.builder.ins();
+        match place.basic_type() {
+            BasicType::Boolean | BasicType::Byte => ins.istore8(MEMORY, value, base, offset as i32),
+            BasicType::Char | BasicType::Short => ins.istore16(MEMORY, value, base, offset as i32),
+            BasicType::Reference => ins.istore32(MEMORY, value, base, offset as i32),
+            _ => ins.store(MEMORY, value, base, offset as i32),
+        };
+        self.mark_card(stored, base, offset);
+    }
+
+    /// JVMS 6.5, `bastore`.
+    fn narrow_for_booleans(&mut self, array: Value, value: clif::Value) -> clif::Value {
+        let (class, booleans) =
+            (self.property(Property::ClassOf, array), self.class(Class::primitive_array(BasicType::Boolean)));
+        let is_boolean = self.bit(Flag::Int(IntCC::Equal, class, booleans));
+        let low_bit = self.builder.ins().band_imm_u(value, 1);
+        self.builder.ins().select(is_boolean, low_bit, value)
+    }
+
+    /// Only a reference that may be young needs a mark.
+    fn mark_card(&mut self, stored: Value, base: clif::Value, offset: u32) {
+        let may_be_young = match self.graph[stored].op {
+            Op::Const(_) => false,
+            Op::Object(object) => matches!(object.location(), Location::Cell(_)),
+            _ => self.graph[stored].ty == Type::Ref,
+        };
+        if may_be_young {
+            let slot = self.builder.ins().iadd_imm_u(base, i64::from(offset));
+            let card = self.builder.ins().ushr_imm_u(slot, i64::from(layout::CARD_SHIFT));
+            let dirty = self.integer(I8, layout::CARD_DIRTY.into());
+            self.builder.ins().store(MEMORY, dirty, card, layout::CARD_TABLE as i32);
+        }
+    }
+
+    pub(super) fn compare_and_swap(&mut self, ty: BasicType, args: &[Value]) -> clif::Value {
+        let is_reference = ty == BasicType::Reference;
+        let [expected, new] = [args[2], args[3]].map(|operand| {
+            let value = self.get(operand);
+            if is_reference { self.builder.ins().ireduce(I32, value) } else { value }
+        });
+        let (address, _) = self.place_address(Place::Raw(ty), args);
+        let found = self.builder.ins().atomic_cas(MEMORY, address, expected, new);
+        self.mark_card(args[3], address, 0);
+        if is_reference { self.builder.ins().uextend(I64, found) } else { found }
+    }
+
+    /// The processor reorders only a store with a later load, and a locked add prevents that faster than `mfence`.
+    pub(super) fn fence(&mut self, full: bool) {
+        if full {
+            let (address, zero) = (self.slot_address(self.buffer, 0, 8), self.integer(I32, 0));
+            self.builder.ins().atomic_rmw(I32, MEMORY, AtomicRmwOp::Add, address, zero);
+        }
+    }
+
+    /// With its optimiser off, Cranelift keeps every store.
+    pub(super) fn blackhole(&mut self, args: &[Value]) {
+        for value in self.all(args) {
+            self.put_in_buffer(value, 0);
+        }
+    }
+
+    pub(super) fn put_in_buffer(&mut self, value: clif::Value, index: usize) {
+        let address = self.slot_address(self.buffer, index as u32 * 8, 8);
+        self.builder.ins().store(MEMORY, value, address, 0);
+    }
+}

@@ -1,0 +1,358 @@
+//! Translates the IR to CLIF. References and class pointers are zero-extended 64-bit integers there, so that they
+//! serve as addresses as they are. Constants are made again at each use, where they fold into instructions.
+
+mod arithmetic;
+mod calls;
+mod conditions;
+mod exits;
+mod memory;
+mod objects;
+
+use std::collections::BTreeMap;
+
+use cranelift_codegen::Context;
+use cranelift_codegen::ir::types::{F32, F64, I32, I64};
+use cranelift_codegen::ir::{
+    self as clif, BlockArg, FuncRef, InstBuilder, MemFlagsData, SourceLoc, StackSlot, StackSlotData, StackSlotKind,
+};
+use cranelift_codegen::isa::TargetIsa;
+use cranelift_entity::SecondaryMap;
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch, Variable};
+use crease_vm::class::{Class, Dispatch};
+use crease_vm::compiler::{DeoptPoint, Location, Trap};
+use rustc_hash::FxHashMap;
+
+use super::roots::Roots;
+use super::stubs::Stub;
+use crate::ir::{Block, Flow, Graph, Op, Pos, StateId, Type, Value, class_name, object_name};
+use exits::Exit;
+
+/// Every address that compiled code uses is valid.
+const MEMORY: MemFlagsData = MemFlagsData::new().with_notrap();
+
+pub(super) struct Lowered {
+    /// By CLIF source location.
+    sites: Vec<Site>,
+    /// Holds the references at every safepoint.
+    pub roots: StackSlot,
+    pub deopt_points: Vec<DeoptPoint>,
+    /// What the embedded addresses are, if that was asked for.
+    pub names: FxHashMap<u64, String>,
+}
+
+/// Where some machine code came from.
+#[derive(Clone, Default)]
+pub(super) struct Site {
+    pub pos: Option<Pos>,
+    /// For a call that is a safepoint, the offsets of its references within [`Lowered::roots`].
+    pub references: Option<Vec<u32>>,
+}
+
+impl Lowered {
+    pub fn site_at(&self, context: &Context, offset: u32) -> Option<&Site> {
+        let ranges = context.compiled_code()?.buffer.get_srclocs_sorted();
+        let range =
+            ranges.get(ranges.partition_point(|range| range.end <= offset)).filter(|range| range.start <= offset)?;
+        self.sites.get(range.loc.bits() as usize)
+    }
+}
+
+/// Where the current form of an IR value is.
+#[derive(Clone, Copy)]
+enum Held {
+    Fixed(clif::Value),
+    /// A reference, which is a new value after each safepoint.
+    Moving(Variable),
+}
+
+struct Lowering<'a> {
+    graph: &'a Graph,
+    roots: &'a Roots,
+    builder: FunctionBuilder<'a>,
+    out: Lowered,
+    wants_names: bool,
+    values: SecondaryMap<Value, Option<Held>>,
+    blocks: SecondaryMap<Block, Option<clif::Block>>,
+    stubs: FxHashMap<Stub, FuncRef>,
+    /// For frame states, an instruction's operands and the blackhole. It grows as it is used.
+    buffer: StackSlot,
+    /// The state before each interface call.
+    before_calls: FxHashMap<Value, StateId>,
+    exits: Vec<Exit>,
+    shared_exits: FxHashMap<(StateId, Option<Trap>), clif::Block>,
+    /// The blocks that save a caller's frame and those around it; for `None`, the one that then calls the VM.
+    exit_tails: BTreeMap<Option<StateId>, clif::Block>,
+    /// Where the current node's exception is caught.
+    handler: Option<clif::Block>,
+    in_cold_block: bool,
+}
+
+pub(super) fn lower(
+    graph: &mut Graph,
+    function: &mut clif::Function,
+    isa: &dyn TargetIsa,
+    wants_names: bool,
+) -> Lowered {
+    let flow = graph.flow();
+    let nodes = flow.order.iter().flat_map(|&block| &graph.blocks[block].nodes).copied();
+    let interface_calls: Vec<_> =
+        nodes.filter(|&node| matches!(graph[node].op, Op::Call(_, Dispatch::Interface(_)))).collect();
+    let before_calls = interface_calls.into_iter().map(|call| (call, graph.state_before_call(call))).collect();
+    let params = graph.blocks[Graph::ENTRY].params.iter().map(|&param| graph[param].ty);
+    function.signature = calls::java_signature(params, graph.method_at(Pos::default()).return_type().into());
+    let [roots, buffer] =
+        [(); 2].map(|()| function.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 0, 3)));
+    let mut scratch = FunctionBuilderContext::new();
+    let mut lowering = Lowering {
+        graph,
+        roots: &Roots::new(graph, &flow),
+        builder: FunctionBuilder::new(function, &mut scratch),
+        out: Lowered { sites: Vec::new(), roots, deopt_points: Vec::new(), names: FxHashMap::default() },
+        wants_names,
+        values: SecondaryMap::new(),
+        blocks: SecondaryMap::new(),
+        stubs: FxHashMap::default(),
+        buffer,
+        before_calls,
+        exits: Vec::new(),
+        shared_exits: FxHashMap::default(),
+        exit_tails: BTreeMap::new(),
+        handler: None,
+        in_cold_block: false,
+    };
+    flow.order.iter().for_each(|&block| lowering.lower_block(block, &flow));
+    lowering.finish_exits();
+    lowering.builder.seal_all_blocks();
+    lowering.builder.finalize(isa.frontend_config());
+    lowering.out
+}
+
+fn clif_type(ty: Type) -> clif::Type {
+    match ty {
+        Type::Int => I32,
+        Type::Float => F32,
+        Type::Double => F64,
+        Type::Long | Type::Ref | Type::Class => I64,
+        Type::Void => unreachable!("no value is void"),
+    }
+}
+
+impl Lowering<'_> {
+    fn block(&mut self, block: Block) -> clif::Block {
+        let (data, builder) = (&self.graph.blocks[block], &mut self.builder);
+        *self.blocks[block].get_or_insert_with(|| {
+            let new = builder.create_block();
+            if block == Graph::ENTRY {
+                builder.append_block_params_for_function_params(new);
+                return new;
+            }
+            for &param in &data.params {
+                builder.append_block_param(new, clif_type(self.graph[param].ty));
+            }
+            if data.is_cold() {
+                builder.set_cold_block(new);
+            }
+            new
+        })
+    }
+
+    fn lower_block(&mut self, block: Block, flow: &Flow<Block>) {
+        let (graph, start) = (self.graph, self.block(block));
+        let data = &graph.blocks[block];
+        self.builder.switch_to_block(start);
+        if !flow.is_header(block) {
+            self.builder.seal_block(start);
+        }
+        self.in_cold_block = data.is_cold() && block != Graph::ENTRY;
+        self.set_site(Site { pos: Some(graph[data.nodes[0]].pos), references: None });
+        let arguments = self.builder.block_params(start).to_vec();
+        for (&param, &argument) in data.params.iter().rev().zip(arguments.iter().rev()) {
+            let value = if block == Graph::ENTRY { self.unpack(graph[param].ty, argument) } else { argument };
+            self.define(param, value);
+        }
+        if self.in_cold_block && flow.predecessors(block).iter().any(|&from| !graph.blocks[from].is_cold()) {
+            self.roots.at_start[block].wanted.iter().for_each(|value| self.reload_from_home(value));
+        }
+        for (index, &node) in data.nodes.iter().enumerate() {
+            let is_caught = data.nodes.get(index + 1).is_some_and(|&next| graph[next].op == Op::Catch);
+            self.handler = is_caught.then(|| self.block(data.successors[1]));
+            self.set_site(Site { pos: Some(graph[node].pos), references: None });
+            if graph[node].op.is_terminator() {
+                self.lower_terminator(node, &data.successors);
+            } else if let Some(result) = self.lower_node(node) {
+                self.define(node, result);
+            }
+        }
+    }
+
+    fn lower_node(&mut self, value: Value) -> Option<clif::Value> {
+        let node = &self.graph[value];
+        let args = &node.args[..];
+        match node.op {
+            Op::Unary(op) => return Some(self.unary(op, args[0])),
+            Op::Binary(op) => return Some(self.binary(op, args[0], args[1])),
+            Op::Intrinsic(intrinsic) => return Some(self.intrinsic(intrinsic, node.ty, args)),
+            Op::Test(cond) => return Some(self.test(cond, args)),
+            Op::OsrRegister(register) => return Some(self.osr_register(node.ty, args[0], register)),
+            Op::Property(property) => return Some(self.property(property, args[0])),
+            Op::CurrentThread => return Some(self.current_thread()),
+            Op::Load(place) => return Some(self.load(place, args)),
+            Op::CompareAndSwap(ty) => return Some(self.compare_and_swap(ty, args)),
+            Op::Literal(class, index) => return Some(self.literal(value, class, index)),
+            Op::New(class) => return Some(self.new_instance(value, class)),
+            Op::NewArray(class) => return Some(self.new_array(value, class)),
+            Op::TakeException => return Some(self.take_exception()),
+            Op::Call(method, dispatch) => return self.call(value, method, dispatch),
+            Op::Execute => return self.execute(value),
+            Op::Store(place) => self.store(place, args),
+            Op::Fence { full } => self.fence(full),
+            Op::Blackhole => self.blackhole(args),
+            Op::Guard(cond, trap) => self.guard(value, cond, trap),
+            Op::CheckStack | Op::Poll => self.poll(value),
+            Op::MonitorEnter | Op::MonitorExit => self.monitor(value),
+            _ => unreachable!("a terminator, a parameter or a constant is not among a block's nodes"),
+        }
+        None
+    }
+
+    fn lower_terminator(&mut self, value: Value, successors: &[Block]) {
+        let node = &self.graph[value];
+        let targets: Vec<_> = successors.iter().map(|&successor| self.block(successor)).collect();
+        match node.op {
+            Op::Jump | Op::Catch => {
+                let args = self.all(&node.args);
+                self.jump(targets[0], &args);
+            }
+            Op::Branch(cond) => {
+                let likely = usize::from(
+                    self.graph.blocks[successors[1]].frequency > self.graph.blocks[successors[0]].frequency,
+                );
+                self.branch(cond.negate_if(likely == 1), &node.args, targets[likely], targets[1 - likely]);
+            }
+            Op::Switch(cases) => {
+                let mut switch = Switch::new();
+                self.graph.cases[cases]
+                    .iter()
+                    .for_each(|&(key, index)| switch.set_entry((key as u32).into(), targets[index]));
+                let key = self.get(node.args[0]);
+                switch.emit(&mut self.builder, key, targets[0]);
+            }
+            Op::Return => {
+                let results: Vec<_> = node.args.iter().map(|&result| self.pack(result)).collect();
+                self.builder.ins().return_(&results);
+            }
+            Op::Throw => {
+                self.raise(node.args[0]);
+                self.unwind();
+            }
+            Op::Deopt(trap) => self.deoptimise(value, Some(trap)),
+            Op::DeoptThrowing(trap) => {
+                self.raise(node.args[0]);
+                self.deoptimise(value, trap);
+            }
+            _ => drop(self.builder.ins().trap(clif::TrapCode::unwrap_user(1))),
+        }
+    }
+
+    fn set_site(&mut self, site: Site) {
+        self.builder.set_srcloc(SourceLoc::new(self.out.sites.len() as u32));
+        self.out.sites.push(site);
+    }
+
+    fn define(&mut self, value: Value, result: clif::Value) {
+        self.values[value] = Some(if self.roots.moves[value] {
+            let variable = self.builder.declare_var(I64);
+            self.builder.def_var(variable, result);
+            Held::Moving(variable)
+        } else {
+            Held::Fixed(result)
+        });
+        if let Some(home) = self.roots.homes[value] {
+            self.spill(result, home);
+        }
+    }
+
+    fn get(&mut self, value: Value) -> clif::Value {
+        let node = &self.graph[value];
+        match (node.op, node.ty) {
+            (Op::Const(bits), Type::Float) => {
+                self.builder.ins().f32const(clif::immediates::Ieee32::with_bits(bits as u32))
+            }
+            (Op::Const(bits), Type::Double) => {
+                self.builder.ins().f64const(clif::immediates::Ieee64::with_bits(bits as u64))
+            }
+            (Op::Const(bits), ty) => self.integer(clif_type(ty), bits),
+            (Op::Class(class), _) => self.class(class),
+            (Op::Object(object), _) => match object.location() {
+                Location::Fixed(address) => self.address(address, || object_name(object)),
+                Location::Cell(cell) => {
+                    let cell = self.address(cell, || format!("the cell of {}", object_name(object)));
+                    self.load_pointer(cell, 0)
+                }
+            },
+            _ => match self.values[value].expect("a definition comes before its uses") {
+                Held::Fixed(held) => held,
+                Held::Moving(variable) => self.builder.use_var(variable),
+            },
+        }
+    }
+
+    fn all(&mut self, values: &[Value]) -> Vec<clif::Value> {
+        values.iter().map(|&value| self.get(value)).collect()
+    }
+
+    fn integer(&mut self, ty: clif::Type, bits: i64) -> clif::Value {
+        self.builder.ins().iconst(ty, bits & (u64::MAX >> (64 - ty.bits())) as i64)
+    }
+
+    fn address(&mut self, address: impl Into<u64>, name: impl FnOnce() -> String) -> clif::Value {
+        let address = address.into();
+        if self.wants_names {
+            self.out.names.insert(address, name());
+        }
+        self.integer(I64, address as i64)
+    }
+
+    fn class(&mut self, class: &Class) -> clif::Value {
+        self.address(class.address(), || class_name(class))
+    }
+
+    /// An address in a stack slot, which grows to hold `size` bytes there.
+    fn slot_address(&mut self, slot: StackSlot, offset: u32, size: u32) -> clif::Value {
+        let data = &mut self.builder.func.sized_stack_slots[slot];
+        data.size = data.size.max(offset + size);
+        self.builder.ins().stack_addr(I64, slot, offset as i32)
+    }
+
+    fn hot_block(&mut self) -> clif::Block {
+        if self.in_cold_block { self.cold_block() } else { self.builder.create_block() }
+    }
+
+    fn cold_block(&mut self) -> clif::Block {
+        let block = self.builder.create_block();
+        self.builder.set_cold_block(block);
+        block
+    }
+
+    /// Goes on in a block whose predecessors are all known.
+    fn enter(&mut self, block: clif::Block) {
+        self.builder.switch_to_block(block);
+        self.builder.seal_block(block);
+    }
+
+    fn jump(&mut self, target: clif::Block, args: &[clif::Value]) {
+        self.builder.ins().jump(target, &args.iter().copied().map(BlockArg::Value).collect::<Vec<_>>());
+    }
+
+    /// A block in which paths that each make a value meet, and that value.
+    fn join_block(&mut self, ty: clif::Type) -> (clif::Block, clif::Value) {
+        let block = self.hot_block();
+        (block, self.builder.append_block_param(block, ty))
+    }
+
+    /// Ends the last of those paths.
+    fn rejoin(&mut self, join: clif::Block, args: &[clif::Value]) {
+        self.jump(join, args);
+        self.enter(join);
+    }
+}

@@ -1,0 +1,97 @@
+//! Allocation, locking and table probes: a fast path in line, and a slow one in the VM.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{self as clif, InstBuilder};
+use crease_vm::class::Class;
+use crease_vm::compiler::{TableProbe, layout};
+
+use super::conditions::Flag;
+use super::{Lowering, MEMORY};
+use crate::backend::stubs::Stub;
+use crate::ir::{Op, Value, class_name};
+
+impl Lowering<'_> {
+    pub(super) fn new_instance(&mut self, node: Value, class: &'static Class) -> clif::Value {
+        let size = class.inline_instance_size().expect("the builder saw that it has one");
+        let (slow, size) = (self.cold_block(), self.integer(I64, size.into()));
+        let object = self.allocate(class, size, slow);
+        self.with_slow_path(node, object, slow, Stub::NEW_INSTANCE, |this| vec![this.class(class)])
+    }
+
+    /// A negative length makes a size that no buffer has, and the VM throws.
+    pub(super) fn new_array(&mut self, node: Value, class: &'static Class) -> clif::Value {
+        let element = class.component().expect("it is an array class").basic_type();
+        let (slow, length) = (self.cold_block(), self.get(self.graph[node].args[0]));
+        let data = self.scale(length, element);
+        let padded = self.builder.ins().iadd_imm_u(data, i64::from(layout::ARRAY_DATA + layout::OBJECT_ALIGNMENT - 1));
+        let size = self.builder.ins().band_imm_s(padded, -i64::from(layout::OBJECT_ALIGNMENT));
+        let array = self.allocate(class, size, slow);
+        self.builder.ins().store(MEMORY, length, array, layout::ARRAY_LENGTH as i32);
+        self.with_slow_path(node, array, slow, Stub::NEW_ARRAY, |this| {
+            vec![this.class(class), this.builder.ins().uextend(I64, length)]
+        })
+    }
+
+    fn allocate(&mut self, class: &Class, size: clif::Value, slow: clif::Block) -> clif::Value {
+        let thread = self.thread();
+        let object = self.builder.ins().load(I64, MEMORY, thread, layout::THREAD_BUFFER_TOP as i32);
+        let top = self.builder.ins().iadd(object, size);
+        let end = self.builder.ins().load(I64, MEMORY, thread, layout::THREAD_BUFFER_END as i32);
+        self.leave_if(Flag::Int(IntCC::UnsignedGreaterThan, top, end), slow);
+        self.builder.ins().store(MEMORY, top, thread, layout::THREAD_BUFFER_TOP as i32);
+        let class = self.class(class);
+        let class = self.builder.ins().ireduce(I32, class);
+        self.builder.ins().store(MEMORY, class, object, layout::OBJECT_CLASS as i32);
+        object
+    }
+
+    pub(super) fn literal(&mut self, node: Value, class: &'static Class, index: u16) -> clif::Value {
+        let TableProbe { slot, tag, holds_class } = TableProbe::of(class, index);
+        let (slow, slot) = (self.cold_block(), self.address(slot, || format!("a table slot of {}", class_name(class))));
+        let word = self.builder.ins().load(I64, MEMORY, slot, 0);
+        let found = self.builder.ins().ireduce(I32, word);
+        let misses = self.compare_with(IntCC::NotEqual, found, tag);
+        self.leave_if(misses, slow);
+        let pointer = self.builder.ins().ushr_imm_u(word, 32);
+        let object = self.load_pointer(pointer, if holds_class { layout::CLASS_MIRROR } else { 0 });
+        self.with_slow_path(node, object, slow, Stub::LITERAL, |this| this.instruction(node))
+    }
+
+    /// Ends a fast path that made `fast`, and fills the block `slow` with a call that makes the object instead.
+    fn with_slow_path(
+        &mut self,
+        node: Value,
+        fast: clif::Value,
+        slow: clif::Block,
+        stub: Stub,
+        args: impl FnOnce(&mut Self) -> Vec<clif::Value>,
+    ) -> clif::Value {
+        let (join, object) = self.join_block(I64);
+        self.jump(join, &[fast]);
+        self.enter(slow);
+        let args = args(self);
+        self.safepoint(node, |this| this.call_stub(stub, &args));
+        let made = self.load_from_thread(I64, layout::THREAD_RESULT);
+        self.check_pending(node, Some(made), join, &[made]);
+        self.enter(join);
+        object
+    }
+
+    pub(super) fn monitor(&mut self, node: Value) {
+        let (slow, done, object) = (self.cold_block(), self.hot_block(), self.get(self.graph[node].args[0]));
+        let (free, held) = (self.integer(I32, 0), self.load_from_thread(I32, layout::THREAD_LOCK_WORD));
+        let (stub, from, to) = if self.graph[node].op == Op::MonitorEnter {
+            (Stub::MONITOR_ENTER, free, held)
+        } else {
+            (Stub::MONITOR_EXIT, held, free)
+        };
+        let word = self.builder.ins().iadd_imm_u(object, i64::from(layout::OBJECT_LOCK));
+        let found = self.builder.ins().atomic_cas(MEMORY, word, from, to);
+        self.choose(Flag::Int(IntCC::NotEqual, found, from), slow, done);
+        self.enter(slow);
+        self.safepoint(node, |this| this.call_stub(stub, &[object]));
+        self.check_pending(node, None, done, &[]);
+        self.enter(done);
+    }
+}

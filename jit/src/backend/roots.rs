@@ -1,0 +1,123 @@
+//! Decides where references are kept, so that the collector finds every one in a stack slot.
+//!
+//! A reference that lives across a hot call has a *home*: a slot that it is stored in once, at its definition.
+//! After a call it is loaded again only if it is *wanted*: used before the next call. Any other reference stays in
+//! a register, and a cold safepoint stores and reloads it itself. So a loop that only polls or allocates has no stack
+//! traffic on its hot path.
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::ir::{Block, Flow, Graph, Type, Value};
+
+/// A sorted set of references.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Set(SmallVec<[Value; 8]>);
+
+impl Set {
+    fn insert(&mut self, value: Value) {
+        if let Err(index) = self.0.binary_search(&value) {
+            self.0.insert(index, value);
+        }
+    }
+
+    fn remove(&mut self, value: Value) {
+        if let Ok(index) = self.0.binary_search(&value) {
+            self.0.remove(index);
+        }
+    }
+
+    fn extend(&mut self, values: impl Iterator<Item = Value>) {
+        values.for_each(|value| self.insert(value));
+    }
+
+    pub fn contains(&self, value: Value) -> bool {
+        self.0.binary_search(&value).is_ok()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Value> {
+        self.0.iter().copied()
+    }
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Liveness {
+    pub live: Set,
+    /// Frame states do not count, since an exit reads from the home. Nor does a cold block count for a hot one
+    /// before it: it loads what it wants as it starts.
+    pub wanted: Set,
+}
+
+#[derive(Default)]
+pub(super) struct Roots {
+    /// After each safepoint, its result aside.
+    pub after: FxHashMap<Value, Liveness>,
+    pub at_start: SecondaryMap<Block, Liveness>,
+    /// The index of each home among the slots.
+    pub homes: SecondaryMap<Value, Option<u32>>,
+    /// The slots from here on are for cold safepoints.
+    pub home_count: u32,
+    /// Whether a value lives across any safepoint.
+    pub moves: SecondaryMap<Value, bool>,
+}
+
+impl Roots {
+    pub fn new(graph: &Graph, flow: &Flow<Block>) -> Roots {
+        let mut roots = Roots::default();
+        let has_loop = flow.order.iter().any(|&block| flow.is_header(block));
+        while flow.order.iter().rev().fold(false, |changed, &block| roots.update(graph, block) | changed) && has_loop {}
+        let mut needs_home = SecondaryMap::<Value, bool>::new();
+        for data in flow.order.iter().map(|&block| &graph.blocks[block]) {
+            for &node in data.nodes.iter().filter(|&&node| graph[node].op.is_safepoint()) {
+                for value in roots.after[&node].live.iter() {
+                    roots.moves[value] = true;
+                    needs_home[value] |= graph[node].op.is_call() && !data.is_cold();
+                }
+            }
+        }
+        flow.order.iter().for_each(|&block| roots.assign_homes(graph, block, &needs_home));
+        roots
+    }
+
+    /// Works back through a block, and says whether what is needed at its start has changed.
+    fn update(&mut self, graph: &Graph, block: Block) -> bool {
+        let data = &graph.blocks[block];
+        let is_root = |&value: &Value| graph[value].ty == Type::Ref && !graph[value].op.is_constant();
+        let mut now = Liveness::default();
+        for &successor in &data.successors {
+            now.live.extend(self.at_start[successor].live.iter());
+            if !graph.blocks[successor].is_cold() || data.is_cold() {
+                now.wanted.extend(self.at_start[successor].wanted.iter());
+            }
+        }
+        for &node in data.nodes.iter().rev().chain(&data.params) {
+            now.live.remove(node);
+            now.wanted.remove(node);
+            now.live.extend(graph.state_values(node).filter(is_root));
+            if graph[node].op.is_safepoint() {
+                self.after.insert(node, now.clone());
+            }
+            if graph[node].op.is_call() {
+                now.wanted = Set::default();
+            }
+            let operands = || graph[node].args.iter().copied().filter(is_root);
+            now.live.extend(operands());
+            now.wanted.extend(operands());
+        }
+        let changed = now != self.at_start[block];
+        self.at_start[block] = now;
+        changed
+    }
+
+    /// A slot is free for a block's values if nothing that is live at its start has it.
+    fn assign_homes(&mut self, graph: &Graph, block: Block, needs_home: &SecondaryMap<Value, bool>) {
+        let taken: Vec<u32> = self.at_start[block].live.iter().filter_map(|value| self.homes[value]).collect();
+        let free = (0..).filter(|slot| !taken.contains(slot));
+        let data = &graph.blocks[block];
+        for (&value, slot) in data.params.iter().chain(&data.nodes).filter(|&&value| needs_home[value]).zip(free) {
+            self.homes[value] = Some(slot);
+            self.home_count = self.home_count.max(slot + 1);
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Translates the instructions that name a class, field, method or constant, when that is already linked.
+
+use crease_classfile::{BasicType, Constant as PoolEntry, FieldType};
+use crease_vm::class::{Class, Dispatch, Field, Hints};
+use crease_vm::code::ops::BinaryOp;
+use crease_vm::code::{Inst, Reg};
+use crease_vm::compiler::{Constant, ObjectConstant};
+
+use super::Builder;
+use crate::ir::{Lookup, Null, Op, Place, Test, Type, Value};
+
+impl Builder<'_> {
+    /// `None`, with nothing emitted, if the VM would have to load, link or initialise something first.
+    pub(super) fn translate_linked(&mut self, inst: &Inst, ty: Type) -> Option<Value> {
+        let own = self.method.class();
+        Some(match *inst {
+            Inst::LoadConstant { index, .. } => {
+                let constant = Constant::of_pool_entry(own, index)?;
+                match own.constants().get(index)? {
+                    PoolEntry::Class { .. } | PoolEntry::String { .. } => {
+                        self.emit_throwing(Op::Literal(own, index), ty, &[])
+                    }
+                    _ => self.graph.embed(ty, constant),
+                }
+            }
+            Inst::GetField { object, .. } => self.load_field(self.field()?, Some(object)),
+            Inst::GetStatic { .. } => self.load_field(self.field()?, None),
+            Inst::PutField { object, value, .. } => self.store_field(self.field()?, Some(object), value),
+            Inst::PutStatic { value, .. } => self.store_field(self.field()?, None, value),
+            Inst::New { index, .. } => {
+                let class = own
+                    .peek_class(index)
+                    .filter(|class| class.is_initialised() && class.inline_instance_size().is_some())?;
+                self.emit_throwing(Op::New(class), ty, &[])
+            }
+            Inst::NewObjectArray { index, length, .. } => {
+                self.new_array(own.peek_class(index)?.peek_array_class()?, length)
+            }
+            Inst::CheckCast { object, index } => {
+                let args = [self.get(object), self.graph.class(own.peek_class(index)?)];
+                self.check(Test::Instance(Null::Passes, Lookup::General).holds(), &args);
+                args[0]
+            }
+            Inst::InstanceOf { object, index, .. } => {
+                let args = [self.get(object), self.graph.class(own.peek_class(index)?)];
+                self.emit(Op::Test(Test::Instance(Null::Fails, Lookup::General).holds()), ty, &args)
+            }
+            Inst::Invoke { ref args, .. } => self.call(args, ty)?,
+            _ => return None,
+        })
+    }
+
+    fn field(&self) -> Option<&'static Field> {
+        Class::peek_field(self.method, self.pc).filter(|field| !field.is_static() || field.class().is_initialised())
+    }
+
+    fn load_field(&mut self, field: &'static Field, object: Option<Reg>) -> Value {
+        let object = object.map(|object| self.non_null(object));
+        let value = self.emit(Op::Load(Place::Field(field)), field.ty().into(), object.as_slice());
+        self.declare(value, field.class(), FieldType::parse(field.descriptor()).expect("the class file was checked"));
+        value
+    }
+
+    fn store_field(&mut self, field: &'static Field, object: Option<Reg>, value: Reg) -> Value {
+        let mut args = Vec::from_iter(object.map(|object| self.non_null(object)));
+        let mut value = self.get(value);
+        if field.ty() == BasicType::Boolean {
+            let one = self.graph.constant(Type::Int, 1);
+            value = self.emit(Op::Binary(BinaryOp::And), Type::Int, &[value, one]);
+        }
+        args.push(value);
+        let store = self.emit(Op::Store(Place::Field(field)), Type::Void, &args);
+        if field.is_volatile() {
+            self.emit(Op::Fence { full: true }, Type::Void, &[]);
+        }
+        store
+    }
+
+    fn call(&mut self, registers: &[Reg], ty: Type) -> Option<Value> {
+        let target = Class::peek_call(self.method, self.pc)?;
+        let callee = target.method;
+        if callee.is_static() && !callee.class().is_initialised() {
+            return None;
+        }
+        let mut args = self.values(registers);
+        if callee.hints().contains(Hints::BLACKHOLE) {
+            return Some(self.emit(Op::Blackhole, Type::Void, &args));
+        }
+        args.extend(target.appendix.map(|appendix| self.graph.object(ObjectConstant::in_root(appendix))));
+        if !callee.is_static() {
+            self.check_not_null(args[0]);
+        }
+        // The call checks this itself, but only as a guard.
+        if matches!(target.dispatch, Dispatch::Interface(_)) && self.has_thrown() {
+            let interface = self.graph.class(callee.class());
+            self.check(Test::Instance(Null::Impossible, Lookup::General).holds(), &[args[0], interface]);
+        }
+        let call = self.emit_throwing(Op::Call(callee, target.dispatch), ty, &args);
+        self.declare(call, callee.class(), callee.signature().return_type());
+        Some(call)
+    }
+}

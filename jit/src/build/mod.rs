@@ -1,0 +1,312 @@
+//! Translates one method's register code to SSA. It folds nothing. It does speculate: a check that has never
+//! failed is a guard, and a path that has never run is left to the interpreter.
+#![forbid(unsafe_code)]
+
+mod exceptions;
+mod instructions;
+mod linked;
+mod regions;
+
+use anyhow::{Context, Result, ensure};
+use cranelift_entity::SecondaryMap;
+use crease_classfile::FieldType;
+use crease_vm::Profile;
+use crease_vm::class::{Class, Method};
+use crease_vm::code::{Code, Inst, Pc, Reg};
+use crease_vm::compiler::{Request, Resume, Trap};
+
+use crate::ir::{Block, Facts, Graph, Op, Pos, RefFacts, Scope, ScopeId, State, StateId, Type, Value};
+use regions::{Region, Regions};
+
+/// How often a loop is taken to turn.
+const LOOP_WEIGHT: f32 = 10.0;
+
+/// The blocks in which a method ends. They have no terminators yet.
+#[derive(Default)]
+pub(crate) struct Exits {
+    pub returns: Vec<Exit>,
+    pub throws: Vec<Exit>,
+}
+
+pub(crate) struct Exit {
+    pub block: Block,
+    /// The result or the exception.
+    pub value: Option<Value>,
+    pub pos: Pos,
+}
+
+pub(crate) fn root(request: Request) -> Result<Graph> {
+    let mut graph = Graph::default();
+    let entry = graph.new_block(1.0);
+    let mut builder =
+        Builder::new(&mut graph, Scope { method: request.method, caller: None }, entry, request.speculate)?;
+    match request.osr {
+        Some(pc) => builder.enter_at_loop(pc),
+        None => builder.enter(),
+    }
+    let exits = builder.finish()?;
+    for (exits, op) in [(exits.returns, Op::Return), (exits.throws, Op::Throw)] {
+        for exit in exits {
+            graph.terminate(exit.block, op, exit.value.as_slice(), &[], exit.pos);
+        }
+    }
+    Ok(graph)
+}
+
+/// Builds a copy of `method` for `call`, from the block `entry` on. Later blocks are made in order.
+pub(crate) fn inlined(
+    graph: &mut Graph,
+    method: &'static Method,
+    call: Value,
+    entry: Block,
+    speculate: bool,
+) -> Result<Exits> {
+    let call = graph[call].clone();
+    let mut builder = Builder::new(graph, Scope { method, caller: Some(call.pos) }, entry, speculate)?;
+    builder.caller = call.state;
+    builder.pass_arguments(&call.args);
+    builder.finish()
+}
+
+/// A way into a region that has not been built: an unfinished block, and the live registers there.
+#[derive(Clone)]
+struct Arrival {
+    block: Block,
+    values: Vec<Value>,
+    pc: Pc,
+}
+
+struct Builder<'a> {
+    graph: &'a mut Graph,
+    method: &'static Method,
+    code: &'static Code,
+    profile: Profile,
+    speculate: bool,
+    scope: ScopeId,
+    caller: Option<StateId>,
+    this: Option<Value>,
+    /// Which instructions have thrown. The profile goes on changing, so this is read once.
+    throws: Vec<bool>,
+    arrivals: SecondaryMap<Region, Vec<Arrival>>,
+    /// Each loop's header, and the registers that are its parameters.
+    headers: SecondaryMap<Region, Option<(Block, Vec<Reg>)>>,
+    exits: Exits,
+    /// Whether the code read a register that held no value of that kind.
+    malformed: bool,
+
+    block: Block,
+    pc: Pc,
+    registers: Vec<Option<Value>>,
+    /// The state before the current instruction, which its guards share.
+    before: Option<StateId>,
+    /// The ways out of the current region so far, and where each leads.
+    departures: Vec<(Pc, Arrival)>,
+}
+
+impl<'a> Builder<'a> {
+    fn new(graph: &'a mut Graph, scope: Scope, block: Block, speculate: bool) -> Result<Builder<'a>> {
+        let method = scope.method;
+        let (code, profile) = method.code().zip(method.profile()).context("it has no bytecode")?;
+        let throws = |(inst, pc): (&Inst, Pc)| inst.can_throw() && profile.has_trapped(pc, Trap::Exception);
+        Ok(Builder {
+            scope: graph.scopes.push(scope),
+            graph,
+            method,
+            code,
+            profile,
+            speculate: speculate && profile.was_reached(0),
+            caller: None,
+            this: None,
+            throws: code.insts.iter().zip(0..).map(throws).collect(),
+            arrivals: SecondaryMap::new(),
+            headers: SecondaryMap::new(),
+            exits: Exits::default(),
+            malformed: false,
+            block,
+            pc: 0,
+            registers: vec![None; usize::from(code.register_count).max(method.parameters().len())],
+            before: None,
+            departures: Vec::new(),
+        })
+    }
+
+    fn enter(&mut self) {
+        let params: Vec<_> =
+            self.method.parameters().iter().map(|&kind| self.graph.add_param(self.block, kind.into())).collect();
+        self.pass_arguments(&params);
+        if let Some(this) = self.this {
+            self.graph.declared[this] =
+                Facts::Ref(RefFacts::declared(Some(self.method.class())).meet(RefFacts::NON_NULL));
+        }
+        for (&param, ty) in
+            params.iter().skip(usize::from(self.this.is_some())).zip(self.method.signature().parameters())
+        {
+            self.declare(param, self.method.class(), ty);
+        }
+        self.emit(Op::CheckStack, Type::Void, &[]);
+    }
+
+    fn enter_at_loop(&mut self, pc: Pc) {
+        self.pc = pc;
+        let frame = self.graph.add_param(self.block, Type::Long);
+        for &reg in self.code.live_before(pc) {
+            let value = self.emit(Op::OsrRegister(reg.index), reg.kind.into(), &[frame]);
+            self.set(reg, value);
+        }
+    }
+
+    fn pass_arguments(&mut self, args: &[Value]) {
+        self.registers.iter_mut().zip(args).for_each(|(register, &arg)| *register = Some(arg));
+        self.this = args.first().copied().filter(|_| !self.method.is_static());
+    }
+
+    /// Builds everything that can be reached from the current instruction.
+    fn finish(mut self) -> Result<Exits> {
+        let regions = Regions::new(self.code, self.pc, &self.throws)?;
+        let entry = self.arrival(self.pc);
+        self.arrivals[regions.flow.order[0]].push(entry);
+        for &region in &regions.flow.order {
+            if self.enter_region(&regions, region) {
+                self.translate_until(regions.data[region].end);
+                self.leave_region(&regions, region);
+            }
+        }
+        ensure!(!self.malformed, "it uses a register that has no value of the right kind");
+        Ok(self.exits)
+    }
+
+    fn enter_region(&mut self, regions: &Regions, region: Region) -> bool {
+        let arrivals = std::mem::take(&mut self.arrivals[region]);
+        let Some(first) = arrivals.first() else { return false };
+        (self.block, self.pc, self.before) = (first.block, regions.data[region].start, None);
+        let live = self.code.live_before(self.pc);
+        live.iter().zip(&first.values).for_each(|(&reg, &value)| self.set(reg, value));
+        if arrivals.len() > 1 {
+            let differing: Vec<_> = (0..live.len())
+                .filter(|&index| arrivals.iter().any(|other| other.values[index] != first.values[index]))
+                .collect();
+            let frequency = arrivals.iter().map(|arrival| self.graph.blocks[arrival.block].frequency).sum();
+            self.start_block(frequency, differing.iter().map(|&index| live[index]));
+            for arrival in &arrivals {
+                let args: Vec<_> = differing.iter().map(|&index| arrival.values[index]).collect();
+                self.graph.terminate(
+                    arrival.block,
+                    Op::Jump,
+                    &args,
+                    &[self.block],
+                    Pos { pc: arrival.pc, ..self.pos() },
+                );
+            }
+        }
+        if regions.flow.is_header(region) {
+            let carried: Vec<_> =
+                live.iter().copied().filter(|reg| regions.written[region].contains(&reg.index)).collect();
+            let (entry, args) = (self.block, self.values(&carried));
+            self.start_block(self.frequency() * LOOP_WEIGHT, carried.iter().copied());
+            self.graph.terminate(entry, Op::Jump, &args, &[self.block], self.pos());
+            self.headers[region] = Some((self.block, carried));
+            self.emit(Op::Poll, Type::Void, &[]);
+        }
+        true
+    }
+
+    fn leave_region(&mut self, regions: &Regions, region: Region) {
+        for (target, arrival) in std::mem::take(&mut self.departures) {
+            let successor = regions.successor(region, target);
+            if let Some((header, carried)) = &self.headers[successor] {
+                let live = self.code.live_before(target).iter().zip(&arrival.values);
+                let args: Vec<_> = live.filter(|(reg, _)| carried.contains(reg)).map(|(_, &value)| value).collect();
+                self.graph.terminate(arrival.block, Op::Jump, &args, &[*header], Pos { pc: arrival.pc, ..self.pos() });
+                continue;
+            }
+            // However long a loop runs, what follows it is not rare.
+            let still_in = regions.flow.loops(successor);
+            let outermost_left = regions.flow.loops(region).iter().find(|header| !still_in.contains(header));
+            if let Some((header, _)) = outermost_left.and_then(|&left| self.headers[left].as_ref()) {
+                let entered = self.graph.blocks[*header].frequency / LOOP_WEIGHT;
+                let frequency = &mut self.graph.blocks[arrival.block].frequency;
+                *frequency = if *frequency == 0.0 { 0.0 } else { frequency.clamp(entered / 2.0, entered) };
+            }
+            self.arrivals[successor].push(arrival);
+        }
+    }
+
+    fn start_block(&mut self, frequency: f32, params: impl Iterator<Item = Reg>) {
+        self.block = self.graph.new_block(frequency);
+        for reg in params {
+            let param = self.graph.add_param(self.block, reg.kind.into());
+            self.set(reg, param);
+        }
+    }
+
+    fn arrival(&mut self, target: Pc) -> Arrival {
+        Arrival { block: self.block, values: self.values(self.code.live_before(target)), pc: self.pc }
+    }
+
+    /// Ends the current block by going on at `target`.
+    fn go_to(&mut self, target: Pc) {
+        let arrival = self.arrival(target);
+        self.departures.push((target, arrival));
+    }
+
+    fn pos(&self) -> Pos {
+        Pos { scope: self.scope, pc: self.pc }
+    }
+
+    fn frequency(&self) -> f32 {
+        self.graph.blocks[self.block].frequency
+    }
+
+    /// Whether to assume what a failure of this kind would disprove.
+    fn may_assume(&self, trap: Trap) -> bool {
+        self.speculate && !self.profile.has_trapped(self.pc, trap)
+    }
+
+    fn get(&mut self, reg: Reg) -> Value {
+        let value = self.registers[usize::from(reg.index)].filter(|&value| self.graph[value].ty == reg.kind.into());
+        self.malformed |= value.is_none();
+        value.unwrap_or_else(|| self.graph.constant(reg.kind.into(), 0))
+    }
+
+    fn values(&mut self, registers: &[Reg]) -> Vec<Value> {
+        registers.iter().map(|&reg| self.get(reg)).collect()
+    }
+
+    fn set(&mut self, reg: Reg, value: Value) {
+        self.registers[usize::from(reg.index)] = Some(value);
+    }
+
+    /// Records that `value` has a type from one of `owner`'s descriptors.
+    fn declare(&mut self, value: Value, owner: &Class, ty: FieldType<'_>) {
+        if self.graph[value].ty == Type::Ref {
+            self.graph.declared[value] = Facts::Ref(RefFacts::declared(owner.peek_type(ty)));
+        }
+    }
+
+    /// Appends a node, with the frame state that it needs.
+    fn emit(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
+        let state = op.resume().map(|resume| self.state(resume));
+        let node = self.graph.append(self.block, op, ty, args, self.pos());
+        self.graph.nodes[node].state = state;
+        node
+    }
+
+    /// Ends the current block with a successor for each frequency.
+    fn fork<const N: usize>(&mut self, op: Op, args: &[Value], frequencies: [f32; N]) -> [Block; N] {
+        let successors = frequencies.map(|frequency| self.graph.new_block(frequency));
+        self.graph.terminate(self.block, op, args, &successors, self.pos());
+        successors
+    }
+
+    fn state(&mut self, resume: Resume) -> StateId {
+        if let Some(shared) = self.before.filter(|_| resume == Resume::Before) {
+            return shared;
+        }
+        let values = self.values(&self.graph.state_registers(self.pos(), resume));
+        let state = self.graph.states.push(State { pos: self.pos(), resume, values, caller: self.caller });
+        if resume == Resume::Before {
+            self.before = Some(state);
+        }
+        state
+    }
+}

@@ -1,0 +1,345 @@
+//! The operations, each with its operands and its properties.
+
+use crease_classfile::BasicType;
+use crease_vm::class::{Class, Dispatch, Field, Method};
+use crease_vm::code::Kind;
+use crease_vm::code::ops::{BinaryOp, UnaryOp};
+use crease_vm::compiler::{ObjectConstant, Resume, Trap};
+
+use super::CasesId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Type {
+    Void,
+    Int,
+    Long,
+    Float,
+    Double,
+    Ref,
+    /// The address of a class record, which the collector ignores.
+    Class,
+}
+
+impl From<Kind> for Type {
+    fn from(kind: Kind) -> Type {
+        match kind {
+            Kind::Int => Type::Int,
+            Kind::Long => Type::Long,
+            Kind::Float => Type::Float,
+            Kind::Double => Type::Double,
+            Kind::Ref => Type::Ref,
+        }
+    }
+}
+
+impl From<BasicType> for Type {
+    fn from(ty: BasicType) -> Type {
+        Kind::of(ty).map_or(Type::Void, Type::from)
+    }
+}
+
+impl Type {
+    pub fn kind(self) -> Kind {
+        match self {
+            Type::Int => Kind::Int,
+            Type::Long => Kind::Long,
+            Type::Float => Kind::Float,
+            Type::Double => Kind::Double,
+            Type::Ref => Kind::Ref,
+            Type::Void | Type::Class => unreachable!("no register holds a {self:?}"),
+        }
+    }
+
+    pub fn is_integer(self) -> bool {
+        matches!(self, Type::Int | Type::Long)
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, Type::Float | Type::Double)
+    }
+
+    pub fn bits(self) -> u32 {
+        if matches!(self, Type::Long | Type::Double) { 64 } else { 32 }
+    }
+
+    /// The one form that constants take: 32-bit values are sign-extended.
+    pub fn wrap(self, bits: i64) -> i64 {
+        if self.bits() == 32 { i64::from(bits as i32) } else { bits }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Op {
+    /// A number's bits, or `null`.
+    Const(i64),
+    Object(ObjectConstant),
+    Class(&'static Class),
+    Param,
+    /// `(pointer)`: a register of the interpreter frame that entered at a loop.
+    OsrRegister(u16),
+
+    Unary(UnaryOp),
+    /// A guard for a zero divisor comes before an integer `Div` or `Rem`.
+    Binary(BinaryOp),
+    Intrinsic(Intrinsic),
+    /// 1 if the condition holds, else 0.
+    Test(Cond),
+    /// `(owner)`, which is not null.
+    Property(Property),
+    CurrentThread,
+    /// The resolved class or string literal at this pool index, found through the class's table.
+    Literal(&'static Class, u16),
+
+    Load(Place),
+    /// The value follows the place's operands.
+    Store(Place),
+    /// `(base, offset, expected, new)`: gives the value that was there.
+    CompareAndSwap(BasicType),
+    /// No access moves across it. A full fence also makes earlier stores visible before later loads.
+    Fence {
+        full: bool,
+    },
+    /// Its operands must be computed.
+    Blackhole,
+
+    /// Deoptimises unless the condition holds.
+    Guard(Cond, Trap),
+    /// A method's first node: a poll that may also overflow the stack.
+    CheckStack,
+    /// A loop header's first node, so its state is also the loop's.
+    Poll,
+    New(&'static Class),
+    /// `(length)`, with the array's class.
+    NewArray(&'static Class),
+    MonitorEnter,
+    MonitorExit,
+    /// The receiver, if any, is not null.
+    Call(&'static Method, Dispatch),
+    /// The VM links and runs the instruction at this node's position, on these operands.
+    Execute,
+    /// Clears the pending exception and gives it.
+    TakeException,
+
+    /// Its operands are the successor's parameters.
+    Jump,
+    /// To the first successor if the condition holds.
+    Branch(Cond),
+    Switch(CasesId),
+    /// To the second successor if the node before it threw. Anywhere else, a node that throws deoptimises.
+    Catch,
+    Return,
+    /// `(exception)`, to the caller.
+    Throw,
+    /// Goes on in the interpreter.
+    Deopt(Trap),
+    /// `(exception)`: has the interpreter throw it, where compiled code does not know the handler.
+    DeoptThrowing(Option<Trap>),
+    Unreachable,
+}
+
+/// Pure operations that the library has as methods and the processor as instructions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Intrinsic {
+    Abs,
+    Min,
+    Max,
+    Sqrt,
+    /// The same bits as another type.
+    Reinterpret,
+    MultiplyHigh,
+    BitCount,
+    LeadingZeros,
+    TrailingZeros,
+    ReverseBytes,
+}
+
+/// Something about an object or a class that never changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Property {
+    Length,
+    ClassOf,
+    /// Of a class record: its `java.lang.Class`.
+    Mirror,
+    /// Of a `java.lang.Class`: its class record.
+    Mirrored,
+    /// Of a class record; 0 unless it is an array's.
+    Component,
+    IsPrimitive,
+    IsInterface,
+}
+
+impl Property {
+    pub fn ty(self) -> Type {
+        match self {
+            Property::Length | Property::IsPrimitive | Property::IsInterface => Type::Int,
+            Property::ClassOf | Property::Mirrored | Property::Component => Type::Class,
+            Property::Mirror => Type::Ref,
+        }
+    }
+}
+
+/// Where a load or store goes. Two places overlap only if they are equal, or one is raw.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Place {
+    /// `(object)`, or `()` for a static.
+    Field(&'static Field),
+    /// `(array, index)`. A store to `Boolean` is to a byte or a boolean array, and keeps one bit in the second.
+    Element(BasicType),
+    /// `(object or null, offset)`, as `Unsafe` addresses memory.
+    Raw(BasicType),
+}
+
+impl Place {
+    pub fn basic_type(self) -> BasicType {
+        match self {
+            Place::Field(field) => field.ty(),
+            Place::Element(ty) | Place::Raw(ty) => ty,
+        }
+    }
+}
+
+/// A test of two operands, or its opposite. Branches and guards hold one themselves, so a comparison is never
+/// apart from the jump that uses it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Cond {
+    pub test: Test,
+    pub negated: bool,
+}
+
+/// Each is false of a NaN. `a > b` is `b < a`, and for integers `a <= b` is the opposite of `b < a`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Test {
+    Equal,
+    Less,
+    /// Floats only.
+    LessOrEqual,
+    /// Unsigned.
+    Below,
+    /// `(object, class)`.
+    Instance(Null, Lookup),
+    /// `(class, class)`.
+    Subtype,
+}
+
+/// What an instance test makes of `null`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Null {
+    Fails,
+    Passes,
+    Impossible,
+}
+
+/// How an instance test examines the object's class.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Lookup {
+    /// Reads from the target class, at run time, where to look.
+    General,
+    /// One probe of the display or the hash set, for a constant target.
+    Probe,
+    /// The class must be the target itself.
+    Exact,
+}
+
+impl Test {
+    pub fn holds(self) -> Cond {
+        Cond { test: self, negated: false }
+    }
+
+    pub fn fails(self) -> Cond {
+        Cond { test: self, negated: true }
+    }
+}
+
+impl Cond {
+    pub fn negate_if(self, negate: bool) -> Cond {
+        Cond { negated: self.negated != negate, ..self }
+    }
+}
+
+impl Op {
+    pub fn is_constant(self) -> bool {
+        matches!(self, Op::Const(_) | Op::Object(_) | Op::Class(_))
+    }
+
+    /// Whether equal operands always give an equal result, with no effect. It may still rest on a guard above it.
+    pub fn is_pure(self) -> bool {
+        matches!(
+            self,
+            Op::Unary(_) | Op::Binary(_) | Op::Intrinsic(_) | Op::Test(_) | Op::Property(_) | Op::CurrentThread
+        )
+    }
+
+    /// Whether it can go when nothing uses its result.
+    pub fn is_removable(self) -> bool {
+        match self {
+            Op::Load(Place::Field(field)) => !field.is_volatile(),
+            Op::Load(_) | Op::OsrRegister(_) => true,
+            _ => self.is_pure(),
+        }
+    }
+
+    pub fn is_terminator(self) -> bool {
+        matches!(
+            self,
+            Op::Jump
+                | Op::Branch(_)
+                | Op::Switch(_)
+                | Op::Catch
+                | Op::Return
+                | Op::Throw
+                | Op::Deopt(_)
+                | Op::DeoptThrowing(_)
+                | Op::Unreachable
+        )
+    }
+
+    /// Whether a [`Op::Catch`] may follow it.
+    pub fn can_throw(self) -> bool {
+        self.is_call()
+            || matches!(self, Op::New(_) | Op::NewArray(_) | Op::MonitorEnter | Op::MonitorExit | Op::Literal(..))
+    }
+
+    /// Whether it always leaves the compiled code, and may run any Java code.
+    pub fn is_call(self) -> bool {
+        matches!(self, Op::Call(..) | Op::Execute)
+    }
+
+    /// Whether objects may move while it runs.
+    pub fn is_safepoint(self) -> bool {
+        self.can_throw() || matches!(self, Op::CheckStack | Op::Poll)
+    }
+
+    /// Which side of its instruction the node's state describes, if it needs one.
+    pub fn resume(self) -> Option<Resume> {
+        match self {
+            Op::Guard(..) | Op::Deopt(_) | Op::CheckStack | Op::Poll => Some(Resume::Before),
+            Op::DeoptThrowing(_) => Some(Resume::After),
+            _ => self.can_throw().then_some(Resume::After),
+        }
+    }
+
+    pub fn cond(self) -> Option<Cond> {
+        match self {
+            Op::Test(cond) | Op::Guard(cond, _) | Op::Branch(cond) => Some(cond),
+            _ => None,
+        }
+    }
+
+    pub fn with_cond(self, cond: Cond) -> Op {
+        match self {
+            Op::Test(_) => Op::Test(cond),
+            Op::Guard(_, trap) => Op::Guard(cond, trap),
+            Op::Branch(_) => Op::Branch(cond),
+            _ => unreachable!("it has no condition"),
+        }
+    }
+
+    /// Of a binary operator whose first operand has type `first`.
+    pub fn second_operand_type(self, first: Type) -> Type {
+        if matches!(self, Op::Binary(BinaryOp::Shl | BinaryOp::Shr | BinaryOp::Ushr)) { Type::Int } else { first }
+    }
+
+    pub fn is_commutative(self) -> bool {
+        matches!(self, Op::Binary(BinaryOp::Add | BinaryOp::Mul | BinaryOp::And | BinaryOp::Or | BinaryOp::Xor))
+    }
+}

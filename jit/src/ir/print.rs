@@ -1,0 +1,277 @@
+//! The IR as text. It uses names and never addresses, and leaves out frame states.
+
+use std::fmt::Write;
+
+use crease_classfile::BasicType;
+use crease_vm::class::{Class, Dispatch, Method};
+use crease_vm::code::Inst;
+use crease_vm::code::ops::{BinaryOp, UnaryOp};
+use crease_vm::compiler::{Constant, ObjectConstant, Trap};
+
+use super::{Block, Cond, Flow, Graph, Lookup, Null, Op, Place, Pos, Scope, Test, Type, Value};
+
+pub(crate) const OPERATORS: [(BinaryOp, &str); 13] = [
+    (BinaryOp::Add, "+"),
+    (BinaryOp::Sub, "-"),
+    (BinaryOp::Mul, "*"),
+    (BinaryOp::Div, "/"),
+    (BinaryOp::Rem, "%"),
+    (BinaryOp::And, "&"),
+    (BinaryOp::Or, "|"),
+    (BinaryOp::Xor, "^"),
+    (BinaryOp::Shl, "<<"),
+    (BinaryOp::Shr, ">>"),
+    (BinaryOp::Ushr, ">>>"),
+    (BinaryOp::Compare, "cmp"),
+    (BinaryOp::CompareNanGreater, "cmpg"),
+];
+
+/// The column at which source locations start.
+const LOCATION_COLUMN: usize = 64;
+
+/// As Java source writes it, without the package.
+pub(crate) fn class_name(class: &Class) -> String {
+    match class.component() {
+        Some(component) => class_name(component) + "[]",
+        None => class.name().rsplit('/').next().unwrap_or_default().to_owned(),
+    }
+}
+
+pub(crate) fn method_name(method: &Method) -> String {
+    format!("{}.{}", class_name(method.class()), method.name())
+}
+
+pub(crate) fn object_name(object: ObjectConstant) -> String {
+    let literal = object.mirrored_class().map(|class| class_name(class) + ".class");
+    literal
+        .or_else(|| object.text().map(|text| format!("{text:?}")))
+        .unwrap_or_else(|| format!("<{}>", class_name(object.class())))
+}
+
+fn instruction_name(class: &Class, inst: &Inst) -> String {
+    let debug = word(inst);
+    let kind = debug.split(' ').next().unwrap_or_default();
+    let member = match *inst {
+        Inst::GetField { index, .. }
+        | Inst::PutField { index, .. }
+        | Inst::GetStatic { index, .. }
+        | Inst::PutStatic { index, .. }
+        | Inst::Invoke { index, .. } => class.constants().member_ref(index).ok(),
+        _ => None,
+    };
+    member.map_or(kind.to_owned(), |member| format!("{kind} {}", member.name))
+}
+
+/// `BitCount` as `bit_count`.
+pub(super) fn word(name: impl std::fmt::Debug) -> String {
+    let mut word = String::new();
+    for letter in format!("{name:?}").chars() {
+        if letter.is_uppercase() && !word.is_empty() {
+            word.push('_');
+        }
+        word.push(letter.to_ascii_lowercase());
+    }
+    word
+}
+
+impl Graph {
+    pub fn text(&self) -> String {
+        let flow = self.flow();
+        let mut text = String::new();
+        let mut last_location = String::new();
+        for &block in flow.order.iter().filter(|&&block| !self.only_forwards(block, &flow)) {
+            let data = &self.blocks[block];
+            let params: Vec<_> =
+                data.params.iter().map(|&param| format!("{param}: {}", word(self[param].ty))).collect();
+            let params = if params.is_empty() { String::new() } else { format!("({})", params.join(", ")) };
+            let _ = writeln!(text, "{block}{params}:{}", if data.is_cold() { "  // cold" } else { "" });
+            for &node in &data.nodes {
+                let mut line = match self[node].ty {
+                    Type::Void => format!("  {}", self.describe(node)),
+                    ty => format!("  {node}: {} = {}", word(ty), self.describe(node)),
+                };
+                if self[node].op.is_terminator() {
+                    line += &self.edges(block, &flow);
+                }
+                let location = self.location(self[node].pos);
+                if location != last_location {
+                    line = format!("{line:LOCATION_COLUMN$} // {location}");
+                    last_location = location;
+                }
+                let _ = writeln!(text, "{line}");
+            }
+        }
+        text
+    }
+
+    /// `File.java:line`; empty for a graph that came from text.
+    pub fn location(&self, pos: Pos) -> String {
+        let Some(&Scope { method, .. }) = self.scopes.get(pos.scope) else { return String::new() };
+        let file = method.class().source_file().map_or_else(|| class_name(method.class()), str::to_owned);
+        method.line_at(pos.pc).map_or(file.clone(), |line| format!("{file}:{line}"))
+    }
+
+    /// A block that only splits an edge is shown as that edge.
+    fn only_forwards(&self, block: Block, flow: &Flow<Block>) -> bool {
+        matches!(self.blocks[block].nodes[..], [only] if self[only].op == Op::Jump)
+            && matches!(flow.predecessors(block), &[from] if self[self.terminator(from)].op != Op::Jump)
+    }
+
+    fn edges(&self, block: Block, flow: &Flow<Block>) -> String {
+        let jump = |from: Block| match &self[self.terminator(from)].args[..] {
+            [] => self.blocks[from].successors[0].to_string(),
+            args => format!("{}({})", self.blocks[from].successors[0], self.operands(args, &|_| false).join(", ")),
+        };
+        let edge = |index: usize| {
+            let to = self.blocks[block].successors[index];
+            if self.only_forwards(to, flow) { jump(to) } else { to.to_string() }
+        };
+        match self[self.terminator(block)].op {
+            Op::Jump => format!(" {}", jump(block)),
+            Op::Branch(_) => format!(" then {} else {}", edge(0), edge(1)),
+            Op::Catch => format!(" in {} else {}", edge(1), edge(0)),
+            Op::Switch(cases) => {
+                let cases: String =
+                    self.cases[cases].iter().map(|&(key, index)| format!(" {key}: {},", edge(index))).collect();
+                format!("{cases} else {}", edge(0))
+            }
+            _ => String::new(),
+        }
+    }
+
+    /// What a node does, with its operands by name.
+    pub fn describe(&self, node: Value) -> String {
+        self.expression(node, &|_| false)
+    }
+
+    /// A value by name, or as its expression if `expand` chooses it.
+    pub fn operand(&self, value: Value, expand: &dyn Fn(Value) -> bool) -> String {
+        let value = self.resolve(value);
+        if self[value].op.is_constant() || expand(value) { self.expression(value, expand) } else { value.to_string() }
+    }
+
+    fn operands(&self, values: &[Value], expand: &dyn Fn(Value) -> bool) -> Vec<String> {
+        let nested = |value: Value| expand(value) && !self[value].op.is_constant();
+        let text = |&value: &Value| {
+            let text = self.operand(value, expand);
+            if nested(self.resolve(value)) { format!("({text})") } else { text }
+        };
+        values.iter().map(text).collect()
+    }
+
+    /// What a node does, with the operands that `expand` chooses written out.
+    pub fn expression(&self, value: Value, expand: &dyn Fn(Value) -> bool) -> String {
+        let node = &self[value];
+        let args = self.operands(&node.args, expand);
+        let all = args.join(", ");
+        let keyword = |keyword: &str| format!("{keyword} {all}").trim_end().to_owned();
+        match node.op {
+            Op::Const(bits) => number(node.ty, bits),
+            Op::Object(object) => object_name(object),
+            Op::Class(class) => class_name(class),
+            Op::Param => value.to_string(),
+            Op::OsrRegister(register) => format!("interpreter_register {register}"),
+            Op::Unary(UnaryOp::Convert(_)) => keyword("convert"),
+            Op::Unary(op) => keyword(&word(op)),
+            Op::Binary(op) => {
+                let (_, symbol) = OPERATORS.iter().find(|entry| entry.0 == op).expect("each operator has a symbol");
+                format!("{} {symbol} {}", args[0], args[1])
+            }
+            Op::Intrinsic(intrinsic) => keyword(&word(intrinsic)),
+            Op::Test(cond) => self.condition(cond, &node.args, &args),
+            Op::Property(property) => keyword(&word(property)),
+            Op::CurrentThread => keyword("current_thread"),
+            Op::Literal(class, index) => match Constant::of_pool_entry(class, index) {
+                Some(Constant::Object(object)) => format!("literal {}", object_name(object)),
+                _ => format!("literal #{index}"),
+            },
+            Op::Load(place) => format!("load {}", place_text(place, &args)),
+            Op::Store(place) => {
+                format!("store {} = {}", place_text(place, &args[..args.len() - 1]), args[args.len() - 1])
+            }
+            Op::CompareAndSwap(ty) => {
+                format!("compare_and_swap {}, {}, {}", place_text(Place::Raw(ty), &args), args[2], args[3])
+            }
+            Op::Fence { full } => keyword(if full { "full_fence" } else { "fence" }),
+            Op::Blackhole => keyword("blackhole"),
+            Op::Guard(cond, Trap::Exception) => format!("guard {}", self.condition(cond, &node.args, &args)),
+            Op::Guard(cond, trap) => format!("guard {} else {}", self.condition(cond, &node.args, &args), word(trap)),
+            Op::CheckStack => keyword("check_stack"),
+            Op::Poll => keyword("poll"),
+            Op::New(class) => format!("new {}", class_name(class)),
+            Op::NewArray(class) => format!("new {}({all})", class_name(class)),
+            Op::MonitorEnter => keyword("monitor_enter"),
+            Op::MonitorExit => keyword("monitor_exit"),
+            Op::Call(method, kind) => {
+                let how = match kind {
+                    Dispatch::Direct => "call",
+                    Dispatch::Virtual(_) => "call_virtual",
+                    Dispatch::Interface(_) => "call_interface",
+                };
+                format!("{how} {}({all})", method_name(method))
+            }
+            Op::Execute => {
+                format!("execute {}({all})", instruction_name(self.method_at(node.pos).class(), self.inst_at(node.pos)))
+            }
+            Op::TakeException => keyword("take_exception"),
+            Op::Jump => "jump".to_owned(),
+            Op::Branch(cond) => format!("if {}", self.condition(cond, &node.args, &args)),
+            Op::Switch(_) => keyword("switch"),
+            Op::Catch => keyword("catch"),
+            Op::Return => keyword("return"),
+            Op::Throw => keyword("throw"),
+            Op::Deopt(trap) => format!("deoptimise {}", word(trap)),
+            Op::DeoptThrowing(_) => keyword("deoptimise_throwing"),
+            Op::Unreachable => keyword("unreachable"),
+        }
+    }
+
+    fn condition(&self, cond: Cond, operands: &[Value], args: &[String]) -> String {
+        let pick = |holds, fails| if cond.negated { fails } else { holds };
+        let (a, b) = (&args[0], &args[1]);
+        let is_float = self[operands[0]].ty.is_float();
+        let symbol = match cond.test {
+            Test::Equal => pick("==", "!="),
+            Test::Less if is_float => pick("<", "!<"),
+            Test::Less if self[operands[0]].op.is_constant() => return format!("{b} {} {a}", pick(">", "<=")),
+            Test::Less => pick("<", ">="),
+            Test::LessOrEqual => pick("<=", "!<="),
+            Test::Below => pick("<u", ">=u"),
+            Test::Subtype => pick("subtype_of", "!subtype_of"),
+            Test::Instance(null, lookup) => {
+                let test = match lookup {
+                    Lookup::General => "instanceof",
+                    Lookup::Probe => "has_supertype",
+                    Lookup::Exact => "has_class",
+                };
+                let null = match null {
+                    Null::Fails => " non_null and",
+                    Null::Passes => " null or",
+                    Null::Impossible => "",
+                };
+                return format!("{}{a}{null} {test} {b}", pick("", "not "));
+            }
+        };
+        format!("{a} {symbol} {b}")
+    }
+}
+
+fn number(ty: Type, bits: i64) -> String {
+    match ty {
+        Type::Long => format!("{bits}L"),
+        Type::Float => format!("{:?}f", f32::from_bits(bits as u32)),
+        Type::Double => format!("{:?}d", f64::from_bits(bits as u64)),
+        Type::Ref | Type::Class => "null".to_owned(),
+        Type::Int | Type::Void => bits.to_string(),
+    }
+}
+
+fn place_text(place: Place, args: &[String]) -> String {
+    let element = |ty: BasicType| if ty == BasicType::Reference { word(Type::Ref) } else { word(ty) };
+    match (place, args) {
+        (Place::Field(field), []) => format!("{}.{}", class_name(field.class()), field.name()),
+        (Place::Field(field), _) => format!("{}.{}", args[0], field.name()),
+        (Place::Element(ty), _) => format!("{} {}[{}]", element(ty), args[0], args[1]),
+        (Place::Raw(ty), _) => format!("{} at {} + {}", element(ty), args[0], args[1]),
+    }
+}

@@ -1,0 +1,53 @@
+//! Java makes a boolean by branching to a 1 or a 0. This makes it the condition's value, which a later branch on it
+//! can use directly:
+//!
+//! ```text
+//! if v0 < v1 then b3(1) else b3(0)        v4 = v0 < v1
+//!                                         jump b3(v4)
+//! ```
+
+use super::Context;
+use crate::ir::{Args, Block, Graph, Op, Type};
+
+pub(super) fn run(graph: &mut Graph, context: &mut Context) {
+    for block in graph.flow().order {
+        let branch = graph.terminator(block);
+        let Op::Branch(cond) = graph[branch].op else { continue };
+        let successors = &graph.blocks[block].successors;
+        let (Some((target, if_true)), Some((other, if_false))) =
+            (forwards(graph, successors[0]), forwards(graph, successors[1]))
+        else {
+            continue;
+        };
+        let bit = |value| graph.as_constant(value).filter(|bit| graph[value].ty == Type::Int && matches!(bit, 0 | 1));
+        if target != other
+            || !if_true.iter().zip(&if_false).all(|(&a, &b)| a == b || (bit(a).is_some() && bit(b).is_some()))
+        {
+            continue;
+        }
+        let (operands, pos) = (graph[branch].args.clone(), graph[branch].pos);
+        graph.blocks[block].nodes.pop();
+        let mut args = if_true;
+        for (arg, _) in args.iter_mut().zip(if_false).filter(|(a, b)| **a != *b) {
+            let test = Op::Test(cond.negate_if(graph.as_constant(*arg) == Some(0)));
+            *arg = graph.append(block, test, Type::Int, &operands, pos);
+            if context.wants_remarks() {
+                context.remark(
+                    "booleans",
+                    "branch-to-bit",
+                    graph.location(pos),
+                    graph.describe(branch),
+                    graph.describe(*arg),
+                );
+            }
+        }
+        graph.terminate(block, Op::Jump, &args, &[target], pos);
+    }
+}
+
+/// Where a branch's successor leads, and with what, if it only jumps there.
+fn forwards(graph: &Graph, block: Block) -> Option<(Block, Args)> {
+    let data = &graph.blocks[block];
+    let &[jump] = &data.nodes[..] else { return None };
+    (graph[jump].op == Op::Jump).then(|| (data.successors[0], graph[jump].args.clone()))
+}

@@ -1,0 +1,120 @@
+//! Answers questions about classes without a call. Each becomes loads from the class record and a test, and those
+//! fold to a constant when the class is known.
+
+use crease_vm::class::Class;
+use crease_vm::compiler::{ObjectConstant, Trap};
+
+use super::walk::{Rewrite, Walk};
+use crate::ir::{Cond, Lookup, Null, Op, Property, Test, Type, Value};
+
+pub(super) fn fold(walk: &mut Walk, value: Value) -> Option<Rewrite> {
+    match walk.graph[value].op {
+        Op::Call(method, _) => match (method.class().name(), method.name()) {
+            ("java/lang/Object", "getClass") => {
+                let class = property(walk, Property::ClassOf, walk.graph[value].args[0]);
+                Rewrite::use_value("getClass", property(walk, Property::Mirror, class))
+            }
+            ("java/lang/Class", query) if !method.is_static() => Rewrite::use_value(query, answer(walk, value, query)?),
+            _ => None,
+        },
+        Op::Test(cond) | Op::Guard(cond, _) | Op::Branch(cond) => fold_test(walk, value, cond),
+        _ => fold_property(walk, value),
+    }
+}
+
+fn property(walk: &mut Walk, property: Property, owner: Value) -> Value {
+    walk.emit(Op::Property(property), property.ty(), &[owner])
+}
+
+fn answer(walk: &mut Walk, call: Value, query: &str) -> Option<Value> {
+    let args = walk.graph[call].args.clone();
+    let record = |walk: &mut Walk, index: usize| property(walk, Property::Mirrored, args[index]);
+    let (test, operands) = match query {
+        "isPrimitive" | "isInterface" => {
+            let class = record(walk, 0);
+            return Some(property(
+                walk,
+                if query == "isPrimitive" { Property::IsPrimitive } else { Property::IsInterface },
+                class,
+            ));
+        }
+        "isArray" => {
+            let class = record(walk, 0);
+            (Test::Equal.fails(), [property(walk, Property::Component, class), walk.graph.constant(Type::Class, 0)])
+        }
+        "isInstance" => (Test::Instance(Null::Fails, Lookup::General).holds(), [args[1], record(walk, 0)]),
+        // These two can throw. Once one has, the library's own method does it.
+        "isAssignableFrom" | "cast" if walk.graph.has_trapped(walk.graph[call].pos, Trap::Exception) => return None,
+        "isAssignableFrom" => {
+            let (null, before) = (walk.graph.constant(Type::Ref, 0), walk.graph.state_before_call(call));
+            walk.emit_guard(Test::Equal.fails(), &[args[1], null], Trap::Exception, before);
+            (Test::Subtype.holds(), [record(walk, 1), record(walk, 0)])
+        }
+        "cast" => {
+            let (class, before) = (record(walk, 0), walk.graph.state_before_call(call));
+            walk.emit_guard(
+                Test::Instance(Null::Passes, Lookup::General).holds(),
+                &[args[1], class],
+                Trap::Exception,
+                before,
+            );
+            return Some(args[1]);
+        }
+        _ => return None,
+    };
+    Some(walk.emit(Op::Test(test), Type::Int, &operands))
+}
+
+fn fold_test(walk: &mut Walk, value: Value, cond: Cond) -> Option<Rewrite> {
+    let graph = &*walk.graph;
+    let (op, a, b) = (graph[value].op, graph[value].args[0], graph[value].args[1]);
+    match cond.test {
+        Test::Subtype => {
+            let holds = graph.as_class(a)?.is_subtype_of(graph.as_class(b)?);
+            walk.settle("known-classes", value, holds != cond.negated)
+        }
+        Test::Equal if graph[a].ty == Type::Class && graph[a].op.is_constant() && graph[b].op.is_constant() => {
+            walk.settle("known-classes", value, (a == b) != cond.negated)
+        }
+        Test::Equal if graph[a].ty == Type::Ref => {
+            let (class_a, class_b) = (graph.owner(a, Property::Mirror)?, graph.owner(b, Property::Mirror));
+            if let Some(class_b) = class_b {
+                return Rewrite::turn_into("same-class", op, &[class_a, class_b])
+                    .map(|rewrite| rewrite.matching(&[a, b]));
+            }
+            let (object, class) = (graph.owner(class_a, Property::ClassOf)?, graph.as_object(b)?.mirrored_class()?);
+            let exact = op.with_cond(Cond { test: Test::Instance(Null::Impossible, Lookup::Exact), ..cond });
+            Rewrite::turn_into("is-class", exact, &[object, walk.graph.class(class)])
+                .map(|rewrite| rewrite.matching(&[a, class_a]))
+        }
+        _ => None,
+    }
+}
+
+/// Reads a class's properties at compile time.
+pub(super) fn fold_property(walk: &mut Walk, value: Value) -> Option<Rewrite> {
+    let Op::Property(property) = walk.graph[value].op else { return None };
+    let graph = &mut *walk.graph;
+    let owner = graph[value].args[0];
+    let flag = |is_set: fn(&Class) -> bool| match graph.as_class(owner) {
+        Some(class) => Some(is_set(class).into()),
+        // No object's class is primitive, or an interface.
+        None => graph.owner(owner, Property::ClassOf).map(|_| 0),
+    };
+    let known = match property {
+        Property::Length => return None,
+        Property::IsPrimitive => graph.constant(Type::Int, flag(Class::is_primitive)?),
+        Property::IsInterface => graph.constant(Type::Int, flag(Class::is_interface)?),
+        Property::ClassOf => graph.class(walk.known.reference(graph, owner).exact_class()?),
+        Property::Mirror => graph.object(ObjectConstant::mirror_of(graph.as_class(owner)?)),
+        Property::Mirrored => match graph.as_object(owner) {
+            Some(mirror) => graph.class(mirror.mirrored_class()?),
+            None => graph.owner(owner, Property::Mirror)?,
+        },
+        Property::Component => match graph.as_class(owner)?.component() {
+            Some(component) => graph.class(component),
+            None => graph.constant(Type::Class, 0),
+        },
+    };
+    Rewrite::use_value("known-class", known)
+}

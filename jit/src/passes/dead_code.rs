@@ -1,0 +1,90 @@
+//! Removes the parameters that always get one value and the nodes that nothing needs, and joins each block to its
+//! only predecessor.
+
+use cranelift_entity::SecondaryMap;
+
+use super::Context;
+use crate::ir::{Block, Flow, Graph, Op, Value};
+
+pub(super) fn run(graph: &mut Graph, _: &mut Context) {
+    let flow = graph.flow();
+    while replace_single_valued_params(graph, &flow) {}
+    graph.apply_replacements();
+    let live = mark(graph, &flow);
+    for &block in &flow.order {
+        graph.blocks[block].nodes.retain(|&node| live[node]);
+        if block != Graph::ENTRY && !graph.blocks[block].params.is_empty() {
+            for &from in flow.predecessors(block) {
+                let jump = graph.terminator(from);
+                let mut params = graph.blocks[block].params.iter();
+                graph.nodes[jump].args.retain(|_| params.next().is_some_and(|&param| live[param]));
+            }
+            graph.blocks[block].params.retain(|&param| live[param]);
+        }
+    }
+    join_blocks(graph, &flow);
+}
+
+fn incoming<'a>(graph: &'a Graph, flow: &'a Flow<Block>, block: Block, index: usize) -> impl Iterator<Item = Value> {
+    flow.predecessors(block).iter().map(move |&from| graph.resolve(graph[graph.terminator(from)].args[index]))
+}
+
+fn replace_single_valued_params(graph: &mut Graph, flow: &Flow<Block>) -> bool {
+    let mut changed = false;
+    for &block in &flow.order {
+        for index in 0..graph.blocks[block].params.len() {
+            let param = graph.blocks[block].params[index];
+            let others = || incoming(graph, flow, block, index).filter(|&arg| arg != param);
+            let only = others().next().filter(|&first| others().all(|other| other == first));
+            if let Some(only) = only.filter(|_| graph.resolve(param) == param) {
+                graph.replace(param, only);
+                changed = true;
+            }
+        }
+    }
+    changed
+}
+
+/// A jump's operand is needed only if its parameter is.
+fn mark(graph: &Graph, flow: &Flow<Block>) -> SecondaryMap<Value, bool> {
+    let mut live = SecondaryMap::new();
+    let mut homes = SecondaryMap::<Value, (Block, usize)>::new();
+    let mut work = Vec::new();
+    for &block in &flow.order {
+        let data = &graph.blocks[block];
+        data.params.iter().enumerate().for_each(|(index, &param)| homes[param] = (block, index));
+        work.extend(data.nodes.iter().filter(|&&node| !graph[node].op.is_removable()));
+    }
+    while let Some(value) = work.pop() {
+        if std::mem::replace(&mut live[value], true) {
+            continue;
+        }
+        match graph[value].op {
+            Op::Param => work.extend(incoming(graph, flow, homes[value].0, homes[value].1)),
+            Op::Jump => {}
+            _ => work
+                .extend(graph[value].args.iter().copied().chain(graph.state_values(value)).filter(|&used| !live[used])),
+        }
+    }
+    live
+}
+
+fn join_blocks(graph: &mut Graph, flow: &Flow<Block>) {
+    for &block in &flow.order {
+        while let [next] = graph.blocks[block].successors[..]
+            && graph[graph.terminator(block)].op == Op::Jump
+            && flow.predecessors(next).len() == 1
+        {
+            let is_cold = graph.blocks[next].is_cold();
+            let next = std::mem::take(&mut graph.blocks[next]);
+            let data = &mut graph.blocks[block];
+            data.nodes.pop();
+            // A poll here has lost its loop.
+            data.nodes.extend(next.nodes.into_iter().filter(|&node| graph.nodes[node].op != Op::Poll));
+            data.successors = next.successors;
+            if is_cold {
+                data.frequency = 0.0;
+            }
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Integer division by a constant, as multiplications and shifts (Granlund and Montgomery, 1994).
+
+use crease_vm::code::Kind;
+use crease_vm::code::ops::{BinaryOp, UnaryOp};
+
+use super::walk::{Rewrite, Walk};
+use crate::ir::{Intrinsic, Op, Type, Value};
+
+pub(super) fn fold(walk: &mut Walk, value: Value) -> Option<Rewrite> {
+    let node = &walk.graph[value];
+    let (Op::Binary(op @ (BinaryOp::Div | BinaryOp::Rem)), ty) = (node.op, node.ty) else { return None };
+    let dividend = node.args[0];
+    let divisor =
+        walk.graph.as_constant(node.args[1]).filter(|divisor| ty.is_integer() && divisor.unsigned_abs() > 1)?;
+    let quotient = divide(walk, dividend, divisor.unsigned_abs());
+    if op == BinaryOp::Rem {
+        let product = with_constant(walk, BinaryOp::Mul, quotient, divisor.unsigned_abs() as i64);
+        Rewrite::turn_into("remainder", Op::Binary(BinaryOp::Sub), &[dividend, product])
+    } else if divisor < 0 {
+        Rewrite::turn_into("quotient", Op::Unary(UnaryOp::Neg), &[quotient])
+    } else {
+        Rewrite::use_value("quotient", quotient)
+    }
+}
+
+fn with_constant(walk: &mut Walk, op: BinaryOp, value: Value, constant: i64) -> Value {
+    let ty = walk.graph[value].ty;
+    let constant = walk.graph.constant(Op::Binary(op).second_operand_type(ty), constant);
+    walk.emit(Op::Binary(op), ty, &[value, constant])
+}
+
+/// Rounds toward zero.
+fn divide(walk: &mut Walk, dividend: Value, divisor: u64) -> Value {
+    let ty = walk.graph[dividend].ty;
+    let width = i64::from(ty.bits());
+    let may_be_negative = walk.known.int(walk.graph, dividend).low < 0;
+    let log = i64::from(divisor.next_power_of_two().ilog2());
+    if divisor.is_power_of_two() {
+        let sign = with_constant(walk, BinaryOp::Shr, dividend, width - 1);
+        let bias = with_constant(walk, BinaryOp::Ushr, sign, width - log);
+        let biased = walk.emit(Op::Binary(BinaryOp::Add), ty, &[dividend, bias]);
+        return with_constant(walk, BinaryOp::Shr, biased, log);
+    }
+    // The multiplier has `width` bits and no sign, and rounds the quotient down.
+    let multiplier = ((1u128 << (width + log - 1)) / u128::from(divisor) + 1) as i64;
+    let floor = if ty == Type::Int {
+        let wide = walk.emit(Op::Unary(UnaryOp::Convert(Kind::Long)), Type::Long, &[dividend]);
+        let product = with_constant(walk, BinaryOp::Mul, wide, multiplier);
+        let shifted = with_constant(walk, BinaryOp::Shr, product, width + log - 1);
+        walk.emit(Op::Unary(UnaryOp::Convert(Kind::Int)), ty, &[shifted])
+    } else {
+        // As a long the multiplier is 2^64 too small, which adding the dividend makes up for.
+        let multiplier = walk.graph.constant(ty, multiplier);
+        let high = walk.emit(Op::Intrinsic(Intrinsic::MultiplyHigh), ty, &[dividend, multiplier]);
+        let sum = walk.emit(Op::Binary(BinaryOp::Add), ty, &[high, dividend]);
+        with_constant(walk, BinaryOp::Shr, sum, log - 1)
+    };
+    if !may_be_negative {
+        return floor;
+    }
+    let sign = with_constant(walk, BinaryOp::Shr, dividend, width - 1);
+    walk.emit(Op::Binary(BinaryOp::Sub), ty, &[floor, sign])
+}

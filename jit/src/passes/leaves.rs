@@ -1,0 +1,16 @@
+//! A small method with no call and no loop needs no stack check: it fits in the space below the limit, and returns
+//! to code that polls.
+
+use super::Context;
+use crate::ir::{Graph, Op};
+
+/// Its frame then takes a few kilobytes at most.
+const MAX_NODES: usize = 200;
+
+pub(super) fn run(graph: &mut Graph, _: &mut Context) {
+    let order = graph.flow().order;
+    let ops = || order.iter().flat_map(|&block| &graph.blocks[block].nodes).map(|&node| graph[node].op);
+    if ops().count() <= MAX_NODES && !ops().any(|op| op.is_call() || op == Op::Poll) {
+        graph.blocks[Graph::ENTRY].nodes.retain(|&node| graph.nodes[node].op != Op::CheckStack);
+    }
+}

@@ -1,0 +1,167 @@
+//! The optimiser: one table of passes, and the loop that runs, verifies and dumps them.
+#![forbid(unsafe_code)]
+
+mod booleans;
+mod class_queries;
+mod constants;
+mod dead_code;
+mod devirtualise;
+mod division;
+mod inline;
+mod intrinsics;
+mod leaves;
+mod redundancy;
+mod rules;
+mod simplify;
+#[cfg(test)]
+mod tests;
+mod type_checks;
+mod walk;
+
+use anyhow::{Context as _, Result};
+use crease_vm::compiler::Assumption;
+
+use crate::ir::{self, Graph};
+use crate::watch::{Compilation, Remark};
+
+/// One optimisation. Each can be switched off, and the code is still correct.
+pub struct Pass {
+    pub name: &'static str,
+    pub description: &'static str,
+    action: Action,
+}
+
+enum Action {
+    /// One walk of the graph with this fold. The passes named fold in the same walk, ahead of it, since each opens
+    /// the way for the others.
+    Fold(walk::Fold, &'static [&'static str]),
+    Run(fn(&mut Graph, &mut Context)),
+}
+
+const fn fold(name: &'static str, fold: walk::Fold, with: &'static [&'static str], description: &'static str) -> Pass {
+    Pass { name, description, action: Action::Fold(fold, with) }
+}
+
+const fn whole(name: &'static str, run: fn(&mut Graph, &mut Context), description: &'static str) -> Pass {
+    Pass { name, description, action: Action::Run(run) }
+}
+
+/// In the order they run.
+#[rustfmt::skip]
+pub static PASSES: &[Pass] = &[
+    fold("constants", constants::fold, &[],
+        "embeds class and string literals, and the static finals of initialised classes"),
+    fold("class-queries", class_queries::fold, &[],
+        "folds or inlines getClass, and Class.isPrimitive, isArray, isInterface, isInstance, isAssignableFrom and cast"),
+    fold("intrinsics", intrinsics::fold, &[],
+        "replaces calls into Unsafe and Math, bit casts, bit counts and Thread.currentThread with instructions"),
+    fold("inline", inline::fold, &["constants", "class-queries", "intrinsics", "type-checks", "simplify", "devirtualise"],
+        "copies small and hot callees into their callers, folding as it goes"),
+    fold("devirtualise", devirtualise::fold, &[],
+        "makes calls direct by the receiver's known class, the loaded classes or the profile"),
+    whole("booleans", booleans::run,
+        "turns a branch that only chooses 1 or 0 into the value of its condition"),
+    fold("type-checks", type_checks::fold, &[],
+        "folds casts, instanceof and array-store checks from known types, and picks the cheapest test for the rest"),
+    fold("simplify", simplify::fold, &[],
+        "folds constants, integer identities, and the checks and branches that ranges or earlier tests decide"),
+    fold("shifts", rules::shifts, &["simplify"],
+        "idealizes shifts of shifts and of masks"),
+    fold("gvn", redundancy::number_values, &["simplify"],
+        "reuses a value that has been computed already"),
+    fold("loads", redundancy::forward_loads, &["class-queries", "type-checks", "simplify", "shifts", "gvn"],
+        "reuses a field or array element that has been loaded or stored already"),
+    whole(LAST_FOLD, dead_code::run,
+        "removes unused values, and joins blocks"),
+    fold("division", division::fold, &[],
+        "divides by a constant with a multiplication and shifts"),
+    whole("leaves", leaves::run,
+        "drops the stack check of a small method that has no call and no loop"),
+];
+
+/// The `folded` stage of a dump is the graph after this pass.
+const LAST_FOLD: &str = "dead-code";
+
+/// What the passes share during one compilation.
+#[derive(Default)]
+pub(crate) struct Context {
+    /// Whether profiles may be relied on.
+    pub speculate: bool,
+    pub assumptions: Vec<Assumption>,
+    /// Present if the method is watched.
+    pub dump: Option<Compilation>,
+    /// Instructions of register code inlined so far.
+    inlined: usize,
+}
+
+impl Context {
+    pub fn new(speculate: bool, dump: Option<Compilation>) -> Context {
+        Context { speculate, dump, ..Context::default() }
+    }
+
+    fn assume(&mut self, assumption: Assumption) {
+        if !self.assumptions.contains(&assumption) {
+            self.assumptions.push(assumption);
+        }
+    }
+
+    fn wants_remarks(&self) -> bool {
+        self.dump.is_some()
+    }
+
+    fn remark(&mut self, pass: &'static str, rule: &'static str, location: String, before: String, after: String) {
+        if let Some(dump) = &mut self.dump {
+            dump.remarks.push(Remark { pass, rule, location, before, after });
+        }
+    }
+}
+
+/// Runs the passes that `is_enabled` chooses. If `strict`, it verifies the graph after each.
+pub(crate) fn optimise(
+    graph: &mut Graph,
+    context: &mut Context,
+    is_enabled: &dyn Fn(&str) -> bool,
+    strict: bool,
+) -> Result<()> {
+    let verify = |graph: &Graph, step: &str| {
+        if strict {
+            ir::verify(graph).with_context(|| format!("the IR is malformed after {step}:\n{}", graph.text()))
+        } else {
+            Ok(())
+        }
+    };
+    let record = |graph: &Graph, context: &mut Context, stage: fn(&mut Compilation) -> &mut String| {
+        if let Some(dump) = &mut context.dump {
+            *stage(dump) = graph.text();
+        }
+    };
+    verify(graph, "building")?;
+    record(graph, context, |dump| &mut dump.ir);
+    for pass in PASSES {
+        if is_enabled(pass.name) {
+            pass.run(graph, context, is_enabled);
+            verify(graph, pass.name)?;
+        }
+        if pass.name == LAST_FOLD {
+            record(graph, context, |dump| &mut dump.folded);
+        }
+    }
+    record(graph, context, |dump| &mut dump.final_ir);
+    Ok(())
+}
+
+impl Pass {
+    fn run(&self, graph: &mut Graph, context: &mut Context, is_enabled: &dyn Fn(&str) -> bool) {
+        match self.action {
+            Action::Run(run) => run(graph, context),
+            Action::Fold(own, with) => {
+                let fold_named = |name: &&'static str| match PASSES.iter().find(|pass| pass.name == *name) {
+                    Some(Pass { action: Action::Fold(fold, _), .. }) => (*name, *fold),
+                    _ => unreachable!("no fold is named {name}"),
+                };
+                let others = with.iter().filter(|name| is_enabled(name)).map(fold_named);
+                walk::run(graph, context, &others.chain([(self.name, own)]).collect::<Vec<_>>());
+            }
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Two folds that reuse what has been computed or loaded above. Each also records the nodes that it lets pass, so
+//! they come after every other fold of a walk.
+
+use crease_classfile::BasicType;
+
+use super::walk::{Rewrite, Walk};
+use crate::ir::{IntFacts, Op, Place, Type, Value};
+
+/// `v2 = v0 + v1; v3 = v0 + v1` leaves only `v2`.
+pub(super) fn number_values(walk: &mut Walk, value: Value) -> Option<Rewrite> {
+    let node = &walk.graph[value];
+    if !node.op.is_pure() {
+        return None;
+    }
+    let mut key = (node.op, node.ty, node.args.clone());
+    if node.op.is_commutative() && node.ty.is_integer() {
+        key.2.sort_unstable();
+    }
+    if let Some(earlier) = walk.numbers.get(&key, &walk.known.dominators) {
+        return Rewrite::use_value("same-value", earlier);
+    }
+    walk.numbers.insert(key, value, &walk.known.dominators);
+    None
+}
+
+/// `store v0.f = v1; v2 = load v0.f` leaves `v1`.
+pub(super) fn forward_loads(walk: &mut Walk, value: Value) -> Option<Rewrite> {
+    let node = &walk.graph[value];
+    let is_plain = |place| match place {
+        Place::Field(field) => !field.is_volatile(),
+        Place::Element(ty) => ty != BasicType::Boolean,
+        Place::Raw(_) => false,
+    };
+    walk.memory.pass(node.op);
+    match (node.op, &node.args[..]) {
+        (Op::Load(place), address) if is_plain(place) => match walk.memory.get(place, address) {
+            Some(known) => return Rewrite::use_value("known-content", known),
+            None => walk.memory.set(place, address, value),
+        },
+        (Op::Store(place), [address @ .., stored]) if is_plain(place) => {
+            let is_int = walk.graph[*stored].ty == Type::Int;
+            if !is_int || walk.known.int(walk.graph, *stored).within(IntFacts::stored(place.basic_type())) {
+                walk.memory.set(place, address, *stored);
+            }
+        }
+        _ => {}
+    }
+    None
+}

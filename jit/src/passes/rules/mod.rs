@@ -1,0 +1,173 @@
+//! Integer rewrite rules as data, and the matcher that runs them.
+//!
+//! A rule is a name and an identity, `pattern = result`, with an optional `if condition`. It must hold for int and
+//! for long, in wrapping arithmetic. `>>?` stands for either right shift, the same throughout. A commutative
+//! operator matches both ways round. The first rule that matches wins, and rewriting ends because each one removes
+//! an operator or moves a mask or a constant outward.
+
+mod tables;
+mod term;
+#[cfg(test)]
+mod tests;
+
+use std::sync::LazyLock;
+
+use crease_vm::code::ops::{self, BinaryOp};
+use smallvec::SmallVec;
+
+use super::walk::{Rewrite, Walk};
+use crate::ir::{Args, Graph, IntFacts, Op, Type, Value};
+use term::{Comparison, Function, Term, Variable};
+
+static ALGEBRA: LazyLock<Vec<Rule>> = LazyLock::new(|| Rule::parse_all(tables::ALGEBRA));
+static SHIFTS: LazyLock<Vec<Rule>> = LazyLock::new(|| Rule::parse_all(tables::SHIFTS));
+
+pub(super) fn algebra(walk: &mut Walk, value: Value) -> Option<Rewrite> {
+    apply(&ALGEBRA, walk, value)
+}
+
+pub(super) fn shifts(walk: &mut Walk, value: Value) -> Option<Rewrite> {
+    apply(&SHIFTS, walk, value)
+}
+
+struct Rule {
+    name: &'static str,
+    pattern: Term,
+    result: Term,
+    conditions: Vec<Comparison>,
+}
+
+impl Rule {
+    fn parse_all(table: &[(&'static str, &str)]) -> Vec<Rule> {
+        let mut rules = Vec::new();
+        for &(name, text) in table {
+            for shift in [">>", ">>>"].into_iter().take(if text.contains(">>?") { 2 } else { 1 }) {
+                let text = text.replace(">>?", shift);
+                let (identity, conditions) = text.split_once(" if ").unwrap_or((&text, ""));
+                let (pattern, result) = identity.split_once(" = ").expect("a rule is an identity");
+                let conditions = Comparison::parse_all(conditions);
+                rules.push(Rule { name, pattern: Term::parse(pattern), result: Term::parse(result), conditions });
+            }
+        }
+        rules
+    }
+}
+
+fn apply(rules: &[Rule], walk: &mut Walk, value: Value) -> Option<Rewrite> {
+    let (Op::Binary(op), ty) = (walk.graph[value].op, walk.graph[value].ty) else { return None };
+    if !ty.is_integer() {
+        return None;
+    }
+    rules.iter().filter(|rule| matches!(rule.pattern, Term::Binary(root, _) if root == op)).find_map(|rule| {
+        let mut found = Match { ty, variables: SmallVec::new(), operators: Args::new() };
+        if !found.extend(walk.graph, &rule.pattern, value) {
+            return None;
+        }
+        let facts = |variable| walk.known.int(walk.graph, found.value(variable));
+        if !conditions_hold(&rule.conditions, ty, &facts) {
+            return None;
+        }
+        let rewrite = match &rule.result {
+            Term::Binary(op, operands) if !rule.result.all_variables(&Variable::is_constant) => {
+                Rewrite::turn_into(rule.name, Op::Binary(*op), &found.build_operands(walk, *op, operands, ty))
+            }
+            result => Rewrite::use_value(rule.name, found.build(walk, result, ty)),
+        };
+        rewrite.map(|rewrite| rewrite.matching(&found.operators))
+    })
+}
+
+fn conditions_hold(conditions: &[Comparison], ty: Type, facts: &dyn Fn(Variable) -> IntFacts) -> bool {
+    conditions.iter().all(|Comparison(left, condition, right)| {
+        ops::holds(*condition, ty.kind(), evaluate(left, ty, facts) as u64, evaluate(right, ty, facts) as u64)
+    })
+}
+
+/// The value of a term whose variables are constants, or are read through their facts.
+fn evaluate(term: &Term, ty: Type, facts: &dyn Fn(Variable) -> IntFacts) -> i64 {
+    match term {
+        Term::Number(number) => *number,
+        Term::Width => ty.bits().into(),
+        Term::Variable(variable) => facts(*variable).low,
+        Term::Binary(op, operands) => {
+            let [a, b] = operands.each_ref().map(|operand| evaluate(operand, ty, facts) as u64);
+            ty.wrap(ops::binary(*op, ty.kind(), a, b).expect("no rule divides by zero") as i64)
+        }
+        Term::Function(function, operand) => {
+            let Term::Variable(variable) = **operand else { unreachable!("a function takes a variable") };
+            let facts = facts(variable);
+            match function {
+                Function::Low => facts.low,
+                Function::High => facts.high,
+                Function::Maybe => facts.maybe,
+                Function::Sure => facts.sure,
+                Function::Log2 => facts.low.trailing_zeros().into(),
+            }
+        }
+    }
+}
+
+struct Match {
+    ty: Type,
+    variables: SmallVec<[(Variable, Value); 4]>,
+    operators: Args,
+}
+
+impl Match {
+    fn bound(&self, variable: Variable) -> Option<Value> {
+        self.variables.iter().find(|entry| entry.0 == variable).map(|entry| entry.1)
+    }
+
+    fn value(&self, variable: Variable) -> Value {
+        self.bound(variable).expect("the pattern has each variable")
+    }
+
+    /// On failure the match may hold part of the attempt.
+    fn extend(&mut self, graph: &Graph, pattern: &Term, value: Value) -> bool {
+        let constant = graph.as_constant(value);
+        match pattern {
+            Term::Number(number) => constant == Some(*number),
+            Term::Variable(variable) => {
+                if let Some(earlier) = self.bound(*variable) {
+                    return earlier == value;
+                }
+                self.variables.push((*variable, value));
+                let fits = |constant| !variable.is_count() || (1..self.ty.bits().into()).contains(&constant);
+                !variable.is_constant() || constant.is_some_and(fits)
+            }
+            Term::Binary(op, operands) if graph[value].op == Op::Binary(*op) => {
+                self.operators.push(value);
+                let (variables, operators) = (self.variables.len(), self.operators.len());
+                let args = &graph[value].args;
+                [(args[0], args[1]), (args[1], args[0])]
+                    .into_iter()
+                    .take(1 + usize::from(graph[value].op.is_commutative()))
+                    .any(|(a, b)| {
+                        self.variables.truncate(variables);
+                        self.operators.truncate(operators);
+                        self.extend(graph, &operands[0], a) && self.extend(graph, &operands[1], b)
+                    })
+            }
+            _ => false,
+        }
+    }
+
+    fn build(&self, walk: &mut Walk, term: &Term, ty: Type) -> Value {
+        let is_constant = |variable| walk.graph.as_constant(self.value(variable)).is_some();
+        match term {
+            Term::Variable(variable) if !variable.is_constant() => self.value(*variable),
+            Term::Binary(op, operands) if !term.all_variables(&is_constant) => {
+                let args = self.build_operands(walk, *op, operands, ty);
+                walk.emit(Op::Binary(*op), ty, &args)
+            }
+            _ => {
+                let constant = evaluate(term, self.ty, &|variable| walk.known.int(walk.graph, self.value(variable)));
+                walk.graph.constant(ty, constant)
+            }
+        }
+    }
+
+    fn build_operands(&self, walk: &mut Walk, op: BinaryOp, operands: &[Term; 2], ty: Type) -> [Value; 2] {
+        [self.build(walk, &operands[0], ty), self.build(walk, &operands[1], Op::Binary(op).second_operand_type(ty))]
+    }
+}

@@ -1,0 +1,129 @@
+//! Folds what constants and facts decide: arithmetic, comparisons, checks and branches.
+
+use crease_classfile::BasicType;
+use crease_vm::code::Kind;
+use crease_vm::code::ops::{self, BinaryOp, UnaryOp};
+
+use super::rules;
+use super::walk::{Rewrite, Walk};
+use crate::ir::{Cond, Facts, IntFacts, Op, Place, Property, Test, Type, Value};
+
+pub(super) fn fold(walk: &mut Walk, value: Value) -> Option<Rewrite> {
+    let node = &walk.graph[value];
+    match node.op {
+        Op::Unary(_) | Op::Binary(_) => known_result(walk, value).or_else(|| arithmetic(walk, value)),
+        Op::Intrinsic(_) => known_result(walk, value),
+        Op::Test(cond) | Op::Guard(cond, _) | Op::Branch(cond) => comparison(walk, value, cond),
+        Op::Switch(cases) => {
+            let key = walk.known.int(walk.graph, node.args[0]).constant()?;
+            let case = walk.graph.cases[cases].iter().find(|case| i64::from(case.0) == key);
+            Rewrite::take("known-key", case.map_or(0, |case| case.1))
+        }
+        Op::Property(Property::Length) => match &walk.graph[node.args[0]] {
+            array if matches!(array.op, Op::NewArray(_)) => Rewrite::use_value("new-length", array.args[0]),
+            _ => None,
+        },
+        Op::Store(Place::Element(BasicType::Boolean)) => {
+            let element = walk.known.reference(walk.graph, node.args[0]).class.and_then(|array| array.component());
+            let is_bytes = element.is_some_and(|element| element.basic_type() == BasicType::Byte);
+            let is_one_bit = walk.known.int(walk.graph, node.args[2]).within(IntFacts::stored(BasicType::Boolean));
+            Rewrite::turn_into("whole-byte", Op::Store(Place::Element(BasicType::Byte)), &node.args)
+                .filter(|_| is_bytes || is_one_bit)
+        }
+        Op::Poll if !walk.in_loop_header() => Rewrite::remove("no-loop"),
+        _ => None,
+    }
+}
+
+fn known_result(walk: &mut Walk, value: Value) -> Option<Rewrite> {
+    let node = &walk.graph[value];
+    let kind = walk.graph[node.args[0]].ty.kind();
+    let operand = |index: usize| walk.graph.as_constant(node.args[index]).map(|bits| bits as u64);
+    let computed = match node.op {
+        Op::Unary(op) => operand(0).map(|a| ops::unary(op, kind, a)),
+        Op::Binary(op) => operand(0).zip(operand(1)).and_then(|(a, b)| ops::binary(op, kind, a, b)),
+        _ => None,
+    };
+    let (rule, bits) = match (computed, walk.known.infer(walk.graph, value)) {
+        (Some(bits), _) => ("constant", bits as i64),
+        (None, Facts::Int(facts)) => ("one-result", facts.constant()?),
+        _ => return None,
+    };
+    Rewrite::use_value(rule, walk.graph.constant(node.ty, bits))
+}
+
+fn arithmetic(walk: &mut Walk, value: Value) -> Option<Rewrite> {
+    let node = &walk.graph[value];
+    let first = &walk.graph[node.args[0]];
+    let fits = |ty| walk.known.int(walk.graph, node.args[0]).within(IntFacts::stored(ty));
+    match node.op {
+        Op::Unary(UnaryOp::ToByte) if fits(BasicType::Byte) => Rewrite::use_value("already-narrow", node.args[0]),
+        Op::Unary(UnaryOp::ToChar) if fits(BasicType::Char) => Rewrite::use_value("already-narrow", node.args[0]),
+        Op::Unary(UnaryOp::ToShort) if fits(BasicType::Short) => Rewrite::use_value("already-narrow", node.args[0]),
+        Op::Unary(UnaryOp::Convert(Kind::Int)) if is_widened_int(walk, node.args[0]) => {
+            Rewrite::use_value("round-trip", first.args[0]).map(|rewrite| rewrite.matching(&node.args))
+        }
+        op if op.is_commutative() && node.ty.is_integer() && first.op.is_constant() => {
+            Rewrite::turn_into("constant-right", op, &[node.args[1], node.args[0]])
+        }
+        _ => rules::algebra(walk, value),
+    }
+}
+
+fn is_widened_int(walk: &Walk, value: Value) -> bool {
+    let node = &walk.graph[value];
+    node.op == Op::Unary(UnaryOp::Convert(Kind::Long)) && walk.graph[node.args[0]].ty == Type::Int
+}
+
+fn comparison(walk: &mut Walk, value: Value, cond: Cond) -> Option<Rewrite> {
+    if matches!(cond.test, Test::Instance(..) | Test::Subtype) {
+        return None;
+    }
+    let node = &walk.graph[value];
+    let (a, b) = (node.args[0], node.args[1]);
+    let known = float_constants(walk, cond.test, a, b).or_else(|| walk.known.decide(walk.graph, cond.test, a, b));
+    if let Some(outcome) = known {
+        return walk.settle("known-outcome", value, outcome != cond.negated);
+    }
+    let retest = |rule, cond, args: &[Value]| Rewrite::turn_into(rule, node.op.with_cond(cond), args);
+    let is_zero = |value| walk.graph.as_constant(value) == Some(0);
+    let inner = if is_zero(a) { b } else { a };
+    let fused = match walk.graph[inner].op {
+        _ if cond.test == Test::Equal && walk.graph[a].op.is_constant() && !walk.graph[b].op.is_constant() => {
+            return retest("constant-right", cond, &[b, a]);
+        }
+        Op::Test(test) if cond.test == Test::Equal && walk.graph[b].op.is_constant() => {
+            retest("test-of-test", test.negate_if(cond.negated != is_zero(b)), &walk.graph[inner].args)
+                .filter(|_| matches!(walk.graph.as_constant(b), Some(0 | 1)))
+        }
+        Op::Binary(op @ (BinaryOp::Compare | BinaryOp::CompareNanGreater))
+            if (is_zero(a) || is_zero(b)) && cond.test != Test::Below =>
+        {
+            let (mut x, mut y) = (walk.graph[inner].args[0], walk.graph[inner].args[1]);
+            if is_zero(a) {
+                (x, y) = (y, x);
+            }
+            // The test is now `x < y` or `x == y`, but for what the three-way comparison made of a NaN.
+            let nan_passes =
+                cond.test == Test::Less && walk.graph[x].ty.is_float() && (op == BinaryOp::Compare) != is_zero(a);
+            if nan_passes {
+                retest("three-way", Test::LessOrEqual.fails().negate_if(cond.negated), &[y, x])
+            } else {
+                retest("three-way", cond, &[x, y])
+            }
+        }
+        _ => None,
+    };
+    fused.map(|rewrite| rewrite.matching(&[inner]))
+}
+
+fn float_constants(walk: &Walk, test: Test, a: Value, b: Value) -> Option<bool> {
+    let ty = Some(walk.graph[a].ty).filter(|ty| ty.is_float())?;
+    let (a, b) = (walk.graph.as_constant(a)? as u64, walk.graph.as_constant(b)? as u64);
+    let order = ops::binary(BinaryOp::CompareNanGreater, ty.kind(), a, b)? as i32;
+    Some(match test {
+        Test::Equal => order == 0,
+        Test::LessOrEqual => order <= 0,
+        _ => order < 0,
+    })
+}
