@@ -4,20 +4,33 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, Parser};
+use crease_jit::PASSES;
 
 use crate::bench::options::BenchOptions;
+use crate::dump::DumpOptions;
 use crate::java::class_path::ClassPath;
+use crate::usage;
 
 const EXAMPLES: &str = "\
 Examples:
   crease bench                               the bundled workloads, beside HotSpot
-  crease bench MyBench.java --ablate shifts  what one optimisation is worth";
+  crease bench MyBench.java --ablate shifts  what one optimisation is worth
+  crease dump IsPrimitive byte_inline        the IR before and after folding
+  crease run Hello.java                      a program
+  crease -cp app.jar com.example.Main        as `java` would run it";
 
 #[derive(Parser)]
 #[command(name = "crease", version, about, after_help = EXAMPLES, arg_required_else_help = true)]
 pub enum Command {
+    /// Run a program, with `java`'s arguments
+    #[command(override_usage = crate::launcher::USAGE, after_help = crate::launcher::HELP)]
+    Run(VmOptions),
     /// Time benchmarks on Crease and HotSpot, side by side
     Bench(Box<BenchOptions>),
+    /// Show what the JIT makes of a method
+    Dump(DumpOptions),
+    /// List the JIT's passes
+    Passes(VmOptions),
 }
 
 // The options of every command. A doc comment here would replace the commands' own in the help.
@@ -28,7 +41,7 @@ pub struct VmOptions {
     #[arg(long, value_name = "DIR")]
     pub jdk: Option<PathBuf>,
     /// Switch optimisations off; `crease passes` lists them
-    #[arg(long, value_name = "PASS,...", value_delimiter = ',')]
+    #[arg(long, value_name = "PASS,...", value_delimiter = ',', value_parser = parse_pass)]
     pub disable: Vec<String>,
     /// Print counts of table misses, classes, compilations and collections on standard error
     #[arg(long)]
@@ -39,6 +52,14 @@ pub struct VmOptions {
 }
 
 impl VmOptions {
+    /// How many arguments the option that starts with `argument` spans; none if it is not one of these.
+    pub fn span(argument: &str) -> Option<usize> {
+        let (name, has_value) = argument.split_once('=').map_or((argument, false), |(name, _)| (name, true));
+        let command = <VmOptions as clap::CommandFactory>::command();
+        let option = command.get_arguments().find(|option| option.get_long() == name.strip_prefix("--"))?;
+        Some(if option.get_action().takes_values() && !has_value { 2 } else { 1 })
+    }
+
     /// The same options for a child, but for `--jdk`.
     pub fn to_flags(&self) -> Vec<String> {
         let disable = (!self.disable.is_empty()).then(|| format!("--disable={}", self.disable.join(",")));
@@ -68,6 +89,11 @@ pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Command {
         _ => argument,
     };
     Command::parse_from(["crease".into()].into_iter().chain(arguments.into_iter().map(respell)))
+}
+
+pub fn parse_pass(name: &str) -> anyhow::Result<String> {
+    let known = || PASSES.iter().map(|pass| pass.name);
+    known().find(|&pass| pass == name).map(str::to_owned).ok_or_else(|| usage::unknown("pass", name, known()))
 }
 
 fn parse_cache_slots(text: &str) -> Result<u32, &'static str> {

@@ -1,22 +1,61 @@
-//! The `crease` command.
+//! The `crease` command: a `java`-style launcher, and the tools `bench`, `dump` and `passes`.
 
 #![forbid(unsafe_code)]
 
 mod bench;
 mod cli;
+mod dump;
 mod java;
+mod launcher;
 mod output;
 mod usage;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
-use crate::cli::Command;
+use anyhow::Result;
+use crease_jit::PASSES;
+
+use crate::cli::{Command, VmOptions};
 use crate::usage::UsageError;
 
 fn main() -> ExitCode {
-    let Command::Bench(options) = cli::parse(std::env::args_os().skip(1));
-    bench::run(&options).unwrap_or_else(|error| {
+    dispatch(std::env::args_os().skip(1).collect()).unwrap_or_else(|error| {
         output::note(&format!("{} {error:#}", console::style("error:").for_stderr().red().bold()));
         ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
     })
+}
+
+fn dispatch(mut arguments: Vec<OsString>) -> Result<ExitCode> {
+    // Crease's own options may come before the command.
+    let mut position = 0;
+    while let Some(span) = arguments.get(position).and_then(|argument| VmOptions::span(argument.to_str()?)) {
+        position += span;
+    }
+    match arguments.get(position).and_then(|argument| argument.to_str()) {
+        Some("run") => drop(arguments.remove(position)),
+        Some("bench" | "dump" | "passes" | "help" | "--help" | "-h" | "--version" | "-V") => {
+            arguments[..=position].rotate_right(1);
+            return run_tool(cli::parse(arguments));
+        }
+        Some(word) => launcher::refuse_mistyped_command(word)?,
+        None if arguments.is_empty() => return run_tool(cli::parse(arguments)),
+        None => {}
+    }
+    launcher::run(arguments)
+}
+
+fn run_tool(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Bench(options) => return bench::run(&options),
+        Command::Dump(options) => return dump::run(&options),
+        Command::Passes(_) => {
+            let width = PASSES.iter().map(|pass| pass.name.len()).max().unwrap_or(0);
+            output::print(
+                &PASSES.iter().map(|pass| format!("{:width$}  {}\n", pass.name, pass.description)).collect::<String>(),
+            )?;
+        }
+        Command::Run(_) => unreachable!("clap only describes `run`; the launcher reads its arguments"),
+    }
+    Ok(ExitCode::SUCCESS)
 }

@@ -13,6 +13,7 @@ use anyhow::{Context, Result, anyhow};
 
 const WARM_UP: u8 = 1;
 const MEASURE: u8 = 2;
+const REPEAT: u8 = 3;
 const FINISH: u8 = 4;
 
 const DONE: u8 = 1;
@@ -79,6 +80,11 @@ impl Child {
 
     pub fn measure(&mut self, time: Duration) -> Result<Iteration> {
         self.iterate(MEASURE, time.as_nanos() as u64, time)
+    }
+
+    /// Runs an iteration of exactly `count` operations, without a look at the clock.
+    pub fn repeat(&mut self, count: u32) -> Result<()> {
+        self.iterate(REPEAT, count.into(), Duration::ZERO).map(drop)
     }
 
     /// Has the trial's last fixtures run, and waits for the JVM to exit.

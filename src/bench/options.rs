@@ -7,7 +7,7 @@ use clap::{Args, value_parser};
 use regex_lite::Regex;
 
 use super::units::{Mode, TimeUnit, parse_time};
-use crate::cli::{Libraries, VmOptions};
+use crate::cli::{Libraries, VmOptions, parse_pass};
 
 const SCHEDULE: &str = "Schedule, as in JMH (-wi, -bm and -tu work with one dash)";
 
@@ -31,7 +31,7 @@ pub struct BenchOptions {
     #[arg(long, value_name = "DIR")]
     pub hotspot: Option<PathBuf>,
     /// For each pass, add the engine jit-without-PASS
-    #[arg(long, value_name = "PASS,...", value_delimiter = ',')]
+    #[arg(long, value_name = "PASS,...", value_delimiter = ',', value_parser = parse_pass)]
     pub ablate: Vec<String>,
     /// Also write the results in JMH's JSON format
     #[arg(long, value_name = "FILE")]

@@ -70,4 +70,9 @@ impl Class {
     pub fn method(&self, name: &str, descriptor: &str) -> Option<&Member<'static>> {
         self.file.methods.iter().find(|method| method.name == name && method.descriptor == descriptor)
     }
+
+    pub fn main_method(&self) -> Option<&Member<'static>> {
+        let main = self.method("main", "([Ljava/lang/String;)V");
+        main.filter(|main| main.flags.contains(AccessFlags::PUBLIC | AccessFlags::STATIC))
+    }
 }

@@ -19,7 +19,7 @@ fn unsupported_jdk() {
         .write("new/release", "IMPLEMENTOR=\"X\"\r\nJAVA_VERSION=\"21.0.2\"\r\n")
         .write("jre/release", "JAVA_VERSION=\"17\"");
     folder.crease("bench --jdk new").refuses(1, "is JDK 21.0.2, and Crease needs JDK 17");
-    folder.crease("bench --jdk jre --engines jit").refuses(1, "has no bin/javac");
+    folder.crease("--jdk jre bench --engines jit").refuses(1, "has no bin/javac");
 }
 
 #[test]
@@ -45,6 +45,7 @@ fn mistyped_names_get_the_nearest() {
     folder.crease("bench --engnes jit").refuses(2, "--engines");
     folder.crease("bench --engines hotspto").refuses(2, "did you mean `hotspot`?");
     folder.crease("bench IsPrimitiv").refuses(2, "did you mean `IsPrimitive`?");
+    folder.crease("bench --ablate shift").refuses(2, "did you mean `shifts`?");
 }
 
 #[test]

@@ -1,0 +1,86 @@
+//! From the METHOD on the command line to a method in a class file.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use anyhow::{Context, Result};
+use crease_classfile::Member;
+
+use crate::bench::benchmark::{Benchmark, MethodName};
+use crate::java::class::Class;
+use crate::java::targets::Targets;
+use crate::usage;
+
+pub struct Method {
+    pub class: &'static Class,
+    pub member: &'static Member<'static>,
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}.{}{}", self.class.binary_name(), self.member.name, self.member.descriptor)
+    }
+}
+
+impl Method {
+    pub fn name(&self) -> MethodName {
+        let (class, name, descriptor) = (self.class.name(), self.member.name, self.member.descriptor);
+        MethodName { class: class.to_owned(), name: name.to_owned(), descriptor: descriptor.to_owned() }
+    }
+
+    /// Its full name, and each ending of that: `a.B.C.m`, `B.C.m`, `C.m`, `m`.
+    fn spellings(&self) -> Vec<String> {
+        let class = self.class.binary_name();
+        let mut spellings = vec![self.member.name.to_owned()];
+        for class in [class.replace('$', "."), class] {
+            let starts = [0].into_iter().chain(class.match_indices('.').map(|(dot, _)| dot + 1));
+            spellings.extend(starts.map(|start| format!("{}.{}", &class[start..], self.member.name)));
+        }
+        spellings
+    }
+}
+
+/// The one method that `wanted` names.
+pub fn named(targets: &Targets, wanted: &str) -> Result<Method> {
+    let (name, descriptor) = wanted.split_at(wanted.find('(').unwrap_or(wanted.len()));
+    let all =
+        || targets.classes().flat_map(|class| class.file.methods.iter().map(move |member| Method { class, member }));
+    let namesakes = || all().filter(|method| method.spellings().iter().any(|spelling| spelling == name));
+    if namesakes().next().is_none() {
+        let as_qualified = |spelling: &String| spelling.contains('.') == name.contains('.');
+        let known: BTreeSet<String> = all().flat_map(|method| method.spellings()).filter(as_qualified).collect();
+        return Err(usage::unknown("method", name, known.iter().map(String::as_str)));
+    }
+    let mut matches: Vec<Method> =
+        namesakes().filter(|method| method.member.descriptor.starts_with(descriptor)).collect();
+    // A full name is also an ending of longer ones, and must still be able to name its own method.
+    let is_exact = |method: &Method| method.to_string().starts_with(&format!("{name}("));
+    if matches.iter().any(is_exact) {
+        matches.retain(is_exact);
+    }
+    if matches.len() == 1 {
+        return Ok(matches.remove(0));
+    }
+    let choices: String = namesakes().map(|method| format!("\n    {method}")).collect();
+    Err(usage::wrong_call(format!("`{wanted}` does not name exactly one method; choose from:{choices}")))
+}
+
+/// Every benchmark, or where there is none, every `main`.
+pub fn by_default(targets: &Targets, benchmarks: &[Benchmark]) -> Result<Vec<Method>> {
+    let mut methods: Vec<Method> = Vec::new();
+    for MethodName { class, name, descriptor } in benchmarks.iter().map(|benchmark| &benchmark.method) {
+        let class = targets.find(class)?.context("a benchmark's class has gone")?;
+        let method = Method { class, member: class.method(name, descriptor).context("a benchmark has gone")? };
+        // Several classes may inherit one benchmark.
+        if methods.iter().all(|earlier| earlier.name() != method.name()) {
+            methods.push(method);
+        }
+    }
+    if methods.is_empty() {
+        methods.extend(targets.classes().filter_map(|class| Some(Method { class, member: class.main_method()? })));
+    }
+    if methods.is_empty() {
+        return Err(usage::wrong_call("the target has no benchmark and no `main`; name a METHOD"));
+    }
+    Ok(methods)
+}

@@ -1,0 +1,76 @@
+//! The syntax of HotSpot's `-XX:CompileCommand`.
+
+use anyhow::Result;
+use crease_vm::{CompileCommand, Directive};
+
+use crate::{output, usage};
+
+/// Reads `command,pkg.Class::method` or `command,pkg/Class.method`, either with a descriptor or without. A space or a
+/// comma may separate any two parts.
+pub fn parse(text: &str) -> Result<Option<CompileCommand>> {
+    let (command, pattern) = text.trim().split_once([',', ' ']).unwrap_or((text.trim(), ""));
+    let directive = match command.to_lowercase().as_str() {
+        "inline" => Directive::Inline,
+        "dontinline" => Directive::DontInline,
+        "blackhole" => Directive::Blackhole,
+        "exclude" => Directive::Exclude,
+        "compileonly" => Directive::CompileOnly,
+        "quiet" => return Ok(None),
+        _ => {
+            output::note(&format!("warning: the compile command `{command}` is not supported, and has no effect"));
+            return Ok(None);
+        }
+    };
+    let (names, descriptor) = pattern.split_at(pattern.find('(').unwrap_or(pattern.len()));
+    let names = names.trim_matches([',', ' ']);
+    let parts = names.split_once("::").or_else(|| names.split_once([',', ' '])).or_else(|| names.rsplit_once('.'));
+    let is_pattern = |name: &str| !name.is_empty() && !name.trim_matches('*').contains(['*', ',', ' ']);
+    match parts.map(|(class, method)| (class, method.trim())) {
+        Some((class, method)) if is_pattern(class) && is_pattern(method) => Ok(Some(CompileCommand {
+            directive,
+            class: class.replace('.', "/"),
+            method: method.to_owned(),
+            descriptor: descriptor.replace('.', "/"),
+        })),
+        _ => Err(usage::wrong_call(format!(
+            "bad compile command `{text}`: expected {command},package.Class::method, with `*` only at either end"
+        ))),
+    }
+}
+
+/// One command to a line; `#` starts a comment line.
+pub fn parse_file(text: &str) -> Result<Vec<CompileCommand>> {
+    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    lines.filter_map(|line| parse(line).transpose()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_means_the_same() {
+        let file =
+            "# hints\r\nquiet\r\nexclude,a.B$C::d*\r\n\r\nexclude,a/B$C.d*\nexclude a/B$C d*\nExclude,a/B$C,d*\n";
+        let expected = CompileCommand {
+            directive: Directive::Exclude,
+            class: "a/B$C".into(),
+            method: "d*".into(),
+            descriptor: "".into(),
+        };
+        assert_eq!(parse_file(file).unwrap(), vec![expected; 4]);
+    }
+
+    #[test]
+    fn a_descriptor_is_kept() {
+        let command = parse("inline,*::f(Ljava.lang.String;)V").unwrap().unwrap();
+        assert_eq!((&*command.class, &*command.method, &*command.descriptor), ("*", "f", "(Ljava/lang/String;)V"));
+    }
+
+    #[test]
+    fn bad_patterns_are_refused() {
+        for text in ["inline", "inline,Class", "inline,A::", "inline,A*B::c"] {
+            assert!(parse(text).is_err(), "{text}");
+        }
+    }
+}

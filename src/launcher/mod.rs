@@ -1,0 +1,121 @@
+//! `crease run`, and the bare form that stands in for `java`.
+
+mod argfile;
+mod arguments;
+mod compile_command;
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use crease_jit::{Jit, JitOptions};
+use crease_vm::compiler::Compiler;
+use crease_vm::{Launch, Main};
+
+use self::arguments::{Action, Arguments};
+use crate::cli::{self, VmOptions};
+use crate::java::class::Class;
+use crate::java::class_path::{ClassPath, classes_under};
+use crate::java::javac::{self, Source};
+use crate::java::{bundled, jdk::Jdk};
+use crate::{dump, output, usage};
+
+pub const USAGE: &str = "\
+crease run [OPTIONS] CLASS [ARGUMENT]...
+       crease run [OPTIONS] FILE.java [ARGUMENT]...
+       crease run [OPTIONS] -jar FILE [ARGUMENT]...
+       crease run [OPTIONS] -m MODULE[/CLASS] [ARGUMENT]...";
+
+pub const HELP: &str = "\
+Execution:
+  -Xint           Interpret only
+  -Xcomp          Compile each method before its first call
+  -Xeager         Compile after very few calls, to test the JIT
+  -Xstrict        Stop if the JIT fails on a method, instead of interpreting it
+  -Xgcstress=N    Collect, and verify the heap, at every Nth allocation
+
+As for `java`:
+  -cp PATH, -p PATH, -Dname=value, -XmxSIZE, -XssSIZE, -Xbatch, -ea, -da, -esa, -dsa, @FILE,
+  -version, --add-opens, --add-exports, --add-modules, -XX:CompileCommand=COMMAND and
+  -XX:CompileCommandFile=FILE. Other -XX: flags are ignored.";
+
+/// Returns only if no program is run: otherwise the VM ends the process, with the program's status.
+pub fn run(arguments: Vec<OsString>) -> Result<ExitCode> {
+    let arguments = arguments.iter().map(|argument| argument.to_string_lossy().into_owned());
+    let Arguments { mut options, crease_flags, class_path, interpret_only, watch, action, program_arguments } =
+        Arguments::parse(arguments)?;
+    let vm = VmOptions::parse_from(["crease".to_owned()].into_iter().chain(crease_flags));
+    let find_jdk = || Jdk::find(vm.jdk.as_deref());
+    let class_path = class_path.map(OsString::from).or_else(|| std::env::var_os("CLASSPATH"));
+    let class_path = class_path.as_deref().map(ClassPath::parse).unwrap_or_default();
+
+    let (jdk, main, class_path) = match action {
+        Action::Help => return crate::run_tool(cli::parse(["run".into(), "--help".into()])),
+        Action::Version => {
+            output::note(&version(&find_jdk()?));
+            return Ok(ExitCode::SUCCESS);
+        }
+        Action::Run(Main::Jar(jar)) => (find_jdk()?, Main::Jar(jar.clone()), ClassPath::from_iter([jar.into()])),
+        Action::Run(main) => (find_jdk()?, main, class_path),
+        Action::RunSource(file) => {
+            let jdk = find_jdk()?;
+            let (main, class_path) = compile_program(&jdk, Path::new(&file), &class_path)?;
+            (jdk, main, class_path)
+        }
+    };
+    let (Main::Class(name) | Main::Jar(name) | Main::Module(name)) = &main;
+    let command = [name].into_iter().chain(&program_arguments).map(String::as_str).collect::<Vec<_>>().join(" ");
+    let defaults = [
+        ("java.class.path", class_path.joined()?.to_string_lossy().into_owned()),
+        ("sun.java.command", command),
+        ("sun.java.launcher", "SUN_STANDARD".to_owned()),
+    ];
+    options.properties.splice(..0, defaults.map(|(name, value)| (name.to_owned(), value)));
+    options.jdk = jdk.home;
+    options.stats = vm.stats;
+    options.cache_slots = vm.cache_slots.unwrap_or(options.cache_slots);
+
+    let watch = watch.map(|request| dump::watch::from_request(Path::new(&request))).transpose()?;
+    let jit = (!interpret_only).then(|| Jit::new(JitOptions { disabled: vm.disable, strict: options.strict, watch }));
+    let compiler = jit.transpose()?.map(|jit| Box::new(jit) as Box<dyn Compiler>);
+    match crease_vm::run(options, compiler, Launch { main, args: program_arguments })? {}
+}
+
+/// Without this, `crease bnech` would be answered with a missing class.
+pub fn refuse_mistyped_command(word: &str) -> Result<()> {
+    const COMMANDS: [&str; 4] = ["run", "bench", "dump", "passes"];
+    let could_be_class = std::env::var_os("CLASSPATH").is_some() || Path::new(&format!("{word}.class")).exists();
+    if word.chars().all(char::is_lowercase) && !could_be_class {
+        return Err(usage::unknown("command or class", word, COMMANDS));
+    }
+    Ok(())
+}
+
+/// The first line has the shape that build tools look for in `java -version`.
+fn version(jdk: &Jdk) -> String {
+    let (java, crease) = (jdk.version().unwrap_or_default(), env!("CARGO_PKG_VERSION"));
+    format!("crease version \"{java}\"\nCrease {crease}, on the class library in {}", jdk.home.display())
+}
+
+/// Compiles a source file, and returns its first top-level class that has a `main`.
+fn compile_program(jdk: &Jdk, file: &Path, libraries: &ClassPath) -> Result<(Main, ClassPath)> {
+    let source = Source::read(file)?;
+    let libraries: ClassPath = libraries.entries().iter().cloned().chain([bundled::api(jdk)?]).collect();
+    let folder = javac::compile(jdk, &[source], &libraries)?;
+    let position = |class: &Class| {
+        let code = class.main_method()?.code(&class.file.pool).ok()??;
+        Some((class.name().contains('$'), code.line_numbers(&class.file.pool).ok()?.first()?.line))
+    };
+    let main =
+        classes_under(&folder)?.into_iter().filter_map(|class| Some((position(class)?, class.binary_name()))).min();
+    let (_, main) = main.with_context(|| format!("{} has no `public static void main(String[])`", file.display()))?;
+    Ok((Main::Class(main), [folder].into_iter().chain(libraries.entries().iter().cloned()).collect()))
+}
+
+/// Reads a file of options, which an editor may have begun with a byte order mark.
+fn read_options_file(path: &str) -> Result<String> {
+    let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {path}"))?;
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
+}
