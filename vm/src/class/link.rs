@@ -139,8 +139,8 @@ pub(crate) fn link_method(
     let method = named.find_method(name, descriptor).ok_or_else(missing)?;
     match accessor {
         Some(accessor)
-            if !(named.is_array() && name == "clone")
-                && !accessor.can_access(source, named, method.class(), method.flags())? =>
+            if !(named.is_array() && name == "clone"
+                || accessor.can_access(source, named, method.class(), method.flags())?) =>
         {
             Err(denied(accessor, method.flags(), format_args!("method '{method}'")))
         }

@@ -41,8 +41,8 @@ impl ObjectConstant {
 
     /// The object in a root, such as a call's appendix.
     pub fn in_root(root: Root) -> ObjectConstant {
-        // SAFETY: nothing moves while the collector is held off.
         safepoint::without_collection(|epoch| {
+            // SAFETY: nothing moves while the collector is held off.
             ObjectConstant::of(unsafe { Obj::at(root.handle().slot().read()) }, epoch)
         })
     }

@@ -25,8 +25,8 @@ pub(crate) unsafe fn execute(
 ) -> Result<u64> {
     let inst = method.linked_runnable().code.inst(pc);
     let mut operands = SmallVec::<[Value; 8]>::new();
-    // SAFETY: by the contract.
     inst.for_each_use(|reg| {
+        // SAFETY: by the contract.
         operands.push(unsafe { Value::from_bits(thread, Some(reg.kind), read(operands.len(), reg)) })
     });
     evaluate(thread, method, pc, inst, operands).map(|result| result.bits(thread))

@@ -162,15 +162,15 @@ pub(super) extern "C" fn release_elements(caller: Caller, array: Object, copy: *
 }
 
 pub(super) extern "C" fn region(caller: Caller, array: Object, start: i32, count: i32, out: *mut u8) {
-    // SAFETY: JNI asks for room for that many elements.
     caller.run(|thread| {
+        // SAFETY: JNI asks for room for that many elements.
         checked_bytes(thread, array, start, count).map(|(data, size)| unsafe { ptr::copy(data, out, size) })
     });
 }
 
 pub(super) extern "C" fn set_region(caller: Caller, array: Object, start: i32, count: i32, source: *const u8) {
-    // SAFETY: JNI asks for that many elements.
     caller.run(|thread| {
+        // SAFETY: JNI asks for that many elements.
         checked_bytes(thread, array, start, count).map(|(data, size)| unsafe { ptr::copy(source, data, size) })
     });
 }

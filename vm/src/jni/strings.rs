@@ -95,8 +95,8 @@ pub(super) extern "C" fn release(_: Caller, _string: Object, copy: *mut c_void) 
 }
 
 pub(super) extern "C" fn region(caller: Caller, string: Object, start: i32, count: i32, out: *mut u16) {
-    // SAFETY: JNI asks for room for that many units.
     caller.run(|thread| {
+        // SAFETY: JNI asks for room for that many units.
         units_within(thread, string, start, count).map(|units| unsafe { ptr::copy(units.as_ptr(), out, units.len()) })
     });
 }
