@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, Parser};
-use crease_jit::PASSES;
+use crease_jit::{PASSES, Pass};
 
 use crate::bench::options::BenchOptions;
 use crate::dump::DumpOptions;
@@ -40,7 +40,7 @@ pub struct VmOptions {
     /// The JDK 17 whose class library runs [default: JAVA_HOME, else the owner of `java` on PATH]
     #[arg(long, value_name = "DIR")]
     pub jdk: Option<PathBuf>,
-    /// Switch optimisations off; `crease passes` lists them
+    /// Switch off passes, or single rules as PASS:RULE; `crease passes` lists them
     #[arg(long, value_name = "PASS,...", value_delimiter = ',', value_parser = parse_pass)]
     pub disable: Vec<String>,
     /// Print counts of table misses, classes, compilations and collections on standard error
@@ -91,9 +91,21 @@ pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Command {
     Command::parse_from(["crease".into()].into_iter().chain(arguments.into_iter().map(respell)))
 }
 
+/// A pass, or one rule of it as `PASS:RULE`.
 pub fn parse_pass(name: &str) -> anyhow::Result<String> {
-    let known = || PASSES.iter().map(|pass| pass.name);
-    known().find(|&pass| pass == name).map(str::to_owned).ok_or_else(|| usage::unknown("pass", name, known()))
+    let Some((pass, rule)) = name.split_once(':') else { return Ok(find_pass(name)?.name.to_owned()) };
+    let mut rules: Vec<&str> = find_pass(pass)?.rules().map(|(rule, _)| rule).collect();
+    rules.dedup();
+    match rules[..] {
+        _ if rules.contains(&rule) => Ok(name.to_owned()),
+        [] => Err(usage::wrong_call(format!("`{pass}` can only be switched off as a whole"))),
+        _ => Err(usage::unknown(&format!("rule of {pass}"), rule, rules)),
+    }
+}
+
+pub fn find_pass(name: &str) -> anyhow::Result<&'static Pass> {
+    let unknown = || usage::unknown("pass", name, PASSES.iter().map(|pass| pass.name));
+    PASSES.iter().find(|pass| pass.name == name).ok_or_else(unknown)
 }
 
 fn parse_cache_slots(text: &str) -> Result<u32, &'static str> {

@@ -1,6 +1,6 @@
 //! The compiler as the VM sees it: builds, optimises and lowers one method at a time, and keeps the dumps.
 
-use anyhow::{Result, bail};
+use anyhow::{Context as _, Result};
 use crease_vm::class::Method;
 use crease_vm::compiler::{self, CompiledCode, Compiler, Request};
 use parking_lot::Mutex;
@@ -13,7 +13,7 @@ use crate::watch::{Compilation, Dump, Origin, Watch, WatchedMethod};
 
 #[derive(Default)]
 pub struct JitOptions {
-    /// Names from [`PASSES`].
+    /// Names from [`PASSES`], each alone or as `pass:rule`.
     pub disabled: Vec<String>,
     /// Verify the IR after each pass, and have Cranelift verify its own.
     pub strict: bool,
@@ -22,6 +22,7 @@ pub struct JitOptions {
 
 pub struct Jit {
     options: JitOptions,
+    disabled_rules: Vec<(&'static str, &'static str)>,
     backend: Backend,
     /// The latest compilation of each watched method.
     dumps: Mutex<FxHashMap<&'static Method, Compilation>>,
@@ -29,10 +30,13 @@ pub struct Jit {
 
 impl Jit {
     pub fn new(options: JitOptions) -> Result<Jit> {
-        if let Some(unknown) = options.disabled.iter().find(|name| PASSES.iter().all(|pass| pass.name != *name)) {
-            bail!("no pass is named `{unknown}`");
+        let rules = PASSES.iter().flat_map(|pass| pass.rules().map(|(rule, _)| (pass.name, rule)));
+        let mut disabled_rules = Vec::new();
+        for name in options.disabled.iter().filter(|name| PASSES.iter().all(|pass| pass.name != *name)) {
+            let rule = rules.clone().find(|&rule| name.split_once(':') == Some(rule));
+            disabled_rules.push(rule.with_context(|| format!("no pass or rule is named `{name}`"))?);
         }
-        Ok(Jit { backend: Backend::new(options.strict)?, options, dumps: Mutex::default() })
+        Ok(Jit { backend: Backend::new(options.strict)?, options, disabled_rules, dumps: Mutex::default() })
     }
 
     fn compile_as(&self, request: Request, origin: Origin) -> Result<CompiledCode> {
@@ -41,6 +45,7 @@ impl Jit {
             self.options.watch.iter().flat_map(|watch| &watch.methods).any(|watched| watched.matches(method));
         let mut context =
             Context::new(request.speculate, is_watched.then(|| Compilation { origin, ..Compilation::default() }));
+        context.disabled_rules.clone_from(&self.disabled_rules);
         let mut graph = build::root(request)?;
         let is_enabled = |pass: &str| self.options.disabled.iter().all(|disabled| disabled != pass);
         passes::optimise(&mut graph, &mut context, &is_enabled, self.options.strict)?;

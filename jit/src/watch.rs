@@ -70,12 +70,11 @@ pub struct Remark {
     pub rule: &'static str,
     /// `File.java:line`.
     pub location: String,
-    pub before: String,
-    pub after: String,
+    pub message: String,
 }
 
 impl fmt::Display for Remark {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}: {} [{}]: {} → {}", self.location, self.pass, self.rule, self.before, self.after)
+        write!(f, "{}: {} [{}]: {}", self.location, self.pass, self.rule, self.message)
     }
 }

@@ -70,9 +70,9 @@ fn reason_to_inline(
     match size {
         _ if frequency == 0.0 => None,
         _ if callee.hints().contains(Hints::FORCE_INLINE) => Some("forced"),
-        ..=TRIVIAL_SIZE => Some("trivial"),
+        _ if size <= TRIVIAL_SIZE => Some("trivial"),
         _ if depth > MAX_DEPTH || total > BUDGET => None,
-        ..=SMALL_SIZE => Some("small"),
+        _ if size <= SMALL_SIZE => Some("small"),
         ..=HOT_SIZE if has_run && frequency >= HOT_FREQUENCY => Some("hot"),
         _ => None,
     }

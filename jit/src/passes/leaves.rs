@@ -2,15 +2,16 @@
 //! to code that polls.
 
 use super::Context;
-use crate::ir::{Graph, Op};
+use crate::ir::{Graph, Op, Pos};
 
 /// Its frame then takes a few kilobytes at most.
 const MAX_NODES: usize = 200;
 
-pub(super) fn run(graph: &mut Graph, _: &mut Context) {
+pub(super) fn run(graph: &mut Graph, context: &mut Context) {
     let order = graph.flow().order;
     let ops = || order.iter().flat_map(|&block| &graph.blocks[block].nodes).map(|&node| graph[node].op);
     if ops().count() <= MAX_NODES && !ops().any(|op| op.is_call() || op == Op::Poll) {
         graph.blocks[Graph::ENTRY].nodes.retain(|&node| graph.nodes[node].op != Op::CheckStack);
+        context.done("leaves", "no-stack-check", graph, Pos::default(), || "a leaf needs no stack check".to_owned());
     }
 }

@@ -4,6 +4,7 @@
 mod booleans;
 mod class_queries;
 mod constants;
+mod context;
 mod dead_code;
 mod devirtualise;
 mod division;
@@ -19,10 +20,9 @@ mod type_checks;
 mod walk;
 
 use anyhow::{Context as _, Result};
-use crease_vm::compiler::Assumption;
 
 use crate::ir::{self, Graph};
-use crate::watch::{Compilation, Remark};
+pub(crate) use context::Context;
 
 /// One optimisation. Each can be switched off, and the code is still correct.
 pub struct Pass {
@@ -82,40 +82,6 @@ pub static PASSES: &[Pass] = &[
 /// The `folded` stage of a dump is the graph after this pass.
 const LAST_FOLD: &str = "dead-code";
 
-/// What the passes share during one compilation.
-#[derive(Default)]
-pub(crate) struct Context {
-    /// Whether profiles may be relied on.
-    pub speculate: bool,
-    pub assumptions: Vec<Assumption>,
-    /// Present if the method is watched.
-    pub dump: Option<Compilation>,
-    /// Instructions of register code inlined so far.
-    inlined: usize,
-}
-
-impl Context {
-    pub fn new(speculate: bool, dump: Option<Compilation>) -> Context {
-        Context { speculate, dump, ..Context::default() }
-    }
-
-    fn assume(&mut self, assumption: Assumption) {
-        if !self.assumptions.contains(&assumption) {
-            self.assumptions.push(assumption);
-        }
-    }
-
-    fn wants_remarks(&self) -> bool {
-        self.dump.is_some()
-    }
-
-    fn remark(&mut self, pass: &'static str, rule: &'static str, location: String, before: String, after: String) {
-        if let Some(dump) = &mut self.dump {
-            dump.remarks.push(Remark { pass, rule, location, before, after });
-        }
-    }
-}
-
 /// Runs the passes that `is_enabled` chooses. If `strict`, it verifies the graph after each.
 pub(crate) fn optimise(
     graph: &mut Graph,
@@ -130,23 +96,15 @@ pub(crate) fn optimise(
             Ok(())
         }
     };
-    let record = |graph: &Graph, context: &mut Context, stage: fn(&mut Compilation) -> &mut String| {
-        if let Some(dump) = &mut context.dump {
-            *stage(dump) = graph.text();
-        }
-    };
     verify(graph, "building")?;
-    record(graph, context, |dump| &mut dump.ir);
+    context.record("build", graph);
     for pass in PASSES {
         if is_enabled(pass.name) {
             pass.run(graph, context, is_enabled);
             verify(graph, pass.name)?;
         }
-        if pass.name == LAST_FOLD {
-            record(graph, context, |dump| &mut dump.folded);
-        }
+        context.record(pass.name, graph);
     }
-    record(graph, context, |dump| &mut dump.final_ir);
     Ok(())
 }
 

@@ -5,6 +5,7 @@
 //! operator matches both ways round. The first rule that matches wins, and rewriting ends because each one removes
 //! an operator or moves a mask or a constant outward.
 
+mod catalogue;
 mod tables;
 mod term;
 #[cfg(test)]
@@ -23,11 +24,11 @@ static ALGEBRA: LazyLock<Vec<Rule>> = LazyLock::new(|| Rule::parse_all(tables::A
 static SHIFTS: LazyLock<Vec<Rule>> = LazyLock::new(|| Rule::parse_all(tables::SHIFTS));
 
 pub(super) fn algebra(walk: &mut Walk, value: Value) -> Option<Rewrite> {
-    apply(&ALGEBRA, walk, value)
+    apply("simplify", &ALGEBRA, walk, value)
 }
 
 pub(super) fn shifts(walk: &mut Walk, value: Value) -> Option<Rewrite> {
-    apply(&SHIFTS, walk, value)
+    apply("shifts", &SHIFTS, walk, value)
 }
 
 struct Rule {
@@ -53,14 +54,14 @@ impl Rule {
     }
 }
 
-fn apply(rules: &[Rule], walk: &mut Walk, value: Value) -> Option<Rewrite> {
+fn apply(pass: &str, rules: &[Rule], walk: &mut Walk, value: Value) -> Option<Rewrite> {
     let (Op::Binary(op), ty) = (walk.graph[value].op, walk.graph[value].ty) else { return None };
     if !ty.is_integer() {
         return None;
     }
     rules.iter().filter(|rule| matches!(rule.pattern, Term::Binary(root, _) if root == op)).find_map(|rule| {
         let mut found = Match { ty, variables: SmallVec::new(), operators: Args::new() };
-        if !found.extend(walk.graph, &rule.pattern, value) {
+        if !found.extend(walk.graph, &rule.pattern, value) || !walk.context.allows(pass, rule.name) {
             return None;
         }
         let facts = |variable| walk.known.int(walk.graph, found.value(variable));

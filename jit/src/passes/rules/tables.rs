@@ -1,6 +1,8 @@
 //! The rules. `x`, `y` and `z` are any values; `a` and `b` are constant shift counts from 1 to `W - 1`; other
 //! letters are any constants.
 
+pub(super) const BY_PASS: &[(&str, &[(&str, &str)])] = &[("shifts", SHIFTS), ("simplify", ALGEBRA)];
+
 #[rustfmt::skip]
 pub(super) const SHIFTS: &[(&str, &str)] = &[
     // Java masks a count, so these come first, and the rest see only counts from 1 to W - 1.

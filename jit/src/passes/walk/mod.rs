@@ -269,8 +269,11 @@ impl Walk<'_> {
     /// Applies the first fold that has a rewrite, and says whether the node is still there. With none, the node
     /// takes its place in the block.
     fn fold_once(&mut self, node: Value) -> Option<bool> {
-        let first_new = self.graph.nodes.next_key();
-        let Some((pass, rewrite)) = self.folds.iter().find_map(|&(pass, fold)| Some((pass, fold(self, node)?))) else {
+        let (first_new, folds) = (self.graph.nodes.next_key(), self.folds);
+        let offer = |&(pass, fold): &(&'static str, Fold)| {
+            Some((pass, fold(self, node).filter(|rewrite| self.context.allows(pass, rewrite.rule))?))
+        };
+        let Some((pass, rewrite)) = folds.iter().find_map(offer) else {
             let block = self.block();
             self.graph.blocks[block].nodes.push(node);
             self.known.learn(self.graph, node);

@@ -1,0 +1,95 @@
+//! What the passes share during one compilation, and how they tell a dump what they did.
+
+use crease_vm::compiler::Assumption;
+
+use crate::ir::{Graph, Pos};
+use crate::watch::{Compilation, Remark};
+
+#[derive(Default)]
+pub(crate) struct Context {
+    /// Whether profiles may be relied on.
+    pub speculate: bool,
+    pub assumptions: Vec<Assumption>,
+    /// Present if the method is watched.
+    pub dump: Option<Compilation>,
+    /// Each is a pass and one of its rules.
+    pub disabled_rules: Vec<(&'static str, &'static str)>,
+    /// Instructions of register code inlined so far.
+    pub(super) inlined: usize,
+}
+
+impl Context {
+    pub fn new(speculate: bool, dump: Option<Compilation>) -> Context {
+        Context { speculate, dump, ..Context::default() }
+    }
+
+    pub(super) fn assume(&mut self, assumption: Assumption) {
+        if !self.assumptions.contains(&assumption) {
+            self.assumptions.push(assumption);
+        }
+    }
+
+    /// The walk asks this of every rewrite. A fold that does more than add nodes which nothing needs, before it
+    /// returns its rewrite, must ask first.
+    pub(super) fn allows(&self, pass: &str, rule: &str) -> bool {
+        !self.disabled_rules.contains(&(pass, rule))
+    }
+
+    pub(super) fn wants_remarks(&self) -> bool {
+        self.dump.is_some()
+    }
+
+    /// Says that `before` became `after`.
+    pub(super) fn remark(
+        &mut self,
+        pass: &'static str,
+        rule: &'static str,
+        location: String,
+        before: String,
+        after: String,
+    ) {
+        self.note(|| Remark { pass, rule, location, message: format!("{before} → {after}") });
+    }
+
+    /// Says what a pass did that is no rewrite of one node.
+    pub(super) fn done(
+        &mut self,
+        pass: &'static str,
+        rule: &'static str,
+        graph: &Graph,
+        pos: Pos,
+        what: impl FnOnce() -> String,
+    ) {
+        self.note(|| Remark { pass, rule, location: graph.location(pos), message: what() });
+    }
+
+    /// Says what was not done, and why, as in "not folded: field is not final".
+    pub(super) fn missed(
+        &mut self,
+        pass: &'static str,
+        rule: &'static str,
+        graph: &Graph,
+        pos: Pos,
+        reason: impl FnOnce() -> String,
+    ) {
+        self.note(|| Remark { pass, rule, location: graph.location(pos), message: reason() });
+    }
+
+    fn note(&mut self, remark: impl FnOnce() -> Remark) {
+        if let Some(dump) = &mut self.dump {
+            dump.remarks.push(remark());
+        }
+    }
+
+    /// Keeps the graph as it is after `step`, which is `build` or a pass.
+    pub(super) fn record(&mut self, step: &'static str, graph: &Graph) {
+        if let Some(dump) = &mut self.dump {
+            dump.final_ir = graph.text();
+            match step {
+                "build" => dump.ir = graph.text(),
+                super::LAST_FOLD => dump.folded = graph.text(),
+                _ => {}
+            }
+        }
+    }
+}

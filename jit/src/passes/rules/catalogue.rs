@@ -1,0 +1,62 @@
+//! The rules that `crease passes PASS` lists, and that `--disable PASS:RULE` switches off.
+
+use super::tables;
+use crate::passes::Pass;
+
+/// The rules that are written as code, with what each does.
+#[rustfmt::skip]
+const DESCRIBED: &[(&str, &[(&str, &str)])] = &[
+    ("constants", &[
+        ("literal",          "a class or string literal becomes the object"),
+        ("static-final",     "a static final of an initialised class becomes its value"),
+    ]),
+    ("class-queries", &[
+        ("getClass",         "the call becomes two loads"),
+        ("isPrimitive",      "the call becomes loads and a test"),
+        ("isArray",          "the call becomes loads and a test"),
+        ("isInterface",      "the call becomes loads and a test"),
+        ("isInstance",       "the call becomes an instanceof"),
+        ("isAssignableFrom", "the call becomes a subtype test"),
+        ("cast",             "the call becomes a checked cast"),
+        ("known-class",      "a property of a known class becomes a constant"),
+        ("known-classes",    "a comparison of two known classes is decided"),
+        ("same-class",       "a.getClass() == b.getClass() compares the class records"),
+        ("is-class",         "a.getClass() == C.class is one comparison"),
+    ]),
+    ("type-checks", &[
+        ("null-object",      "a test of null is decided"),
+        ("known-class",      "what is known of the object's class decides the test"),
+        ("tested-above",     "an earlier test decides this one"),
+        ("own-element",      "an element may be stored in the array that it came from"),
+        ("final-class",      "a test for a final class is one comparison"),
+        ("leaf-class",       "so is a test for a class with no loaded subclass"),
+        ("one-probe",        "any other test is one load and one comparison, at any depth"),
+        ("not-null",         "a test of an object that is not null skips the null check"),
+    ]),
+    ("simplify", &[
+        ("constant",         "an operator on constants is computed"),
+        ("one-result",       "ranges and known bits leave one result"),
+        ("known-outcome",    "ranges or earlier tests decide a comparison, a check or a branch"),
+        ("known-key",        "a switch on a constant takes its case"),
+        ("constant-right",   "a constant operand moves to the right"),
+        ("already-narrow",   "a narrowing cast of a value that fits goes"),
+        ("round-trip",       "(int) (long) x is x"),
+        ("test-of-test",     "a branch on a boolean tests the condition that made it"),
+        ("three-way",        "a test of lcmp, fcmp or dcmp compares the operands"),
+        ("new-length",       "a new array's length is the one asked for"),
+        ("whole-byte",       "a store that cannot be to a boolean array needs no mask"),
+        ("no-loop",          "a poll goes with its loop"),
+    ]),
+    ("division", &[
+        ("quotient",         "x / c becomes a multiplication and shifts"),
+        ("remainder",        "x % c becomes x - x / c * c"),
+    ]),
+];
+
+impl Pass {
+    /// Each rule's name, with its identity or a description. A name may stand for several identities.
+    pub fn rules(&self) -> impl Iterator<Item = (&'static str, &'static str)> + Clone {
+        let of_pass = tables::BY_PASS.iter().chain(DESCRIBED).filter(|(pass, _)| *pass == self.name);
+        of_pass.flat_map(|(_, rules)| rules.iter().copied())
+    }
+}
