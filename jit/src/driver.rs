@@ -46,10 +46,14 @@ impl Jit {
         let mut context =
             Context::new(request.speculate, is_watched.then(|| Compilation { origin, ..Compilation::default() }));
         context.disabled_rules.clone_from(&self.disabled_rules);
+        context.fired = compiler::log::is_on().then(Vec::new);
         let mut graph = build::root(request)?;
         let is_enabled = |pass: &str| self.options.disabled.iter().all(|disabled| disabled != pass);
         passes::optimise(&mut graph, &mut context, &is_enabled, self.options.strict)?;
         let code = self.backend.compile(&mut graph, context.dump.as_mut())?;
+        if let Some(fired) = &context.fired {
+            compiler::log::compiled(method, fired);
+        }
         if let Some(dump) = context.dump {
             let mut dumps = self.dumps.lock();
             if origin != Origin::Osr || dumps.get(method).is_none_or(|earlier| earlier.origin == Origin::Osr) {

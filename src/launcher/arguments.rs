@@ -1,9 +1,10 @@
 //! Reading `java`'s command line.
 
 use std::collections::VecDeque;
+use std::fs::File;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use crease_vm::{AssertionScope, AssertionSwitch, CompilePolicy, Main, Options};
 
 use super::{argfile, compile_command, read_options_file};
@@ -139,6 +140,8 @@ impl Arguments {
         } else if let Some(text) = after("-Xgcstress=") {
             let period = text.parse().ok().filter(|&period| period > 0);
             self.options.gc_stress = Some(period.ok_or_else(|| bad("a number of allocations, from 1"))?);
+        } else if let Some(path) = after("-Xjitlog=") {
+            self.options.jit_log = Some(File::create(path).with_context(|| format!("cannot write {path}"))?.into());
         } else if let Some(text) = after("-XX:CompileCommand=") {
             self.options.compile_commands.extend(compile_command::parse(text)?);
         } else if let Some(path) = after("-XX:CompileCommandFile=") {

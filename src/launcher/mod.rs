@@ -34,6 +34,7 @@ Execution:
   -Xcomp          Compile each method before its first call
   -Xeager         Compile after very few calls, to test the JIT
   -Xstrict        Stop if the JIT fails on a method, instead of interpreting it
+  -Xjitlog=FILE   Log each compilation, with the passes that fired, and each deoptimisation
   -Xgcstress=N    Collect, and verify the heap, at every Nth allocation
 
 As for `java`:

@@ -47,3 +47,24 @@ fn passes_are_listed_name_first() {
     let passes = Folder::new().crease("passes").exits(0).stdout;
     assert!(passes.lines().any(|line| line.starts_with("shifts ")), "{passes}");
 }
+
+#[test]
+fn the_jit_log_names_the_passes_that_fired_and_a_rule_can_be_switched_off() {
+    let folder = Folder::new();
+    folder.write(
+        "Hot.java",
+        "class Hot {
+            static int f(int x) { return x < 0 ? 0 : (x >> 4) << 8; }
+            public static void main(String[] args) { for (int i = 9000; i >= -1; i--) { f(i); } }
+        }",
+    );
+    let log = |flags: &str| {
+        folder.crease(&format!("run -Xbatch -Xjitlog=log {flags} Hot.java")).exits(0);
+        let log = std::fs::read_to_string(folder.path("log")).unwrap();
+        log.lines().filter(|line| line.contains(" Hot::f")).collect::<Vec<_>>().join("\n")
+    };
+    let all = log("");
+    assert!(all.contains("shifts") && all.ends_with("deoptimised Hot::f"), "{all}");
+    let without = log("--disable shifts:right-left");
+    assert!(without.starts_with("compiled Hot::f") && !without.contains("shifts"), "{without}");
+}

@@ -1,6 +1,8 @@
 //! How a VM is set up, and what it runs.
 
+use std::fs::File;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 /// Everything that is fixed when the VM starts.
 #[derive(Clone, Debug)]
@@ -22,6 +24,8 @@ pub struct Options {
     pub cache_slots: u32,
     /// Print counts on standard error at exit.
     pub stats: bool,
+    /// Where compilations and deoptimisations are logged.
+    pub jit_log: Option<Arc<File>>,
     /// Treat a compiler failure as fatal.
     pub strict: bool,
     /// Collect, and verify the heap, at every so many allocations.
@@ -40,6 +44,7 @@ impl Options {
             compile_commands: Vec::new(),
             cache_slots: 1024,
             stats: false,
+            jit_log: None,
             strict: false,
             gc_stress: None,
         }

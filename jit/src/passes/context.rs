@@ -14,6 +14,8 @@ pub(crate) struct Context {
     pub dump: Option<Compilation>,
     /// Each is a pass and one of its rules.
     pub disabled_rules: Vec<(&'static str, &'static str)>,
+    /// The passes that have changed the graph, if anybody wants to know.
+    pub fired: Option<Vec<&'static str>>,
     /// Instructions of register code inlined so far.
     pub(super) inlined: usize,
 }
@@ -33,6 +35,12 @@ impl Context {
     /// returns its rewrite, must ask first.
     pub(super) fn allows(&self, pass: &str, rule: &str) -> bool {
         !self.disabled_rules.contains(&(pass, rule))
+    }
+
+    pub(super) fn note_fired(&mut self, pass: &'static str) {
+        if let Some(fired) = self.fired.as_mut().filter(|fired| !fired.contains(&pass)) {
+            fired.push(pass);
+        }
     }
 
     pub(super) fn wants_remarks(&self) -> bool {

@@ -19,6 +19,8 @@ mod tests;
 mod type_checks;
 mod walk;
 
+use std::hash::{Hash, Hasher};
+
 use anyhow::{Context as _, Result};
 
 use crate::ir::{self, Graph};
@@ -111,7 +113,13 @@ pub(crate) fn optimise(
 impl Pass {
     fn run(&self, graph: &mut Graph, context: &mut Context, is_enabled: &dyn Fn(&str) -> bool) {
         match self.action {
-            Action::Run(run) => run(graph, context),
+            Action::Run(run) => {
+                let before = context.fired.is_some().then(|| fingerprint(graph));
+                run(graph, context);
+                if before.is_some_and(|before| before != fingerprint(graph)) {
+                    context.note_fired(self.name);
+                }
+            }
             Action::Fold(own, with) => {
                 let fold_named = |name: &&'static str| match PASSES.iter().find(|pass| pass.name == *name) {
                     Some(Pass { action: Action::Fold(fold, _), .. }) => (*name, *fold),
@@ -122,4 +130,15 @@ impl Pass {
             }
         }
     }
+}
+
+/// Changes when any instruction, its operands or its place does.
+fn fingerprint(graph: &Graph) -> u64 {
+    let mut hasher = rustc_hash::FxHasher::default();
+    for (block, data) in graph.blocks.iter() {
+        for &node in &data.nodes {
+            (block, graph[node].op, &graph[node].args).hash(&mut hasher);
+        }
+    }
+    hasher.finish()
 }

@@ -198,6 +198,7 @@ pub(super) fn retire(installed: &Installed) {
         return;
     }
     work.status.remove(&(method, osr));
+    super::log::deoptimised(method);
     let threshold = Thresholds::of(vm().options.policy).method;
     method.tier.heat.store(threshold / 2, Relaxed);
     method.tier.replacements.fetch_add(1, Relaxed);

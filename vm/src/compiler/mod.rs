@@ -15,6 +15,7 @@ mod constants;
 pub(crate) mod deoptimise;
 pub(crate) mod installed;
 pub mod layout;
+pub mod log;
 mod metadata;
 mod runtime;
 pub(crate) mod stubs;

@@ -279,6 +279,7 @@ impl Walk<'_> {
             self.known.learn(self.graph, node);
             return None;
         };
+        self.context.note_fired(pass);
         if self.emitting || !self.context.wants_remarks() {
             return Some(self.apply(node, rewrite.change));
         }
