@@ -1,5 +1,7 @@
 //! The compiler as the VM sees it: builds, optimises and lowers one method at a time, and keeps the dumps.
 
+use std::num::NonZeroU32;
+
 use anyhow::{Context as _, Result};
 use crease_vm::class::Method;
 use crease_vm::compiler::{self, CompiledCode, Compiler, Request};
@@ -17,6 +19,8 @@ pub struct JitOptions {
     pub disabled: Vec<String>,
     /// Verify the IR after each pass, and have Cranelift verify its own.
     pub strict: bool,
+    /// Compiled code leaves for the interpreter at about one in so many of the points where it can.
+    pub deopt_stress: Option<NonZeroU32>,
     pub watch: Option<Watch>,
 }
 
@@ -36,7 +40,8 @@ impl Jit {
             let rule = rules.clone().find(|&rule| name.split_once(':') == Some(rule));
             disabled_rules.push(rule.with_context(|| format!("no pass or rule is named `{name}`"))?);
         }
-        Ok(Jit { backend: Backend::new(options.strict)?, options, disabled_rules, dumps: Mutex::default() })
+        let backend = Backend::new(options.strict, options.deopt_stress)?;
+        Ok(Jit { backend, options, disabled_rules, dumps: Mutex::default() })
     }
 
     fn compile_as(&self, request: Request, origin: Origin) -> Result<CompiledCode> {

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::fs::File;
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -15,7 +16,7 @@ use crate::{dump, usage};
 const IGNORED: [&str; 5] = ["-XX:", "-Xms", "-Xmn", "-Xshare:", "-server"];
 /// What a mistyped option is compared with.
 const SUGGESTED: &str = "-cp -classpath --class-path -jar -version -Xint -Xcomp -Xeager -Xstrict -Xgcstress=N \
-    -Xbatch -Xmx -Xss -ea -da --add-opens --add-exports --add-modules --module --module-path \
+    -Xdeoptstress=N -Xbatch -Xmx -Xss -ea -da --add-opens --add-exports --add-modules --module --module-path \
     --jdk --disable --stats --cache-slots --help";
 
 pub struct Arguments {
@@ -25,6 +26,7 @@ pub struct Arguments {
     pub crease_flags: Vec<String>,
     pub class_path: Option<String>,
     pub interpret_only: bool,
+    pub deopt_stress: Option<NonZeroU32>,
     /// The file in which `crease dump` says what it wants to see.
     pub watch: Option<String>,
     pub action: Action,
@@ -74,6 +76,7 @@ impl Arguments {
             crease_flags: Vec::new(),
             class_path: None,
             interpret_only: false,
+            deopt_stress: None,
             watch: None,
             action: Action::Help,
             program_arguments: Vec::new(),
@@ -142,6 +145,8 @@ impl Arguments {
             self.options.gc_stress = Some(period.ok_or_else(|| bad("a number of allocations, from 1"))?);
         } else if let Some(path) = after("-Xjitlog=") {
             self.options.jit_log = Some(File::create(path).with_context(|| format!("cannot write {path}"))?.into());
+        } else if let Some(text) = after("-Xdeoptstress=") {
+            self.deopt_stress = Some(text.parse().map_err(|_| bad("a number of checks, from 1"))?);
         } else if let Some(text) = after("-XX:CompileCommand=") {
             self.options.compile_commands.extend(compile_command::parse(text)?);
         } else if let Some(path) = after("-XX:CompileCommandFile=") {

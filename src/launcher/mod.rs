@@ -36,6 +36,7 @@ Execution:
   -Xstrict        Stop if the JIT fails on a method, instead of interpreting it
   -Xjitlog=FILE   Log each compilation, with the passes that fired, and each deoptimisation
   -Xgcstress=N    Collect, and verify the heap, at every Nth allocation
+  -Xdeoptstress=N Leave compiled code at about one in N of its checks, polls and calls
 
 As for `java`:
   -cp PATH, -p PATH, -Dname=value, -XmxSIZE, -XssSIZE, -Xbatch, -ea, -da, -esa, -dsa, @FILE,
@@ -45,8 +46,16 @@ As for `java`:
 /// Returns only if no program is run: otherwise the VM ends the process, with the program's status.
 pub fn run(arguments: Vec<OsString>) -> Result<ExitCode> {
     let arguments = arguments.iter().map(|argument| argument.to_string_lossy().into_owned());
-    let Arguments { mut options, crease_flags, class_path, interpret_only, watch, action, program_arguments } =
-        Arguments::parse(arguments)?;
+    let Arguments {
+        mut options,
+        crease_flags,
+        class_path,
+        interpret_only,
+        deopt_stress,
+        watch,
+        action,
+        program_arguments,
+    } = Arguments::parse(arguments)?;
     let vm = VmOptions::parse_from(["crease".to_owned()].into_iter().chain(crease_flags));
     let find_jdk = || Jdk::find(vm.jdk.as_deref());
     let class_path = class_path.map(OsString::from).or_else(|| std::env::var_os("CLASSPATH"));
@@ -79,7 +88,8 @@ pub fn run(arguments: Vec<OsString>) -> Result<ExitCode> {
     options.cache_slots = vm.cache_slots.unwrap_or(options.cache_slots);
 
     let watch = watch.map(|request| dump::watch::from_request(Path::new(&request))).transpose()?;
-    let jit = (!interpret_only).then(|| Jit::new(JitOptions { disabled: vm.disable, strict: options.strict, watch }));
+    let jit = (!interpret_only)
+        .then(|| Jit::new(JitOptions { disabled: vm.disable, strict: options.strict, deopt_stress, watch }));
     let compiler = jit.transpose()?.map(|jit| Box::new(jit) as Box<dyn Compiler>);
     match crease_vm::run(options, compiler, Launch { main, args: program_arguments })? {}
 }

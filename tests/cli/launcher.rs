@@ -11,6 +11,7 @@ fn wrong_calls_say_what_is_expected() {
         ("-Xinte Main", "did you mean `-Xint`?"),
         ("-Xmx1.5g Main", "a size such as"),
         ("-Xgcstress=0 Main", "a number of allocations"),
+        ("-Xdeoptstress=0 Main", "a number of checks"),
         ("-XX:CompileCommand=inline,Main Main", "package.Class::method"),
         ("run --disable shift Main", "did you mean `shifts`?"),
         ("bnech", "did you mean `bench`?"),

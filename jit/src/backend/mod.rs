@@ -8,6 +8,8 @@ mod lower;
 mod roots;
 mod stubs;
 
+use std::num::NonZeroU32;
+
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::control::ControlPlane;
@@ -29,6 +31,7 @@ const MAX_FRAME_SIZE: u32 = 32 << 10;
 
 pub(crate) struct Backend {
     isa: OwnedTargetIsa,
+    deopt_stress: Option<NonZeroU32>,
     memory: Mutex<CodeMemory>,
     /// For each of [`Stub::ALL`], an address within reach of a near call.
     stubs: Vec<usize>,
@@ -37,7 +40,7 @@ pub(crate) struct Backend {
 }
 
 impl Backend {
-    pub fn new(strict: bool) -> Result<Backend> {
+    pub fn new(strict: bool, deopt_stress: Option<NonZeroU32>) -> Result<Backend> {
         let mut flags = settings::builder();
         flags.set("opt_level", "none")?;
         flags.set("enable_verifier", &strict.to_string())?;
@@ -52,6 +55,7 @@ impl Backend {
         Ok(Backend {
             stubs: stubs.collect::<Result<_>>()?,
             isa,
+            deopt_stress,
             memory: Mutex::new(memory),
             spare_context: Mutex::default(),
         })
@@ -61,7 +65,7 @@ impl Backend {
     pub fn compile(&self, graph: &mut Graph, mut dump: Option<&mut Compilation>) -> Result<CompiledCode> {
         let mut context = self.spare_context.lock().take().unwrap_or_else(Context::new);
         context.clear();
-        let lowered = lower::lower(graph, &mut context.func, &*self.isa, dump.is_some());
+        let lowered = lower::lower(graph, &mut context.func, &*self.isa, dump.is_some(), self.deopt_stress);
         if let Some(dump) = &mut dump {
             dump.clif = listing::clif(&context.func, &lowered);
         }

@@ -45,6 +45,7 @@ pub(crate) struct Thread {
     /// The `java.lang.Thread`.
     pub(crate) object: Cell<u32>,
     pub(crate) result: u64,
+    pub(crate) dice: u32,
     /// The youngest frame, as of the last time that Java code called the VM.
     pub(crate) top: Cell<walk::Link>,
     /// The lowest address in use on the interpreter's stack, which grows down, as of the same time.
@@ -89,6 +90,7 @@ impl Thread {
             lock_word: monitor::thin_word(control.id),
             object: Cell::new(0),
             result: 0,
+            dice: 0,
             top: Cell::default(),
             frame_pointer: Cell::new(frames.as_ptr_range().end.expose_provenance() & !7),
             frame_limit: frames.as_ptr().addr() + 2 * STACK_RESERVE,

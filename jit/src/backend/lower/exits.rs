@@ -8,6 +8,7 @@ use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder};
 use crease_vm::compiler::{DeoptFrame, DeoptPoint, Resume, Scope, Trap, layout};
 
+use super::conditions::Flag;
 use super::{Lowering, MEMORY, Site};
 use crate::backend::stubs::Stub;
 use crate::ir::{Op, State, StateId, Value};
@@ -40,6 +41,20 @@ impl Lowering<'_> {
     pub(super) fn deoptimise(&mut self, node: Value, trap: Option<Trap>) {
         let exit = self.shared_exit(self.state(node), trap);
         self.jump(exit, &[]);
+    }
+
+    /// Follows a node that has a state with an exit that is taken at random. It is added after every pass and retires no
+    /// code, so the states that it tests are those of an ordinary run.
+    pub(super) fn leave_under_stress(&mut self, node: Value, result: Option<clif::Value>) {
+        let Some((period, state)) = self.deopt_stress.zip(self.graph[node].state) else { return };
+        let (thread, dice) = (self.thread(), self.load_from_thread(I32, layout::THREAD_DICE));
+        let [factor, increment, chance] =
+            [1_664_525, 1_013_904_223, u32::MAX / period].map(|number| self.integer(I32, number.into()));
+        let product = self.builder.ins().imul(dice, factor);
+        let dice = self.builder.ins().iadd(product, increment);
+        self.builder.ins().store(MEMORY, dice, thread, layout::THREAD_DICE as i32);
+        let exit = self.exit(state, None, result);
+        self.leave_if(Flag::Int(IntCC::UnsignedLessThanOrEqual, dice, chance), exit);
     }
 
     /// Ends the block after a safepoint. It goes to `next` unless something is pending.

@@ -9,6 +9,7 @@ mod memory;
 mod objects;
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 
 use cranelift_codegen::Context;
 use cranelift_codegen::ir::types::{F32, F64, I32, I64};
@@ -71,6 +72,7 @@ struct Lowering<'a> {
     builder: FunctionBuilder<'a>,
     out: Lowered,
     wants_names: bool,
+    deopt_stress: Option<NonZeroU32>,
     values: SecondaryMap<Value, Option<Held>>,
     blocks: SecondaryMap<Block, Option<clif::Block>>,
     stubs: FxHashMap<Stub, FuncRef>,
@@ -92,6 +94,7 @@ pub(super) fn lower(
     function: &mut clif::Function,
     isa: &dyn TargetIsa,
     wants_names: bool,
+    deopt_stress: Option<NonZeroU32>,
 ) -> Lowered {
     let flow = graph.flow();
     let nodes = flow.order.iter().flat_map(|&block| &graph.blocks[block].nodes).copied();
@@ -109,6 +112,7 @@ pub(super) fn lower(
         builder: FunctionBuilder::new(function, &mut scratch),
         out: Lowered { sites: Vec::new(), roots, deopt_points: Vec::new(), names: FxHashMap::default() },
         wants_names,
+        deopt_stress,
         values: SecondaryMap::new(),
         blocks: SecondaryMap::new(),
         stubs: FxHashMap::default(),
@@ -179,8 +183,10 @@ impl Lowering<'_> {
             self.set_site(Site { pos: Some(graph[node].pos), references: None });
             if graph[node].op.is_terminator() {
                 self.lower_terminator(node, &data.successors);
-            } else if let Some(result) = self.lower_node(node) {
-                self.define(node, result);
+            } else {
+                let result = self.lower_node(node);
+                result.inspect(|&result| self.define(node, result));
+                self.leave_under_stress(node, result);
             }
         }
     }
