@@ -50,14 +50,16 @@ final class Checksum {
         } else if (object instanceof double[] array) {
             for (double element : array) hash = hash * 31 + of(Double.doubleToLongBits(element));
         } else if (object instanceof Object[] array) {
-            for (Object element : array) hash = hash * 31 + of(element, depth - 1);
+            // An array may hold itself in every element.
+            for (Object element : array) hash = hash * 31 + (element == array ? 1 : of(element, depth - 1));
         } else if (object instanceof Program.Cell cell) {
             hash = of(cell.booleanField, cell.byteField, cell.charField, cell.shortField,
                     cell.intField, cell.longField, cell.floatField, cell.doubleField);
             hash = (hash * 31 + cell.volatileField) * 31 + (Thread.holdsLock(cell) ? 1 : 0);
             hash = (hash * 31 + of(cell.reference, depth - 1)) * 31 + (cell.next == null ? 0 : cell.next.intField);
         } else if (object instanceof Program.Pair pair) {
-            hash = (pair.first * 31 + of(pair.second)) * 31 + of(pair.link, depth - 1) + (Thread.holdsLock(pair) ? 1 : 0);
+            hash = (pair.first * 31 + of(pair.second)) * 31 + of(pair.link, depth - 1);
+            hash += Thread.holdsLock(pair) ? 1 : 0;
         } else if (object instanceof Program.Figure figure) {
             hash += figure.size;
         } else if (object instanceof Program.Failure failure) {
