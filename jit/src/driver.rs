@@ -55,7 +55,7 @@ impl Jit {
         let mut graph = build::root(request)?;
         let is_enabled = |pass: &str| self.options.disabled.iter().all(|disabled| disabled != pass);
         passes::optimise(&mut graph, &mut context, &is_enabled, self.options.strict)?;
-        let code = self.backend.compile(&mut graph, context.dump.as_mut())?;
+        let code = self.backend.compile(&mut graph, &is_enabled, context.dump.as_mut())?;
         if let Some(fired) = &context.fired {
             compiler::log::compiled(method, fired);
         }
@@ -99,6 +99,10 @@ impl Jit {
 impl Compiler for Jit {
     fn compile(&self, request: Request) -> Result<CompiledCode> {
         self.compile_as(request, if request.osr.is_some() { Origin::Osr } else { Origin::Hot })
+    }
+
+    fn relink(&self, method: &'static Method) {
+        self.backend.relink(method);
     }
 
     fn finish(&self) {

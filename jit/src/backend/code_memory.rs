@@ -9,7 +9,8 @@ use memmap2::{Mmap, MmapMut, MmapOptions};
 
 /// Small enough for any near call to span.
 const SIZE: usize = 128 << 20;
-const ALIGNMENT: usize = 32;
+/// A cache line, which the layout of loops counts on.
+const ALIGNMENT: usize = 64;
 
 /// Code is never freed, so this must live as long as any of it can run.
 pub(super) struct CodeMemory {
@@ -35,14 +36,26 @@ impl CodeMemory {
         Ok(CodeMemory { writable, executable, used: 0 })
     }
 
-    /// Copies `code` in, lets `link` patch it given the address that it will run at, and returns that address.
-    pub fn install(&mut self, code: &[u8], link: impl FnOnce(usize, &mut [u8]) -> Result<()>) -> Result<usize> {
+    /// Copies `code` in, and returns the address that it runs at.
+    pub fn install(&mut self, code: &[u8]) -> Result<usize> {
         let start = self.used.next_multiple_of(ALIGNMENT);
         let bytes = self.writable.get_mut(start..start + code.len()).context("the memory for compiled code is full")?;
-        let address = self.executable.as_ptr() as usize + start;
         bytes.copy_from_slice(code);
-        link(address, bytes)?;
         self.used = start + code.len();
-        Ok(address)
+        Ok(self.executable.as_ptr().addr() + start)
+    }
+
+    pub fn holds(&self, address: usize) -> bool {
+        address.wrapping_sub(self.executable.as_ptr().addr()) < SIZE
+    }
+
+    /// Points the near call that returns to `site` at `target`. Other threads may be running it.
+    pub fn aim_call(&mut self, site: usize, target: usize) {
+        let end = site - self.executable.as_ptr().addr();
+        let distance = self.writable[end - size_of::<u32>()..end].as_mut_ptr();
+        // SAFETY: the four bytes are in the mapping. One instruction writes them, so a thread sees all or none.
+        unsafe {
+            std::arch::asm!("mov [{}], {:e}", in(reg) distance, in(reg) target.wrapping_sub(site), options(nostack))
+        };
     }
 }

@@ -7,15 +7,20 @@ use cranelift_codegen::ir::Function;
 use cranelift_codegen::ir::immediates::Imm64;
 use iced_x86::{Decoder, DecoderOptions, Formatter, Instruction, IntelFormatter, OpKind};
 
+use super::linker::Callee;
 use super::lower::Lowered;
-use super::stub_index;
+use super::machine::Assembled;
 use super::stubs::Stub;
-use crate::ir::Graph;
+use crate::ir::{Graph, method_name};
 
 const COMMENT_COLUMN: usize = 44;
 
-fn stub_name(index: usize) -> String {
-    format!("runtime.{:?}", Stub::ALL[index].call())
+fn callee_name(callee: Callee) -> String {
+    match callee {
+        Callee::Stub(index) => format!("runtime.{:?}", Stub::ALL[index].call()),
+        Callee::Method(method) => method_name(method),
+        Callee::Kernel(index) => format!("kernel{index}"),
+    }
 }
 
 pub(super) fn clif(function: &Function, lowered: &Lowered) -> String {
@@ -24,7 +29,9 @@ pub(super) fn clif(function: &Function, lowered: &Lowered) -> String {
         .iter()
         .map(|(&address, name)| (Imm64::new(address as i64).to_string(), format!("&{name}")))
         .collect();
-    names.extend((0..Stub::ALL.len()).map(|index| (format!("u1:{index}"), stub_name(index))));
+    names.extend(
+        lowered.callees.iter().enumerate().map(|(index, &callee)| (format!("u1:{index}"), callee_name(callee))),
+    );
     let mut text = String::new();
     for line in function.display().to_string().lines() {
         // An instruction starts with its site's number, which means nothing to a reader.
@@ -38,10 +45,13 @@ pub(super) fn clif(function: &Function, lowered: &Lowered) -> String {
     text
 }
 
-pub(super) fn assembly(graph: &Graph, context: &Context, lowered: &Lowered) -> String {
-    let buffer = &context.compiled_code().expect("it has been compiled").buffer;
-    // Constants follow the last instruction.
-    let end = buffer.get_srclocs_sorted().last().map_or(buffer.total_size(), |last| last.end);
+pub(super) fn assembly(
+    graph: &Graph,
+    context: &Context,
+    lowered: &Lowered,
+    code: &Assembled,
+    calls: &[(u32, Callee)],
+) -> String {
     let mut formatter = IntelFormatter::new();
     let options = formatter.options_mut();
     options.set_hex_prefix("0x");
@@ -52,9 +62,10 @@ pub(super) fn assembly(graph: &Graph, context: &Context, lowered: &Lowered) -> S
     options.set_space_after_operand_separator(true);
     let mut text = String::new();
     let mut last_location = String::new();
-    for instruction in Decoder::new(64, &buffer.data()[..end as usize], DecoderOptions::NONE) {
-        let offset = instruction.ip() as u32;
-        if let Some(site) = lowered.site_at(context, offset) {
+    for &(offset, origin) in &code.instructions {
+        let instruction =
+            Decoder::with_ip(64, &code.bytes[offset as usize..], offset.into(), DecoderOptions::NONE).decode();
+        if let Some(site) = lowered.site_at(context, origin) {
             let location = site.pos.map_or("exits to the interpreter".to_owned(), |pos| graph.location(pos));
             if location != last_location {
                 let _ = writeln!(text, "; {location}");
@@ -62,16 +73,14 @@ pub(super) fn assembly(graph: &Graph, context: &Context, lowered: &Lowered) -> S
             }
         }
         let mut line = format!("  {offset:#06x}  ");
-        let reloc = buffer
-            .relocs()
-            .iter()
-            .find(|reloc| (instruction.ip()..instruction.next_ip()).contains(&reloc.offset.into()));
-        match reloc.and_then(|reloc| stub_index(context, &reloc.target)) {
-            Some(stub) => line += &format!("call {}", stub_name(stub)),
+        match calls.iter().find(|call| call.0 == instruction.next_ip32()) {
+            Some(&(_, callee)) => line += &format!("call {}", callee_name(callee)),
             None => formatter.format(&instruction, &mut line),
         }
         if let Some(name) = immediates(&instruction).find_map(|immediate| lowered.names.get(&immediate)) {
             line = format!("{line:COMMENT_COLUMN$} ; {name}");
+        } else if let Some((_, exit)) = code.faults.iter().find(|fault| fault.0 == offset) {
+            line = format!("{line:COMMENT_COLUMN$} ; on null, to {exit:#x}");
         }
         let _ = writeln!(text, "{line}");
     }
@@ -82,5 +91,8 @@ fn immediates(instruction: &Instruction) -> impl Iterator<Item = u64> {
     let is_wide = |&operand: &u32| {
         matches!(instruction.op_kind(operand), OpKind::Immediate32 | OpKind::Immediate32to64 | OpKind::Immediate64)
     };
-    (0..instruction.op_count()).filter(is_wide).map(|operand| instruction.immediate(operand))
+    (0..instruction.op_count())
+        .filter(is_wide)
+        .map(|operand| instruction.immediate(operand))
+        .chain([instruction.memory_displacement64()])
 }

@@ -3,28 +3,30 @@
 
 #[allow(unsafe_code)]
 mod code_memory;
+mod linker;
 mod listing;
 mod lower;
+mod machine;
 mod roots;
 mod stubs;
 
 use std::num::NonZeroU32;
 
-use anyhow::{Context as _, Result, anyhow, bail, ensure};
-use cranelift_codegen::binemit::Reloc;
+use anyhow::{Context as _, Result, anyhow, ensure};
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::ExternalName;
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{Context, FinalizedRelocTarget};
+use crease_vm::class::Method;
 use crease_vm::compiler::{CompiledCode, Safepoint, Scope};
 use parking_lot::Mutex;
 
 use crate::ir::Graph;
 use crate::watch::Compilation;
-use code_memory::CodeMemory;
+use linker::{Callee, Linker};
 use lower::Lowered;
-use stubs::Stub;
+use machine::{Assembled, Note, Steps};
 
 /// The stack check comes after the frame is made, so a frame must fit well within the space below the limit.
 const MAX_FRAME_SIZE: u32 = 32 << 10;
@@ -32,9 +34,7 @@ const MAX_FRAME_SIZE: u32 = 32 << 10;
 pub(crate) struct Backend {
     isa: OwnedTargetIsa,
     deopt_stress: Option<NonZeroU32>,
-    memory: Mutex<CodeMemory>,
-    /// For each of [`Stub::ALL`], an address within reach of a near call.
-    stubs: Vec<usize>,
+    linker: Mutex<Linker>,
     /// Cranelift's working memory, kept from one method to the next.
     spare_context: Mutex<Option<Context>>,
 }
@@ -49,73 +49,99 @@ impl Backend {
         flags.enable("preserve_frame_pointers")?;
         let isa =
             cranelift_native::builder().map_err(|reason| anyhow!("{reason}"))?.finish(settings::Flags::new(flags))?;
-        let mut memory = CodeMemory::new().context("cannot map memory for compiled code")?;
-        let stubs =
-            stubs::build(&isa)?.into_iter().map(|address| memory.install(&stubs::far_jump(address), |_, _| Ok(())));
         Ok(Backend {
-            stubs: stubs.collect::<Result<_>>()?,
+            linker: Mutex::new(Linker::new(&stubs::build(&isa)?)?),
             isa,
             deopt_stress,
-            memory: Mutex::new(memory),
             spare_context: Mutex::default(),
         })
     }
 
     /// The result has no assumptions: the passes know those.
-    pub fn compile(&self, graph: &mut Graph, mut dump: Option<&mut Compilation>) -> Result<CompiledCode> {
+    pub fn compile(
+        &self,
+        graph: &mut Graph,
+        is_enabled: &dyn Fn(&str) -> bool,
+        mut dump: Option<&mut Compilation>,
+    ) -> Result<CompiledCode> {
         let mut context = self.spare_context.lock().take().unwrap_or_else(Context::new);
         context.clear();
-        let lowered = lower::lower(graph, &mut context.func, &*self.isa, dump.is_some(), self.deopt_stress);
+        let lowered = lower::lower(
+            graph,
+            &mut context.func,
+            &*self.isa,
+            dump.is_some(),
+            self.deopt_stress,
+            is_enabled("direct-calls"),
+        );
         if let Some(dump) = &mut dump {
             dump.clif = listing::clif(&context.func, &lowered);
         }
         context
             .compile(&*self.isa, &mut ControlPlane::default())
             .map_err(|error| anyhow!("Cranelift: {:?}", error.inner))?;
-        let safepoints = safepoints(graph, &context, &lowered)?;
-        let code = context.compiled_code().expect("it has just been compiled");
-        let start = self.memory.lock().install(code.code_buffer(), |start, bytes| self.link(&context, start, bytes))?;
+        let steps = Steps {
+            peephole: is_enabled("peephole"),
+            null_checks: is_enabled("implicit-nulls"),
+            frames: is_enabled("frames"),
+            layout: is_enabled("layout"),
+        };
+        let code = machine::finish(&machine_input(&context, &lowered), steps)?;
+        let safepoints = safepoints(graph, &context, &lowered, &code)?;
+        let calls = near_calls(&context, &lowered, &code);
+        let start = self.linker.lock().install(&code.bytes, &calls, &[])?;
         if let Some(dump) = dump {
-            dump.asm = listing::assembly(graph, &context, &lowered);
+            dump.asm = listing::assembly(graph, &context, &lowered, &code, &calls);
         }
-        let size = code.code_buffer().len();
         *self.spare_context.lock() = Some(context);
-        Ok(CompiledCode { start, size, safepoints, deopt_points: lowered.deopt_points, assumptions: Vec::new() })
+        let (size, deopt_points) = (code.bytes.len(), lowered.deopt_points);
+        Ok(CompiledCode { start, size, safepoints, deopt_points, assumptions: Vec::new(), faults: code.faults })
     }
 
-    fn link(&self, context: &Context, start: usize, bytes: &mut [u8]) -> Result<()> {
-        for reloc in context.compiled_code().expect("it has been compiled").buffer.relocs() {
-            let (Reloc::X86CallPCRel4, Some(stub)) = (reloc.kind, stub_index(context, &reloc.target)) else {
-                bail!("unexpected relocation {reloc:?}");
-            };
-            let offset = reloc.offset as usize;
-            let distance = i32::try_from(self.stubs[stub] as i64 + reloc.addend - (start + offset) as i64)?;
-            bytes[offset..offset + 4].copy_from_slice(&distance.to_le_bytes());
-        }
-        Ok(())
+    pub fn relink(&self, method: &'static Method) {
+        self.linker.lock().relink(method);
     }
 }
 
-/// Which of [`Stub::ALL`] a relocation refers to.
-fn stub_index(context: &Context, target: &FinalizedRelocTarget) -> Option<usize> {
-    let FinalizedRelocTarget::ExternalName(ExternalName::User(name)) = *target else { return None };
-    Some(context.func.params.user_named_funcs()[name].index as usize).filter(|&index| index < Stub::ALL.len())
+fn machine_input<'a>(context: &'a Context, lowered: &Lowered) -> machine::Input<'a> {
+    let buffer = &context.compiled_code().expect("it has been compiled").buffer;
+    let note = |location: u32| lowered.sites.get(location as usize).map_or(Note::default(), |site| site.note);
+    machine::Input {
+        bytes: buffer.data(),
+        notes: buffer
+            .get_srclocs_sorted()
+            .iter()
+            .map(|range| (range.start..range.end, note(range.loc.bits())))
+            .collect(),
+        returns_value: !context.func.signature.returns.is_empty(),
+    }
 }
 
-fn safepoints(graph: &Graph, context: &Context, lowered: &Lowered) -> Result<Vec<Safepoint>> {
+/// Where each call that has a relocation goes, by the offset of its return address.
+fn near_calls(context: &Context, lowered: &Lowered, code: &Assembled) -> Vec<(u32, Callee)> {
+    let relocs = context.compiled_code().expect("it has been compiled").buffer.relocs();
+    let callee = |origin: u32| {
+        let reloc = &relocs[relocs.binary_search_by_key(&(origin + 1), |reloc| reloc.offset).ok()?];
+        let FinalizedRelocTarget::ExternalName(ExternalName::User(name)) = reloc.target else { return None };
+        Some(lowered.callees[context.func.params.user_named_funcs()[name].index as usize])
+    };
+    code.calls.iter().filter_map(|&(offset, origin)| Some((offset, callee(origin)?))).collect()
+}
+
+fn safepoints(graph: &Graph, context: &Context, lowered: &Lowered, code: &Assembled) -> Result<Vec<Safepoint>> {
     let buffer = &context.compiled_code().expect("it has been compiled").buffer;
     let frame = buffer.frame_layout().context("Cranelift gave no frame layout")?;
     ensure!(frame.frame_to_fp_offset <= MAX_FRAME_SIZE, "its frame would take {} bytes", frame.frame_to_fp_offset);
     let roots = frame.stackslots[lowered.roots].offset;
     let mut safepoints = Vec::new();
-    for call in buffer.call_sites() {
-        let site = lowered.site_at(context, call.ret_addr - 1).context("a call has lost its source position")?;
+    for &(offset, origin) in &code.calls {
+        let site = lowered.site_at(context, origin).context("a call has lost its source position")?;
         let Some(references) = &site.references else { continue };
         let chain = site.pos.into_iter().flat_map(|pos| graph.call_chain(pos));
         let mut scopes: Box<[Scope]> = chain.map(|pos| Scope { method: graph.method_at(pos), pc: pos.pc }).collect();
         scopes.reverse();
         safepoints.push(Safepoint {
-            offset: call.ret_addr,
+            offset,
             references: references.iter().map(|offset| roots + offset).collect(),
             scopes,
         });

@@ -135,10 +135,15 @@ impl Builder<'_> {
         let (taken, args) = comparison(condition, self.get(a), self.operand(b, a.kind.into()));
         let (falls, next) = (taken.negate_if(true), self.pc + 1);
         let (taken_count, fall_count) = self.profile.branch(self.pc);
-        if (taken_count == 0) != (fall_count == 0) && self.may_assume(Trap::Unreached) {
-            let (cond, target) = if taken_count == 0 { (falls, next) } else { (taken, target) };
-            self.emit(Op::Guard(cond, Trap::Unreached), Type::Void, &args);
-            return self.go_to(target);
+        let (cond, seen, unseen) = if taken_count == 0 { (falls, next, target) } else { (taken, target, next) };
+        let is_pruned = (taken_count == 0) != (fall_count == 0) && self.loop_exit != Some(unseen);
+        if is_pruned && self.speculate && !self.profile.has_trapped(unseen, Trap::Unreached) {
+            // The interpreter goes on beyond the branch, so what only the branch reads need not be kept.
+            let (pos, pc) = (self.pos(), self.pc);
+            (self.pc, self.before) = (unseen, None);
+            let guard = self.emit(Op::Guard(cond, Trap::Unreached), Type::Void, &args);
+            (self.graph.nodes[guard].pos, self.pc, self.before) = (pos, pc, None);
+            return self.go_to(seen);
         }
         let share = |count: u32| self.frequency() * (count as f32 + 0.5) / ((taken_count + fall_count) as f32 + 1.0);
         let successors = self.fork(Op::Branch(falls), &args, [share(fall_count), share(taken_count)]);

@@ -99,6 +99,8 @@ struct Builder<'a> {
     registers: Vec<Option<Value>>,
     /// The state before the current instruction, which its guards share.
     before: Option<StateId>,
+    /// Where the current region leaves its loop, if that is the loop's own test. It stays a branch, for the loop passes.
+    loop_exit: Option<Pc>,
     /// The ways out of the current region so far, and where each leads.
     departures: Vec<(Pc, Arrival)>,
 }
@@ -126,6 +128,7 @@ impl<'a> Builder<'a> {
             pc: 0,
             registers: vec![None; usize::from(code.register_count).max(method.parameters().len())],
             before: None,
+            loop_exit: None,
             departures: Vec::new(),
         })
     }
@@ -167,6 +170,7 @@ impl<'a> Builder<'a> {
         self.arrivals[regions.flow.order[0]].push(entry);
         for &region in &regions.flow.order {
             if self.enter_region(&regions, region) {
+                self.loop_exit = regions.loop_exit(region);
                 self.translate_until(regions.data[region].end);
                 self.leave_region(&regions, region);
             }

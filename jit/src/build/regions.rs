@@ -53,6 +53,12 @@ impl Regions {
         Ok(Regions { data, flow, written })
     }
 
+    /// Where a loop's header goes when it leaves the loop.
+    pub fn loop_exit(&self, header: Region) -> Option<Pc> {
+        let mut exits = self.data[header].successors.iter().filter(|&&to| !self.flow.loops(to).contains(&header));
+        exits.next().filter(|_| self.flow.is_header(header)).map(|&exit| self.data[exit].start)
+    }
+
     pub fn successor(&self, from: Region, pc: Pc) -> Region {
         let successors = &self.data[from].successors;
         successors[successors.partition_point(|&region| self.data[region].start < pc)]

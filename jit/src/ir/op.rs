@@ -84,6 +84,8 @@ pub(crate) enum Op {
     Intrinsic(Intrinsic),
     /// 1 if the condition holds, else 0.
     Test(Cond),
+    /// `(a, b, x, y)`: `x` if the comparison of `a` and `b` holds, else `y`.
+    Select(Cond),
     /// `(owner)`, which is not null.
     Property(Property),
     CurrentThread,
@@ -102,7 +104,8 @@ pub(crate) enum Op {
     /// Its operands must be computed.
     Blackhole,
 
-    /// Deoptimises unless the condition holds.
+    /// Deoptimises unless the condition holds. With [`Trap::Unreached`] the state may be that of the path not taken,
+    /// which is right only if the condition fails.
     Guard(Cond, Trap),
     /// A method's first node: a poll that may also overflow the stack.
     CheckStack,
@@ -265,7 +268,13 @@ impl Op {
     pub fn is_pure(self) -> bool {
         matches!(
             self,
-            Op::Unary(_) | Op::Binary(_) | Op::Intrinsic(_) | Op::Test(_) | Op::Property(_) | Op::CurrentThread
+            Op::Unary(_)
+                | Op::Binary(_)
+                | Op::Intrinsic(_)
+                | Op::Test(_)
+                | Op::Select(_)
+                | Op::Property(_)
+                | Op::CurrentThread
         )
     }
 

@@ -179,6 +179,7 @@ impl Graph {
             }
             Op::Intrinsic(intrinsic) => keyword(&word(intrinsic)),
             Op::Test(cond) => self.condition(cond, &node.args, &args),
+            Op::Select(cond) => format!("{} ? {} : {}", self.condition(cond, &node.args, &args), args[2], args[3]),
             Op::Property(property) => keyword(&word(property)),
             Op::CurrentThread => keyword("current_thread"),
             Op::Literal(class, index) => match Constant::of_pool_entry(class, index) {

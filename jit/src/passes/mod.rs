@@ -38,6 +38,8 @@ enum Action {
     /// the way for the others.
     Fold(walk::Fold, &'static [&'static str]),
     Run(fn(&mut Graph, &mut Context)),
+    /// A step of an earlier pass or of the back end, which asks whether it is enabled.
+    Elsewhere,
 }
 
 const fn fold(name: &'static str, fold: walk::Fold, with: &'static [&'static str], description: &'static str) -> Pass {
@@ -46,6 +48,10 @@ const fn fold(name: &'static str, fold: walk::Fold, with: &'static [&'static str
 
 const fn whole(name: &'static str, run: fn(&mut Graph, &mut Context), description: &'static str) -> Pass {
     Pass { name, description, action: Action::Run(run) }
+}
+
+const fn step(name: &'static str, description: &'static str) -> Pass {
+    Pass { name, description, action: Action::Elsewhere }
 }
 
 /// In the order they run.
@@ -79,6 +85,16 @@ pub static PASSES: &[Pass] = &[
         "divides by a constant with a multiplication and shifts"),
     whole("leaves", leaves::run,
         "drops the stack check of a small method that has no call and no loop"),
+    step("direct-calls",
+        "calls a compiled method at its address, which is patched when the method is compiled again"),
+    step("peephole",
+        "folds copies and loads into the machine instructions that use them"),
+    step("implicit-nulls",
+        "lets a page fault do the work of a guard against null"),
+    step("frames",
+        "makes a stack frame only on the paths that use it"),
+    step("layout",
+        "moves cold code out of line, tests loops at the bottom, and keeps small loops within cache lines"),
 ];
 
 /// The `folded` stage of a dump is the graph after this pass.
@@ -120,6 +136,7 @@ impl Pass {
                     context.note_fired(self.name);
                 }
             }
+            Action::Elsewhere => {}
             Action::Fold(own, with) => {
                 let fold_named = |name: &&'static str| match PASSES.iter().find(|pass| pass.name == *name) {
                     Some(Pass { action: Action::Fold(fold, _), .. }) => (*name, *fold),

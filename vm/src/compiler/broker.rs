@@ -87,13 +87,14 @@ pub(crate) fn enable() {
 
 impl Method {
     #[inline]
-    pub(crate) fn compiled_entry(&self) -> Option<usize> {
+    pub fn compiled_entry(&self) -> Option<usize> {
         Some(self.entry.load(Acquire)).filter(|entry| *entry != stubs::interpreter_entry_address())
     }
 
-    fn set_entry(&self, entry: Option<usize>) {
+    fn set_entry(&'static self, entry: Option<usize>) {
         self.entry.store(entry.unwrap_or(stubs::interpreter_entry_address()), Release);
         self.set_interpreted(entry.is_none());
+        vm().compiler.iter().for_each(|compiler| compiler.relink(self));
     }
 }
 

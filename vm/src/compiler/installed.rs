@@ -23,6 +23,7 @@ static BY_START: RwLock<BTreeMap<usize, &Installed>> = RwLock::new(BTreeMap::new
 
 impl Installed {
     pub(super) fn register(request: Request, code: CompiledCode) -> &'static Installed {
+        super::faults::catch_null_accesses();
         let installed: &Installed =
             Box::leak(Box::new(Installed { request, code, is_retired: false.into(), is_invalidated: false.into() }));
         BY_START.write().insert(installed.code.start, installed);
@@ -42,4 +43,11 @@ pub(crate) fn safepoint_at(address: usize) -> Option<(&'static Installed, &'stat
         Ok(position) => Some((installed, &installed.code.safepoints[position])),
         Err(_) => fatal(format_args!("no stack map at offset {offset} of the code for '{}'", installed.request.method)),
     }
+}
+
+/// Where to go on if the instruction at `address` has faulted on null.
+pub(super) fn exit_for_fault(address: usize) -> Option<usize> {
+    let code = &BY_START.read().range(..=address).next_back()?.1.code;
+    let position = code.faults.binary_search_by_key(&address, |fault| code.start + fault.0 as usize).ok()?;
+    Some(code.start + code.faults[position].1 as usize)
 }

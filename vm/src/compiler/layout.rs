@@ -6,6 +6,9 @@ use crate::class::{Class, Method, Supertypes};
 use crate::heap::{cards, object};
 use crate::thread::{self, Thread};
 
+/// An access below this address faults.
+pub const UNMAPPED_BYTES: u32 = crate::memory::CARDS_START as u32;
+
 /// u32: the [`Class::address`] of the object's class.
 pub const OBJECT_CLASS: u32 = object::CLASS_OFFSET;
 /// u32: 0 when unlocked and unhashed. To lock, swap 0 for [`THREAD_LOCK_WORD`] atomically; to unlock, swap that

@@ -13,6 +13,8 @@ pub struct CompiledCode {
     /// Indexed by the number that the code passes to [`super::RuntimeCall::Deoptimise`].
     pub deopt_points: Vec<DeoptPoint>,
     pub assumptions: Vec<Assumption>,
+    /// The offset of each instruction that may fault on null, in order, and of where to go on then.
+    pub faults: Vec<(u32, u32)>,
 }
 
 /// A call in compiled code, at which the frame may be walked.

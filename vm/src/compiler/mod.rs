@@ -13,6 +13,7 @@ pub(crate) mod assumptions;
 pub(crate) mod broker;
 mod constants;
 pub(crate) mod deoptimise;
+mod faults;
 pub(crate) mod installed;
 pub mod layout;
 pub mod log;
@@ -46,6 +47,9 @@ pub struct Request {
 pub trait Compiler: Send + Sync {
     /// On an error the method stays interpreted.
     fn compile(&self, request: Request) -> anyhow::Result<CompiledCode>;
+
+    /// The method's entry has changed, so direct calls must go to the new one.
+    fn relink(&self, method: &'static Method);
 
     /// Called once as the VM exits, while its classes can still be read.
     fn finish(&self);

@@ -11,6 +11,7 @@ use crease_vm::compiler::{Trap, layout};
 
 use super::conditions::Flag;
 use super::{Held, Lowering, MEMORY, Site, clif_type};
+use crate::backend::linker::Callee;
 use crate::backend::stubs::Stub;
 use crate::ir::{Type, Value, method_name};
 
@@ -63,10 +64,17 @@ impl Lowering<'_> {
         let callee = self.select(node, method, dispatch);
         let mut args = vec![callee];
         args.extend(graph[node].args.iter().map(|&arg| self.pack(arg)));
-        let signature =
-            self.builder.import_signature(java_signature(graph[node].args.iter().map(|&arg| graph[arg].ty), ty));
-        let entry = self.builder.ins().load(I64, MEMORY, callee, layout::METHOD_ENTRY as i32);
-        let packed = self.safepoint(node, |this| this.builder.ins().call_indirect(signature, entry, &args));
+        let signature = || java_signature(graph[node].args.iter().map(|&arg| graph[arg].ty), ty);
+        let packed = self.safepoint(node, |this| {
+            if dispatch == Dispatch::Direct && this.calls_directly {
+                return this.call_near(Callee::Method(method), signature, &args);
+            }
+            let signature = this.builder.import_signature(signature());
+            let entry = this.builder.ins().load(I64, MEMORY, callee, layout::METHOD_ENTRY as i32);
+            this.site().note.arguments = u8::try_from(args.len()).ok();
+            this.builder.ins().call_indirect(signature, entry, &args)
+        });
+        self.widened.clear();
         self.go_on_unless_pending(node, packed);
         packed.map(|packed| self.unpack(ty, packed))
     }
@@ -122,10 +130,22 @@ impl Lowering<'_> {
     }
 
     pub(super) fn call_stub(&mut self, stub: Stub, args: &[clif::Value]) -> clif::Inst {
-        let callee = *self.stubs.entry(stub).or_insert_with(|| {
-            let index = Stub::ALL.iter().position(|&other| other == stub).expect("each stub is listed");
-            let name = self.builder.func.declare_imported_user_function(UserExternalName::new(1, index as u32));
-            let signature = self.builder.import_signature(stub.signature());
+        let index = Stub::ALL.iter().position(|&other| other == stub).expect("each stub is listed");
+        self.call_near(Callee::Stub(index), || stub.signature(), args)
+    }
+
+    pub(super) fn call_near(
+        &mut self,
+        callee: Callee,
+        signature: impl FnOnce() -> Signature,
+        args: &[clif::Value],
+    ) -> clif::Inst {
+        self.site().note.arguments = u8::try_from(args.len()).ok();
+        let callee = *self.callees.entry(callee).or_insert_with(|| {
+            let name = UserExternalName::new(1, self.out.callees.len() as u32);
+            self.out.callees.push(callee);
+            let name = self.builder.func.declare_imported_user_function(name);
+            let signature = self.builder.import_signature(signature());
             self.builder.import_function(ExtFuncData {
                 name: ExternalName::User(name),
                 signature,
@@ -148,7 +168,11 @@ impl Lowering<'_> {
             self.spill(reference, slot);
         }
         let outer = self.builder.srcloc();
-        self.set_site(Site { pos, references: Some(slots.iter().map(|(_, slot)| slot * POINTER_SIZE).collect()) });
+        self.set_site(Site {
+            pos,
+            references: Some(slots.iter().map(|(_, slot)| slot * POINTER_SIZE).collect()),
+            ..Site::default()
+        });
         let call = call(self);
         self.builder.set_srcloc(outer);
         for &(value, slot) in

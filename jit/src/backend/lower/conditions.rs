@@ -7,7 +7,7 @@ use crease_vm::class::{Class, SubtypeTest};
 use crease_vm::compiler::{Trap, layout};
 
 use super::{Lowering, MEMORY};
-use crate::ir::{Cond, Lookup, Null, Test, Value};
+use crate::ir::{Cond, Lookup, Null, Test, Type, Value};
 
 /// A comparison that has not been emitted, so that it can still be turned round.
 #[derive(Clone, Copy)]
@@ -65,7 +65,13 @@ impl Lowering<'_> {
 
     pub(super) fn guard(&mut self, node: Value, cond: Cond, trap: Trap) {
         let (passed, exit) = (self.hot_block(), self.shared_exit(self.state(node), Some(trap)));
-        self.branch(cond, &self.graph[node].args, passed, exit);
+        let args = &self.graph[node].args;
+        let is_not_null = cond == Test::Equal.fails()
+            && self.graph[args[1]].ty == Type::Ref
+            && self.graph.as_constant(args[1]).is_some();
+        self.site().note.is_null_guard =
+            is_not_null || matches!(cond, Cond { test: Test::Instance(Null::Fails, _), negated: false });
+        self.branch(cond, args, passed, exit);
         self.enter(passed);
     }
 
@@ -98,6 +104,7 @@ impl Lowering<'_> {
             (Test::Equal, true) => Flag::Float(FloatCC::Equal, a, b),
             (Test::Less, true) => Flag::Float(FloatCC::LessThan, a, b),
             (Test::LessOrEqual, _) => Flag::Float(FloatCC::LessThanOrEqual, a, b),
+            (Test::Equal, _) if !self.graph[args[0]].ty.is_integer() => self.same_pointer(a, b),
             (Test::Equal, _) => Flag::Int(IntCC::Equal, a, b),
             (Test::Less, _) => Flag::Int(IntCC::SignedLessThan, a, b),
             (Test::Below, _) => Flag::Int(IntCC::UnsignedLessThan, a, b),
@@ -112,10 +119,28 @@ impl Lowering<'_> {
                     }
                     _ => self.look_up(class, b),
                 };
-                Flag::Int(IntCC::Equal, found, b)
+                self.same_pointer(found, b)
             }
         };
         flag.negate_if(cond.negated)
+    }
+
+    /// Compares 32 bits, so that an operand can be in memory.
+    fn same_pointer(&mut self, a: clif::Value, b: clif::Value) -> Flag {
+        let [a, b] = [a, b].map(|pointer| {
+            let dfg = &self.builder.func.dfg;
+            match dfg.value_def(pointer).inst().map(|inst| dfg.insts[inst]) {
+                Some(clif::InstructionData::UnaryImm { imm, .. }) => self.integer(I32, imm.bits()),
+                _ => self.builder.ins().ireduce(I32, pointer),
+            }
+        });
+        Flag::Int(IntCC::Equal, a, b)
+    }
+
+    pub(super) fn select_value(&mut self, cond: Cond, args: &[Value]) -> clif::Value {
+        let (if_true, if_false, flag) = (self.get(args[2]), self.get(args[3]), self.flag(cond, args));
+        let condition = self.compare(flag);
+        self.builder.ins().select(condition, if_true, if_false)
     }
 
     /// The one place among `class`'s supertypes where `target` can be.

@@ -47,6 +47,9 @@ impl Lowering<'_> {
     /// code, so the states that it tests are those of an ordinary run.
     pub(super) fn leave_under_stress(&mut self, node: Value, result: Option<clif::Value>) {
         let Some((period, state)) = self.deopt_stress.zip(self.graph[node].state) else { return };
+        if matches!(self.graph[node].op, Op::Guard(_, Trap::Unreached)) {
+            return;
+        }
         let (thread, dice) = (self.thread(), self.load_from_thread(I32, layout::THREAD_DICE));
         let [factor, increment, chance] =
             [1_664_525, 1_013_904_223, u32::MAX / period].map(|number| self.integer(I32, number.into()));
@@ -178,7 +181,7 @@ impl Lowering<'_> {
     }
 
     fn finish_in_interpreter(&mut self, index: clif::Value) {
-        self.set_site(Site { pos: None, references: Some(Vec::new()) });
+        self.set_site(Site { references: Some(Vec::new()), ..Site::default() });
         let buffer = self.slot_address(self.buffer, 0, 8);
         let call = self.call_stub(Stub::DEOPTIMISE, &[index, buffer]);
         let word = self.builder.inst_results(call)[0];

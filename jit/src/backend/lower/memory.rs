@@ -8,7 +8,7 @@ use crease_vm::class::Class;
 use crease_vm::compiler::{Location, layout};
 
 use super::conditions::Flag;
-use super::{Lowering, MEMORY, clif_type};
+use super::{Lowering, MEMORY, clif_type, placement};
 use crate::ir::{Op, Place, Property, Type, Value, class_name};
 
 /// A value of this type takes `1 << shift` bytes.
@@ -94,15 +94,31 @@ impl Lowering<'_> {
                 if let Some(index) = self.graph.as_constant(args[1]).and_then(|index| u16::try_from(index).ok()) {
                     return (array, layout::ARRAY_DATA + (u32::from(index) << size_shift(ty)));
                 }
-                let index = self.get(args[1]);
-                let offset = self.scale(index, ty);
-                (self.builder.ins().iadd(array, offset), layout::ARRAY_DATA)
+                // The sum is in bounds. So it has not wrapped, if the base is signed where the constant is positive.
+                let (base, constant) = placement::displaced(self.graph, args[1]).unwrap_or((args[1], 0));
+                let index = self.widen(base, constant > 0);
+                let offset = self.builder.ins().ishl_imm_u(index, i64::from(size_shift(ty)));
+                (
+                    self.builder.ins().iadd(array, offset),
+                    layout::ARRAY_DATA.wrapping_add((constant as u32) << size_shift(ty)),
+                )
             }
             Place::Raw(_) => {
                 let (base, offset) = (self.get(args[0]), self.get(args[1]));
                 (self.builder.ins().iadd(base, offset), 0)
             }
         }
+    }
+
+    fn widen(&mut self, index: Value, is_signed: bool) -> clif::Value {
+        if let Some(&wide) = self.widened.get(&(index, is_signed)) {
+            return wide;
+        }
+        let narrow = self.get(index);
+        let wide =
+            if is_signed { self.builder.ins().sextend(I64, narrow) } else { self.builder.ins().uextend(I64, narrow) };
+        self.widened.insert((index, is_signed), wide);
+        wide
     }
 
     /// The bytes that so many elements take, with the int read as unsigned.
@@ -150,7 +166,7 @@ impl Lowering<'_> {
             _ => self.graph[stored].ty == Type::Ref,
         };
         if may_be_young {
-            let slot = self.builder.ins().iadd_imm_u(base, i64::from(offset));
+            let slot = self.builder.ins().iadd_imm_s(base, i64::from(offset as i32));
             let card = self.builder.ins().ushr_imm_u(slot, i64::from(layout::CARD_SHIFT));
             let dirty = self.integer(I8, layout::CARD_DIRTY.into());
             self.builder.ins().store(MEMORY, dirty, card, layout::CARD_TABLE as i32);
@@ -177,10 +193,11 @@ impl Lowering<'_> {
         }
     }
 
-    /// With its optimiser off, Cranelift keeps every store.
+    /// With its optimiser off, Cranelift keeps every store. The peephole pass then drops these, and only these.
     pub(super) fn blackhole(&mut self, args: &[Value]) {
         for value in self.all(args) {
-            self.put_in_buffer(value, 0);
+            let thread = self.thread();
+            self.builder.ins().store(MEMORY, value, thread, layout::THREAD_RESULT as i32);
         }
     }
 

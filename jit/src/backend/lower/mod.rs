@@ -7,6 +7,7 @@ mod conditions;
 mod exits;
 mod memory;
 mod objects;
+mod placement;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
@@ -23,8 +24,9 @@ use crease_vm::class::{Class, Dispatch};
 use crease_vm::compiler::{DeoptPoint, Location, Trap};
 use rustc_hash::FxHashMap;
 
+use super::linker::Callee;
+use super::machine::Note;
 use super::roots::Roots;
-use super::stubs::Stub;
 use crate::ir::{Block, Flow, Graph, Op, Pos, StateId, Type, Value, class_name, object_name};
 use exits::Exit;
 
@@ -33,7 +35,9 @@ const MEMORY: MemFlagsData = MemFlagsData::new().with_notrap();
 
 pub(super) struct Lowered {
     /// By CLIF source location.
-    sites: Vec<Site>,
+    pub sites: Vec<Site>,
+    /// By the index in a CLIF function's name.
+    pub callees: Vec<Callee>,
     /// Holds the references at every safepoint.
     pub roots: StackSlot,
     pub deopt_points: Vec<DeoptPoint>,
@@ -47,6 +51,7 @@ pub(super) struct Site {
     pub pos: Option<Pos>,
     /// For a call that is a safepoint, the offsets of its references within [`Lowered::roots`].
     pub references: Option<Vec<u32>>,
+    pub note: Note,
 }
 
 impl Lowered {
@@ -75,7 +80,12 @@ struct Lowering<'a> {
     deopt_stress: Option<NonZeroU32>,
     values: SecondaryMap<Value, Option<Held>>,
     blocks: SecondaryMap<Block, Option<clif::Block>>,
-    stubs: FxHashMap<Stub, FuncRef>,
+    callees: FxHashMap<Callee, FuncRef>,
+    calls_directly: bool,
+    out_of_line: SecondaryMap<Block, bool>,
+    is_late: SecondaryMap<Value, bool>,
+    /// The indices that the current block has widened, with their sign or without.
+    widened: FxHashMap<(Value, bool), clif::Value>,
     /// For frame states, an instruction's operands and the blackhole. It grows as it is used.
     buffer: StackSlot,
     /// The state before each interface call.
@@ -95,6 +105,7 @@ pub(super) fn lower(
     isa: &dyn TargetIsa,
     wants_names: bool,
     deopt_stress: Option<NonZeroU32>,
+    calls_directly: bool,
 ) -> Lowered {
     let flow = graph.flow();
     let nodes = flow.order.iter().flat_map(|&block| &graph.blocks[block].nodes).copied();
@@ -110,12 +121,22 @@ pub(super) fn lower(
         graph,
         roots: &Roots::new(graph, &flow),
         builder: FunctionBuilder::new(function, &mut scratch),
-        out: Lowered { sites: Vec::new(), roots, deopt_points: Vec::new(), names: FxHashMap::default() },
+        out: Lowered {
+            sites: Vec::new(),
+            callees: Vec::new(),
+            roots,
+            deopt_points: Vec::new(),
+            names: FxHashMap::default(),
+        },
         wants_names,
         deopt_stress,
         values: SecondaryMap::new(),
         blocks: SecondaryMap::new(),
-        stubs: FxHashMap::default(),
+        callees: FxHashMap::default(),
+        calls_directly,
+        out_of_line: placement::out_of_line(graph, &flow),
+        is_late: placement::late_sums(graph, &flow),
+        widened: FxHashMap::default(),
         buffer,
         before_calls,
         exits: Vec::new(),
@@ -153,7 +174,7 @@ impl Lowering<'_> {
             for &param in &data.params {
                 builder.append_block_param(new, clif_type(self.graph[param].ty));
             }
-            if data.is_cold() {
+            if self.out_of_line[block] {
                 builder.set_cold_block(new);
             }
             new
@@ -167,23 +188,24 @@ impl Lowering<'_> {
         if !flow.is_header(block) {
             self.builder.seal_block(start);
         }
-        self.in_cold_block = data.is_cold() && block != Graph::ENTRY;
-        self.set_site(Site { pos: Some(graph[data.nodes[0]].pos), references: None });
+        self.in_cold_block = self.out_of_line[block];
+        self.widened.clear();
+        self.set_site(Site { pos: Some(graph[data.nodes[0]].pos), ..Site::default() });
         let arguments = self.builder.block_params(start).to_vec();
         for (&param, &argument) in data.params.iter().rev().zip(arguments.iter().rev()) {
             let value = if block == Graph::ENTRY { self.unpack(graph[param].ty, argument) } else { argument };
             self.define(param, value);
         }
-        if self.in_cold_block && flow.predecessors(block).iter().any(|&from| !graph.blocks[from].is_cold()) {
+        if data.is_cold() && flow.predecessors(block).iter().any(|&from| !graph.blocks[from].is_cold()) {
             self.roots.at_start[block].wanted.iter().for_each(|value| self.reload_from_home(value));
         }
         for (index, &node) in data.nodes.iter().enumerate() {
             let is_caught = data.nodes.get(index + 1).is_some_and(|&next| graph[next].op == Op::Catch);
             self.handler = is_caught.then(|| self.block(data.successors[1]));
-            self.set_site(Site { pos: Some(graph[node].pos), references: None });
+            self.set_site(Site { pos: Some(graph[node].pos), ..Site::default() });
             if graph[node].op.is_terminator() {
                 self.lower_terminator(node, &data.successors);
-            } else {
+            } else if !self.is_late[node] {
                 let result = self.lower_node(node);
                 result.inspect(|&result| self.define(node, result));
                 self.leave_under_stress(node, result);
@@ -199,6 +221,7 @@ impl Lowering<'_> {
             Op::Binary(op) => return Some(self.binary(op, args[0], args[1])),
             Op::Intrinsic(intrinsic) => return Some(self.intrinsic(intrinsic, node.ty, args)),
             Op::Test(cond) => return Some(self.test(cond, args)),
+            Op::Select(cond) => return Some(self.select_value(cond, args)),
             Op::OsrRegister(register) => return Some(self.osr_register(node.ty, args[0], register)),
             Op::Property(property) => return Some(self.property(property, args[0])),
             Op::CurrentThread => return Some(self.current_thread()),
@@ -260,9 +283,14 @@ impl Lowering<'_> {
         }
     }
 
-    fn set_site(&mut self, site: Site) {
+    fn set_site(&mut self, mut site: Site) {
+        site.note.is_cold = self.builder.current_block().is_some_and(|block| self.builder.func.layout.is_cold(block));
         self.builder.set_srcloc(SourceLoc::new(self.out.sites.len() as u32));
         self.out.sites.push(site);
+    }
+
+    fn site(&mut self) -> &mut Site {
+        &mut self.out.sites[self.builder.srcloc().bits() as usize]
     }
 
     fn define(&mut self, value: Value, result: clif::Value) {
@@ -296,6 +324,7 @@ impl Lowering<'_> {
                     self.load_pointer(cell, 0)
                 }
             },
+            (Op::Binary(op), _) if self.is_late[value] => self.binary(op, node.args[0], node.args[1]),
             _ => match self.values[value].expect("a definition comes before its uses") {
                 Held::Fixed(held) => held,
                 Held::Moving(variable) => self.builder.use_var(variable),
@@ -344,6 +373,10 @@ impl Lowering<'_> {
     fn enter(&mut self, block: clif::Block) {
         self.builder.switch_to_block(block);
         self.builder.seal_block(block);
+        if self.site().note.is_cold != self.builder.func.layout.is_cold(block) {
+            let site = self.site().clone();
+            self.set_site(site);
+        }
     }
 
     fn jump(&mut self, target: clif::Block, args: &[clif::Value]) {

@@ -1,0 +1,67 @@
+//! Installs code, and keeps its direct calls pointing at their callees' current code.
+
+use anyhow::{Context, Result};
+use crease_vm::class::Method;
+use crease_vm::compiler::layout;
+use rustc_hash::FxHashMap;
+
+use super::code_memory::CodeMemory;
+use super::stubs;
+
+/// What a near call leads to.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Callee {
+    /// An index into [`stubs::Stub::ALL`].
+    Stub(usize),
+    Method(&'static Method),
+    /// An index into the graph's vector kernels.
+    Kernel(usize),
+}
+
+pub(super) struct Linker {
+    memory: CodeMemory,
+    /// For each stub, an address within reach of a near call.
+    stubs: Vec<usize>,
+    /// Goes on to the entry of the method in the first argument. It serves every callee that is not compiled.
+    through_entry: usize,
+    /// The return addresses of the direct calls to each method.
+    calls: FxHashMap<&'static Method, Vec<usize>>,
+}
+
+impl Linker {
+    pub fn new(stub_addresses: &[usize]) -> Result<Linker> {
+        let mut memory = CodeMemory::new().context("cannot map memory for compiled code")?;
+        let stubs =
+            stub_addresses.iter().map(|&address| memory.install(&stubs::far_jump(address))).collect::<Result<_>>()?;
+        // `jmp [rdi + offset]`
+        let through_entry = memory.install(&[&[0xff, 0xa7][..], &layout::METHOD_ENTRY.to_le_bytes()].concat())?;
+        Ok(Linker { memory, stubs, through_entry, calls: FxHashMap::default() })
+    }
+
+    /// `calls` are by the offsets of their return addresses, and `kernels` are offsets in the code.
+    pub fn install(&mut self, code: &[u8], calls: &[(u32, Callee)], kernels: &[usize]) -> Result<usize> {
+        let start = self.memory.install(code)?;
+        for &(offset, callee) in calls {
+            let site = start + offset as usize;
+            let target = match callee {
+                Callee::Stub(index) => self.stubs[index],
+                Callee::Kernel(index) => start + kernels[index],
+                Callee::Method(method) => {
+                    self.calls.entry(method).or_default().push(site);
+                    self.entry_of(method)
+                }
+            };
+            self.memory.aim_call(site, target);
+        }
+        Ok(start)
+    }
+
+    pub fn relink(&mut self, method: &'static Method) {
+        let target = self.entry_of(method);
+        self.calls.get(method).into_iter().flatten().for_each(|&site| self.memory.aim_call(site, target));
+    }
+
+    fn entry_of(&self, method: &Method) -> usize {
+        method.compiled_entry().filter(|&entry| self.memory.holds(entry)).unwrap_or(self.through_entry)
+    }
+}
