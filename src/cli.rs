@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use clap::{Args, Parser};
 use crease_jit::{PASSES, Pass};
 
-use crate::bench::options::BenchOptions;
+use crate::bench::compare::CompareOptions;
+use crate::bench::options::{self, BenchOptions};
 use crate::dump::DumpOptions;
 use crate::java::class_path::ClassPath;
 use crate::usage;
@@ -27,6 +28,8 @@ pub enum Command {
     Run(VmOptions),
     /// Time benchmarks on Crease and HotSpot, side by side
     Bench(Box<BenchOptions>),
+    /// Set two result files side by side
+    Compare(CompareOptions),
     /// Show what the JIT makes of a method
     Dump(DumpOptions),
     /// List the JIT's passes
@@ -82,13 +85,17 @@ impl Libraries {
 }
 
 /// Parses one of the commands, or exits. clap has no long options with one dash, which `java` and JMH do.
-pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Command {
-    let respell = |argument: OsString| match argument.to_str() {
-        Some("-cp" | "-classpath") => "--class-path".into(),
-        Some(option @ ("-wi" | "-bm" | "-tu")) => format!("-{option}").into(),
-        _ => argument,
-    };
-    Command::parse_from(["crease".into()].into_iter().chain(arguments.into_iter().map(respell)))
+pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> anyhow::Result<Command> {
+    let mut respelt: Vec<OsString> = vec!["crease".into()];
+    for argument in arguments {
+        let is_bench = respelt.get(1).is_some_and(|command| command == "bench");
+        respelt.push(match argument.to_str() {
+            Some("-cp" | "-classpath") => "--class-path".into(),
+            Some(word) if is_bench => options::respell(word)?.map_or(argument, OsString::from),
+            _ => argument,
+        });
+    }
+    Ok(Command::parse_from(respelt))
 }
 
 /// A pass, or one rule of it as `PASS:RULE`.

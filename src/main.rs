@@ -1,6 +1,6 @@
-//! The `crease` command: a `java`-style launcher, and the tools `bench`, `dump` and `passes`.
+//! The `crease` command: a `java`-style launcher, and the tools `bench`, `compare`, `dump` and `passes`.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod bench;
 mod cli;
@@ -34,12 +34,12 @@ fn dispatch(mut arguments: Vec<OsString>) -> Result<ExitCode> {
     }
     match arguments.get(position).and_then(|argument| argument.to_str()) {
         Some("run") => drop(arguments.remove(position)),
-        Some("bench" | "dump" | "passes" | "help" | "--help" | "-h" | "--version" | "-V") => {
+        Some("bench" | "compare" | "dump" | "passes" | "help" | "--help" | "-h" | "--version" | "-V") => {
             arguments[..=position].rotate_right(1);
-            return run_tool(cli::parse(arguments));
+            return run_tool(cli::parse(arguments)?);
         }
         Some(word) => launcher::refuse_mistyped_command(word)?,
-        None if arguments.is_empty() => return run_tool(cli::parse(arguments)),
+        None if arguments.is_empty() => return run_tool(cli::parse(arguments)?),
         None => {}
     }
     launcher::run(arguments)
@@ -48,6 +48,7 @@ fn dispatch(mut arguments: Vec<OsString>) -> Result<ExitCode> {
 fn run_tool(command: Command) -> Result<ExitCode> {
     match command {
         Command::Bench(options) => return bench::run(&options),
+        Command::Compare(options) => return bench::compare::run(&options),
         Command::Dump(options) => return dump::run(&options),
         Command::Passes(_) => {
             let width = PASSES.iter().map(|pass| pass.name.len()).max().unwrap_or(0);

@@ -12,6 +12,7 @@ pub struct Benchmark {
     pub name: String,
     /// The internal name of the class that is instantiated.
     pub class: String,
+    /// Of a `@Group`, the first.
     pub method: MethodName,
     /// How to run it, or why it cannot be run.
     pub plan: Result<Plan, String>,
@@ -27,15 +28,24 @@ pub struct MethodName {
 
 pub struct Plan {
     pub style: Style,
-    pub call: Call,
-    pub returns_value: bool,
-    /// Whether the method is to be inlined into the measuring loop, as JMH's are unless they say otherwise.
-    pub inline: bool,
-    /// The objects to create. Each comes after those that its fixtures take.
-    pub states: Vec<State>,
+    /// One, or for a `@Group` one for each of its methods.
+    pub roles: Vec<Role>,
     /// The values of each `@Param`, by field name.
     pub params: BTreeMap<String, Vec<String>>,
     pub settings: Settings,
+}
+
+/// What some of a benchmark's threads do.
+pub struct Role {
+    pub method: MethodName,
+    /// In each group.
+    pub threads: u32,
+    pub call: Call,
+    /// Whether the method is to be inlined into the measuring loop, as JMH's are unless they say otherwise.
+    pub inline: bool,
+    /// The objects that a thread needs. Each comes after those that its fixtures take.
+    pub states: Vec<State>,
+    pub counters: Vec<Counter>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -47,14 +57,14 @@ pub enum Style {
 }
 
 pub struct Call {
-    /// An index into the plan's states.
+    /// An index into the role's states.
     pub receiver: usize,
-    pub method: String,
     pub arguments: Vec<Argument>,
 }
 
 pub enum Argument {
-    Blackhole,
+    /// The field of `crease.Worker` that holds one of the `infra` types.
+    Infra(&'static str),
     Count,
     State(usize),
 }
@@ -62,9 +72,18 @@ pub enum Argument {
 pub struct State {
     /// The class's name in Java source.
     pub class: String,
+    pub is_final: bool,
+    pub scope: Scope,
     pub params: Vec<ParamField>,
     /// In the order in which they run.
     pub fixtures: Vec<Fixture>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scope {
+    Benchmark,
+    Group,
+    Thread,
 }
 
 pub struct ParamField {
@@ -79,25 +98,44 @@ pub struct Fixture {
     pub arguments: Vec<Argument>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Moment {
     BeforeTrial,
     BeforeIteration,
+    BeforeInvocation,
+    AfterInvocation,
     AfterIteration,
     AfterTrial,
 }
 
+/// A public field or method of an `@AuxCounters` state.
+pub struct Counter {
+    pub state: usize,
+    pub name: String,
+    pub is_field: bool,
+    /// Events are added up, where operations are set against time.
+    pub counts_events: bool,
+}
+
 /// What the annotations ask for. The command line can override most of it.
 pub struct Settings {
-    /// A mode that is not supported is an error that names it.
-    pub modes: Vec<Result<Mode, String>>,
+    pub modes: Vec<Mode>,
     pub unit: TimeUnit,
     pub operations_per_call: u32,
-    pub threads: i32,
+    pub threads: Threads,
     pub forks: Option<u32>,
+    pub warm_up_forks: u32,
     pub warm_up: Requested,
     pub measurement: Requested,
-    pub jvm_args: Vec<String>,
+    pub timeout: Option<Duration>,
+    pub jvm_args: JvmArgs,
+}
+
+#[derive(Clone, Copy)]
+pub enum Threads {
+    Count(u32),
+    Max,
+    HalfMax,
 }
 
 /// The iterations that an annotation or the command line asks for.
@@ -105,4 +143,8 @@ pub struct Settings {
 pub struct Requested {
     pub count: Option<u32>,
     pub time: Option<Duration>,
+    pub batch_size: Option<u32>,
 }
+
+/// `jvmArgsPrepend`, `jvmArgs` and `jvmArgsAppend`.
+pub type JvmArgs = [Vec<String>; 3];

@@ -5,14 +5,16 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use crease_jit::PASSES;
 
-use super::options::BenchOptions;
+use super::options::{ALL_PASSES, BenchOptions};
 use crate::cli::VmOptions;
 use crate::java::class_path::ClassPath;
 use crate::java::jdk::{Jdk, jvm_command};
 use crate::usage;
 
-const NAMES: [&str; 5] = ["interp", "jit", "hotspot", "hotspot-c1", "hotspot-int"];
+pub const JIT: &str = "jit";
+const NAMES: [&str; 5] = ["interp", JIT, "hotspot", "hotspot-c1", "hotspot-int"];
 /// On these short, single-threaded runs it is HotSpot's fastest collector: no barriers to speak of, no helper threads.
 const HOTSPOT_COLLECTOR: &str = "-XX:+UseSerialGC";
 
@@ -25,31 +27,62 @@ pub struct Engine {
     launcher_arguments: Vec<OsString>,
     /// What sets it apart from the other engines.
     pub flags: Vec<String>,
+    pub ablation: Option<Ablation>,
 }
 
-/// The engines that the command line asks for, in its order.
+/// The pass or rule that an engine goes without.
+pub struct Ablation {
+    pub name: String,
+    /// `--ablate all` added it, so it runs only the benchmarks in which the pass fires, and has no column.
+    pub is_swept: bool,
+}
+
+/// The engines that the command line asks for, in its order. One that is given again is numbered.
 pub fn chosen(options: &BenchOptions, jdk: &Jdk) -> Result<Vec<Engine>> {
     let other_jdk = options.hotspot.as_deref().map(|home| Jdk::at(home, "--hotspot")).transpose()?;
     let hotspot = |name, flags| Engine::hotspot(name, other_jdk.as_ref().unwrap_or(jdk), flags);
+    let mut names: Vec<&str> = options.engines.iter().map(String::as_str).collect();
+    if !options.ablate.is_empty() && !names.contains(&JIT) {
+        names.push(JIT);
+    }
     let mut engines = Vec::new();
-    for name in &options.engines {
-        engines.push(match name.as_str() {
+    for (index, &name) in names.iter().enumerate() {
+        let engine = match name {
             "interp" => Engine::crease(name, jdk, &options.vm, &["-Xint"])?,
-            "jit" => Engine::crease(name, jdk, &options.vm, &[])?,
+            JIT => Engine::crease(name, jdk, &options.vm, &[])?,
             "hotspot" => hotspot(name, &[])?,
             "hotspot-c1" => hotspot(name, &["-XX:TieredStopAtLevel=1"])?,
             "hotspot-int" => hotspot(name, &["-Xint"])?,
             _ => return Err(usage::unknown("engine", name, NAMES)),
+        };
+        engines.push(match names[..=index].iter().filter(|&&earlier| earlier == name).count() {
+            1 => engine,
+            nth => Engine { name: format!("{name}-{nth}"), ..engine },
         });
     }
-    for pass in &options.ablate {
-        engines.push(Engine::crease(&format!("jit-without-{pass}"), jdk, &options.vm, &["--disable", pass])?);
+    let named = options.ablate.iter().map(String::as_str).filter(|&name| name != ALL_PASSES);
+    let swept = PASSES.iter().map(|pass| pass.name).filter(|_| options.ablates_all());
+    for (name, is_swept) in named.map(|name| (name, false)).chain(swept.map(|name| (name, true))) {
+        if engines.iter().all(|engine| engine.ablation.as_ref().is_none_or(|earlier| earlier.name != name)) {
+            let engine = Engine::crease(&format!("jit-without-{name}"), jdk, &options.vm, &["--disable", name])?;
+            engines.push(Engine { ablation: Some(Ablation { name: name.to_owned(), is_swept }), ..engine });
+        }
     }
-    let repeated = |index: &usize| engines[..*index].iter().any(|earlier| earlier.name == engines[*index].name);
-    match (0..engines.len()).find(repeated) {
-        Some(index) => Err(usage::wrong_call(format!("the engine `{}` is given twice", engines[index].name))),
-        None => Ok(engines),
-    }
+    Ok(engines)
+}
+
+/// The engine that the others are compared with: `jit`, or else the first.
+pub fn reference(engines: &[Engine]) -> usize {
+    engines.iter().position(|engine| engine.name == JIT).unwrap_or(0)
+}
+
+/// Pairs of engines whose times are divided. Crease's other engines are measured against the reference, and it is
+/// measured against HotSpot's.
+pub fn comparisons(engines: &[Engine]) -> impl Iterator<Item = (usize, usize)> {
+    let reference = reference(engines);
+    let is_yardstick = move |other: usize| engines[other].is_hotspot && !engines[reference].is_hotspot;
+    let others = (0..engines.len()).filter(move |&other| other != reference);
+    others.map(move |other| if is_yardstick(other) { (reference, other) } else { (other, reference) })
 }
 
 impl Engine {
@@ -61,6 +94,7 @@ impl Engine {
             program: std::env::current_exe().context("cannot find the crease executable")?,
             launcher_arguments: vec!["run".into(), "--jdk".into(), jdk.home.clone().into()],
             flags: vm.to_flags().into_iter().chain(flags.iter().map(|&flag| flag.to_owned())).collect(),
+            ablation: None,
         })
     }
 
@@ -72,7 +106,12 @@ impl Engine {
             program: jdk.tool("java")?,
             launcher_arguments: Vec::new(),
             flags: flags.iter().chain(&[HOTSPOT_COLLECTOR]).map(|&flag| flag.to_owned()).collect(),
+            ablation: None,
         })
+    }
+
+    pub fn is_swept(&self) -> bool {
+        self.ablation.as_ref().is_some_and(|ablation| ablation.is_swept)
     }
 
     /// The engine's flags and then a benchmark's. HotSpot refuses two collectors, so ours yields to the benchmark's.

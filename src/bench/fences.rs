@@ -3,7 +3,7 @@
 
 use crease_classfile::attributes::Annotation;
 
-use super::benchmark::{Benchmark, Plan};
+use super::benchmark::{Plan, Role};
 use super::discover::jmh;
 use crate::java::targets::Targets;
 
@@ -28,9 +28,10 @@ pub fn of_targets(targets: &Targets) -> Vec<String> {
     flags
 }
 
-/// The flag that puts the benchmark method into its measuring loop, or keeps it out.
-pub fn of_benchmark(benchmark: &Benchmark, plan: &Plan) -> String {
-    flag(if plan.inline { "inline" } else { "dontinline" }, &benchmark.method.class, &benchmark.method.name)
+/// The flags that put the benchmark's methods into their measuring loops, or keep them out.
+pub fn of_benchmark(plan: &Plan) -> Vec<String> {
+    let command = |role: &Role| if role.inline { "inline" } else { "dontinline" };
+    plan.roles.iter().map(|role| flag(command(role), &role.method.class, &role.method.name)).collect()
 }
 
 /// The command that a `@CompilerControl` among these stands for.

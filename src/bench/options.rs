@@ -3,13 +3,18 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use anyhow::Result;
 use clap::{Args, value_parser};
 use regex_lite::Regex;
 
-use super::units::{Mode, TimeUnit, parse_time};
+use super::benchmark::Threads;
+use super::units::{Mode, TimeUnit, parse_percent, parse_time};
 use crate::cli::{Libraries, VmOptions, parse_pass};
+use crate::usage;
 
-const SCHEDULE: &str = "Schedule, as in JMH (-wi, -bm and -tu work with one dash)";
+pub const ALL_PASSES: &str = "all";
+const ADAPTIVE: &str = "Adaptive schedule";
+const SCHEDULE: &str = "As in JMH (one dash works too, as in -wi)";
 
 #[derive(Args)]
 pub struct BenchOptions {
@@ -21,8 +26,11 @@ pub struct BenchOptions {
     /// Run only the benchmarks whose full name contains a match
     #[arg(long, value_name = "REGEX")]
     pub include: Vec<Regex>,
+    /// Leave out the benchmarks whose full name contains a match
+    #[arg(long, short = 'e', value_name = "REGEX")]
+    pub exclude: Vec<Regex>,
     /// Print the benchmarks' names and run nothing
-    #[arg(long)]
+    #[arg(long, short = 'l')]
     pub list: bool,
     /// Any of interp, jit, hotspot, hotspot-c1 and hotspot-int
     #[arg(long, value_name = "ENGINE,...", value_delimiter = ',', default_value = "interp,jit,hotspot")]
@@ -30,17 +38,22 @@ pub struct BenchOptions {
     /// The JDK, of any version, that the hotspot engines use [default: the same as --jdk]
     #[arg(long, value_name = "DIR")]
     pub hotspot: Option<PathBuf>,
-    /// For each pass, add the engine jit-without-PASS
-    #[arg(long, value_name = "PASS,...", value_delimiter = ',', value_parser = parse_pass)]
+    /// For each pass or integer rule, add the engine jit-without-PASS; `all` ranks the passes that fire
+    #[arg(long, value_name = "PASS,...", value_delimiter = ',', value_parser = parse_ablation)]
     pub ablate: Vec<String>,
-    /// Also write the results in JMH's JSON format
-    #[arg(long, value_name = "FILE")]
-    pub json: Option<PathBuf>,
+    #[command(flatten)]
+    pub files: ReportFiles,
     #[command(flatten)]
     pub vm: VmOptions,
 
-    /// Follow the source's forks and iterations, instead of the adaptive schedule
-    #[arg(long, help_heading = SCHEDULE)]
+    /// Stop when every interval is within this part of its figure
+    #[arg(long, value_name = "PERCENT", value_parser = parse_percent, default_value = "2", help_heading = ADAPTIVE)]
+    pub precision: f64,
+    /// Or when this time is up, for each benchmark and engine
+    #[arg(long, value_name = "TIME", value_parser = parse_time, default_value = "1200ms", help_heading = ADAPTIVE)]
+    pub budget: Duration,
+    /// Follow the source's forks and iterations, instead
+    #[arg(long, help_heading = ADAPTIVE)]
     pub as_annotated: bool,
     /// Processes for each benchmark and engine
     #[arg(short = 'f', value_name = "N", value_parser = value_parser!(u32).range(1..), help_heading = SCHEDULE)]
@@ -60,15 +73,76 @@ pub struct BenchOptions {
     /// Replace the values of a @Param
     #[arg(short = 'p', value_name = "NAME=VALUE,...", value_parser = parse_param, help_heading = SCHEDULE)]
     pub params: Vec<(String, Vec<String>)>,
-    /// What to report
-    #[arg(long = "bm", value_name = "MODE,...", value_delimiter = ',', help_heading = SCHEDULE)]
-    pub modes: Vec<Mode>,
+    /// What to report: thrpt, avgt, sample, ss or all
+    #[arg(long = "bm", value_name = "MODE,...", value_delimiter = ',', value_parser = parse_modes, help_heading = SCHEDULE)]
+    pub modes: Vec<Modes>,
     /// The unit of time in scores: ns, us, ms, s or m
     #[arg(long = "tu", value_name = "UNIT", value_parser = TimeUnit::parse, help_heading = SCHEDULE)]
     pub unit: Option<TimeUnit>,
-    /// Threads, overriding @Threads; only 1 is supported
+    /// Threads: a number, max or halfmax
     #[arg(short = 't', value_name = "N", value_parser = parse_threads, help_heading = SCHEDULE)]
-    pub threads: Option<i32>,
+    pub threads: Option<Threads>,
+    /// How long an iteration may overrun before the benchmark fails [default: 30s]
+    #[arg(long = "to", value_name = "TIME", value_parser = parse_time, help_heading = SCHEDULE)]
+    pub timeout: Option<Duration>,
+    /// Replace the jvmArgs of @Fork; spaces separate them
+    #[arg(long = "jvmArgs", value_name = "ARGS", allow_hyphen_values = true, help_heading = SCHEDULE)]
+    pub jvm_args: Option<String>,
+    /// Replace the jvmArgsAppend of @Fork
+    #[arg(long = "jvmArgsAppend", value_name = "ARGS", allow_hyphen_values = true, help_heading = SCHEDULE)]
+    pub jvm_args_append: Option<String>,
+}
+
+/// The files to write, beside the table.
+#[derive(Args)]
+#[command(next_help_heading = "Reports")]
+pub struct ReportFiles {
+    /// Also write the results in JMH's JSON format
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    /// Also write them in JMH's CSV format
+    #[arg(long, value_name = "FILE")]
+    pub csv: Option<PathBuf>,
+    /// Also write the table in Markdown, for a pull request
+    #[arg(long, value_name = "FILE")]
+    pub markdown: Option<PathBuf>,
+    /// Also write one page with the table, plots and each benchmark's IR
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+}
+
+/// One word's worth. The alias keeps clap from reading a list of lists into it.
+type Modes = Vec<Mode>;
+
+impl BenchOptions {
+    pub fn ablates_all(&self) -> bool {
+        self.ablate.iter().any(|name| name == ALL_PASSES)
+    }
+}
+
+/// JMH's options have one dash, which clap's long ones cannot. Those that are not supported are refused here, or clap
+/// would take `-prof` for `-p rof`.
+pub fn respell(argument: &str) -> Result<Option<String>> {
+    let instead = match argument {
+        "-wi" | "-bm" | "-tu" | "-to" | "-jvmArgs" | "-jvmArgsAppend" => return Ok(Some(format!("-{argument}"))),
+        "-rf" | "-rff" => "use --json, --csv, --markdown or --html",
+        "-prof" => "allocation is always measured, and `crease dump` shows the code",
+        "-jvm" => "use --hotspot",
+        "-jvmArgsPrepend" => "use -jvmArgs",
+        "-wf" | "-bs" | "-wbs" | "-opi" | "-tg" => "use its annotation",
+        "-foe" => "a failure always makes the exit status 1",
+        "-gc" | "-si" | "-wm" | "-wmb" | "-lp" | "-lprof" | "-lrf" => "see `crease bench --help`",
+        _ => return Ok(None),
+    };
+    Err(usage::wrong_call(format!("JMH's {argument} is not supported; {instead}")))
+}
+
+fn parse_ablation(name: &str) -> Result<String> {
+    if name == ALL_PASSES { Ok(name.to_owned()) } else { parse_pass(name) }
+}
+
+fn parse_modes(text: &str) -> Result<Modes, &'static str> {
+    Mode::named(text).ok_or("expected thrpt, avgt, sample, ss or all")
 }
 
 fn parse_param(text: &str) -> Result<(String, Vec<String>), &'static str> {
@@ -76,6 +150,11 @@ fn parse_param(text: &str) -> Result<(String, Vec<String>), &'static str> {
     Ok((name.to_owned(), values.split(',').map(str::to_owned).collect()))
 }
 
-fn parse_threads(text: &str) -> Result<i32, &'static str> {
-    if text == "1" { Ok(1) } else { Err("only one thread is supported") }
+fn parse_threads(text: &str) -> Result<Threads, &'static str> {
+    match (text, text.parse()) {
+        ("max", _) => Ok(Threads::Max),
+        ("halfmax", _) => Ok(Threads::HalfMax),
+        (_, Ok(count @ 1..)) => Ok(Threads::Count(count)),
+        _ => Err("expected a number from 1, max or halfmax"),
+    }
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use super::report::printable;
 use crate::output;
 
 pub struct Progress(ProgressBar);
@@ -16,7 +17,7 @@ impl Progress {
     }
 
     pub fn begin(&self, index: usize, count: usize, title: &str) {
-        let message = format!("[{}/{count}] {title}", index + 1);
+        let message = format!("[{}/{count}] {}", index + 1, printable(title));
         if self.0.is_hidden() {
             output::note(&message);
         }
@@ -31,6 +32,6 @@ impl Progress {
     /// Prints a heading with text indented under it.
     pub fn note(&self, heading: &str, text: &str) {
         let body: String = text.trim_end().lines().map(|line| format!("\n    {line}")).collect();
-        self.0.suspend(|| output::note(&format!("{}:{body}", console::style(heading).for_stderr().bold())));
+        self.0.suspend(|| output::note(&format!("{}:{body}", console::style(printable(heading)).for_stderr().bold())));
     }
 }

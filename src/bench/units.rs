@@ -2,29 +2,38 @@
 
 use std::time::Duration;
 
-use clap::ValueEnum;
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
-    #[value(name = "thrpt", alias = "Throughput")]
     Throughput,
-    #[value(name = "avgt", alias = "AverageTime")]
     AverageTime,
+    SampleTime,
+    SingleShotTime,
 }
 
 impl Mode {
+    /// Each with its name in Java and its label, in the order of the variants.
+    const ALL: [(Mode, &str, &str); 4] = [
+        (Mode::Throughput, "Throughput", "thrpt"),
+        (Mode::AverageTime, "AverageTime", "avgt"),
+        (Mode::SampleTime, "SampleTime", "sample"),
+        (Mode::SingleShotTime, "SingleShotTime", "ss"),
+    ];
+
+    /// The mode with this name or label, or for `all` the four.
+    pub fn named(text: &str) -> Option<Vec<Mode>> {
+        let matching = Mode::ALL.iter().filter(|&&(_, name, label)| [name, label, "All", "all"].contains(&text));
+        Some(matching.map(|&(mode, ..)| mode).collect()).filter(|modes: &Vec<Mode>| !modes.is_empty())
+    }
+
     pub fn label(self) -> &'static str {
-        match self {
-            Mode::Throughput => "thrpt",
-            Mode::AverageTime => "avgt",
-        }
+        Mode::ALL[self as usize].2
     }
 }
 
 #[derive(Clone, Copy)]
 pub struct TimeUnit {
     /// The constant of `java.util.concurrent.TimeUnit`.
-    constant: &'static str,
+    pub constant: &'static str,
     label: &'static str,
     nanos: u64,
 }
@@ -79,24 +88,44 @@ pub fn format_time(time: Duration) -> String {
 pub struct Scale {
     pub mode: Mode,
     pub unit: TimeUnit,
-    pub operations_per_call: u32,
+    /// Less than one where a batch of calls is one operation.
+    pub operations_per_call: f64,
 }
 
 impl Scale {
+    /// The scale that a label such as `ops/ms` or `ns/op` stands for.
+    pub fn from_label(label: &str) -> Option<Scale> {
+        let (mode, unit) = match label.split_once('/')? {
+            ("ops", unit) => (Mode::Throughput, unit),
+            (unit, "op") => (Mode::AverageTime, unit),
+            _ => return None,
+        };
+        Some(Scale { mode, unit: TimeUnit::parse(unit).ok()?, operations_per_call: 1.0 })
+    }
+
+    pub fn is_rate(self) -> bool {
+        self.mode == Mode::Throughput
+    }
+
     pub fn score(self, nanos_per_call: f64) -> f64 {
-        let time = nanos_per_call / f64::from(self.operations_per_call) / self.unit.nanos as f64;
-        match self.mode {
-            Mode::Throughput => time.recip(),
-            Mode::AverageTime => time,
-        }
+        let time = nanos_per_call / self.operations_per_call / self.unit.nanos as f64;
+        if self.is_rate() { time.recip() } else { time }
+    }
+
+    /// The inverse of `score`.
+    pub fn nanos_per_call(self, score: f64) -> f64 {
+        (if self.is_rate() { score.recip() } else { score }) * self.unit.nanos as f64 * self.operations_per_call
     }
 
     pub fn label(self) -> String {
-        match self.mode {
-            Mode::Throughput => format!("ops/{}", self.unit.label),
-            Mode::AverageTime => format!("{}/op", self.unit.label),
-        }
+        if self.is_rate() { format!("ops/{}", self.unit.label) } else { format!("{}/op", self.unit.label) }
     }
+}
+
+/// Reads a percentage such as `5` or `2.5%`, as a part of one.
+pub fn parse_percent(text: &str) -> Result<f64, &'static str> {
+    let percent = text.trim_end_matches('%').parse().ok().filter(|percent: &f64| (0.0..1e9).contains(percent));
+    percent.map(|percent| percent / 100.0).ok_or("expected a percentage, such as 5 or 2.5")
 }
 
 #[cfg(test)]
@@ -116,7 +145,7 @@ mod tests {
 
     #[test]
     fn scores_follow_mode_unit_and_operations() {
-        let scale = Scale { mode: Mode::AverageTime, unit: TimeUnit::parse("us").unwrap(), operations_per_call: 4 };
+        let scale = Scale { mode: Mode::AverageTime, unit: TimeUnit::parse("us").unwrap(), operations_per_call: 4.0 };
         assert_eq!((scale.score(2000.0), scale.label().as_str()), (0.5, "us/op"));
         let scale = Scale { mode: Mode::Throughput, ..scale };
         assert_eq!((scale.score(2000.0), scale.label().as_str()), (2.0, "ops/us"));

@@ -71,8 +71,8 @@ impl<'a> WarmUp<'a> {
 
         let (outcome, printed) = match *program {
             Program::Benchmark(benchmark, plan) => {
-                jvm_args.push(fences::of_benchmark(benchmark, plan));
-                jvm_args.extend_from_slice(&plan.settings.jvm_args);
+                jvm_args.extend(fences::of_benchmark(plan));
+                jvm_args.extend(plan.settings.jvm_args.concat());
                 run_benchmark(command(&jvm_args, &driver::class_name(benchmark))?, plan)?
             }
             Program::Main(class) => run_main(&mut command(&jvm_args, &class.binary_name())?)?,
@@ -106,7 +106,8 @@ fn run_benchmark(command: Command, plan: &Plan) -> Result<(Result<()>, String)> 
     let first = |(name, values): (&String, &Vec<String>)| Some((name.clone(), values.first()?.clone()));
     let mut child = Child::spawn(command, &plan.params.iter().filter_map(first).collect::<Vec<_>>())?;
     let count = if plan.style == Style::Art { ART_COUNT } else { JMH_CALLS };
-    let outcome = child.ready().and_then(|_| child.repeat(count)).and_then(|()| child.finish());
+    let outcome =
+        child.booted().and_then(|_| child.set_up()).and_then(|()| child.repeat(count)).and_then(|()| child.finish());
     Ok((outcome, child.into_output()))
 }
 

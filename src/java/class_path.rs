@@ -48,19 +48,25 @@ impl ClassPath {
         std::env::join_paths(&self.0).context("a folder or jar on the class path has `:` in its path")
     }
 
-    /// The first class with this internal name.
-    pub fn find(&self, name: &str) -> Result<Option<&'static Class>> {
+    /// The first folder or jar that has a class of this internal name.
+    pub fn entry_with(&self, name: &str) -> Result<Option<&Path>> {
         let file_name = format!("{name}.class");
         for entry in &self.0 {
-            if entry.is_file() {
-                if let Some(class) = Jar::open(entry)?.read(&file_name)? {
-                    return Ok(Some(class));
-                }
-            } else if entry.join(&file_name).is_file() {
-                return read_class(&entry.join(file_name)).map(Some);
+            let is_in_jar = entry.is_file() && Jar::open(entry)?.archive.index_for_name(&file_name).is_some();
+            if is_in_jar || entry.join(&file_name).is_file() {
+                return Ok(Some(entry));
             }
         }
         Ok(None)
+    }
+
+    /// The first class with this internal name.
+    pub fn find(&self, name: &str) -> Result<Option<&'static Class>> {
+        let file_name = format!("{name}.class");
+        match self.entry_with(name)? {
+            Some(jar) if jar.is_file() => Jar::open(jar)?.read(&file_name),
+            folder => folder.map(|folder| read_class(&folder.join(file_name))).transpose(),
+        }
     }
 }
 

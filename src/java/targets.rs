@@ -65,6 +65,7 @@ impl Targets {
             classes.splice(..0, classes_under(&folder)?);
             entries.insert(1, folder);
         }
+        classes.retain(|class| !is_jmhs(Path::new(class.name())));
         let classes = classes.into_iter().rev().map(|class| (class.name(), class)).collect();
         Ok(Targets { classes, class_path: entries.into_iter().collect() })
     }
@@ -88,7 +89,7 @@ fn sort(targets: &[PathBuf]) -> Result<Sorted<'_>> {
     for target in targets {
         let workloads = bundled::select(target.as_os_str());
         if target.is_dir() {
-            sorted.sources.extend(files_under(target, &["java"])?);
+            sorted.sources.extend(files_under(target, &["java"])?.into_iter().filter(|file| !is_generated(file)));
             sorted.class_files.extend(files_under(target, &["class"])?);
         } else if !workloads.is_empty() {
             sorted.workloads.extend(workloads);
@@ -105,6 +106,17 @@ fn sort(targets: &[PathBuf]) -> Result<Sorted<'_>> {
         }
     }
     Ok(sorted)
+}
+
+/// Whether JMH's annotation processor wrote this. Our drivers take the place of its own.
+fn is_generated(file: &Path) -> bool {
+    file.parent().is_some_and(|folder| folder.ends_with("jmh_generated"))
+}
+
+/// Whether this is one of the classes that JMH's build packs beside the user's.
+fn is_jmhs(class: &Path) -> bool {
+    const PARTS: [&str; 6] = ["generators", "infra", "profile", "results", "runner", "util"];
+    is_generated(class) || PARTS.iter().any(|part| class.starts_with(Path::new("org/openjdk/jmh").join(part)))
 }
 
 fn missing(target: &str) -> anyhow::Error {

@@ -62,7 +62,7 @@ pub fn run(arguments: Vec<OsString>) -> Result<ExitCode> {
     let class_path = class_path.as_deref().map(ClassPath::parse).unwrap_or_default();
 
     let (jdk, main, class_path) = match action {
-        Action::Help => return crate::run_tool(cli::parse(["run".into(), "--help".into()])),
+        Action::Help => return crate::run_tool(cli::parse(["run".into(), "--help".into()])?),
         Action::Version => {
             output::note(&version(&find_jdk()?));
             return Ok(ExitCode::SUCCESS);
@@ -96,7 +96,7 @@ pub fn run(arguments: Vec<OsString>) -> Result<ExitCode> {
 
 /// Without this, `crease bnech` would be answered with a missing class.
 pub fn refuse_mistyped_command(word: &str) -> Result<()> {
-    const COMMANDS: [&str; 4] = ["run", "bench", "dump", "passes"];
+    const COMMANDS: [&str; 5] = ["run", "bench", "compare", "dump", "passes"];
     let could_be_class = std::env::var_os("CLASSPATH").is_some() || Path::new(&format!("{word}.class")).exists();
     if word.chars().all(char::is_lowercase) && !could_be_class {
         return Err(usage::unknown("command or class", word, COMMANDS));

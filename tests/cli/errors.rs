@@ -55,12 +55,14 @@ fn values_that_mean_nothing() {
         ("Gone.java", "Gone.java: no such file"),
         ("--cache-slots 1000", "a power of two"),
         ("-r 1.5s", "a whole number and a unit"),
-        ("-bm sample", "thrpt, avgt"),
-        ("-t 4", "only one thread"),
+        ("-bm fastest", "thrpt, avgt"),
+        ("-t 0", "max or halfmax"),
+        ("-prof gc", "JMH's -prof is not supported"),
+        ("--precision -", "a percentage"),
+        ("--ablate shift", "did you mean `shifts`?"),
         ("-f 0", "-f"),
         ("--include (", "--include"),
-        ("--include nothing", "matches no benchmark"),
-        ("--engines jit,jit", "given twice"),
+        ("--include nothing", "leave no benchmark"),
         ("AddArray2 -p size=1", "unknown @Param `size`"),
     ] {
         folder.crease(&format!("bench {arguments}")).refuses(2, message);

@@ -1,4 +1,4 @@
-//! The command line, as a person uses it. The harness is tested on HotSpot, apart from any fault in the VM.
+//! The command line, as a person uses it.
 
 mod bench;
 mod dump;

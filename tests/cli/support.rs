@@ -37,11 +37,11 @@ impl Folder {
     }
 
     /// Runs a program of the JDK's, which must succeed.
-    pub fn jdk_tool(&self, line: &str) {
+    pub fn jdk_tool(&self, line: &str) -> Outcome {
         let (tool, arguments) = line.split_once(' ').unwrap();
         let tool = std::env::var_os("JAVA_HOME").map_or(tool.into(), |home| Path::new(&home).join("bin").join(tool));
         Outcome::of(Command::new(tool).args(arguments.split(' ')).current_dir(self.0.path()).env("LC_ALL", "C.UTF-8"))
-            .exits(0);
+            .exits(0)
     }
 }
 

@@ -32,9 +32,12 @@ pub fn members<'a, 'b>(value: &'a ElementValue<'b>) -> &'a [ElementValue<'b>] {
     if let ElementValue::Array(members) = value { members } else { std::slice::from_ref(value) }
 }
 
+pub fn text<'a>(value: &ElementValue<'a>) -> Option<&'a str> {
+    if let ElementValue::String(text) = *value { Some(text) } else { None }
+}
+
 /// One or more strings, if they are set.
 pub fn strings(value: &ElementValue) -> Option<Vec<String>> {
-    let text =
-        |value: &ElementValue| if let ElementValue::String(text) = *value { Some(text.to_owned()) } else { None };
-    Some(members(value).iter().filter_map(text).collect()).filter(|texts: &Vec<String>| *texts != [BLANK])
+    Some(members(value).iter().filter_map(text).map(str::to_owned).collect())
+        .filter(|texts: &Vec<String>| *texts != [BLANK])
 }

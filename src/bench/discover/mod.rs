@@ -4,40 +4,59 @@ pub mod jmh;
 mod settings;
 mod states;
 
-use anyhow::{Result, ensure};
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Context, Result, ensure};
 use crease_classfile::AccessFlags;
 use crease_classfile::attributes::Annotation;
 
 use self::settings::Levels;
 use self::states::{States, check_identifier};
-use super::benchmark::{Argument, Benchmark, Call, MethodName, Plan, Style};
+use super::benchmark::{Argument, Benchmark, Call, MethodName, Plan, Role, Scope, Style};
 use super::fences::compiler_control;
 use crate::java::class::{Annotated, Class};
 use crate::java::targets::Targets;
 
+/// A method with the class that declares it.
+type Declared = (&'static Class, &'static Annotated);
+
 /// The benchmarks that the targets' concrete classes declare or inherit, by class and then by name.
 pub fn benchmarks(targets: &Targets) -> Result<Vec<Benchmark>> {
-    let mut benchmarks = Vec::new();
-    for class in targets.classes().filter(|class| !class.file.flags.contains(AccessFlags::ABSTRACT)) {
-        let Some(class_name) = class.source_name()? else { continue };
-        let ancestry = Ancestry::of(class, targets)?;
-        let mut methods = ancestry.methods(|method| style(method).is_some());
-        methods.sort_by_key(|(_, method)| method.member.name);
-        for namesakes in methods.chunk_by(|(_, a), (_, b)| a.member.name == b.member.name) {
-            let (owner, method) = namesakes[0];
-            let (name, descriptor) = (method.member.name.to_owned(), method.member.descriptor.to_owned());
-            benchmarks.push(Benchmark {
-                name: format!("{class_name}.{name}"),
-                class: class.name().to_owned(),
-                method: MethodName { class: owner.name().to_owned(), name, descriptor },
-                plan: match namesakes {
-                    [_] => plan(targets, &ancestry, owner, method).map_err(|refusal| format!("{refusal:#}")),
-                    _ => Err("two benchmarks have this name".to_owned()),
-                },
-            });
-        }
+    let concrete = targets.classes().filter(|class| !class.file.flags.contains(AccessFlags::ABSTRACT));
+    Ok(concrete.map(|class| in_class(targets, class)).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+/// The benchmark that does nothing.
+pub fn empty(targets: &Targets) -> Result<Benchmark> {
+    let class = targets.find("crease/Empty")?.context("the benchmark API has no empty benchmark")?;
+    in_class(targets, class)?.pop().context("the empty benchmark has no method")
+}
+
+fn in_class(targets: &Targets, class: &'static Class) -> Result<Vec<Benchmark>> {
+    let Some(class_name) = class.source_name()? else { return Ok(Vec::new()) };
+    let ancestry = Ancestry::of(class, targets)?;
+    let name = |(_, method): &Declared| group(method).unwrap_or(method.member.name);
+    let mut methods = ancestry.methods(|method| style(method).is_some());
+    methods.sort_by_key(|declared| (name(declared), declared.1.member.name));
+    let benchmark = |methods: &[Declared]| Benchmark {
+        name: format!("{class_name}.{}", name(&methods[0])),
+        class: class.name().to_owned(),
+        method: method_name(methods[0]),
+        plan: plan(targets, &ancestry, methods).map_err(|refusal| format!("{refusal:#}")),
+    };
+    Ok(methods.chunk_by(|a, b| name(a) == name(b)).map(benchmark).collect())
+}
+
+fn method_name((owner, Annotated { member, .. }): Declared) -> MethodName {
+    MethodName {
+        class: owner.name().to_owned(),
+        name: member.name.to_owned(),
+        descriptor: member.descriptor.to_owned(),
     }
-    Ok(benchmarks)
+}
+
+fn group(method: &'static Annotated) -> Option<&'static str> {
+    jmh::find(&method.annotations, "Group").map(|group| group.get("value").and_then(jmh::text).unwrap_or("group"))
 }
 
 fn style(method: &Annotated) -> Option<Style> {
@@ -48,26 +67,38 @@ fn style(method: &Annotated) -> Option<Style> {
     if jmh::find(&method.annotations, "Benchmark").is_some() { Some(Style::Jmh) } else { is_art.then_some(Style::Art) }
 }
 
-fn plan(targets: &Targets, ancestry: &Ancestry, owner: &Class, method: &Annotated) -> Result<Plan> {
-    let (member, style) = (&method.member, style(method).expect("it was found by its style"));
-    check_identifier(member.name)?;
-    let levels = [&method.annotations].into_iter().chain(ancestry.classes.iter().map(|class| &class.annotations));
-    let settings = Levels(levels.map(Vec::as_slice).collect()).settings(style)?;
+fn plan(targets: &Targets, ancestry: &Ancestry, methods: &[Declared]) -> Result<Plan> {
+    let names: BTreeSet<&str> = methods.iter().map(|(_, method)| method.member.name).collect();
+    let groups: Option<Vec<&str>> = methods.iter().map(|(_, method)| group(method)).collect();
+    ensure!(names.len() == methods.len() && (groups.is_some() || names.len() == 1), "two benchmarks have this name");
+    names.into_iter().chain(groups.iter().flatten().copied()).try_for_each(check_identifier)?;
 
-    let mut states = States::new(targets, ancestry.classes[0].package());
-    let receiver = states.instance(ancestry)?;
-    let arguments = if style == Style::Art { vec![Argument::Count] } else { states.arguments(member)? };
-    let control = compiler_control(&method.annotations).or(compiler_control(&owner.annotations));
-    let may_inline = style == Style::Jmh && !member.name.starts_with("$noinline$");
-    Ok(Plan {
-        style,
-        call: Call { receiver, method: member.name.to_owned(), arguments },
-        returns_value: !member.descriptor.ends_with(")V"),
-        inline: control.map_or(may_inline, |command| command == "inline"),
-        states: states.states,
-        params: states.params,
-        settings,
-    })
+    let style = style(methods[0].1).expect("it was found by its style");
+    let own = methods.iter().map(|(_, method)| &method.annotations);
+    let levels = own.chain(ancestry.classes.iter().map(|class| &class.annotations));
+    let settings = Levels(levels.map(Vec::as_slice).collect()).settings(style)?;
+    let mut params = BTreeMap::new();
+    let mut role = |&(owner, method): &Declared| {
+        let mut states = States::new(targets, ancestry.classes[0].package(), &mut params);
+        let receiver = states.instance(ancestry)?;
+        let arguments = if style == Style::Art { vec![Argument::Count] } else { states.arguments(&method.member)? };
+        let needs_group = states.states.iter().any(|state| state.scope == Scope::Group);
+        ensure!(groups.is_some() || !needs_group, "only a @Group method may use a Scope.Group state");
+        let threads = jmh::find(&method.annotations, "GroupThreads").and_then(|threads| threads.get("value"));
+        let threads = threads.map_or(Some(1), jmh::count).filter(|&threads| threads > 0);
+        let control = compiler_control(&method.annotations).or(compiler_control(&owner.annotations));
+        let may_inline = style == Style::Jmh && !method.member.name.starts_with("$noinline$");
+        Ok(Role {
+            method: method_name((owner, method)),
+            threads: threads.context("@GroupThreads must be positive")?,
+            call: Call { receiver, arguments },
+            inline: control.map_or(may_inline, |command| command == "inline"),
+            states: states.states,
+            counters: states.counters,
+        })
+    };
+    let roles = methods.iter().map(&mut role).collect::<Result<_>>()?;
+    Ok(Plan { style, roles, params, settings })
 }
 
 /// A class and its superclasses, as far as the JDK's.
@@ -96,7 +127,7 @@ impl Ancestry {
     }
 
     /// The wanted methods with their declaring classes. One that overrides another stands for both.
-    fn methods(&self, wanted: impl Fn(&Annotated) -> bool) -> Vec<(&'static Class, &'static Annotated)> {
+    fn methods(&self, wanted: impl Fn(&Annotated) -> bool) -> Vec<Declared> {
         let signature = |method: &'static Annotated| (method.member.name, method.member.descriptor.split(')').next());
         let mut methods = Vec::new();
         for &class in &self.classes {

@@ -6,31 +6,41 @@ use anyhow::{Context, Result, bail, ensure};
 use crease_classfile::{AccessFlags, FieldType, Member, MethodDescriptor};
 
 use super::{Ancestry, jmh};
-use crate::bench::benchmark::{Argument, Fixture, Moment, ParamField, State};
+use crate::bench::benchmark::{Argument, Counter, Fixture, Moment, ParamField, Scope, State};
 use crate::java::class::{Annotated, Class};
 use crate::java::targets::Targets;
+
+const INFRA: [(&str, &str); 5] = [
+    ("Blackhole", "blackhole"),
+    ("Control", "control"),
+    ("BenchmarkParams", "benchmarkParams"),
+    ("IterationParams", "iterationParams"),
+    ("ThreadParams", "threadParams"),
+];
 
 pub struct States<'a> {
     targets: &'a Targets,
     /// The driver's package, from which everything must be accessible.
     package: &'a str,
-    /// The index of the one instance of each class whose scope is the benchmark.
+    /// The index of the one instance of each class that threads share.
     shared: BTreeMap<&'static str, usize>,
     /// The classes whose fixtures are being resolved.
     unfinished: Vec<&'static str>,
+    params: &'a mut BTreeMap<String, Vec<String>>,
     pub states: Vec<State>,
-    pub params: BTreeMap<String, Vec<String>>,
+    pub counters: Vec<Counter>,
 }
 
 impl<'a> States<'a> {
-    pub fn new(targets: &'a Targets, package: &'a str) -> States<'a> {
+    pub fn new(targets: &'a Targets, package: &'a str, params: &'a mut BTreeMap<String, Vec<String>>) -> States<'a> {
         States {
             targets,
             package,
             shared: BTreeMap::new(),
             unfinished: Vec::new(),
             states: Vec::new(),
-            params: BTreeMap::new(),
+            params,
+            counters: Vec::new(),
         }
     }
 
@@ -45,19 +55,22 @@ impl<'a> States<'a> {
             bail!(not_found(missing));
         }
         let scope = scope(ancestry);
-        ensure!(scope != Some("Group"), "Scope.Group is not supported");
-        ensure!(ancestry.annotation("AuxCounters").is_none(), "@AuxCounters is not supported");
-
         self.unfinished.push(class.name());
         let state = State {
             class: self.constructible(class)?,
+            is_final: class.file.flags.contains(AccessFlags::FINAL),
+            scope: scope.unwrap_or(Scope::Thread),
             params: self.params(ancestry)?,
             fixtures: self.fixtures(ancestry)?,
         };
         self.unfinished.pop();
         let is_plain = state.params.is_empty() && state.fixtures.is_empty();
         ensure!(scope.is_some() || is_plain, "{} has @Param, @Setup or @TearDown, but is not a @State", state.class);
-        if scope == Some("Benchmark") {
+        if let Some(annotation) = jmh::find(&class.annotations, "AuxCounters") {
+            ensure!(state.scope == Scope::Thread, "{} has @AuxCounters, so it needs Scope.Thread", state.class);
+            self.add_counters(class, annotation.get("value").and_then(jmh::constant) == Some("EVENTS"))?;
+        }
+        if state.scope != Scope::Thread {
             self.shared.insert(class.name(), self.states.len());
         }
         self.states.push(state);
@@ -74,12 +87,14 @@ impl<'a> States<'a> {
     }
 
     fn argument(&mut self, method: &Member, parameter: FieldType) -> Result<Argument> {
-        let not_a_state = || format!("{} takes {parameter}, which is neither a @State nor a Blackhole", method.name);
+        let not_a_state =
+            || format!("{} takes {parameter}, which is neither a @State nor one of JMH's types", method.name);
         let name = parameter.class_name().filter(|name| !name.starts_with('[') && !super::is_in_jdk(name));
         match name.with_context(not_a_state)? {
-            "org/openjdk/jmh/infra/Blackhole" => Ok(Argument::Blackhole),
             name if name.starts_with("org/openjdk/jmh/infra/") => {
-                bail!("an argument of type {parameter} is not supported")
+                let known = INFRA.iter().find(|(simple, _)| name.rsplit('/').next() == Some(simple));
+                let (_, field) = known.with_context(|| format!("an argument of type {parameter} is not supported"))?;
+                Ok(Argument::Infra(field))
             }
             name => {
                 let ancestry = Ancestry::of(self.targets.find(name)?.with_context(|| not_found(name))?, self.targets)?;
@@ -129,6 +144,25 @@ impl<'a> States<'a> {
         Ok(fields)
     }
 
+    /// Of the state that is about to be added.
+    fn add_counters(&mut self, class: &Class, counts_events: bool) -> Result<()> {
+        let methods = class.methods.iter().filter(|method| !method.member.descriptor.ends_with(")V"));
+        for Annotated { member, .. } in class.fields.iter().chain(methods) {
+            if !member.flags.contains(AccessFlags::PUBLIC) {
+                continue;
+            }
+            let (name, without_arguments) = (member.name, member.descriptor.strip_prefix("()"));
+            let is_field = without_arguments.is_none();
+            check_identifier(name)?;
+            let is_number = matches!(without_arguments.unwrap_or(member.descriptor), "B" | "S" | "I" | "J" | "F" | "D");
+            ensure!(is_number, "the counter {name} must be a primitive number, and take no arguments");
+            ensure!(!(is_field && member.flags.contains(AccessFlags::FINAL)), "the counter {name} is final");
+            ensure!(self.counters.iter().all(|other| other.name != name), "two counters are called {name}");
+            self.counters.push(Counter { state: self.states.len(), name: name.to_owned(), is_field, counts_events });
+        }
+        Ok(())
+    }
+
     fn enum_constants(&self, field_type: FieldType) -> Result<Vec<String>> {
         let class = field_type.class_name().map(|name| self.targets.find(name)).transpose()?.flatten();
         let constants =
@@ -139,14 +173,15 @@ impl<'a> States<'a> {
     /// JMH runs fixtures in the order of their qualified names, not superclass first.
     fn fixtures(&mut self, ancestry: &Ancestry) -> Result<Vec<Fixture>> {
         let mut due = Vec::new();
-        for (annotation, trial, iteration) in [
-            ("Setup", Moment::BeforeTrial, Moment::BeforeIteration),
-            ("TearDown", Moment::AfterTrial, Moment::AfterIteration),
+        for (annotation, trial, iteration, invocation) in [
+            ("Setup", Moment::BeforeTrial, Moment::BeforeIteration, Moment::BeforeInvocation),
+            ("TearDown", Moment::AfterTrial, Moment::AfterIteration, Moment::AfterInvocation),
         ] {
             for (class, method) in ancestry.methods(|method| jmh::find(&method.annotations, annotation).is_some()) {
                 let moment = match level(method, annotation) {
                     "Trial" => trial,
                     "Iteration" => iteration,
+                    "Invocation" => invocation,
                     level => bail!("@{annotation}(Level.{level}) is not supported"),
                 };
                 check_identifier(method.member.name)?;
@@ -160,8 +195,12 @@ impl<'a> States<'a> {
     }
 }
 
-fn scope(ancestry: &Ancestry) -> Option<&'static str> {
-    jmh::constant(ancestry.annotation("State")?.get("value")?)
+fn scope(ancestry: &Ancestry) -> Option<Scope> {
+    Some(match jmh::constant(ancestry.annotation("State")?.get("value")?)? {
+        "Benchmark" => Scope::Benchmark,
+        "Group" => Scope::Group,
+        _ => Scope::Thread,
+    })
 }
 
 fn level(fixture: &Annotated, annotation: &str) -> &'static str {
@@ -177,6 +216,6 @@ fn not_found(class: &str) -> String {
 pub fn check_identifier(name: &str) -> Result<()> {
     let is_plain =
         name.chars().all(|letter| !letter.is_ascii() || letter.is_ascii_alphanumeric() || "_$".contains(letter));
-    ensure!(is_plain, "`{name}` is not a Java identifier");
+    ensure!(is_plain && !name.is_empty(), "`{name}` is not a Java identifier");
     Ok(())
 }

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::{Serialize, Serializer};
 
-use super::{Cell, Row};
+use super::params_with_engine;
 use crate::bench::engine::Engine;
-use crate::bench::schedule::{Iterations, SAMPLE_TIME};
-use crate::bench::statistics::{Summary, percentile, summarise};
+use crate::bench::results::statistics::Distribution;
+use crate::bench::results::{Metric, Results, Row};
+use crate::bench::schedule::Phase;
 use crate::bench::units::format_time;
 
 const PERCENTILES: [f64; 10] = [0.0, 50.0, 90.0, 95.0, 99.0, 99.9, 99.99, 99.999, 99.9999, 100.0];
@@ -26,86 +27,102 @@ struct Entry<'a> {
     jdk_version: &'a str,
     vm_name: &'a str,
     vm_version: &'a str,
-    warmup_iterations: u32,
+    warmup_iterations: usize,
     warmup_time: String,
     warmup_batch_size: u32,
     measurement_iterations: usize,
     measurement_time: String,
     measurement_batch_size: u32,
     params: BTreeMap<&'a str, &'a str>,
-    primary_metric: Metric,
-    secondary_metrics: BTreeMap<String, Metric>,
+    primary_metric: Figures,
+    secondary_metrics: BTreeMap<String, Figures>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Metric {
-    score: f64,
-    score_error: MaybeNan,
-    score_confidence: [MaybeNan; 2],
+struct Figures {
+    score: Number,
+    score_error: Number,
+    score_confidence: [Number; 2],
     #[serde(serialize_with = "percentiles")]
-    score_percentiles: Vec<f64>,
+    score_percentiles: Distribution,
     score_unit: String,
-    raw_data: Vec<Vec<f64>>,
+    #[serde(flatten)]
+    raw: Raw,
 }
 
-/// JSON has no NaN, and JMH writes it as a string.
-struct MaybeNan(f64);
+/// By fork, then by iteration.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+enum Raw {
+    RawData(Vec<Vec<Number>>),
+    RawDataHistogram(Vec<Vec<Vec<(f64, u64)>>>),
+}
 
-impl Serialize for MaybeNan {
+/// JSON has only finite numbers, and JMH writes the others as strings.
+struct Number(f64);
+
+impl Serialize for Number {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if self.0.is_nan() { serializer.serialize_str("NaN") } else { serializer.serialize_f64(self.0) }
+        match self.0 {
+            f64::INFINITY => serializer.serialize_str("+INF"),
+            f64::NEG_INFINITY => serializer.serialize_str("-INF"),
+            number if number.is_nan() => serializer.serialize_str("NaN"),
+            number => serializer.serialize_f64(number),
+        }
     }
 }
 
-fn percentiles<S: Serializer>(scores: &[f64], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(PERCENTILES.map(|percent| (format!("{percent:?}"), percentile(scores, percent))))
+fn percentiles<S: Serializer>(all: &Distribution, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(PERCENTILES.map(|percent| (format!("{percent:?}"), Number(all.percentile(percent)))))
+}
+
+impl From<Metric> for Figures {
+    fn from(Metric { unit, score, error, all, forks, histograms }: Metric) -> Figures {
+        let buckets = |fork: &Vec<Distribution>| fork.iter().map(|times| times.buckets().to_vec()).collect();
+        Figures {
+            score: Number(score),
+            score_error: Number(error),
+            score_confidence: [Number(score - error), Number(score + error)],
+            score_percentiles: all,
+            score_unit: unit,
+            raw: match histograms {
+                Some(forks) => Raw::RawDataHistogram(forks.iter().map(buckets).collect()),
+                None => Raw::RawData(forks.into_iter().map(|fork| fork.into_iter().map(Number).collect()).collect()),
+            },
+        }
+    }
 }
 
 /// One entry for each row and engine that did not fail.
-pub fn json(rows: &[Row], engines: &[Engine]) -> Result<String> {
-    let entries: Vec<Entry> = rows
-        .iter()
-        .flat_map(|row| engines.iter().zip(&row.cells).filter_map(move |(engine, cell)| entry(row, engine, cell)))
-        .collect();
-    Ok(serde_json::to_string_pretty(&entries)? + "\n")
+pub fn json(results: &Results) -> Result<String> {
+    let entries = |row| results.engines.iter().enumerate().filter_map(move |(index, engine)| entry(row, index, engine));
+    Ok(serde_json::to_string_pretty(&results.rows.iter().flat_map(entries).collect::<Vec<Entry>>())? + "\n")
 }
 
-fn entry<'a>(row: &'a Row, engine: &'a Engine, cell: &'a Cell) -> Option<Entry<'a>> {
-    let (case, first_fork) = (&row.case, cell.trials.first()?);
-    let scores = cell.scores(case.scale)?;
-    let Summary { mean, error } = summarise(&scores);
-    let time = |iterations: Option<Iterations>| format_time(iterations.map_or(SAMPLE_TIME, |fixed| fixed.time));
-    // A benchmark's own parameter may have the name that we need.
-    let key = |name: &'a str| if name == "engine" { "param.engine" } else { name };
-    let params = case.params.iter().map(|(name, value)| (key(name), value.as_str()));
-    let scores_of = |samples: &[f64]| samples.iter().map(|&time| case.scale.score(time)).collect();
+fn entry<'a>(row: &'a Row, index: usize, engine: &'a Engine) -> Option<Entry<'a>> {
+    let (case, trials) = (&row.case, &row.cells[index].trials);
+    let (primary, first_fork) = (row.primary(index)?, trials.first()?);
+    let time = |phase: Phase| if phase.time.is_zero() { "single-shot".to_owned() } else { format_time(phase.time) };
     Some(Entry {
         jmh_version: concat!("crease-", env!("CARGO_PKG_VERSION")),
         benchmark: &case.benchmark.name,
         mode: case.scale.mode.label(),
-        threads: 1,
-        forks: cell.trials.len(),
+        threads: case.threads(),
+        forks: trials.len(),
         jvm: engine.program.display().to_string(),
-        jvm_args: engine.jvm_args(&row.jvm_args),
+        jvm_args: engine.jvm_args(&case.jvm_args),
         jdk_version: &first_fork.vm.jdk_version,
         vm_name: &first_fork.vm.name,
         vm_version: &first_fork.vm.version,
-        warmup_iterations: first_fork.warm_up_iterations,
+        warmup_iterations: first_fork.warm_up.len(),
         warmup_time: time(case.schedule.warm_up),
-        warmup_batch_size: 1,
+        warmup_batch_size: case.schedule.warm_up.batch_size,
         measurement_iterations: first_fork.samples.len(),
         measurement_time: time(case.schedule.measurement),
-        measurement_batch_size: 1,
-        params: params.chain([("engine", engine.name.as_str())]).collect(),
-        primary_metric: Metric {
-            score: mean,
-            score_error: MaybeNan(error),
-            score_confidence: [MaybeNan(mean - error), MaybeNan(mean + error)],
-            score_percentiles: scores,
-            score_unit: case.scale.label(),
-            raw_data: cell.trials.iter().map(|trial| scores_of(&trial.samples)).collect(),
-        },
-        secondary_metrics: BTreeMap::new(),
+        measurement_batch_size: case.schedule.measurement.batch_size,
+        params: params_with_engine(row, engine),
+        primary_metric: primary.into(),
+        secondary_metrics: row.secondary(index).into_iter().map(|(label, metric)| (label, metric.into())).collect(),
     })
 }

@@ -1,39 +1,55 @@
-//! The results, and the forms in which they are written.
+//! The forms in which results are written.
 
+mod csv;
+pub mod document;
+pub mod figures;
+mod html;
 mod json;
-mod table;
+mod machine;
+mod markdown;
+mod summary;
+mod text;
 
-pub use self::json::json;
-pub use self::table::table;
-use super::case::Case;
-use super::schedule::Trial;
-use super::units::Scale;
+use std::collections::BTreeMap;
 
-pub struct Row<'a> {
-    pub case: Case<'a>,
-    /// What every engine was given, beside its own flags.
-    pub jvm_args: Vec<String>,
-    /// One for each engine.
-    pub cells: Vec<Cell>,
+use anyhow::Result;
+
+pub use self::markdown::markdown;
+pub use self::text::{printable, text};
+use super::engine::Engine;
+use super::options::ReportFiles;
+use super::results::{Results, Row};
+use crate::output;
+
+/// The parameter that names the engine, in JMH's formats.
+pub const ENGINE_PARAM: &str = "engine";
+
+/// Fails now, and not after minutes of measuring.
+pub fn check_files(ReportFiles { json, csv, markdown, html }: &ReportFiles) -> Result<()> {
+    [json, csv, markdown, html].into_iter().flatten().try_for_each(|path| output::check_writable(path))
 }
 
-#[derive(Default)]
-pub struct Cell {
-    /// One for each fork, up to the first that failed.
-    pub trials: Vec<Trial>,
+/// Prints the table and writes the files. One that fails does not cost the others. `ir` is for the page.
+pub fn write(results: &Results, files: &ReportFiles, ir: &dyn Fn(&Row) -> Option<String>) -> Result<()> {
+    let document = summary::of(results);
+    let mut outcome = output::print(&text(&document));
+    let reports: [(_, &dyn Fn() -> Result<String>); 4] = [
+        (&files.json, &|| json::json(results)),
+        (&files.csv, &|| Ok(csv::csv(results))),
+        (&files.markdown, &|| Ok(markdown(&document))),
+        (&files.html, &|| Ok(html::page(results, &document, ir))),
+    ];
+    for (path, report) in reports {
+        if let Some(path) = path {
+            outcome = outcome.and(report().and_then(|report| output::write_file(path, &report)));
+        }
+    }
+    outcome
 }
 
-impl Cell {
-    pub fn failed(&self) -> bool {
-        self.trials.iter().any(|trial| trial.failure.is_some())
-    }
-
-    /// The samples of all forks, in nanoseconds per call; none if a fork failed.
-    fn times(&self) -> Option<Vec<f64>> {
-        (!self.failed()).then(|| self.trials.iter().flat_map(|trial| &trial.samples).copied().collect())
-    }
-
-    fn scores(&self, scale: Scale) -> Option<Vec<f64>> {
-        Some(self.times()?.into_iter().map(|time| scale.score(time)).collect())
-    }
+/// A row's parameters with the engine among them. A benchmark's own may have the name that the engine needs.
+fn params_with_engine<'a>(row: &'a Row, engine: &'a Engine) -> BTreeMap<&'a str, &'a str> {
+    let key = |name: &'a str| if name == ENGINE_PARAM { "param.engine" } else { name };
+    let own = row.case.params.iter().map(|(name, value)| (key(name), value.as_str()));
+    own.chain([(ENGINE_PARAM, engine.name.as_str())]).collect()
 }

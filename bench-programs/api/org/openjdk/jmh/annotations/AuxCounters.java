@@ -9,7 +9,7 @@ import java.lang.annotation.Target;
 @Target(ElementType.TYPE)
 @Retention(RetentionPolicy.RUNTIME)
 public @interface AuxCounters {
-    Type type() default Type.OPERATIONS;
+    Type value() default Type.OPERATIONS;
 
     /** Whether a counter is divided by time. */
     enum Type {

@@ -1,0 +1,58 @@
+package org.openjdk.jmh.infra;
+
+import java.util.Collection;
+import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.runner.options.TimeValue;
+
+/** How the running benchmark is set up. A benchmark or a fixture may take one. */
+public abstract class BenchmarkParams {
+    protected BenchmarkParams() {}
+
+    public abstract String getBenchmark();
+
+    public abstract Mode getMode();
+
+    public abstract TimeUnit getTimeUnit();
+
+    public abstract int getOpsPerInvocation();
+
+    /** The fewest, where the schedule is adaptive. */
+    public abstract int getForks();
+
+    public abstract int getWarmupForks();
+
+    public abstract IterationParams getWarmup();
+
+    public abstract IterationParams getMeasurement();
+
+    public abstract TimeValue getTimeout();
+
+    /** Whether threads make untimed calls until all of them are running. */
+    public abstract boolean shouldSynchIterations();
+
+    public abstract int getThreads();
+
+    /** How many threads of a group run each method. */
+    public abstract int[] getThreadGroups();
+
+    public abstract Collection<String> getThreadGroupLabels();
+
+    public abstract Collection<String> getParamsKeys();
+
+    /** Null if there is no such parameter. */
+    public abstract String getParam(String key);
+
+    public abstract String getJvm();
+
+    public abstract Collection<String> getJvmArgs();
+
+    public abstract String getJdkVersion();
+
+    public abstract String getVmName();
+
+    public abstract String getVmVersion();
+
+    /** The benchmark, its mode and its parameters, fit for a file's name. */
+    public abstract String id();
+}

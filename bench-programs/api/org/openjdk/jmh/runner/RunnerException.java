@@ -1,0 +1,14 @@
+package org.openjdk.jmh.runner;
+
+/** A run that failed. */
+public class RunnerException extends Exception {
+    private static final long serialVersionUID = 1;
+
+    public RunnerException(String message) {
+        super(message);
+    }
+
+    public RunnerException(String message, Throwable cause) {
+        super(message, cause);
+    }
+}

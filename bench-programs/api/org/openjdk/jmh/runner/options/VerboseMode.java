@@ -1,0 +1,8 @@
+package org.openjdk.jmh.runner.options;
+
+/** How much JMH's runner prints. */
+public enum VerboseMode {
+    SILENT,
+    NORMAL,
+    EXTRA,
+}

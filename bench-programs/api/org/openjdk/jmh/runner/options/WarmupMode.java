@@ -1,0 +1,8 @@
+package org.openjdk.jmh.runner.options;
+
+/** Whether JMH's runner warms benchmarks up alone or together. */
+public enum WarmupMode {
+    INDI,
+    BULK,
+    BULK_INDI,
+}

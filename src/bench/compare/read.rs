@@ -1,0 +1,89 @@
+//! Reading a result file in JMH's JSON format, whoever wrote it.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+use crate::bench::report::ENGINE_PARAM;
+use crate::bench::results::Estimate;
+use crate::bench::results::statistics::Distribution;
+use crate::bench::units::Scale;
+
+pub struct Measured {
+    pub key: Key,
+    /// JMH's own results have none.
+    pub engine: Option<String>,
+    pub scale: Scale,
+    pub estimate: Estimate,
+    pub error: f64,
+}
+
+/// What two results must share to be compared, beside the engine.
+#[derive(PartialEq)]
+pub struct Key {
+    pub benchmark: String,
+    pub mode: String,
+    pub threads: u32,
+    pub params: BTreeMap<String, String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Entry {
+    #[serde(default)]
+    jmh_version: String,
+    benchmark: String,
+    mode: String,
+    threads: Option<u32>,
+    #[serde(default)]
+    params: BTreeMap<String, String>,
+    primary_metric: Metric,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Metric {
+    score: f64,
+    /// A string if it is not finite.
+    #[serde(default)]
+    score_error: serde_json::Value,
+    score_unit: String,
+    #[serde(default)]
+    raw_data: Vec<Vec<f64>>,
+    #[serde(default)]
+    raw_data_histogram: Vec<Vec<Vec<(f64, u64)>>>,
+}
+
+pub fn results(path: &Path) -> Result<Vec<Measured>> {
+    let text = fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let entries = serde_json::from_str::<Vec<Entry>>(text.trim_start_matches('\u{feff}')).map_err(Into::into);
+    let results = entries.and_then(|entries| entries.into_iter().map(measured).collect());
+    results.with_context(|| format!("{} does not hold results in JMH's JSON format", path.display()))
+}
+
+fn measured(Entry { jmh_version, benchmark, mode, threads, mut params, primary_metric }: Entry) -> Result<Measured> {
+    let Metric { score, score_error, score_unit, raw_data, raw_data_histogram } = primary_metric;
+    let scale = Scale::from_label(&score_unit).with_context(|| format!("{benchmark} is in `{score_unit}`"))?;
+    ensure!(score > 0.0, "{benchmark} has the score {score}");
+    let mut engine = None;
+    if jmh_version.starts_with("crease") {
+        engine = params.remove(ENGINE_PARAM);
+        if let Some(own) = params.remove(&format!("param.{ENGINE_PARAM}")) {
+            params.insert(ENGINE_PARAM.to_owned(), own);
+        }
+    }
+    let means = |fork: Vec<Vec<(f64, u64)>>| fork.into_iter().map(|it| Distribution::from_iter(it).mean()).collect();
+    Ok(Measured {
+        key: Key { benchmark, mode, threads: threads.unwrap_or(1), params },
+        engine,
+        scale,
+        estimate: Estimate {
+            score,
+            forks: raw_data.into_iter().chain(raw_data_histogram.into_iter().map(means)).collect(),
+        },
+        error: score_error.as_f64().unwrap_or(f64::NAN),
+    })
+}

@@ -1,0 +1,131 @@
+//! One page that needs no other file and no script: the table, each benchmark's plots, and its IR.
+
+mod plots;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::document::{Block, Entry, LineKind, Table, Tone};
+use super::summary;
+use crate::bench::results::{Results, Row, warnings};
+
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
+
+pub fn page(results: &Results, document: &[Block], ir: &dyn Fn(&Row) -> Option<String>) -> String {
+    let names = summary::names(results);
+    let rows: Vec<(usize, &Row)> = results.rows.iter().enumerate().collect();
+    // A benchmark's rows are adjacent, and share the listing of the first.
+    let benchmarks = rows.chunk_by(|(_, a), (_, b)| a.case.benchmark.name == b.case.benchmark.name);
+    let benchmarks: Vec<_> = benchmarks.map(|rows| (rows, rows[0].0, ir(rows[0].1))).collect();
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                title { "Benchmark results" }
+                style { (PreEscaped(include_str!("style.css"))) }
+            }
+            body {
+                h1 { "Benchmark results" }
+                @for it in document { (block(it)) }
+                h2 { "Benchmarks" }
+                p.hint {
+                    "Each bar is a score, with its 99.9% interval and a tick for each sample. Each curve is the first "
+                    "fork, from its first iteration: thin while warming up, thick while measured."
+                }
+                .cards {
+                    @for (rows, first, listing) in &benchmarks {
+                        @for &(index, row) in *rows {
+                            (card(results, row, index, names[index], listing.as_ref().map(|_| *first)))
+                        }
+                    }
+                }
+                @if benchmarks.iter().any(|(.., listing)| listing.is_some()) { h2 { "What the JIT compiled" } }
+                @for (_, first, listing) in &benchmarks {
+                    @if let Some(listing) = listing {
+                        // A link to something inside a closed `details` opens it.
+                        details.ir { summary { (names[*first]) } pre #{ "ir-" (first) } tabindex="0" { (listing) } }
+                    }
+                }
+            }
+        }
+    };
+    page.into_string() + "\n"
+}
+
+fn block(block: &Block) -> Markup {
+    html! {
+        @match block {
+            Block::Heading(heading) => h2 { (heading) },
+            Block::Table(it) => .scroll tabindex="0" { (table(it)) },
+            Block::Notes(notes) => ul.notes {
+                @for (label, note) in notes {
+                    li.hint[label.is_empty()] { span.warning { (label) } " " (note) }
+                }
+            },
+            Block::Facts(facts) => {
+                h2 { "Machine and flags" }
+                dl { @for (name, value) in facts { dt { (name) } dd { (value) } } }
+            },
+        }
+    }
+}
+
+fn table(table: &Table) -> Markup {
+    html! {
+        table {
+            thead { tr { @for column in &table.columns { th.figure[column.holds_figures] { (column.heading) } } } }
+            tbody {
+                @for line in &table.lines {
+                    tr.secondary[line.kind == LineKind::Secondary].footer[line.kind == LineKind::Footer] {
+                        @for (index, (column, it)) in table.columns.iter().zip(&line.entries).enumerate() {
+                            td.figure[column.holds_figures] {
+                                @if let (0, LineKind::Main(Some(row))) = (index, line.kind) {
+                                    a href={ "#row-" (row) } { (breakable(&it.main)) }
+                                } @else { (entry(it)) }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn entry(Entry { main, range, remark, tone }: &Entry) -> Markup {
+    html! {
+        (main)
+        @if !range.is_empty() { " " span.hint { (range) } }
+        @if !remark.is_empty() {
+            " " span.good[*tone == Tone::Good].bad[*tone == Tone::Bad].warning[*tone == Tone::Warning] { (remark) }
+        }
+    }
+}
+
+/// A name that may wrap after a dot.
+fn breakable(name: &str) -> Markup {
+    html! { @for part in name.split_inclusive('.') { (part) wbr; } }
+}
+
+fn card(results: &Results, row: &Row, index: usize, name: &str, listing: Option<usize>) -> Markup {
+    let case = &row.case;
+    html! {
+        section.card #{ "row-" (index) } {
+            h3 { (breakable(name)) }
+            p.hint {
+                @for (name, value) in &case.params { code { (name) " = " (value) } " · " }
+                (case.scale.mode.label()) " in " (case.scale.label()) ", "
+                @if case.scale.is_rate() { "more" } @else { "less" } " is better"
+                @if case.threads() > 1 { " · " (case.threads()) " threads" }
+                @if let Some(listing) = listing { " · " a href={ "#ir-" (listing) } { "IR" } }
+            }
+            (plots::intervals(results.engines, row))
+            (plots::warm_up(results.engines, row))
+            @for (at, (engine, cell)) in results.engines.iter().zip(&row.cells).enumerate() {
+                @if let Some(failure) = cell.failure() { p.bad { (engine.name) " failed" } pre tabindex="0" { (failure) } }
+                @for warning in warnings::of(results, row, at) { p.warning { (engine.name) ": " (warning) } }
+            }
+        }
+    }
+}
