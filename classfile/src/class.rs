@@ -17,7 +17,7 @@ impl Version {
     }
 
     fn check_supported(self) -> Result<()> {
-        const NEWEST_RELEASE: u16 = 17;
+        const NEWEST_RELEASE: u16 = 25;
         const PREVIEW: u16 = u16::MAX;
         let Self { major, minor } = self;
         let reason = if major > Self::major_of(NEWEST_RELEASE) {
@@ -74,18 +74,33 @@ impl<'a> ClassFile<'a> {
         let this_class = reader.u16()?;
         pool.owner = pool.class_name(this_class)?;
         let super_class = pool.read_optional_class(reader)?.unwrap_or(0);
-        let is_root = pool.owner == "java/lang/Object" || flags.contains(AccessFlags::MODULE);
-        ensure!(super_class != 0 || is_root, "no superclass");
         let interfaces = reader.list(|reader| pool.read_class(reader)).map_err(|error| error.within("interfaces"))?;
         let fields = reader.list(|reader| Member::read(reader, &pool)).map_err(|error| error.within("fields"))?;
         let methods = reader.list(|reader| Member::read(reader, &pool)).map_err(|error| error.within("methods"))?;
         let attributes = Attributes::read(reader, &pool).map_err(|error| error.within("attributes"))?;
-        Ok(Self { version, pool, flags, this_class, super_class, interfaces, fields, methods, attributes })
+        let mut class = Self { version, pool, flags, this_class, super_class, interfaces, fields, methods, attributes };
+        ensure!(super_class != 0 || class.name() == "java/lang/Object" || class.is_module(), "no superclass");
+        // An initialiser's flags mean nothing, except that from Java 7 on it must say that it is static (JVMS 2.9.2).
+        let implied = if class.is_from(7) { AccessFlags::empty() } else { AccessFlags::STATIC };
+        for initialiser in class.methods.iter_mut().filter(|method| method.name == "<clinit>") {
+            initialiser.flags = (initialiser.flags & AccessFlags::STATIC) | implied;
+        }
+        Ok(class)
     }
 
     /// The name in internal form, such as `java/lang/String`.
     pub fn name(&self) -> &'a str {
         self.pool.owner
+    }
+
+    /// Whether the file's version is that of Java `release`, or later.
+    pub fn is_from(&self, release: u16) -> bool {
+        self.version.major >= Version::major_of(release)
+    }
+
+    /// Whether this is a `module-info`, and no class.
+    pub fn is_module(&self) -> bool {
+        self.is_from(9) && self.flags.contains(AccessFlags::MODULE)
     }
 
     pub fn super_name(&self) -> Option<&'a str> {

@@ -10,6 +10,10 @@ pub enum ErrorKind {
     Format,
     /// Java's `UnsupportedClassVersionError`.
     UnsupportedVersion,
+    /// Java's `VerifyError`.
+    Verify,
+    /// The verifier needed a class that could not be loaded.
+    MissingClass,
 }
 
 /// A fault in a class file. It prints as one line that names the class and the fault.
@@ -38,6 +42,12 @@ impl Error {
     #[cold]
     pub(crate) fn in_class(mut self, class: &str) -> Self {
         class.clone_into(&mut self.0.class);
+        self
+    }
+
+    #[cold]
+    pub(crate) fn of_kind(mut self, kind: ErrorKind) -> Self {
+        self.0.kind = kind;
         self
     }
 

@@ -1,8 +1,8 @@
 //! Bytes to a checked model: class files (JVMS 17, chapter 4), their bytecode, and the JDK's module image.
 //!
 //! Parsing borrows from the input and is lazy. [`ClassFile::parse`] checks the file's outline and the constant
-//! pool's cross-references; an attribute is decoded when it is asked for. [`ClassFile::check`] checks all the rest at
-//! once, for a class that is not trusted. No input causes a panic.
+//! pool's cross-references; an attribute is decoded when it is asked for. [`ClassFile::check`] and
+//! [`ClassFile::verify`] check the rest, for a class that is not trusted. No input causes a panic.
 //!
 //! This crate is internal to Crease, and its API is not stable.
 
@@ -19,6 +19,7 @@ mod image;
 pub mod mutf8;
 mod pool;
 mod reader;
+pub mod verify;
 
 pub use attributes::{Attribute, Attributes, Code, ExceptionHandler};
 pub use class::{ClassFile, Member, Version};

@@ -70,6 +70,11 @@ impl<'a> Text<'a> {
         }
     }
 
+    /// Whether no unit takes more bytes than it needs.
+    pub(crate) fn is_shortest(self) -> bool {
+        matches!(self.0, Encoding::Standard(_)) || encode(self.utf16()) == self.bytes()
+    }
+
     /// The exact content, with NULs and lone surrogates.
     pub fn utf16(self) -> impl Iterator<Item = u16> {
         units(self.bytes()).flatten()

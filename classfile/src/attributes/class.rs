@@ -37,6 +37,11 @@ pub struct RecordComponent<'a> {
 }
 
 impl<'a> ClassFile<'a> {
+    /// Where to look for an attribute that came with Java `release`: in an older file it means nothing.
+    fn attributes_since(&self, release: u16) -> Attributes<'a> {
+        if self.is_from(release) { self.attributes } else { Attributes::default() }
+    }
+
     pub fn source_file(&self) -> Result<Option<&'a str>> {
         self.attributes.decode(&self.pool, "SourceFile", |reader| self.pool.utf8(reader.u16()?))
     }
@@ -60,7 +65,7 @@ impl<'a> ClassFile<'a> {
 
     pub fn enclosing_method(&self) -> Result<Option<EnclosingMethod<'a>>> {
         let pool = &self.pool;
-        self.attributes.decode(pool, "EnclosingMethod", |reader| {
+        self.attributes_since(5).decode(pool, "EnclosingMethod", |reader| {
             let class = pool.read_class(reader)?;
             Ok(EnclosingMethod { class, method: pool.read_optional(reader, ConstantPool::name_and_type)? })
         })
@@ -77,7 +82,7 @@ impl<'a> ClassFile<'a> {
                 _ => Err(pool.expected(index, "loadable")),
             }
         };
-        self.attributes.decode_list(pool, "BootstrapMethods", |reader| {
+        self.attributes_since(7).decode_list(pool, "BootstrapMethods", |reader| {
             let method = reader.u16()?;
             match pool.get(method) {
                 Some(MethodHandle { .. }) => Ok(BootstrapMethod { method, arguments: reader.list(argument)? }),
@@ -87,23 +92,24 @@ impl<'a> ClassFile<'a> {
     }
 
     pub fn nest_host(&self) -> Result<Option<u16>> {
-        self.attributes.decode(&self.pool, "NestHost", |reader| self.pool.read_class(reader))
+        self.attributes_since(11).decode(&self.pool, "NestHost", |reader| self.pool.read_class(reader))
     }
 
     pub fn nest_members(&self) -> Result<Vec<u16>> {
-        self.attributes.decode_list(&self.pool, "NestMembers", |reader| self.pool.read_class(reader))
+        self.attributes_since(11).decode_list(&self.pool, "NestMembers", |reader| self.pool.read_class(reader))
     }
 
     /// `None` unless the class is sealed.
     pub fn permitted_subclasses(&self) -> Result<Option<Vec<u16>>> {
         let pool = &self.pool;
-        self.attributes.decode(pool, "PermittedSubclasses", |reader| reader.list(|reader| pool.read_class(reader)))
+        self.attributes_since(17)
+            .decode(pool, "PermittedSubclasses", |reader| reader.list(|reader| pool.read_class(reader)))
     }
 
     /// `None` unless the class is a record.
     pub fn record_components(&self) -> Result<Option<Vec<RecordComponent<'a>>>> {
         let pool = &self.pool;
-        self.attributes.decode(pool, "Record", |reader| {
+        self.attributes_since(16).decode(pool, "Record", |reader| {
             reader.list(|reader| {
                 Ok(RecordComponent {
                     name: pool.utf8(reader.u16()?)?,

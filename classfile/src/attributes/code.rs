@@ -93,7 +93,8 @@ impl<'a> Code<'a> {
         self.attributes.decode_list(pool, table, |reader| {
             let (start, length) = (reader.u16()?, reader.u16()?);
             let (name, descriptor, index) = (pool.utf8(reader.u16()?)?, pool.utf8(reader.u16()?)?, reader.u16()?);
-            ensure!(usize::from(start) + usize::from(length) <= self.bytes.len(), "{name} lives outside the code");
+            let (first, end) = (usize::from(start), usize::from(start) + usize::from(length));
+            ensure!(first < self.bytes.len() && end <= self.bytes.len(), "{name} lives outside the code");
             ensure!(index < self.max_locals, "{name} is in local {index}, which does not exist");
             Ok(LocalVariable { start, length, name, descriptor, index })
         })

@@ -1,6 +1,6 @@
 //! The types that a method declares at its branch targets (JVMS 4.7.4).
 
-use crate::error::{Result, bail, ensure};
+use crate::error::{Error, ErrorKind, Result, bail};
 use crate::reader::Reader;
 use crate::{Code, ConstantPool};
 
@@ -52,7 +52,9 @@ impl<'a> Code<'a> {
                 255 => (reader.u16()?, FrameChange::Full(reader.list(item)?), reader.list(item)?),
             };
             let offset = earliest + usize::from(delta);
-            ensure!(offset < self.bytes.len(), "the frame at {offset} is outside the code");
+            if offset >= self.bytes.len() {
+                return Err(Error::new(ErrorKind::Verify, format_args!("the frame at {offset} is outside the code")));
+            }
             earliest = offset + 1;
             Ok(StackMapFrame { offset: offset as u16, locals, stack })
         })

@@ -1,6 +1,6 @@
-use crease_classfile::{ClassFile, Image, ImageError};
+use crease_classfile::{ClassFile, Image, ImageError, Version};
 
-use crate::jdk;
+use crate::{jdk, library};
 
 #[test]
 fn every_class_of_the_jdk_is_found_and_passes_every_check() {
@@ -11,8 +11,25 @@ fn every_class_of_the_jdk_is_found_and_passes_every_check() {
         if let Some(name) = path.strip_suffix(".class") {
             let class = ClassFile::parse(bytes, name).unwrap_or_else(|error| panic!("{error}"));
             class.check().unwrap_or_else(|error| panic!("{error}"));
+            library::verify(&class).unwrap_or_else(|error| panic!("{error}"));
             assert_eq!(class.name(), name);
             classes += 1;
+        }
+    }
+    assert!(classes > 5000, "only {classes} classes");
+}
+
+#[test]
+fn the_base_module_verifies_by_inference_too() {
+    let image = jdk::image();
+    let mut classes = 0;
+    for (module, path) in image.entries().filter(|(module, path)| *module == "java.base" && path.ends_with(".class")) {
+        let mut class = ClassFile::parse(image.find(module, &path).unwrap().unwrap(), &path).unwrap();
+        class.version.major = Version::major_of(5);
+        match library::verify(&class) {
+            Ok(()) => classes += 1,
+            // Java 5 could not call the static and private methods of an interface.
+            Err(error) => assert!(error.to_string().ends_with("the kind that this call needs"), "{error}"),
         }
     }
     assert!(classes > 5000, "only {classes} classes");

@@ -4,4 +4,6 @@ mod attributes;
 mod bytecode;
 mod image;
 mod jdk;
+mod library;
 mod malformed;
+mod verifier;

@@ -1,7 +1,8 @@
+use crease_classfile::attributes::Retention;
 use crease_classfile::bytecode::disassemble;
 use crease_classfile::{ClassFile, Error, ErrorKind, Result};
 
-use crate::jdk;
+use crate::{jdk, library};
 
 /// The class `A` with one method, `static void m()`, which has one attribute.
 fn class_with_attribute(name: &str, content: &[u8]) -> Vec<u8> {
@@ -22,10 +23,12 @@ pub fn class_with_code(code: &[u8]) -> Vec<u8> {
 
 fn read_everything(bytes: &[u8]) -> Result<()> {
     let class = ClassFile::parse(bytes, "Hint")?;
-    // Neither check may rely on the other to keep it from a panic.
-    let attributes = class.check_attributes();
-    class.check().and(attributes)?;
+    // The verifier may not rely on the format check to keep it from a panic.
+    let verdict = library::verify(&class);
+    class.check().and(verdict)?;
+    class.attributes.annotations(&class.pool, Retention::Runtime)?;
     for method in &class.methods {
+        method.attributes.annotation_default(&class.pool)?;
         method.code(&class.pool)?.map(|code| disassemble(&code, &class.pool)).transpose()?;
     }
     Ok(())
@@ -72,7 +75,7 @@ fn no_change_to_one_byte_causes_a_panic() {
 #[test]
 fn a_version_that_is_not_supported_has_its_own_kind() {
     for (version, message) in [
-        ([0, 0, 0, 65], "version 65.0 is for Java 21, and the newest supported is Java 17"),
+        ([0, 0, 0, 70], "version 70.0 is for Java 26, and the newest supported is Java 25"),
         ([255, 255, 0, 61], "needs preview features"),
         ([0, 0, 0, 44], "belongs to no Java release"),
     ] {
@@ -105,9 +108,7 @@ fn faults_are_named() {
 #[test]
 fn deeply_nested_annotation_values_are_an_error() {
     let bytes = class_with_attribute("AnnotationDefault", &b"[\0\x01".repeat(1_000_000));
-    let error = read_everything(&bytes).unwrap_err();
-    assert_eq!(
-        error.to_string(),
-        "class A: method m: AnnotationDefault attribute: values are nested more than 64 deep"
-    );
+    let class = ClassFile::parse(&bytes, "A").unwrap();
+    let error = class.methods[0].attributes.annotation_default(&class.pool).unwrap_err();
+    assert_eq!(error.to_string(), "class A: AnnotationDefault attribute: values are nested more than 64 deep");
 }
