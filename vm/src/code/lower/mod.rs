@@ -1,17 +1,19 @@
 //! Stack bytecode to register code: finding the blocks, and laying them out. `translate` fills them.
 
 mod stack;
+mod subroutines;
 mod translate;
 
 use crease_classfile::bytecode::Instruction;
 use crease_classfile::{AccessFlags, ConstantPool};
 use rustc_hash::FxHashMap;
 use stack::Stack;
+use subroutines::SubroutineCall;
 
 use super::{Code, Handler, Inst, Kind, Pc, Reg};
 use crate::class::Method;
 
-/// Why bytecode cannot be lowered. The verifier would reject it too.
+/// Why bytecode cannot be lowered: it is past a limit, or was not verified.
 pub(crate) type Fault = &'static str;
 
 /// Nested subroutines can multiply a method's size.
@@ -23,13 +25,6 @@ struct Place {
     /// 0 outside subroutines, or else one more than an index into `Lowering::calls`.
     context: usize,
     offset: u16,
-}
-
-/// A `jsr` that is in progress.
-#[derive(Clone, Copy, PartialEq)]
-struct SubroutineCall {
-    subroutine: u16,
-    returns_to: Place,
 }
 
 struct Block {
@@ -144,23 +139,6 @@ impl Lowering<'_> {
         let target = self.successor(place)?;
         self.stack.insts.push(Inst::Goto { target });
         Ok(())
-    }
-
-    /// The context inside a subroutine.
-    fn enter_subroutine(&mut self, subroutine: u16, mut returns_to: Place) -> usize {
-        // Subroutines cannot recurse, so one that is entered again was left without `ret`.
-        let mut context = returns_to.context;
-        while let Some(call) = context.checked_sub(1).map(|index| self.calls[index]) {
-            context = call.returns_to.context;
-            if call.subroutine == subroutine {
-                returns_to.context = context;
-            }
-        }
-        let call = SubroutineCall { subroutine, returns_to };
-        1 + self.calls.iter().position(|known| *known == call).unwrap_or_else(|| {
-            self.calls.push(call);
-            self.calls.len() - 1
-        })
     }
 
     fn fill(&mut self, block: usize) -> Result<(), Fault> {

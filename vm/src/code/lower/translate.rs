@@ -73,12 +73,10 @@ impl Lowering<'_> {
             Instruction::Jsr(subroutine) => {
                 // The copy of the subroutine knows where to return, so its return address need only fill a slot.
                 stack.entries.push(Entry::Const(Ref, 0));
-                let context = self.enter_subroutine(subroutine, next?);
+                let context = self.enter_subroutine(subroutine, next?)?;
                 return self.jump(Place { context, offset: subroutine });
             }
-            Instruction::Ret(_) => {
-                return self.jump(self.calls[context.checked_sub(1).ok_or("ret outside a subroutine")?].returns_to);
-            }
+            Instruction::Ret(local) => return self.jump(self.return_place(context, local)?),
             Instruction::Switch(switch) => {
                 stack.settle(1)?;
                 let [value] = stack.pop_regs([Int])?;
