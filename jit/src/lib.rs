@@ -12,3 +12,9 @@ mod watch;
 pub use driver::{Jit, JitOptions};
 pub use passes::{PASSES, Pass};
 pub use watch::{Compilation, Dump, Origin, Remark, Watch, WatchedMethod};
+
+/// Reads IR text, and prints it again.
+#[cfg(feature = "fuzzing")]
+pub fn reprint_ir(text: &str) -> anyhow::Result<String> {
+    ir::parse::parse(text).map(|graph| graph.text())
+}

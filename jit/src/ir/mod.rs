@@ -7,7 +7,7 @@ mod dominators;
 mod facts;
 mod flow;
 mod op;
-#[cfg(test)]
+#[cfg(any(test, feature = "fuzzing"))]
 pub(crate) mod parse;
 mod print;
 mod verify;
