@@ -17,7 +17,7 @@ const IGNORED: [&str; 5] = ["-XX:", "-Xms", "-Xmn", "-Xshare:", "-server"];
 /// What a mistyped option is compared with.
 const SUGGESTED: &str = "-cp -classpath --class-path -jar -version -Xint -Xcomp -Xeager -Xstrict -Xgcstress=N \
     -Xdeoptstress=N -Xbatch -Xmx -Xss -ea -da --add-opens --add-exports --add-modules --module --module-path \
-    --jdk --disable --stats --cache-slots --help";
+    -Xverify:none --jdk --disable --stats --cache-slots --help";
 
 pub struct Arguments {
     /// All but what depends on the JDK, the class path and `crease_flags`.
@@ -118,6 +118,8 @@ impl Arguments {
             "-Xbatch" => self.compile(CompilePolicy::Synchronous),
             "-Xeager" => self.compile(CompilePolicy::Eager),
             "-Xcomp" => self.compile(CompilePolicy::BeforeFirstCall),
+            "-noverify" | "-Xverify:none" => self.options.verify = false,
+            "-Xverify:remote" => self.options.verify = true,
             "-Xstrict" => self.options.strict = true,
             dump::watch::FLAG => self.watch = Some(value()?),
             _ => match VmOptions::span(argument) {

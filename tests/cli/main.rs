@@ -4,4 +4,6 @@ mod bench;
 mod dump;
 mod errors;
 mod launcher;
+mod limits;
 mod support;
+mod verifier;

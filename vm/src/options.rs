@@ -22,6 +22,8 @@ pub struct Options {
     pub compile_commands: Vec<CompileCommand>,
     /// The largest size of a class's type table and string table: a power of two.
     pub cache_slots: u32,
+    /// Verify the code of classes other than the JDK's own.
+    pub verify: bool,
     /// Print counts on standard error at exit.
     pub stats: bool,
     /// Where compilations and deoptimisations are logged.
@@ -43,6 +45,7 @@ impl Options {
             policy: CompilePolicy::Background,
             compile_commands: Vec::new(),
             cache_slots: 1024,
+            verify: true,
             stats: false,
             jit_log: None,
             strict: false,

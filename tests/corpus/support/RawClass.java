@@ -15,9 +15,22 @@ public final class RawClass {
             ISUB = 100, IMUL = 104, IAND = 126, IINC = 132, I2L = 133, L2I = 136, IFEQ = 153, IFGT = 157, GOTO = 167,
             JSR = 168, RET = 169, IRETURN = 172, RETURN = 177, GETSTATIC = 178, PUTSTATIC = 179, GETFIELD = 180,
             INVOKEVIRTUAL = 182, INVOKESPECIAL = 183, INVOKESTATIC = 184, NEW = 187, NEWARRAY = 188, WIDE = 196,
-            GOTO_W = 200, JSR_W = 201;
+            GOTO_W = 200, JSR_W = 201, FCONST_0 = 11, ALOAD_2 = 44, ALOAD_3 = 45, LLOAD_2 = 32, ISTORE_3 = 62,
+            ASTORE = 58, LSTORE_2 = 65, ASTORE_2 = 77, ARETURN = 176, ARRAYLENGTH = 190, ATHROW = 191, CHECKCAST = 192;
 
     private static final int UTF8 = 1, CLASS = 7, FIELD = 9, METHOD = 10, NAME_AND_TYPE = 12;
+
+    public int version = 49;
+    public int maxStack = 16;
+    public int maxLocals = 300;
+    /** Four numbers for each: start, end, target and class. */
+    public int[] handlers = {};
+    /** The bytes of the attribute. */
+    public int[] stackMap = {0, 0};
+    /** Code to replace the usual constructor's. */
+    public int[] constructor;
+    /** Code for a class initialiser, which is not marked static. */
+    public int[] initialiser;
 
     private final ByteBuffer pool = ByteBuffer.allocate(4096);
     private int constants;
@@ -36,29 +49,48 @@ public final class RawClass {
     }
 
     public IntUnaryOperator define(int... code) throws ReflectiveOperationException {
-        ByteBuffer body = ByteBuffer.allocate(4096);
-        putShorts(body, 0x21, type("Raw"), type("java/lang/Object"), 1, type("java/util/function/IntUnaryOperator"), 0,
-                2);
-        putMethod(body, "<init>", "()V", ALOAD_0, INVOKESPECIAL, 0, method("java/lang/Object", "<init>", "()V"),
-                RETURN);
-        putMethod(body, "applyAsInt", "(I)I", code);
-        putShorts(body, 0);
-
-        ByteBuffer file = ByteBuffer.allocate(10 + pool.position() + body.position());
-        putShorts(file, 0xcafe, 0xbabe, 0, 49, constants + 1);
-        file.put(pool.flip()).put(body.flip());
-        return (IntUnaryOperator) new Reloader("Raw").define("Raw", file.array()).getConstructor().newInstance();
+        return (IntUnaryOperator) new Reloader("Raw").define("Raw", bytes(code)).getConstructor().newInstance();
     }
 
-    private void putMethod(ByteBuffer out, String name, String descriptor, int... code) {
-        int maxStack = 16;
-        int maxLocals = 300;
-        putShorts(out, 1, text(name), text(descriptor), 1, text("Code"));
-        putShorts(out, 0, 12 + code.length, maxStack, maxLocals, 0, code.length);
-        for (int value : code) {
-            out.put((byte) value);
+    public byte[] bytes(int... code) {
+        ByteBuffer body = ByteBuffer.allocate(4096 + code.length + 2 * handlers.length);
+        putShorts(body, 0x21, type("Raw"), type("java/lang/Object"), 1, type("java/util/function/IntUnaryOperator"), 0,
+                initialiser == null ? 2 : 3);
+        if (initialiser != null) {
+            putMethod(body, "<clinit>", "()V", initialiser, new int[0], new int[2]);
         }
-        putShorts(out, 0, 0);
+        int[] usual = {ALOAD_0, INVOKESPECIAL, 0, method("java/lang/Object", "<init>", "()V"), RETURN};
+        putMethod(body, "<init>", "()V", constructor == null ? usual : constructor, new int[0], new int[2]);
+        putMethod(body, "applyAsInt", "(I)I", code, handlers, stackMap);
+        putShorts(body, 0);
+        return file(body);
+    }
+
+    /** A class or interface with these flags and supertypes, and no members. */
+    public byte[] empty(int flags, String name, String superclass, String... interfaces) {
+        ByteBuffer body = ByteBuffer.allocate(14 + 2 * interfaces.length);
+        putShorts(body, flags, type(name), type(superclass), interfaces.length);
+        for (String each : interfaces) {
+            putShorts(body, type(each));
+        }
+        putShorts(body, 0, 0, 0);
+        return file(body);
+    }
+
+    private byte[] file(ByteBuffer body) {
+        ByteBuffer file = ByteBuffer.allocate(10 + pool.position() + body.position());
+        putShorts(file, 0xcafe, 0xbabe, 0, version, constants + 1);
+        return file.put(pool.flip()).put(body.flip()).array();
+    }
+
+    private void putMethod(ByteBuffer out, String name, String descriptor, int[] code, int[] catches, int[] frames) {
+        putShorts(out, 1, text(name), text(descriptor), 1, text("Code"));
+        putShorts(out.putInt(18 + code.length + 2 * catches.length + frames.length), maxStack, maxLocals);
+        putBytes(out.putInt(code.length), code);
+        putShorts(out, catches.length / 4);
+        putShorts(out, catches);
+        putShorts(out, 1, text("StackMapTable"));
+        putBytes(out.putInt(frames.length), frames);
     }
 
     private int text(String text) {
@@ -69,6 +101,12 @@ public final class RawClass {
     private int constant(int tag, int... references) {
         putShorts(pool.put((byte) tag), references);
         return ++constants;
+    }
+
+    private static void putBytes(ByteBuffer out, int[] values) {
+        for (int value : values) {
+            out.put((byte) value);
+        }
     }
 
     private static void putShorts(ByteBuffer out, int... values) {

@@ -1,15 +1,18 @@
 //! Deriving a class from its class file (JVMS 5.3.5), and preparing it (5.4.2).
 #![forbid(unsafe_code)]
 
-use crease_classfile::{AccessFlags, ClassFile, Constant, ErrorKind};
+use crease_classfile::{AccessFlags, ClassFile, Constant};
 
-use super::{Class, Field, Loader, Method, Shape, dispatch, hierarchy, layout, mirror, package_of};
+use super::{Class, Failure, Field, Loader, Method, Shape, dispatch, hierarchy, layout, mirror, package_of};
 use crate::heap::object::{ALIGNMENT, HEADER_SIZE, MIRRORED_CLASS_OFFSET, STATICS_OFFSET};
 use crate::heap::{Handle, Value};
 use crate::jdk::known::{CLASS_DATA, CLASS_PROTECTION_DOMAIN};
 use crate::stats::{self, Count};
 use crate::thread::Thread;
 use crate::{Error, Result, jdk, memory};
+
+/// Supertypes are searched and initialised by recursion, and each class has a table of all its own.
+const MAX_DEPTH: u16 = 500;
 
 pub(crate) struct Definition<'a> {
     pub(crate) loader: &'static Loader,
@@ -33,7 +36,7 @@ pub(crate) struct Hidden {
 /// Defines a class and, unless it is hidden, enters it in its loader's dictionary.
 pub(crate) fn define(thread: &mut Thread, definition: &Definition<'_>) -> Result<&'static Class> {
     let (loader, is_hidden) = (definition.loader, definition.hidden.is_some());
-    let file = parse(thread, definition)?;
+    let file = parse(definition).map_err(|failure| failure.throw(thread))?;
     let name = match definition.name {
         Some(name) if name != file.name() && is_hidden => String::from(name).leak(),
         Some(name) if name != file.name() => {
@@ -60,15 +63,21 @@ pub(crate) fn define(thread: &mut Thread, definition: &Definition<'_>) -> Result
     Ok(class)
 }
 
-fn parse(thread: &mut Thread, definition: &Definition<'_>) -> Result<&'static ClassFile<'static>> {
-    let parsed = ClassFile::parse(definition.bytes, definition.name.unwrap_or("an unnamed class"));
-    match parsed.and_then(|file| if definition.trusted { Ok(file) } else { file.check().map(|()| file) }) {
-        Ok(file) => Ok(Box::leak(Box::new(file))),
-        Err(error) if error.kind() == ErrorKind::UnsupportedVersion => {
-            Err(thread.throw(Error::UnsupportedClassVersion, error))
+fn parse(definition: &Definition<'_>) -> Result<&'static ClassFile<'static>, Failure> {
+    let file = ClassFile::parse(definition.bytes, definition.name.unwrap_or("an unnamed class"))?;
+    let (name, version) = (file.name(), file.version.major);
+    if !definition.trusted {
+        let newest = jdk::newest_class_version();
+        if version > newest {
+            let fault = format!("class {name} has version {version}, and this JDK's library goes up to {newest}");
+            return Err(Failure::Error(Error::UnsupportedClassVersion, fault));
         }
-        Err(error) => Err(thread.throw(Error::ClassFormat, error)),
+        file.check()?;
     }
+    if file.is_module() {
+        return Err(Failure::Error(Error::NoClassDefFound, format!("{name} is a module, not a class")));
+    }
+    Ok(Box::leak(Box::new(file)))
 }
 
 fn publish(thread: &mut Thread, class: &'static Class) -> Result<&'static Class> {
@@ -116,6 +125,11 @@ fn load_supertypes(thread: &mut Thread, class: &mut Class, file: &ClassFile<'_>)
             _ => continue,
         };
         return Err(thread.throw(error, format_args!("class {name} {fault}")));
+    }
+    class.depth = supertypes.iter().map(|supertype| supertype.depth + 1).max().unwrap_or(0);
+    if class.depth > MAX_DEPTH {
+        let fault = format_args!("class {name} has more than {MAX_DEPTH} levels of supertypes");
+        return Err(thread.throw(Error::Linkage, fault));
     }
     if let Some((superclass, interfaces)) = supertypes.split_first() {
         class.superclass = Some(superclass);

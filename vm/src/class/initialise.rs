@@ -42,6 +42,7 @@ impl Class {
     }
 
     fn initialise_slowly(&'static self, thread: &mut Thread) -> Result<()> {
+        self.verify(thread)?;
         let state = &self.initialisation.0;
         loop {
             match state.compare_exchange(NOT_STARTED, thread.id(), Acquire, Acquire) {
@@ -66,7 +67,7 @@ impl Class {
         self.set_constant_fields(thread);
         if !self.is_interface {
             self.superclass.map_or(Ok(()), |superclass| superclass.initialise(thread))?;
-            self.initialise_default_interfaces(thread)?;
+            self.initialise_default_interfaces(thread, &mut Vec::new())?;
         }
         let Some(initialiser) = self.declared_method("<clinit>", "()V") else { return Ok(()) };
         match thread.call(initialiser, &[]) {
@@ -77,9 +78,13 @@ impl Class {
     }
 
     /// Initialises the superinterfaces that declare an instance method with a body, each after its own.
-    fn initialise_default_interfaces(&self, thread: &mut Thread) -> Result<()> {
+    fn initialise_default_interfaces(&self, thread: &mut Thread, seen: &mut Vec<&'static Class>) -> Result<()> {
         for interface in &self.interfaces {
-            interface.initialise_default_interfaces(thread)?;
+            if seen.contains(interface) {
+                continue;
+            }
+            seen.push(interface);
+            interface.initialise_default_interfaces(thread, seen)?;
             if !interface.is_initialised()
                 && interface.methods.iter().any(|method| !method.is_static() && !method.is_abstract())
             {

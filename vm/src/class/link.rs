@@ -2,7 +2,7 @@
 //! classes, and a compiler, which may only look.
 #![forbid(unsafe_code)]
 
-use crease_classfile::{AccessFlags, Constant};
+use crease_classfile::{AccessFlags, Constant, ErrorKind};
 
 use super::method::describe;
 use super::{Class, Dispatch, Field, Loader, Method};
@@ -39,7 +39,13 @@ impl From<Thrown> for Failure {
 
 impl From<crease_classfile::Error> for Failure {
     fn from(error: crease_classfile::Error) -> Failure {
-        Failure::Error(Error::ClassFormat, error.to_string())
+        let thrown = match error.kind() {
+            ErrorKind::Format => Error::ClassFormat,
+            ErrorKind::UnsupportedVersion => Error::UnsupportedClassVersion,
+            ErrorKind::Verify => Error::Verify,
+            ErrorKind::MissingClass => Error::NoClassDefFound,
+        };
+        Failure::Error(thrown, error.to_string())
     }
 }
 

@@ -19,11 +19,13 @@ impl Class {
     pub(crate) fn find_field(&self, name: &str, descriptor: &str) -> Option<&'static Field> {
         let matches =
             |field: &&Field| field.name() == name && field.descriptor() == descriptor && field.member().is_some();
-        let mut supertypes = self.interfaces.iter().chain(&self.superclass);
-        self.fields
-            .iter()
-            .find(matches)
-            .or_else(|| supertypes.find_map(|supertype| supertype.find_field(name, descriptor)))
+        let declared = |class: &Class| class.fields.iter().find(matches);
+        declared(self).or_else(|| {
+            // Interfaces can be reached by exponentially many paths, so only one that has the field is entered.
+            let has_it =
+                |class: &&&'static Class| class.all_interfaces().chain([**class]).any(|it| declared(it).is_some());
+            self.interfaces.iter().find(has_it).or(self.superclass.as_ref())?.find_field(name, descriptor)
+        })
     }
 
     /// A declared or inherited method, of a class or an interface.

@@ -1,7 +1,8 @@
 //! Classes: their records, and loading, linking and initialisation (JVMS 5).
 //!
 //! A record lives for ever in low memory, so its 32-bit address serves as the class pointer in objects and in
-//! compiled code. A class is linked as it is defined; only its constant pool is resolved lazily.
+//! compiled code. A class is prepared as it is defined, and verified before it is initialised or reflected on. Its
+//! constant pool is resolved lazily.
 
 mod access;
 mod array;
@@ -21,9 +22,11 @@ mod pool;
 mod record;
 mod supertypes;
 mod tables;
+mod verify;
 
 use std::fmt;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
 
 pub(crate) use array::primitive;
 use crease_classfile::{AccessFlags, BasicType, ClassFile};
@@ -73,6 +76,9 @@ pub struct Class {
     fields: &'static [Field],
     methods: &'static [Method],
     file: Option<&'static ClassFile<'static>>,
+    /// The length of the longest chain of proper supertypes.
+    depth: u16,
+    is_verified: AtomicBool,
     initialisation: initialise::State,
     descendants: hierarchy::Descendants,
     pool: OnceLock<Box<pool::Pool>>,

@@ -37,6 +37,8 @@ impl Class {
             fields: &[],
             methods: &[],
             file: None,
+            depth: 0,
+            is_verified: Default::default(),
             initialisation: Default::default(),
             descendants: Default::default(),
             pool: OnceLock::new(),

@@ -48,6 +48,11 @@ pub(crate) fn load_core(thread: &mut Thread) -> Result<()> {
     Ok(())
 }
 
+/// The major version of the library's own class files. A newer class would need a newer library.
+pub(crate) fn newest_class_version() -> u16 {
+    core().object.file().expect("it is not an array").version.major
+}
+
 /// The superclass and the interfaces of every array.
 pub(crate) fn array_supertypes() -> (&'static Class, [&'static Class; 2]) {
     let loaded = |name| Loader::boot().loaded(name).expect("loaded before the first array");

@@ -80,6 +80,7 @@ fn define_beside(
     let hidden = (flags & HIDDEN != 0).then_some(Hidden { nest_host, class_data });
     let ordinary = definition(lookup.loader(), name.as_deref(), copy_from_c(start, length), domain);
     let class = class::define(thread, &Definition { hidden, ..ordinary })?;
+    class.verify(thread)?;
     if initialise {
         class.initialise(thread)?;
     }

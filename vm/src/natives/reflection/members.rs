@@ -116,18 +116,21 @@ fn is_listed(member: Option<&Member<'_>>, public_only: bool) -> bool {
     member.is_some_and(|member| !public_only || member.flags.contains(AccessFlags::PUBLIC))
 }
 
-fn declared_fields(thread: &mut Thread, class: &Class, public_only: bool) -> Result<Handle> {
+fn declared_fields(thread: &mut Thread, class: &'static Class, public_only: bool) -> Result<Handle> {
+    class.verify(thread)?;
     let fields: Vec<_> = class.fields().iter().filter(|field| is_listed(field.member(), public_only)).collect();
     let component = FIELD.load(thread)?;
     arrays::of(thread, component, &fields, |thread, field| new_field(thread, field))
 }
 
-fn declared_methods(thread: &mut Thread, class: &Class, public_only: bool) -> Result<Handle> {
+fn declared_methods(thread: &mut Thread, class: &'static Class, public_only: bool) -> Result<Handle> {
+    class.verify(thread)?;
     let component = METHOD.load(thread)?;
     executables(thread, component, class.methods().iter().filter(|method| !method.name().starts_with('<')), public_only)
 }
 
-fn declared_constructors(thread: &mut Thread, class: &Class, public_only: bool) -> Result<Handle> {
+fn declared_constructors(thread: &mut Thread, class: &'static Class, public_only: bool) -> Result<Handle> {
+    class.verify(thread)?;
     let component = CONSTRUCTOR.load(thread)?;
     executables(thread, component, class.methods().iter().filter(|method| method.is_constructor()), public_only)
 }
@@ -145,8 +148,11 @@ fn executables(
 /// Null unless the compiler recorded them.
 fn parameters(thread: &mut Thread, executable: Handle) -> Result<Option<Handle>> {
     let method = method_of(executable.get(thread));
-    let recorded = method.member().and_then(|member| member.method_parameters(method.class().constants()).ok()?);
-    let Some(recorded) = recorded else { return Ok(None) };
+    let recorded = method.member().map_or(Ok(None), |member| member.method_parameters(method.class().constants()));
+    // The library turns this into a `MalformedParametersException`.
+    let Some(recorded) = recorded.map_err(|error| thread.throw(Error::IllegalArgument, error))? else {
+        return Ok(None);
+    };
     let (class, numbered) = (PARAMETER.load(thread)?, recorded.into_iter().zip(0..).collect::<Vec<_>>());
     let parameters = arrays::of(thread, class, &numbered, |thread, &(parameter, position)| {
         let (name, modifiers) = (parameter.name.map(strings::symbol), Value::Int(parameter.flags.bits().into()));

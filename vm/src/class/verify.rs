@@ -1,0 +1,43 @@
+//! Verifying a class before any of its code can run (JVMS 5.4.1).
+#![forbid(unsafe_code)]
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use crease_classfile::verify::{Ancestor, Hierarchy};
+
+use super::{Class, Failure, Loader};
+use crate::thread::Thread;
+use crate::{Result, jdk, vm};
+
+impl Class {
+    /// Verifies the supertypes, then the class. Nothing is kept of a failure, so each attempt throws afresh.
+    pub(crate) fn verify(&'static self, thread: &mut Thread) -> Result<()> {
+        if self.is_boot() || self.is_verified.load(Relaxed) {
+            return Ok(());
+        }
+        if thread.is_out_of_stack() {
+            return Err(thread.throw_stack_overflow());
+        }
+        self.superclass.iter().chain(&self.interfaces).try_for_each(|supertype| supertype.verify(thread))?;
+        if let Some(file) = self.file.filter(|_| vm().options.verify && !jdk::skips_access_checks(self)) {
+            let verdict = file.verify(&mut Loading { thread, loader: self.loader });
+            thread.check_exception()?;
+            verdict.map_err(|error| Failure::from(error).throw(thread))?;
+        }
+        self.is_verified.store(true, Relaxed);
+        Ok(())
+    }
+}
+
+/// Leaves an exception pending if a class cannot be loaded.
+struct Loading<'t> {
+    thread: &'t mut Thread,
+    loader: &'static Loader,
+}
+
+impl Hierarchy<'static> for Loading<'_> {
+    fn lineage(&mut self, name: &str) -> Option<Vec<Ancestor<'static>>> {
+        let ancestry = self.loader.resolve(self.thread, name).ok()?.ancestry();
+        ancestry.map(|class| Some(Ancestor { file: class.file?, shares_loader: class.loader == self.loader })).collect()
+    }
+}
