@@ -16,15 +16,17 @@ impl Version {
         release + 44
     }
 
+    /// Whether the class depends on the preview features of its release.
+    pub const fn is_preview(self) -> bool {
+        self.major >= Self::major_of(12) && self.minor == u16::MAX
+    }
+
     fn check_supported(self) -> Result<()> {
         const NEWEST_RELEASE: u16 = 25;
-        const PREVIEW: u16 = u16::MAX;
         let Self { major, minor } = self;
         let reason = if major > Self::major_of(NEWEST_RELEASE) {
             format!("is for Java {}, and the newest supported is Java {NEWEST_RELEASE}", major - Self::major_of(0))
-        } else if major >= Self::major_of(12) && minor == PREVIEW {
-            "needs preview features, which are not supported".to_owned()
-        } else if major < Self::major_of(1) || (major >= Self::major_of(12) && minor != 0) {
+        } else if major < Self::major_of(1) || (major >= Self::major_of(12) && minor != 0 && !self.is_preview()) {
             "belongs to no Java release".to_owned()
         } else {
             return Ok(());

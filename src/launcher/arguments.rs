@@ -13,7 +13,28 @@ use crate::cli::VmOptions;
 use crate::{dump, usage};
 
 /// The beginnings of options that only tune HotSpot.
-const IGNORED: [&str; 5] = ["-XX:", "-Xms", "-Xmn", "-Xshare:", "-server"];
+const IGNORED: &str = "-XX: -Xms -Xmn -Xshare: -Xlog -Xcheck:jni -Xnoclassgc -Xdiag -server -client --illegal-access=";
+
+/// The beginnings of options that cannot be obeyed, and what they ask for.
+const REFUSED: [(&str, &str); 4] = [
+    ("-javaagent:", "Java agents"),
+    ("-agent", "JVMTI agents, such as debuggers"),
+    ("-Xrun", "JVMTI agents, such as debuggers"),
+    ("-Xbootclasspath", "a boot class path"),
+];
+
+/// The options that the module system reads from properties. Those that end in a dot are numbered from 0.
+const MODULE_OPTIONS: [(&str, &str); 9] = [
+    ("--module-path", "jdk.module.path"),
+    ("--upgrade-module-path", "jdk.module.upgrade.path"),
+    ("--limit-modules", "jdk.module.limitmods"),
+    ("--add-modules", "jdk.module.addmods."),
+    ("--add-reads", "jdk.module.addreads."),
+    ("--add-exports", "jdk.module.addexports."),
+    ("--add-opens", "jdk.module.addopens."),
+    ("--patch-module", "jdk.module.patch."),
+    ("--enable-native-access", "jdk.module.enable.native.access."),
+];
 /// What a mistyped option is compared with.
 const SUGGESTED: &str = "-cp -classpath --class-path -jar -version -Xint -Xcomp -Xeager -Xstrict -Xgcstress=N \
     -Xdeoptstress=N -Xbatch -Xmx -Xss -ea -da --add-opens --add-exports --add-modules --module --module-path \
@@ -27,6 +48,9 @@ pub struct Arguments {
     pub class_path: Option<String>,
     pub interpret_only: bool,
     pub deopt_stress: Option<NonZeroU32>,
+    pub show_version: bool,
+    /// The value of `--source`.
+    pub source_release: Option<String>,
     /// The file in which `crease dump` says what it wants to see.
     pub watch: Option<String>,
     pub action: Action,
@@ -77,6 +101,8 @@ impl Arguments {
             class_path: None,
             interpret_only: false,
             deopt_stress: None,
+            show_version: false,
+            source_release: None,
             watch: None,
             action: Action::Help,
             program_arguments: Vec::new(),
@@ -97,7 +123,7 @@ impl Arguments {
                 "-jar" => is_jar = true,
                 _ if name.starts_with('-') => parsed.option(name, &argument, &mut pending)?,
                 _ if is_jar => break Action::Run(Main::Jar(argument)),
-                _ if name.ends_with(".java") => break Action::RunSource(argument),
+                _ if name.ends_with(".java") || parsed.source_release.is_some() => break Action::RunSource(argument),
                 _ => break Action::Run(Main::Class(argument.replace('/', "."))),
             }
         };
@@ -107,12 +133,32 @@ impl Arguments {
 
     fn option(&mut self, name: &str, argument: &str, pending: &mut Pending) -> Result<()> {
         let mut value = || pending.value_of(argument);
-        match name {
-            "-cp" | "-classpath" | "--class-path" => self.class_path = Some(value()?),
-            "-p" | "--module-path" => self.set_property("jdk.module.path", &value()?),
-            "--add-opens" => self.add_numbered_property("jdk.module.addopens.", &value()?),
-            "--add-exports" => self.add_numbered_property("jdk.module.addexports.", &value()?),
-            "--add-modules" => self.add_numbered_property("jdk.module.addmods.", &value()?),
+        let name = if name == "-p" { "--module-path" } else { name };
+        if let Some((_, property)) = MODULE_OPTIONS.iter().find(|(option, _)| *option == name) {
+            let value = value()?;
+            self.options.arguments.push(format!("{name}={value}"));
+            add_property(&mut self.options, property, &value);
+            return Ok(());
+        }
+        match (name, VmOptions::span(argument)) {
+            ("-cp" | "-classpath" | "--class-path", _) => self.class_path = Some(value()?),
+            ("-showversion" | "--show-version", _) => self.show_version = true,
+            ("--source", _) => self.source_release = Some(value()?),
+            (dump::watch::FLAG, _) => self.watch = Some(value()?),
+            (_, Some(1)) => self.crease_flags.push(argument.to_owned()),
+            (_, Some(_)) => self.crease_flags.push(format!("{name}={}", value()?)),
+            (_, None) => self.vm_option(argument)?,
+        }
+        Ok(())
+    }
+
+    /// An option that the program can ask for again.
+    fn vm_option(&mut self, argument: &str) -> Result<()> {
+        self.options.arguments.push(argument.to_owned());
+        match argument {
+            "--enable-preview" => self.options.enable_preview = true,
+            "-verbose" | "-verbose:class" => self.options.verbose_class = true,
+            "-verbose:gc" => self.options.verbose_gc = true,
             "-Xint" => self.interpret_only = true,
             "-Xmixed" => self.compile(CompilePolicy::Background),
             "-Xbatch" => self.compile(CompilePolicy::Synchronous),
@@ -121,12 +167,7 @@ impl Arguments {
             "-noverify" | "-Xverify:none" => self.options.verify = false,
             "-Xverify:remote" => self.options.verify = true,
             "-Xstrict" => self.options.strict = true,
-            dump::watch::FLAG => self.watch = Some(value()?),
-            _ => match VmOptions::span(argument) {
-                Some(1) => self.crease_flags.push(argument.to_owned()),
-                Some(_) => self.crease_flags.push(format!("{name}={}", value()?)),
-                None => self.option_with_suffix(argument)?,
-            },
+            _ => self.option_with_suffix(argument)?,
         }
         Ok(())
     }
@@ -155,7 +196,9 @@ impl Arguments {
             self.options.compile_commands.extend(compile_command::parse_file(&read_options_file(path)?)?);
         } else if let Some(switch) = parse_assertion_switch(argument) {
             self.options.assertions.push(switch);
-        } else if !IGNORED.iter().any(|prefix| argument.starts_with(prefix)) {
+        } else if let Some((_, feature)) = REFUSED.iter().find(|(prefix, _)| argument.starts_with(prefix)) {
+            return Err(usage::wrong_call(format!("{argument}: Crease does not support {feature}")));
+        } else if !IGNORED.split(' ').any(|prefix| argument.starts_with(prefix)) {
             return Err(usage::unknown("option", argument, SUGGESTED.split(' ')));
         }
         Ok(())
@@ -173,12 +216,13 @@ impl Arguments {
     fn set_property(&mut self, name: &str, value: &str) {
         self.options.properties.push((name.to_owned(), value.to_owned()));
     }
+}
 
-    /// The module system reads a repeated option from properties numbered from 0.
-    fn add_numbered_property(&mut self, prefix: &str, value: &str) {
-        let number = self.options.properties.iter().filter(|(name, _)| name.starts_with(prefix)).count();
-        self.set_property(&format!("{prefix}{number}"), value);
-    }
+/// A name that ends in a dot gets the next number.
+pub fn add_property(options: &mut Options, name: &str, value: &str) {
+    let number = options.properties.iter().filter(|(known, _)| known.starts_with(name)).count();
+    let name = if name.ends_with('.') { format!("{name}{number}") } else { name.to_owned() };
+    options.properties.push((name, value.to_owned()));
 }
 
 fn parse_size(text: &str) -> Option<u64> {

@@ -13,6 +13,7 @@ use clap::Parser;
 use crease_jit::{Jit, JitOptions};
 use crease_vm::compiler::Compiler;
 use crease_vm::{Launch, Main};
+use regex_lite::Regex;
 
 use self::arguments::{Action, Arguments};
 use crate::cli::{self, VmOptions};
@@ -43,23 +44,31 @@ As for `java`:
   -version, -Xverify:none, --add-opens, --add-exports, --add-modules, -XX:CompileCommand=COMMAND
   and -XX:CompileCommandFile=FILE. Other -XX: flags are ignored.";
 
+/// The JDK's own way to run a source file, which compiles it anew each time.
+const SOURCE_LAUNCHER: &str = "jdk.compiler/com.sun.tools.javac.launcher.Main";
+
 /// Returns only if no program is run: otherwise the VM ends the process, with the program's status.
 pub fn run(arguments: Vec<OsString>) -> Result<ExitCode> {
-    let arguments = arguments.iter().map(|argument| argument.to_string_lossy().into_owned());
+    let given = arguments.iter().map(|argument| argument.to_string_lossy().into_owned());
     let Arguments {
         mut options,
         crease_flags,
         class_path,
         interpret_only,
         deopt_stress,
+        show_version,
+        source_release,
         watch,
         action,
-        program_arguments,
-    } = Arguments::parse(arguments)?;
+        mut program_arguments,
+    } = Arguments::parse(options_from_environment().chain(given))?;
     let vm = VmOptions::parse_from(["crease".to_owned()].into_iter().chain(crease_flags));
     let find_jdk = || Jdk::find(vm.jdk.as_deref());
     let class_path = class_path.map(OsString::from).or_else(|| std::env::var_os("CLASSPATH"));
     let class_path = class_path.as_deref().map(ClassPath::parse).unwrap_or_default();
+    if show_version {
+        output::note(&version(&find_jdk()?));
+    }
 
     let (jdk, main, class_path) = match action {
         Action::Help => return crate::run_tool(cli::parse(["run".into(), "--help".into()])?),
@@ -69,6 +78,12 @@ pub fn run(arguments: Vec<OsString>) -> Result<ExitCode> {
         }
         Action::Run(Main::Jar(jar)) => (find_jdk()?, Main::Jar(jar.clone()), ClassPath::from_iter([jar.into()])),
         Action::Run(main) => (find_jdk()?, main, class_path),
+        Action::RunSource(file) if source_release.is_some() || is_misnamed(Path::new(&file))? => {
+            arguments::add_property(&mut options, "jdk.module.addmods.", "ALL-DEFAULT");
+            options.properties.extend(source_release.map(|release| ("jdk.internal.javac.source".to_owned(), release)));
+            program_arguments.insert(0, file);
+            (find_jdk()?, Main::Module(SOURCE_LAUNCHER.to_owned()), class_path)
+        }
         Action::RunSource(file) => {
             let jdk = find_jdk()?;
             let (main, class_path) = compile_program(&jdk, Path::new(&file), &class_path)?;
@@ -92,6 +107,22 @@ pub fn run(arguments: Vec<OsString>) -> Result<ExitCode> {
         .then(|| Jit::new(JitOptions { disabled: vm.disable, strict: options.strict, deopt_stress, watch }));
     let compiler = jit.transpose()?.map(|jit| Box::new(jit) as Box<dyn Compiler>);
     match crease_vm::run(options, compiler, Launch { main, args: program_arguments })? {}
+}
+
+/// As `java` does, this says what it found, since the options may come as a surprise.
+fn options_from_environment() -> impl Iterator<Item = String> {
+    ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"].into_iter().flat_map(|variable| {
+        let text = std::env::var(variable).inspect(|text| output::note(&format!("Picked up {variable}: {text}")));
+        argfile::split(&text.unwrap_or_default())
+    })
+}
+
+/// Whether the file has a public class of another name, which javac would refuse.
+fn is_misnamed(file: &Path) -> Result<bool> {
+    let public = Regex::new(r"(?m)^public (?:[a-z-]+ )*?(?:class|interface|enum|record) ([\w$]+)\s")?;
+    let source = Source::read(file)?;
+    let text = String::from_utf8_lossy(&source.text);
+    Ok(public.captures(&text).is_some_and(|found| file.file_stem().is_some_and(|stem| stem != &found[1])))
 }
 
 /// Without this, `crease bnech` would be answered with a missing class.

@@ -19,9 +19,9 @@ pub(crate) fn boot(thread: &mut Thread) -> Result<bool> {
     UNSAFE_ADDRESS_SIZE.set(UNSAFE_ADDRESS_SIZE.statics(), size_of::<usize>() as i32);
     UNSAFE_PAGE_SIZE.set(UNSAFE_PAGE_SIZE.statics(), memory::PAGE as i32);
     UNSAFE_UNALIGNED_ACCESS.set(UNSAFE_UNALIGNED_ACCESS.statics(), 1);
-    jdk::prepare_out_of_memory_error(thread);
-    initialise(thread, &["java/lang/reflect/Method", "java/lang/ref/Finalizer"])?;
+    initialise(thread, &["java/lang/OutOfMemoryError", "java/lang/reflect/Method", "java/lang/ref/Finalizer"])?;
     INIT_PHASE_1.call(thread, &[])?;
+    crate::natives::signals::install(thread);
     // An initialiser that first ran at the end of the stack could fail for good.
     initialise(thread, &["java/lang/StackOverflowError"])?;
     if INIT_PHASE_2.call(thread, &[true.into(), false.into()])?.int() != 0 {

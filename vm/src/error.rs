@@ -1,11 +1,14 @@
 //! Throwing Java exceptions from Rust.
 
 use std::fmt::{self, Display};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use crate::class::{Class, Loader};
-use crate::heap::{Handle, Obj, Value};
-use crate::jdk::known::{INIT_CAUSE, THROWABLE_MESSAGE};
+use crate::heap::{Handle, Obj, Root, Value, permanent};
+use crate::jdk::known::{INIT_CAUSE, THROWABLE_CAUSE, THROWABLE_MESSAGE};
 use crate::jdk::{self, strings};
+use crate::natives::backtrace;
 use crate::thread::{PENDING_EXCEPTION, Thread};
 
 /// Proof that an exception is pending in the thread.
@@ -54,10 +57,10 @@ errors! {
     NoClassDefFound "NoClassDefFoundError",
     NoSuchField "NoSuchFieldError",
     NoSuchMethod "NoSuchMethodError",
-    NotInstantiable "InstantiationException",
+    ReflectiveInstantiation "InstantiationException",
     NullPointer "NullPointerException",
     OutOfMemory "OutOfMemoryError",
-    ReflectiveInstantiation "InstantiationException",
+
     Serious "Error",
     StackOverflow "StackOverflowError",
     StringIndexOutOfBounds "StringIndexOutOfBoundsException",
@@ -138,22 +141,42 @@ impl Thread {
         })
     }
 
-    /// Throws a new error of the same class and message as an earlier one.
+    /// Throws a new error of the same class, message and cause as an earlier one.
     #[cold]
     pub(crate) fn throw_again(&mut self, earlier: Handle) -> Thrown {
         let class = earlier.get(self).class();
         let message = THROWABLE_MESSAGE.get(earlier.get(self)).map(strings::to_string);
-        self.throw_made(
-            |thread| if class.is_boot() { thread.new_throwable(class, message.as_deref()) } else { Ok(earlier) },
-        )
+        // A throwable that has been given no cause names itself.
+        let cause = THROWABLE_CAUSE.get(earlier.get(self)).filter(|cause| *cause != earlier.get(self));
+        let cause = cause.map(|cause| self.handle(cause));
+        self.throw_made(|thread| {
+            let error = if class.is_boot() { thread.new_throwable(class, message.as_deref())? } else { earlier };
+            cause.inspect(|cause| THROWABLE_CAUSE.set(error.get(thread), Some(cause.get(thread))));
+            Ok(error)
+        })
     }
 
+    /// The heap has no room, so the error is made in the permanent space. Only the first few have a trace: then all
+    /// share one.
     #[cold]
     pub(crate) fn throw_out_of_memory(&self) -> Thrown {
-        match jdk::out_of_memory_error() {
-            Some(error) => self.throw_object(error.get(self)),
-            None => fatal(format_args!("the heap is too small to start the JDK; raise -Xmx")),
+        const WITH_TRACE: u32 = 32;
+        static MADE: AtomicU32 = AtomicU32::new(0);
+        static SHARED: OnceLock<Root> = OnceLock::new();
+        let Some(class) = Loader::boot().loaded(Error::OutOfMemory.class_name()) else {
+            fatal(format_args!("the heap is too small to start the JDK; raise -Xmx"));
+        };
+        let make = || {
+            let error = permanent::new_instance(class);
+            THROWABLE_MESSAGE.set(error, Some(strings::symbol("Java heap space").get(self)));
+            error
+        };
+        if MADE.fetch_update(Relaxed, Relaxed, |made| (made < WITH_TRACE).then_some(made + 1)).is_err() {
+            return self.throw_object(SHARED.get_or_init(|| Root::new(make())).handle().get(self));
         }
+        let error = make();
+        backtrace::fill_in_permanently(self, error);
+        self.throw_object(error)
     }
 
     #[cold]
@@ -167,7 +190,7 @@ impl Thread {
         self.construct(class, "(Ljava/lang/String;)V", &[message.into()])
     }
 
-    fn new_error(&mut self, error: Error, message: Option<&str>) -> Result<Handle> {
+    pub(crate) fn new_error(&mut self, error: Error, message: Option<&str>) -> Result<Handle> {
         if !jdk::can_throw() {
             fatal(format_args!("{} while starting the JDK: {}", error.class_name(), message.unwrap_or_default()));
         }

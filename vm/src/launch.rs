@@ -2,6 +2,8 @@
 
 use std::convert::Infallible;
 use std::fs::File;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
 
 use anyhow::{Context, anyhow, bail};
 use crease_classfile::Image;
@@ -24,12 +26,27 @@ pub fn run(options: Options, compiler: Option<Box<dyn Compiler>>, launch: Launch
     let mapped = File::open(&path).and_then(|file| unsafe { Mmap::map(&file) }).with_context(cannot_read)?;
     let image = Image::new(Box::leak(Box::new(mapped))).with_context(cannot_read)?;
     let heap = Heap::new(&options)?;
-    VM.set(Vm { options, heap, image, compiler }).map_err(|_| anyhow!("a process can start only one VM"))?;
+    crate::class::VERBOSE.store(options.verbose_class, Relaxed);
+    crate::heap::history::VERBOSE.store(options.verbose_gc, Relaxed);
+    VM.set(Vm { started: Instant::now(), options, heap, image, compiler })
+        .map_err(|_| anyhow!("a process can start only one VM"))?;
     jni::load_libjava()?;
+    raise_file_limit();
     let main =
         lifecycle::spawn_main(move |thread| main_thread(thread, &launch)).context("cannot start the main thread")?;
     _ = main.join();
     bail!("the VM stopped on an internal fault")
+}
+
+/// Java programs count on as many open files as the system allows, since HotSpot gives them that.
+fn raise_file_limit() {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: both calls use only `limit`.
+    unsafe {
+        if libc::getrlimit(libc::RLIMIT_NOFILE, &raw mut limit) == 0 {
+            libc::setrlimit(libc::RLIMIT_NOFILE, &libc::rlimit { rlim_cur: limit.rlim_max, ..limit });
+        }
+    }
 }
 
 fn main_thread(thread: &mut Thread, launch: &Launch) {
@@ -45,9 +62,10 @@ fn main_thread(thread: &mut Thread, launch: &Launch) {
     }
     let failed = thread.scope(|thread| call_main(thread, launch)).is_err();
     thread.terminate();
-    lifecycle::wait_for_user_threads(thread);
     // The hooks are started and joined from a Java thread, and the main one has ended.
-    _ = thread.create_object(None, Some("DestroyJavaVM")).and_then(|_| SHUTDOWN.call(thread, &[]));
+    let successor = thread.create_object(None, Some("DestroyJavaVM"));
+    lifecycle::wait_for_user_threads(thread);
+    _ = successor.and_then(|_| SHUTDOWN.call(thread, &[]));
     exit(thread, failed.into())
 }
 

@@ -21,7 +21,9 @@ mod options;
 mod stats;
 mod thread;
 
+use std::io::Write;
 use std::sync::OnceLock;
+use std::time::Instant;
 
 use crease_classfile::Image;
 use error::{Error, Result, Thrown};
@@ -33,6 +35,7 @@ pub use options::{AssertionScope, AssertionSwitch, CompileCommand, CompilePolicy
 
 /// The one VM of the process.
 struct Vm {
+    started: Instant,
     options: Options,
     heap: heap::Heap,
     /// The JDK's `lib/modules`.
@@ -45,4 +48,9 @@ static VM: OnceLock<Vm> = OnceLock::new();
 #[inline]
 fn vm() -> &'static Vm {
     VM.get().expect("the VM has started")
+}
+
+/// Prints a line of `-verbose` output.
+fn log(topic: &str, message: std::fmt::Arguments<'_>) {
+    _ = writeln!(std::io::stdout(), "[{:.3}s][{topic}] {message}", vm().started.elapsed().as_secs_f64());
 }

@@ -19,6 +19,7 @@ pub(crate) const PAGE: usize = 4096;
 pub(crate) const CARDS_START: usize = MIB;
 const METADATA_START: usize = 16 * MIB;
 pub(crate) const PERMANENT_START: usize = 256 * MIB;
+pub(crate) const METADATA_SIZE: usize = PERMANENT_START - METADATA_START;
 pub(crate) const HEAP_START: usize = 512 * MIB;
 pub(crate) const END: usize = 4096 * MIB - PAGE;
 
@@ -58,10 +59,7 @@ pub(crate) fn prefer_huge_pages(start: usize, end: usize) {
 fn allocate(size: usize) -> usize {
     let start = METADATA_TOP.fetch_add(size.next_multiple_of(8), Relaxed);
     if start + size > PERMANENT_START {
-        fatal(format_args!(
-            "the loaded classes fill the {} MiB kept for them",
-            (PERMANENT_START - METADATA_START) / MIB
-        ));
+        fatal(format_args!("the loaded classes fill the {} MiB kept for them", METADATA_SIZE / MIB));
     }
     start
 }
@@ -98,6 +96,10 @@ pub(crate) fn address_of<T: ?Sized>(value: &T) -> u32 {
     let address = ptr::from_ref(value).cast::<u8>().expose_provenance();
     debug_assert!((METADATA_START..PERMANENT_START).contains(&address));
     address as u32
+}
+
+pub(crate) fn metadata_used() -> usize {
+    METADATA_TOP.load(Relaxed) - METADATA_START
 }
 
 pub(crate) fn is_metadata(address: u32) -> bool {

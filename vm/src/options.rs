@@ -11,6 +11,14 @@ pub struct Options {
     pub jdk: PathBuf,
     /// System properties, `java.class.path` among them. A later one wins.
     pub properties: Vec<(String, String)>,
+    /// The options as `RuntimeMXBean.getInputArguments` lists them.
+    pub arguments: Vec<String>,
+    /// Print a line for each class that is loaded.
+    pub verbose_class: bool,
+    /// Print a line for each collection.
+    pub verbose_gc: bool,
+    /// Run class files that use the JDK's preview features.
+    pub enable_preview: bool,
     /// `-Xmx` in bytes. The default is a quarter of the machine's memory.
     pub max_heap: Option<u64>,
     /// `-Xss` in bytes.
@@ -39,6 +47,10 @@ impl Options {
         Options {
             jdk,
             properties: Vec::new(),
+            arguments: Vec::new(),
+            verbose_class: false,
+            verbose_gc: false,
+            enable_preview: false,
             max_heap: None,
             stack_size: None,
             assertions: Vec::new(),

@@ -55,6 +55,10 @@ pub(crate) fn add(count: Count, amount: u64) {
     TOTALS.0[count as usize].fetch_add(amount, Relaxed);
 }
 
+pub(crate) fn total(count: Count) -> u64 {
+    TOTALS.0[count as usize].load(Relaxed)
+}
+
 pub(crate) fn report() -> String {
     LABELS.iter().zip(&TOTALS.0).map(|(label, total)| format!("{label:<22}{:>14}\n", total.load(Relaxed))).collect()
 }

@@ -76,7 +76,7 @@ fn no_change_to_one_byte_causes_a_panic() {
 fn a_version_that_is_not_supported_has_its_own_kind() {
     for (version, message) in [
         ([0, 0, 0, 70], "version 70.0 is for Java 26, and the newest supported is Java 25"),
-        ([255, 255, 0, 61], "needs preview features"),
+        ([0, 1, 0, 61], "belongs to no Java release"),
         ([0, 0, 0, 44], "belongs to no Java release"),
     ] {
         let error = fault_after(&[0, 0, 0, 61], &version);

@@ -1,5 +1,6 @@
 package support;
 
+import java.lang.invoke.MethodHandleInfo;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.function.IntUnaryOperator;
@@ -16,9 +17,10 @@ public final class RawClass {
             JSR = 168, RET = 169, IRETURN = 172, RETURN = 177, GETSTATIC = 178, PUTSTATIC = 179, GETFIELD = 180,
             INVOKEVIRTUAL = 182, INVOKESPECIAL = 183, INVOKESTATIC = 184, NEW = 187, NEWARRAY = 188, WIDE = 196,
             GOTO_W = 200, JSR_W = 201, FCONST_0 = 11, ALOAD_2 = 44, ALOAD_3 = 45, LLOAD_2 = 32, ISTORE_3 = 62,
-            ASTORE = 58, LSTORE_2 = 65, ASTORE_2 = 77, ARETURN = 176, ARRAYLENGTH = 190, ATHROW = 191, CHECKCAST = 192;
+            ASTORE = 58, LSTORE_2 = 65, ASTORE_2 = 77, ARETURN = 176, ARRAYLENGTH = 190, ATHROW = 191, CHECKCAST = 192,
+            LDC = 18;
 
-    private static final int UTF8 = 1, CLASS = 7, FIELD = 9, METHOD = 10, NAME_AND_TYPE = 12;
+    private static final int UTF8 = 1, CLASS = 7, FIELD = 9, METHOD = 10, NAME_AND_TYPE = 12, HANDLE = 15, DYNAMIC = 17;
 
     public int version = 49;
     public int maxStack = 16;
@@ -34,6 +36,7 @@ public final class RawClass {
 
     private final ByteBuffer pool = ByteBuffer.allocate(4096);
     private int constants;
+    private int bootstrap;
 
     /** Adds a constant, and returns its index, which fits in the low byte of an operand. */
     public int type(String name) {
@@ -46,6 +49,16 @@ public final class RawClass {
 
     public int method(String owner, String name, String descriptor) {
         return constant(METHOD, type(owner), constant(NAME_AND_TYPE, text(name), text(descriptor)));
+    }
+
+    /** A constant that {@code owner.bootstrap} computes. It raises the version to 55. */
+    public int dynamic(String owner, String name, String descriptor) {
+        int method = method(owner, "bootstrap",
+                "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/Class;)Ljava/lang/Object;");
+        pool.put((byte) HANDLE).put((byte) MethodHandleInfo.REF_invokeStatic).putShort((short) method);
+        bootstrap = ++constants;
+        version = 55;
+        return constant(DYNAMIC, 0, constant(NAME_AND_TYPE, text(name), text(descriptor)));
     }
 
     public IntUnaryOperator define(int... code) throws ReflectiveOperationException {
@@ -62,7 +75,7 @@ public final class RawClass {
         int[] usual = {ALOAD_0, INVOKESPECIAL, 0, method("java/lang/Object", "<init>", "()V"), RETURN};
         putMethod(body, "<init>", "()V", constructor == null ? usual : constructor, new int[0], new int[2]);
         putMethod(body, "applyAsInt", "(I)I", code, handlers, stackMap);
-        putShorts(body, 0);
+        putShorts(body, bootstrap == 0 ? new int[] {0} : new int[] {1, text("BootstrapMethods"), 0, 6, 1, bootstrap, 0});
         return file(body);
     }
 

@@ -1,18 +1,25 @@
 //! Deriving a class from its class file (JVMS 5.3.5), and preparing it (5.4.2).
 #![forbid(unsafe_code)]
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use crease_classfile::{AccessFlags, ClassFile, Constant};
 
-use super::{Class, Failure, Field, Loader, Method, Shape, dispatch, hierarchy, layout, mirror, package_of};
+use super::{
+    Class, Failure, Field, Loader, Method, Shape, constraints, dispatch, hierarchy, layout, mirror, package_of,
+};
 use crate::heap::object::{ALIGNMENT, HEADER_SIZE, MIRRORED_CLASS_OFFSET, STATICS_OFFSET};
 use crate::heap::{Handle, Value};
 use crate::jdk::known::{CLASS_DATA, CLASS_PROTECTION_DOMAIN};
 use crate::stats::{self, Count};
 use crate::thread::Thread;
-use crate::{Error, Result, jdk, memory};
+use crate::{Error, Result, jdk, memory, vm};
 
 /// Supertypes are searched and initialised by recursion, and each class has a table of all its own.
 const MAX_DEPTH: u16 = 500;
+
+/// Whether to print a line for each class.
+pub(crate) static VERBOSE: AtomicBool = AtomicBool::new(false);
 
 pub(crate) struct Definition<'a> {
     pub(crate) loader: &'static Loader,
@@ -55,8 +62,12 @@ pub(crate) fn define(thread: &mut Thread, definition: &Definition<'_>) -> Result
     if let Some(domain) = definition.protection_domain {
         CLASS_PROTECTION_DOMAIN.set(class.mirror_object(), Some(domain.get(thread)));
     }
+    constraints::impose_on_overrides(class, &overridden).map_err(|failure| failure.throw(thread))?;
     hierarchy::add(thread, class, &overridden);
     stats::add(Count::ClassesLoaded, 1);
+    if VERBOSE.load(Relaxed) {
+        crate::log("class", format_args!("{class} by loader {loader}"));
+    }
     let Some(hidden) = &definition.hidden else { return publish(thread, class) };
     class.nest_host.get_or_init(|| hidden.nest_host.unwrap_or(class));
     CLASS_DATA.set(class.mirror_object(), hidden.class_data.map(|data| data.get(thread)));
@@ -72,6 +83,10 @@ fn parse(definition: &Definition<'_>) -> Result<&'static ClassFile<'static>, Fai
             let fault = format!("class {name} has version {version}, and this JDK's library goes up to {newest}");
             return Err(Failure::Error(Error::UnsupportedClassVersion, fault));
         }
+        if file.version.is_preview() && !(version == newest && vm().options.enable_preview) {
+            let fault = format!("class {name} uses preview features, which need --enable-preview and their own JDK");
+            return Err(Failure::Error(Error::UnsupportedClassVersion, fault));
+        }
         file.check()?;
     }
     if file.is_module() {
@@ -81,13 +96,21 @@ fn parse(definition: &Definition<'_>) -> Result<&'static ClassFile<'static>, Fai
 }
 
 fn publish(thread: &mut Thread, class: &'static Class) -> Result<&'static Class> {
-    let first = class.loader.record(class.name, class);
+    let first = class.loader.record(thread, class)?;
     // Threads race to load boot classes, and all take the winner's.
     if first == class || class.is_boot() {
         return Ok(first);
     }
-    let loader = class.loader.describe(thread);
-    Err(thread.throw(Error::Linkage, format_args!("loader {loader} attempted duplicate class definition for {class}.")))
+    let (loader, home) = (class.loader, first.home());
+    let kind = if class.is_interface {
+        "interface"
+    } else if class.is_abstract() {
+        "abstract class"
+    } else {
+        "class"
+    };
+    let message = format!("loader {loader} attempted duplicate {kind} definition for {class}. ({class} is in {home})");
+    Err(thread.throw(Error::Linkage, message))
 }
 
 fn load_supertypes(thread: &mut Thread, class: &mut Class, file: &ClassFile<'_>) -> Result<()> {
@@ -120,7 +143,12 @@ fn load_supertypes(thread: &mut Thread, class: &mut Class, file: &ClassFile<'_>)
                 (Error::IncompatibleClassChange, format!("cannot inherit from sealed class {supertype}"))
             }
             _ if !supertype.is_visible_to(class) && !jdk::skips_access_checks(supertypes[0]) => {
-                (Error::IllegalAccess, format!("cannot access its supertype {supertype}"))
+                let kind = if position == 0 { "superclass" } else { "superinterface" };
+                let message = match supertype.module_fault(thread, class) {
+                    Some(fault) => format!("{kind} access check failed: {fault}"),
+                    None => format!("class {name} cannot access its {kind} {supertype} ({})", class.homes(supertype)),
+                };
+                return Err(thread.throw(Error::IllegalAccess, message));
             }
             _ => continue,
         };

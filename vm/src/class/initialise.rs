@@ -7,8 +7,13 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use parking_lot::{Condvar, Mutex};
 
 use super::Class;
+use crate::heap::{Obj, Root};
+use crate::jdk::known::THROWABLE_MESSAGE;
+use crate::jdk::known_jni::THREAD_NAME;
+use crate::jdk::strings;
+use crate::natives::backtrace;
 use crate::thread::Thread;
-use crate::{Error, Result};
+use crate::{Error, Result, Thrown};
 
 const NOT_STARTED: u32 = 0;
 const FAILED: u32 = u32::MAX - 1;
@@ -21,6 +26,9 @@ pub(super) struct State(AtomicU32);
 /// Threads rarely wait for an initialiser, so all classes share one queue.
 static LOCK: Mutex<()> = Mutex::new(());
 static FINISHED: Condvar = Condvar::new();
+
+/// Why each erroneous class failed, as the cause of the errors that follow.
+static FAILURES: Mutex<Vec<(&Class, Root)>> = Mutex::new(Vec::new());
 
 impl State {
     /// For a class that has nothing to initialise.
@@ -47,9 +55,7 @@ impl Class {
         loop {
             match state.compare_exchange(NOT_STARTED, thread.id(), Acquire, Acquire) {
                 Ok(_) => break,
-                Err(FAILED) => {
-                    return Err(thread.throw(Error::NoClassDefFound, format_args!("Could not initialize class {self}")));
-                }
+                Err(FAILED) => return Err(self.throw_erroneous(thread)),
                 Err(other) if other == DONE || other == thread.id() => return Ok(()),
                 Err(other) => {
                     thread.blocking(|| FINISHED.wait_while(&mut LOCK.lock(), |()| state.load(Acquire) == other))
@@ -66,15 +72,42 @@ impl Class {
     fn run_initialisers(&'static self, thread: &mut Thread) -> Result<()> {
         self.set_constant_fields(thread);
         if !self.is_interface {
-            self.superclass.map_or(Ok(()), |superclass| superclass.initialise(thread))?;
-            self.initialise_default_interfaces(thread, &mut Vec::new())?;
+            let superclass = self.superclass.map_or(Ok(()), |superclass| superclass.initialise(thread));
+            superclass
+                .and_then(|()| self.initialise_default_interfaces(thread, &mut Vec::new()))
+                .inspect_err(|_| self.note_failure(thread))?;
         }
         let Some(initialiser) = self.declared_method("<clinit>", "()V") else { return Ok(()) };
-        match thread.call(initialiser, &[]) {
+        match thread.call(initialiser, &[]).inspect_err(|_| self.note_failure(thread)) {
             Ok(_) => Ok(()),
             Err(thrown) if thread.is_throwing(Error::Serious) => Err(thrown),
             Err(_) => Err(thread.wrap_exception(Error::ExceptionInInitializer, None)),
         }
+    }
+
+    /// Keeps a summary of the pending exception, if there is room for one. The exception itself could hold much.
+    fn note_failure(&'static self, thread: &mut Thread) {
+        let exception = thread.take_exception().expect("it is throwing");
+        let text = |string: Option<Obj<'_>>| string.map(strings::to_string);
+        let message = text(THROWABLE_MESSAGE.get(exception.get(thread))).map(|message| format!(": {message}"));
+        let name = text(THREAD_NAME.get(thread.object().get(thread))).unwrap_or_default();
+        let class = exception.get(thread).class();
+        let summary = format!("Exception {class}{} [in thread \"{name}\"]", message.unwrap_or_default());
+        if !thread.is_out_of_stack()
+            && let Ok(note) = thread.new_error(Error::ExceptionInInitializer, Some(&summary))
+        {
+            backtrace::copy(exception.get(thread), note.get(thread));
+            FAILURES.lock().push((self, Root::new(note.get(thread))));
+        }
+        thread.throw_object(exception.get(thread));
+    }
+
+    fn throw_erroneous(&self, thread: &mut Thread) -> Thrown {
+        let note = FAILURES.lock().iter().find(|(class, _)| *class == self).map(|(_, note)| note.handle());
+        if let Some(note) = note {
+            thread.throw_object(note.get(thread));
+        }
+        thread.wrap_exception(Error::NoClassDefFound, Some(&format!("Could not initialize class {self}")))
     }
 
     /// Initialises the superinterfaces that declare an instance method with a body, each after its own.

@@ -5,7 +5,7 @@
 use crease_classfile::{AccessFlags, Constant, ErrorKind};
 
 use super::method::describe;
-use super::{Class, Dispatch, Field, Loader, Method};
+use super::{Class, Dispatch, Field, Loader, Method, constraints};
 use crate::code::{Inst, InvokeKind};
 use crate::heap::Root;
 use crate::thread::Thread;
@@ -17,6 +17,8 @@ pub(crate) enum Failure {
     Thrown(Thrown),
     /// This is to be thrown.
     Error(Error, String),
+    /// The class may not be used by the accessor.
+    Inaccessible { class: &'static Class, accessor: &'static Class },
     /// Only from [`Peek`].
     NotLoaded,
 }
@@ -26,6 +28,12 @@ impl Failure {
         match self {
             Failure::Thrown(thrown) => thrown,
             Failure::Error(error, message) => thread.throw(error, message),
+            Failure::Inaccessible { class, accessor } => {
+                let message = class.module_fault(thread, accessor).unwrap_or_else(|| {
+                    format!("failed to access class {class} from class {accessor} ({})", class.homes(accessor))
+                });
+                thread.throw(Error::IllegalAccess, message)
+            }
             Failure::NotLoaded => unreachable!("a thread loads what it needs"),
         }
     }
@@ -127,9 +135,10 @@ pub(crate) fn link_field(
     let field = named.find_field(name, descriptor).ok_or_else(|| Failure::Error(Error::NoSuchField, name.into()))?;
     match accessor {
         Some(accessor) if !accessor.can_access(source, named, field.class(), field.flags())? => {
-            Err(denied(accessor, field.flags(), format_args!("field {field}")))
+            Err(denied(accessor, field.class(), field.flags(), format_args!("field {field}")))
         }
-        _ => Ok(field),
+        Some(accessor) => constraints::impose(accessor, field.class(), field, field.descriptor()).map(|()| field),
+        None => Ok(field),
     }
 }
 
@@ -148,19 +157,21 @@ pub(crate) fn link_method(
             if !(named.is_array() && name == "clone"
                 || accessor.can_access(source, named, method.class(), method.flags())?) =>
         {
-            Err(denied(accessor, method.flags(), format_args!("method '{method}'")))
+            Err(denied(accessor, method.class(), method.flags(), format_args!("method '{method}'")))
         }
-        _ => Ok(method),
+        Some(accessor) => constraints::impose(accessor, method.class(), method, method.descriptor()).map(|()| method),
+        None => Ok(method),
     }
 }
 
-fn denied(accessor: &Class, flags: AccessFlags, member: std::fmt::Arguments<'_>) -> Failure {
+fn denied(accessor: &Class, holder: &Class, flags: AccessFlags, member: std::fmt::Arguments<'_>) -> Failure {
     let visibility = match flags {
         flags if flags.contains(AccessFlags::PRIVATE) => "private ",
         flags if flags.contains(AccessFlags::PROTECTED) => "protected ",
         _ => "",
     };
-    Failure::Error(Error::IllegalAccess, format!("class {accessor} tried to access {visibility}{member}"))
+    let homes = accessor.homes(holder);
+    Failure::Error(Error::IllegalAccess, format!("class {accessor} tried to access {visibility}{member} ({homes})"))
 }
 
 pub(crate) fn check_reference_kind(reference: Option<&Constant<'_>>, named: &Class) -> Result<(), Failure> {

@@ -8,11 +8,11 @@ use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
 
 use super::module::{JAVA_BASE, Module};
-use super::{Class, Definition, define, identity, package_of};
+use super::{Class, Definition, constraints, define, identity, package_of};
 use crate::heap::{Handle, Obj, Root};
-use crate::jdk::known::{LOAD_CLASS, LOADER_NAME_AND_ID, LOADER_RECORD, PLATFORM_LOADER};
+use crate::jdk::known::{LOAD_CLASS, LOADER_LOCK_MAP, LOADER_NAME_AND_ID, LOADER_RECORD, PLATFORM_LOADER};
 use crate::jdk::strings;
-use crate::thread::Thread;
+use crate::thread::{Thread, monitor};
 use crate::{Error, Result, vm};
 
 #[derive(Default)]
@@ -20,6 +20,8 @@ pub(crate) struct Loader {
     /// The `java.lang.ClassLoader`; `None` for the boot loader.
     object: Option<Root>,
     is_platform: bool,
+    /// As messages show it: `'app'`.
+    name: String,
     /// Every class that this loader has defined or been asked for. Array classes hang from their components.
     dictionary: RwLock<FxHashMap<&'static str, &'static Class>>,
     pub(super) packages: RwLock<FxHashMap<String, &'static Module>>,
@@ -40,7 +42,8 @@ impl Loader {
         let _lock = CREATING.lock();
         if LOADER_RECORD.get(object) == 0 {
             let is_platform = object.class().is_boot() && object.class().name == PLATFORM_LOADER;
-            let loader = Box::new(Loader { object: Some(Root::new(object)), is_platform, ..Loader::default() });
+            let name = LOADER_NAME_AND_ID.get(object).map_or_else(|| object.class().java_name(), strings::to_string);
+            let loader = Box::new(Loader { object: Some(Root::new(object)), is_platform, name, ..Loader::default() });
             LOADER_RECORD.set(object, Box::into_raw(loader).expose_provenance() as u64);
         }
         // SAFETY: only this function writes the field, and records are never freed.
@@ -57,12 +60,6 @@ impl Loader {
 
     pub(crate) fn object(&self) -> Option<Handle> {
         self.object.map(Root::handle)
-    }
-
-    /// As HotSpot's messages name it: `'app'`.
-    pub(crate) fn describe(&self, thread: &Thread) -> String {
-        let Some(object) = self.object().map(|object| object.get(thread)) else { return "'bootstrap'".into() };
-        LOADER_NAME_AND_ID.get(object).map_or_else(|| object.class().java_name(), strings::to_string)
     }
 
     pub(crate) fn module_of(&self, package: &str) -> Option<&'static Module> {
@@ -82,8 +79,9 @@ impl Loader {
     }
 
     /// Enters a class, unless the name is taken. Returns the one that the name now stands for.
-    pub(super) fn record(&self, name: &'static str, class: &'static Class) -> &'static Class {
-        self.dictionary.write().entry(name).or_insert(class)
+    pub(super) fn record(&'static self, thread: &mut Thread, class: &'static Class) -> Result<&'static Class> {
+        constraints::admit(self, class, || self.dictionary.write().entry(class.name).or_insert(class))
+            .map_err(|failure| failure.throw(thread))
     }
 
     /// Loads the class of this internal name. If there is none, the boot loader gives `None`, and another throws
@@ -102,7 +100,16 @@ impl Loader {
         }
         match self.object() {
             None => self.load_from_image(thread, name),
-            Some(object) => thread.scope(|thread| self.ask(thread, object, name)),
+            Some(object) if LOADER_LOCK_MAP.get(object.get(thread)).is_some() => {
+                thread.scope(|thread| self.ask(thread, object, name))
+            }
+            // A loader that has not said that it can load in parallel relies on the VM to lock it.
+            Some(object) => {
+                monitor::enter(thread, object);
+                let loaded = self.loaded(name).map(Some).map(Ok);
+                let result = loaded.unwrap_or_else(|| thread.scope(|thread| self.ask(thread, object, name)));
+                monitor::exit(thread, object).and(result)
+            }
         }
     }
 
@@ -141,16 +148,16 @@ impl Loader {
         found.map(|bytes| define(thread, &definition(bytes))).transpose()
     }
 
-    fn ask(&self, thread: &mut Thread, object: Handle, name: &str) -> Result<Option<&'static Class>> {
+    fn ask(&'static self, thread: &mut Thread, object: Handle, name: &str) -> Result<Option<&'static Class>> {
         let dotted = strings::new(thread, &name.replace('/', "."))?;
         let mirror = LOAD_CLASS.call(thread, &[object.into(), dotted.into()])?.reference();
         let class = mirror.map(|mirror| mirror.get(thread).mirrored_class());
-        Ok(class.filter(|class| class.name == name && !class.is_hidden).map(|class| self.record(class.name, class)))
+        class.filter(|class| class.name == name && !class.is_hidden).map(|class| self.record(thread, class)).transpose()
     }
 }
 
 impl fmt::Display for Loader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if self.is_boot() { "the boot loader" } else { "a class loader" })
+        f.write_str(if self.is_boot() { "'bootstrap'" } else { &self.name })
     }
 }

@@ -6,6 +6,7 @@
 
 mod access;
 mod array;
+mod constraints;
 mod define;
 mod dispatch;
 mod field;
@@ -30,7 +31,7 @@ use std::sync::atomic::AtomicBool;
 
 pub(crate) use array::primitive;
 use crease_classfile::{AccessFlags, BasicType, ClassFile};
-pub(crate) use define::{Definition, Hidden, define};
+pub(crate) use define::{Definition, Hidden, VERBOSE, define};
 pub use dispatch::Dispatch;
 pub use field::Field;
 pub(crate) use hierarchy::{HIERARCHY, all_classes};

@@ -3,6 +3,7 @@
 use std::ptr;
 use std::sync::OnceLock;
 
+use crease_classfile::AccessFlags;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
@@ -10,7 +11,7 @@ use super::{Class, Loader, all_classes};
 use crate::heap::{Handle, Obj, Root};
 use crate::jdk::known::{CLASS_MODULE, LOADER_UNNAMED_MODULE};
 use crate::jdk::known_natives::MODULE_RECORD;
-use crate::thread::Thread;
+use crate::thread::{Thread, monitor};
 
 pub(crate) const JAVA_BASE: &str = "java.base";
 
@@ -105,11 +106,7 @@ pub(crate) fn set_boot_unnamed(thread: &Thread, object: Handle) {
 
 /// Sets the module in a class's mirror, unless the class is so early that its module does not exist yet.
 pub(super) fn assign(thread: &Thread, class: &Class) {
-    let module = match (class.module(), class.loader.object()) {
-        (Some(module), _) => Some(module.object.handle().get(thread)),
-        (None, Some(loader)) => LOADER_UNNAMED_MODULE.get(loader.get(thread)),
-        (None, None) => BOOT_UNNAMED.get().map(|root| root.handle().get(thread)),
-    };
+    let module = class.module_object(thread);
     if module.is_some() {
         CLASS_MODULE.set(class.mirror_object(), module);
     }
@@ -119,6 +116,42 @@ impl Class {
     /// `None` for an unnamed module.
     pub(crate) fn module(&self) -> Option<&'static Module> {
         self.loader.module_of(if self.element().is_primitive { "java/lang" } else { self.package() })
+    }
+
+    fn module_object<'t>(&self, thread: &'t Thread) -> Option<Obj<'t>> {
+        match (self.module(), self.loader.object()) {
+            (Some(module), _) => Some(module.object.handle().get(thread)),
+            (None, Some(loader)) => LOADER_UNNAMED_MODULE.get(loader.get(thread)),
+            (None, None) => BOOT_UNNAMED.get().map(|root| root.handle().get(thread)),
+        }
+    }
+
+    /// Its module and loader, as HotSpot's messages tell them.
+    pub(super) fn home(&self) -> String {
+        let module = self.module().map_or("unnamed module".into(), |module| format!("module {}", module.name));
+        format!("{module} of loader {}", self.loader)
+    }
+
+    /// Where each of two classes is.
+    pub(crate) fn homes(&self, other: &Class) -> String {
+        match (self.home(), other.home()) {
+            (first, second) if first == second => format!("{self} and {other} are in {first}"),
+            (first, second) => format!("{self} is in {first}; {other} is in {second}"),
+        }
+    }
+
+    /// Why a class that `accessor` may not use is out of its reach, if that is the doing of modules.
+    pub(super) fn module_fault(&self, thread: &Thread, accessor: &Class) -> Option<String> {
+        let class = Some(self.element()).filter(|class| class.flags.contains(AccessFlags::PUBLIC))?;
+        let [from, to] = [accessor, class].map(|class| match class.module() {
+            Some(module) => format!("module {}", module.name),
+            None => format!("unnamed module @{:#x}", class.module_object(thread).map_or(0, monitor::identity_hash)),
+        });
+        let reason = match accessor.module().is_none_or(|module| module.can_read(class)) {
+            true => format!("{to} does not export {} to {from}", class.package().replace('/', ".")),
+            false => format!("{from} does not read {to}"),
+        };
+        Some(format!("class {accessor} (in {from}) cannot access class {class} (in {to}) because {reason}"))
     }
 
     /// Whether the accessor's module reads this class's, and that exports the package to it (JVMS 5.4.4).

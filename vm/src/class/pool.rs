@@ -118,10 +118,7 @@ impl Class {
         let class =
             if self.file.is_some_and(|file| file.name() == name) { self } else { source.find(self.loader, name)? };
         if !class.element().is_visible_to(self) {
-            return Err(Failure::Error(
-                Error::IllegalAccess,
-                format!("failed to access class {class} from class {self}"),
-            ));
+            return Err(Failure::Inaccessible { class, accessor: self });
         }
         Ok(class)
     }

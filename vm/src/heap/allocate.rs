@@ -20,6 +20,8 @@ const BUFFER_SIZE: usize = 32 * 1024;
 pub(crate) struct Buffer {
     pub(crate) top: Cell<usize>,
     pub(crate) end: Cell<usize>,
+    /// The bytes that the thread has allocated, and those still free here.
+    taken: Cell<usize>,
 }
 
 impl Buffer {
@@ -35,7 +37,13 @@ impl Buffer {
         })
     }
 
+    /// How many bytes the thread has ever allocated.
+    pub(crate) fn allocated(&self) -> usize {
+        self.taken.get() - (self.end.get() - self.top.get())
+    }
+
     pub(super) fn discard(&self) {
+        self.taken.set(self.allocated());
         self.top.set(0);
         self.end.set(0);
     }
@@ -151,7 +159,9 @@ impl Heap {
                     slot_at(start).cast::<u8>().write_bytes(0, taken);
                     slot_at(start + CLASS_OFFSET).write(class.address());
                 }
+                thread.buffer.taken.update(|before| before + taken);
                 if taken > size {
+                    thread.buffer.discard();
                     thread.buffer.top.set(start as usize + size);
                     thread.buffer.end.set(start as usize + taken);
                 }

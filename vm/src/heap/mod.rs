@@ -6,9 +6,11 @@ mod allocate;
 pub(crate) mod cards;
 mod full;
 mod handle;
+pub(crate) mod history;
 mod minor;
 pub(crate) mod object;
 pub(crate) mod permanent;
+mod reachable;
 pub(crate) mod references;
 mod spaces;
 mod verify;
@@ -21,6 +23,7 @@ pub(crate) use handle::{Handle, HandleMark, HandleStack, Value};
 pub(crate) use object::{Obj, Primitive};
 use parking_lot::Mutex;
 pub use permanent::Root;
+pub(crate) use reachable::for_each_reachable;
 use spaces::Spaces;
 pub(crate) use weak::Weak;
 
@@ -50,6 +53,9 @@ pub(crate) struct Usage {
     pub(crate) used: usize,
     pub(crate) committed: usize,
     pub(crate) max: usize,
+    /// The nursery's parts of the first two.
+    pub(crate) young_used: usize,
+    pub(crate) young_committed: usize,
 }
 
 impl Heap {
@@ -74,13 +80,14 @@ impl Heap {
         let verify = |spaces: &Spaces| self.stress.inspect(|_| verify::verify(world, spaces));
         verify(spaces);
         world.threads().for_each(|thread| thread.buffer.discard());
-        let eden = spaces.eden;
+        let (eden, before) = (spaces.eden, history::Reading::of(&spaces.usage()));
         if collection == Collection::Minor {
             minor::collect(world, spaces);
             spaces.after_minor(start);
             stats::add(Count::MinorCollections, 1);
         }
-        if collection > Collection::Minor || spaces.needs_full() {
+        let is_full = collection > Collection::Minor || spaces.needs_full();
+        if is_full {
             let old_top = spaces.old.top;
             full::collect(world, spaces, collection == Collection::LastResort);
             spaces.after_full(old_top);
@@ -88,10 +95,12 @@ impl Heap {
         }
         spaces.reset_eden();
         monitor::free_unreachable();
+        references::age_soft_references(spaces.usage().max - spaces.usage().used);
         if self.stress.is_some() {
             eden.poison();
         }
         verify(spaces);
+        history::record(is_full, before, history::Reading::of(&spaces.usage()));
         stats::add(Count::CollectionMicros, start.elapsed().as_micros() as u64);
     }
 }

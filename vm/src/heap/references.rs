@@ -1,19 +1,34 @@
 //! `java.lang.ref`: which referents to clear, and the list that hands cleared references to the JDK.
 
 use std::mem;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicI64, AtomicU32, Ordering::Relaxed};
 
 use parking_lot::{Condvar, Mutex};
 
 use super::{Handle, Obj, cards, slot_at};
 use crate::class::{Shape, Strength};
-use crate::jdk::known::{REFERENCE_DISCOVERED, REFERENCE_NEXT, REFERENCE_REFERENT};
+use crate::jdk::known::{REFERENCE_DISCOVERED, REFERENCE_NEXT, REFERENCE_REFERENT, SOFT_CLOCK, SOFT_LAST_USE};
+use crate::memory::MIB;
 use crate::thread::Thread;
+use crate::vm;
 
 /// The head of the pending list, linked through `Reference.discovered`.
 static PENDING: AtomicU32 = AtomicU32::new(0);
 static PENDING_LOCK: Mutex<()> = Mutex::new(());
 static PENDING_ADDED: Condvar = Condvar::new();
+
+/// A soft reference that was last used before this time is no stronger than a weak one.
+static SOFT_HORIZON: AtomicI64 = AtomicI64::new(0);
+
+/// Sets the clock by which soft references note their use. As on HotSpot, one may lie idle for a second for each MiB
+/// that is free.
+pub(super) fn age_soft_references(free_bytes: usize) {
+    let now = vm().started.elapsed().as_millis() as i64;
+    if SOFT_CLOCK.is_loaded() {
+        SOFT_CLOCK.set(SOFT_CLOCK.statics(), now);
+        SOFT_HORIZON.store(now - (free_bytes / MIB * 1000) as i64, Relaxed);
+    }
+}
 
 pub(super) fn pending_slot() -> *mut u32 {
     PENDING.as_ptr()
@@ -63,7 +78,9 @@ impl Discovered {
 
     fn add(&mut self, reference: Obj<'_>, strength: Strength) -> u32 {
         let list = match strength {
-            Strength::Soft if !self.clear_soft => return 0,
+            Strength::Soft if !self.clear_soft && SOFT_LAST_USE.get(reference) >= SOFT_HORIZON.load(Relaxed) => {
+                return 0;
+            }
             // A finalizer that has been queued keeps its referent until it has run.
             Strength::Final if read(reference.address() + REFERENCE_NEXT.offset()) != 0 => return 0,
             Strength::Soft | Strength::Weak => &mut self.weak,

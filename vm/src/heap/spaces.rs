@@ -116,7 +116,10 @@ impl Spaces {
 
     pub(super) fn usage(&self) -> Usage {
         let used = self.old.used() + self.survivors.used() + self.eden.used();
-        Usage { used, committed: (self.old_budget + self.eden_wanted).max(used).min(self.max), max: self.max }
+        let committed = (self.old_budget + self.eden_wanted).max(used).min(self.max);
+        let young_used = used - self.old.used();
+        let young_committed = self.eden_wanted.max(young_used).min(committed - self.old.used());
+        Usage { used, committed, max: self.max, young_used, young_committed }
     }
 
     /// The bytes that may still be allocated without a collection.

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
-use super::{Handle, Obj};
+use super::{Handle, Obj, Root};
 
 #[derive(Default)]
 struct Slots {
@@ -45,6 +45,14 @@ impl Weak {
 
     pub(crate) fn is_cleared(self) -> bool {
         self.0.load(Relaxed) == 0
+    }
+
+    /// Releases it, and keeps its object, if there still is one, for good. The collector must not be running.
+    pub(crate) fn into_root(self) -> Option<Root> {
+        // SAFETY: the slot holds null or an object.
+        let root = unsafe { Obj::from_bits(self.0.load(Relaxed).into()) }.map(Root::new);
+        self.release();
+        root
     }
 
     /// Frees the slot for reuse. No copy may be used afterwards.

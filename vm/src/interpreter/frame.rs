@@ -5,6 +5,7 @@ use std::ptr;
 use super::word::Word;
 use crate::class::Method;
 use crate::code::{Kind, Pc, Reg};
+use crate::heap::Obj;
 use crate::thread::Thread;
 use crate::thread::walk::{JavaFrame, Link};
 
@@ -82,6 +83,18 @@ impl Frame {
     pub(crate) fn java_frame(&self) -> Option<JavaFrame> {
         (self.state != State::Replaced)
             .then(|| JavaFrame { method: self.method, pc: (self.state != State::Native).then(|| self.pc()) })
+    }
+
+    /// The object in a register, if that is a live reference.
+    pub(crate) fn reference_in(&self, register: u16) -> Option<Obj<'_>> {
+        let mut found = None;
+        self.for_each_root(&mut |root| {
+            if root == Frame::register(self, register).cast() {
+                // SAFETY: a root holds a reference, and nothing moves while the thread's frames are borrowed.
+                found = unsafe { Obj::from_bits(root.read().into()) };
+            }
+        });
+        found
     }
 
     pub(crate) fn for_each_root(&self, visit: &mut impl FnMut(*mut u32)) {

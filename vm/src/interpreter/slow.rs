@@ -160,13 +160,6 @@ fn access_element(thread: &mut Thread, array: Handle, position: i32, value: Opti
 }
 
 fn throw_class_cast(thread: &mut Thread, actual: &Class, target: &Class) -> Thrown {
-    let home = |class: &Class| {
-        let module = class.module().map_or("unnamed module".into(), |module| format!("module {}", module.name));
-        format!("{module} of loader {}", class.loader().describe(thread))
-    };
-    let homes = match (home(actual), home(target)) {
-        (first, second) if first == second => format!("{actual} and {target} are in {first}"),
-        (first, second) => format!("{actual} is in {first}; {target} is in {second}"),
-    };
+    let homes = actual.homes(target);
     thread.throw(Error::ClassCast, format_args!("class {actual} cannot be cast to class {target} ({homes})"))
 }

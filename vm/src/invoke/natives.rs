@@ -14,8 +14,6 @@ use crate::natives::{RustNative, boxing, reflection};
 use crate::thread::Thread;
 use crate::{Error, Result};
 
-/// `getMembers` and `copyOutBootstrapArguments` are not among them: the JDK never calls the first, and the second
-/// only for a VM that holds static arguments back.
 pub(crate) fn rust_native(method: &Method) -> Option<RustNative> {
     if !method.class().is_boot() {
         return None;

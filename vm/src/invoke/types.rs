@@ -3,7 +3,7 @@
 
 use crease_classfile::{FieldType, MethodDescriptor};
 
-use crate::class::Class;
+use crate::class::{Class, Failure};
 use crate::heap::{Handle, Obj, Value};
 use crate::jdk::known_invoke::{FIND_METHOD_TYPE, TYPE_PARAMETERS, TYPE_RESULT};
 use crate::jdk::{core, strings};
@@ -29,9 +29,7 @@ pub(super) fn resolve(thread: &mut Thread, caller: &'static Class, descriptor: &
 fn mirror(thread: &mut Thread, caller: &'static Class, ty: FieldType<'_>) -> Result<Handle> {
     let class = caller.loader().resolve_type(thread, ty)?;
     if !class.element().is_visible_to(caller) {
-        return Err(
-            thread.throw(Error::IllegalAccess, format_args!("failed to access class {class} from class {caller}"))
-        );
+        return Err(Failure::Inaccessible { class, accessor: caller }.throw(thread));
     }
     Ok(class.mirror())
 }

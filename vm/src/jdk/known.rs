@@ -21,12 +21,15 @@ known! {
     CLASS_LOADER: Reference = "java/lang/Class" "classLoader";
     CLASS_MODULE: Reference = "java/lang/Class" "module";
     CLASS_PROTECTION_DOMAIN: Reference = "java/lang/Class" "<protection domain>";
+    LOADER_LOCK_MAP: Reference = "java/lang/ClassLoader" "parallelLockMap";
     LOADER_NAME_AND_ID: Reference = "java/lang/ClassLoader" "nameAndId";
     LOADER_RECORD: u64 = "java/lang/ClassLoader" "<record>";
     LOADER_UNNAMED_MODULE: Reference = "java/lang/ClassLoader" "unnamedModule";
     REFERENCE_DISCOVERED: Reference = "java/lang/ref/Reference" "discovered";
     REFERENCE_NEXT: Reference = "java/lang/ref/Reference" "next";
     REFERENCE_REFERENT: Reference = "java/lang/ref/Reference" "referent";
+    SOFT_CLOCK: i64 = "java/lang/ref/SoftReference" "clock";
+    SOFT_LAST_USE: i64 = "java/lang/ref/SoftReference" "timestamp";
     STRING_CODER: u8 = "java/lang/String" "coder";
     STRING_VALUE: Reference = "java/lang/String" "value";
     /// The JDK takes a thread to be alive while this is not 0.
@@ -35,6 +38,7 @@ known! {
     THREAD_INTERRUPTED: u8 = "java/lang/Thread" "interrupted";
     THREAD_PRIORITY: i32 = "java/lang/Thread" "priority";
     THREAD_STATUS: i32 = "java/lang/Thread" "threadStatus";
+    THROWABLE_CAUSE: Reference = "java/lang/Throwable" "cause";
     THROWABLE_MESSAGE: Reference = "java/lang/Throwable" "detailMessage";
     UNSAFE_ADDRESS_SIZE: i32 = "jdk/internal/misc/UnsafeConstants" "ADDRESS_SIZE0";
     UNSAFE_PAGE_SIZE: i32 = "jdk/internal/misc/UnsafeConstants" "PAGE_SIZE";

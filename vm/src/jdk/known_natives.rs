@@ -28,6 +28,7 @@ known! {
     /// 0 until first asked for.
     CLASS_MODIFIERS: i32 = "java/lang/Class" "<modifiers>";
     CLASS_NAME: Reference = "java/lang/Class" "name";
+    CONTEXT_PRIVILEGED: Reference = "java/security/AccessControlContext" "privilegedContext";
     CLASS_SIGNERS: Reference = "java/lang/Class" "<signers>";
     COMPONENT_ACCESSOR: Reference = "java/lang/reflect/RecordComponent" "accessor";
     COMPONENT_ANNOTATIONS: Reference = "java/lang/reflect/RecordComponent" "annotations";
@@ -66,7 +67,7 @@ known! {
     MODULE_LOADER: Reference = "java/lang/Module" "loader";
     MODULE_NAME: Reference = "java/lang/Module" "name";
     MODULE_RECORD: u64 = "java/lang/Module" "<record>";
-    SYSTEM_SECURITY_MANAGER: Reference = "java/lang/System" "security";
+
     THREAD_GROUP: Reference = "java/lang/Thread" "group";
     THREAD_INHERITED_CONTEXT: Reference = "java/lang/Thread" "inheritedAccessControlContext";
     THREAD_STACK_SIZE: i64 = "java/lang/Thread" "stackSize";
@@ -101,4 +102,9 @@ pub(crate) fn is_accessor(class: &'static Class) -> bool {
 pub(crate) fn walks_stacks(class: &'static Class) -> bool {
     is(class, "java/lang/StackWalker")
         || class.ancestry().any(|class| is(class, "java/lang/StackStreamFactory$AbstractStackWalker"))
+}
+
+/// Whether the method is the heart of `doPrivileged`. Its second and third arguments are the context and the caller.
+pub(crate) fn runs_privileged(method: &Method) -> bool {
+    method.name() == "executePrivileged" && is(method.class(), "java/security/AccessController")
 }

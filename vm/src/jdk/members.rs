@@ -66,6 +66,10 @@ impl<T> KnownField<T> {
         self.field().offset()
     }
 
+    pub(crate) fn is_loaded(&self) -> bool {
+        self.field.get().is_some() || Loader::boot().loaded(self.class).is_some()
+    }
+
     pub(crate) fn statics(&self) -> Obj<'static> {
         self.field().class().mirror_object()
     }

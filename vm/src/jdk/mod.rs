@@ -3,6 +3,7 @@
 pub(crate) mod known;
 pub(crate) mod known_invoke;
 pub(crate) mod known_jni;
+pub(crate) mod known_management;
 pub(crate) mod known_natives;
 mod members;
 pub(crate) mod strings;
@@ -13,9 +14,9 @@ use crease_classfile::attributes::Retention;
 pub(crate) use members::{KnownClass, KnownField, KnownMethod, Reference};
 
 use crate::class::{Class, Field, Hints, Loader, Method, Shape, Strength};
-use crate::heap::{Handle, Root};
+
+use crate::Result;
 use crate::thread::Thread;
-use crate::{Error, Result};
 
 /// The classes that are loaded before any code runs.
 pub struct Core {
@@ -29,7 +30,6 @@ pub struct Core {
 }
 
 static CORE: OnceLock<Core> = OnceLock::new();
-static OUT_OF_MEMORY: OnceLock<Root> = OnceLock::new();
 
 #[inline]
 pub fn core() -> &'static Core {
@@ -62,17 +62,6 @@ pub(crate) fn array_supertypes() -> (&'static Class, [&'static Class; 2]) {
 /// Whether enough has been set up to construct an exception.
 pub(crate) fn can_throw() -> bool {
     CORE.get().is_some_and(|core| core.string.is_initialised())
-}
-
-/// Makes the error that is thrown when there is no room to make one. It has no stack trace.
-pub(crate) fn prepare_out_of_memory_error(thread: &mut Thread) {
-    thread.throw(Error::OutOfMemory, "Java heap space");
-    let error = thread.take_exception().expect("just thrown");
-    OUT_OF_MEMORY.get_or_init(|| Root::new(error.get(thread)));
-}
-
-pub(crate) fn out_of_memory_error() -> Option<Handle> {
-    OUT_OF_MEMORY.get().map(|root| root.handle())
 }
 
 /// What the VM adds to the layout of one of the boot loader's classes.
@@ -118,6 +107,8 @@ pub(crate) fn is_write_protected(field: &Field) -> bool {
 pub(crate) fn annotated_hints(method: &Method) -> Hints {
     let class = method.class();
     let mut hints = if class.is_hidden() { Hints::HIDDEN } else { Hints::empty() };
+    // The VM reads the context from its interpreted frame.
+    hints.set(Hints::EXCLUDE, known_natives::runs_privileged(method));
     let is_jdk = class.is_boot() || class.loader().is_platform();
     let Some((member, file)) = method.member().zip(class.file()).filter(|_| is_jdk) else { return hints };
     for annotation in member.attributes.annotations(&file.pool, Retention::Runtime).into_iter().flatten() {

@@ -14,7 +14,7 @@ use super::core;
 use super::known::{STRING_CODER, STRING_VALUE};
 use crate::Result;
 use crate::class::Class;
-use crate::heap::{Handle, Obj, Root, permanent};
+use crate::heap::{Handle, Obj, Root, Weak, permanent};
 use crate::thread::Thread;
 
 const LATIN1: u8 = 0;
@@ -22,7 +22,17 @@ const UTF16: u8 = 1;
 
 pub(crate) type Units = SmallVec<[u16; 64]>;
 
-static INTERNED: LazyLock<Mutex<FxHashMap<Box<[u16]>, Root>>> = LazyLock::new(Mutex::default);
+static INTERNED: LazyLock<Mutex<Table>> = LazyLock::new(Mutex::default);
+
+#[derive(Default)]
+struct Table {
+    /// The literals and names, which last as long as their classes.
+    kept: FxHashMap<Box<[u16]>, Root>,
+    /// What only `String.intern` has asked for, and the collector may take.
+    weak: FxHashMap<Box<[u16]>, Weak>,
+    /// How many of those were left when the dead ones were last dropped.
+    survivors: usize,
+}
 
 pub(crate) fn new(thread: &mut Thread, text: &str) -> Result<Handle> {
     from_utf16(thread, &text.encode_utf16().collect::<Units>())
@@ -56,8 +66,21 @@ pub(crate) fn to_string(string: Obj<'_>) -> String {
 }
 
 /// `String.intern`.
-pub(crate) fn intern(string: Obj<'_>) -> Root {
-    interned(&to_utf16(string), || string)
+pub(crate) fn intern(thread: &Thread, string: Handle) -> Handle {
+    let units = to_utf16(string.get(thread));
+    let Table { kept, weak, survivors } = &mut *INTERNED.lock();
+    let known = kept.get(&*units).map(|root| root.handle()).or_else(|| weak.get(&*units).map(|entry| entry.handle()));
+    if let Some(known) = known.and_then(|known| known.try_get(thread)) {
+        return thread.handle(known);
+    }
+    if let Some(dead) = weak.insert(units[..].into(), Weak::new(string.get(thread))) {
+        dead.release();
+    }
+    if weak.len() > 2 * *survivors {
+        weak.extract_if(|_, entry| entry.is_cleared()).for_each(|(_, dead)| dead.release());
+        *survivors = weak.len();
+    }
+    string
 }
 
 /// The interned string of this content. A new one is permanent, so this never collects.
@@ -71,18 +94,17 @@ pub(crate) fn symbol(text: &str) -> Handle {
 }
 
 fn permanent_string(units: &[u16]) -> Root {
-    interned(units, || {
+    let create = || {
         let coder = coder_for(units);
         let bytes = permanent::new_array(Class::primitive_array(BasicType::Byte), (units.len() as u32) << coder);
         let string = permanent::new_instance(core().string);
         fill(string, bytes, units, coder);
-        string
+        Root::new(string)
+    };
+    let Table { kept, weak, .. } = &mut *INTERNED.lock();
+    kept.get(units).copied().unwrap_or_else(|| {
+        *kept.entry(units.into()).or_insert(weak.remove(units).and_then(Weak::into_root).unwrap_or_else(create))
     })
-}
-
-fn interned<'t>(units: &[u16], create: impl FnOnce() -> Obj<'t>) -> Root {
-    let mut table = INTERNED.lock();
-    table.get(units).copied().unwrap_or_else(|| *table.entry(units.into()).or_insert(Root::new(create())))
 }
 
 fn coder_for(units: &[u16]) -> u8 {

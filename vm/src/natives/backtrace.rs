@@ -1,15 +1,17 @@
 //! Stack traces. A throwable keeps one `long` for each frame; names and lines are looked up only when asked for.
 
+use std::cell::Cell;
+
 use crease_classfile::BasicType;
 use smallvec::SmallVec;
 
-use super::arrays;
 use super::convert::{bindings, exports};
 use super::reflection::class::name_of;
+use super::{arrays, null_pointer};
 use crate::Result;
-use crate::class::{Hints, Method};
+use crate::class::{Class, Hints, Method};
 use crate::code::Pc;
-use crate::heap::Handle;
+use crate::heap::{Handle, Obj, permanent};
 use crate::jdk::known_natives::{
     ELEMENT, ELEMENT_CLASS, ELEMENT_CLASS_NAME, ELEMENT_FILE_NAME, ELEMENT_LINE, ELEMENT_LOADER_NAME,
     ELEMENT_METHOD_NAME, ELEMENT_MODULE_NAME, ELEMENT_MODULE_VERSION, LOADER_NAME, THROWABLE_BACKTRACE,
@@ -22,6 +24,8 @@ use crate::thread::walk::JavaFrame;
 /// HotSpot's default limit.
 pub(super) const MAX_DEPTH: usize = 1024;
 const NO_PC: Pc = Pc::MAX;
+/// Says that the throwable was made in a frame that the trace leaves out. A method's address is even.
+const BELOW_HIDDEN: u64 = 1 << Pc::BITS;
 /// What `StackTraceElement` has for a line number where there is none.
 const UNKNOWN_LINE: i32 = -1;
 const NATIVE_LINE: i32 = -2;
@@ -29,7 +33,7 @@ const NATIVE_LINE: i32 = -2;
 exports! {
     JVM_FillInStackTrace(throwable) = fill_in;
     JVM_InitStackTraceElementArray(elements, throwable) = describe_backtrace;
-    JVM_GetExtendedNPEMessage() = extended_message;
+    JVM_GetExtendedNPEMessage(throwable) = extended_message;
 }
 
 bindings! {
@@ -38,34 +42,59 @@ bindings! {
     }
 }
 
-fn fill_in(thread: &mut Thread, throwable: Handle) -> Handle {
-    let class = throwable.get(thread).class();
+/// The frames that a trace shows, from where a throwable of this class is being made.
+fn capture(thread: &Thread, class: &Class) -> SmallVec<[u64; 64]> {
     let is_own = |frame: &JavaFrame, name| frame.method.name() == name && class.is_subtype_of(frame.method.class());
-    let packed: SmallVec<[u64; 64]> = thread
+    let is_hidden = |frame: &JavaFrame| frame.method.hints().contains(Hints::HIDDEN);
+    let mut frames = thread
         .frames()
         .skip_while(|frame| is_own(frame, "fillInStackTrace"))
         .skip_while(|frame| is_own(frame, "<init>"))
-        .filter(|frame| !frame.method.hints().contains(Hints::HIDDEN))
-        .take(MAX_DEPTH)
-        .map(|frame| u64::from(frame.method.address()) << Pc::BITS | u64::from(frame.pc.unwrap_or(NO_PC)))
-        .collect();
+        .peekable();
+    let mark = if frames.peek().is_some_and(is_hidden) { BELOW_HIDDEN } else { 0 };
+    let pack = |frame: JavaFrame| u64::from(frame.method.address()) << Pc::BITS | u64::from(frame.pc.unwrap_or(NO_PC));
+    frames.filter(|frame| !is_hidden(frame)).take(MAX_DEPTH).map(|frame| pack(frame) | mark).collect()
+}
+
+fn packed_frames(throwable: Obj<'_>) -> &[Cell<u64>] {
+    THROWABLE_BACKTRACE.get(throwable).map_or(&[], Obj::elements)
+}
+
+fn unpack(bits: &Cell<u64>) -> JavaFrame {
+    JavaFrame {
+        // SAFETY: only this module writes the field, which reflection hides.
+        method: unsafe { Method::at(((bits.get() & !BELOW_HIDDEN) >> Pc::BITS) as u32) },
+        pc: Some(bits.get() as Pc).filter(|pc| *pc != NO_PC),
+    }
+}
+
+fn attach(throwable: Obj<'_>, backtrace: Option<Obj<'_>>) {
+    THROWABLE_BACKTRACE.set(throwable, backtrace);
+    THROWABLE_DEPTH.set(throwable, backtrace.map_or(0, |backtrace| backtrace.length() as i32));
+}
+
+pub(crate) fn copy(from: Obj<'_>, to: Obj<'_>) {
+    attach(to, THROWABLE_BACKTRACE.get(from));
+}
+
+/// Gives a throwable its trace without using the heap.
+pub(crate) fn fill_in_permanently(thread: &Thread, throwable: Obj<'_>) {
+    let packed = capture(thread, throwable.class());
+    let backtrace = permanent::new_array(Class::primitive_array(BasicType::Long), packed.len() as u32);
+    backtrace.elements().iter().zip(packed).for_each(|(cell, bits)| cell.set(bits));
+    attach(throwable, Some(backtrace));
+}
+
+fn fill_in(thread: &mut Thread, throwable: Handle) -> Handle {
+    let packed = capture(thread, throwable.get(thread).class());
     // With no room for a trace, the throwable still says more than an `OutOfMemoryError` would.
     let backtrace = arrays::of_primitives(thread, BasicType::Long, &packed).inspect_err(|_| thread.clear_exception());
-    let backtrace = backtrace.ok().map(|backtrace| backtrace.get(thread));
-    THROWABLE_BACKTRACE.set(throwable.get(thread), backtrace);
-    THROWABLE_DEPTH.set(throwable.get(thread), backtrace.map_or(0, |backtrace| backtrace.length() as i32));
+    attach(throwable.get(thread), backtrace.ok().map(|backtrace| backtrace.get(thread)));
     throwable
 }
 
 fn describe_backtrace(thread: &mut Thread, elements: Handle, throwable: Handle) {
-    let packed =
-        THROWABLE_BACKTRACE.get(throwable.get(thread)).map_or(&[][..], |backtrace| backtrace.elements::<u64>());
-    let unpack = |bits: u64| JavaFrame {
-        // SAFETY: only `fill_in` writes the field, which reflection hides.
-        method: unsafe { Method::at((bits >> Pc::BITS) as u32) },
-        pc: Some(bits as Pc).filter(|pc| *pc != NO_PC),
-    };
-    let frames: Vec<_> = packed.iter().map(|bits| unpack(bits.get())).collect();
+    let frames: Vec<_> = packed_frames(throwable.get(thread)).iter().map(unpack).collect();
     for (frame, position) in frames.iter().zip(0..elements.get(thread).length()) {
         thread.scope(|thread| {
             let element = thread.handle(elements.get(thread).element(position).expect("the JDK fills the array"));
@@ -109,7 +138,8 @@ pub(super) fn describe(thread: &Thread, element: Handle, method: &'static Method
     ELEMENT_LINE.set(element, if method.is_native() { NATIVE_LINE } else { line.map_or(UNKNOWN_LINE, i32::from) });
 }
 
-/// A `NullPointerException` has no message, as on HotSpot with `-XX:-ShowCodeDetailsInExceptionMessages`.
-fn extended_message(_: &Thread) -> Option<Handle> {
-    None
+fn extended_message(thread: &mut Thread, throwable: Handle) -> Result<Option<Handle>> {
+    let top = packed_frames(throwable.get(thread)).first().filter(|bits| bits.get() & BELOW_HIDDEN == 0).map(unpack);
+    let message = top.and_then(|frame| null_pointer::message(frame.method, bytecode_offset(&frame)));
+    message.map(|message| strings::new(thread, &message)).transpose()
 }

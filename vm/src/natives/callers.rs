@@ -1,16 +1,17 @@
 //! Questions about who is calling: for caller-sensitive methods, serialisation and access control.
 
+use super::arrays;
 use super::convert::{bindings, exports};
-use super::{arrays, missing};
 use crate::Result;
 use crate::class::{Class, Method};
 use crate::heap::Handle;
 use crate::jdk::known::CLASS_PROTECTION_DOMAIN;
 use crate::jdk::known_natives::{
-    ACCESS_CONTEXT, NEW_ACCESS_CONTEXT, PROTECTION_DOMAIN, SYSTEM_SECURITY_MANAGER, THREAD_INHERITED_CONTEXT,
-    forwards_calls, is, is_accessor,
+    ACCESS_CONTEXT, CONTEXT_PRIVILEGED, NEW_ACCESS_CONTEXT, PROTECTION_DOMAIN, THREAD_INHERITED_CONTEXT,
+    forwards_calls, is_accessor, runs_privileged,
 };
 use crate::thread::Thread;
+use crate::thread::walk::PhysicalFrame;
 
 exports! {
     JVM_GetCallerClass() = caller_class;
@@ -49,39 +50,35 @@ fn latest_user_loader(thread: &Thread) -> Option<Handle> {
     classes.map(Class::loader).find(|loader| !loader.is_boot() && !loader.is_platform())?.object()
 }
 
-/// The protection domains on the stack, up to the caller of the nearest `doPrivileged`. A context that was passed to
-/// `doPrivileged` is in a local variable, which the stack walker does not show.
+/// The protection domains on the stack, up to the caller of the nearest `doPrivileged`, and the context given to that.
 fn stack_context(thread: &mut Thread) -> Result<Option<Handle>> {
+    let privileged = thread.physical_frames().find_map(|frame| match frame {
+        PhysicalFrame::Linked(frame) if runs_privileged(frame.java_frame()?.method) => Some(frame),
+        _ => None,
+    });
+    let is_privileged = privileged.is_some();
+    let [context, caller] = [1, 2].map(|register| privileged.and_then(|frame| frame.reference_in(register)));
+    let context = context.map(|context| thread.handle(context));
+    let callees = methods(thread).take_while(|method| !runs_privileged(method));
+    let mirrors = callees.map(|method| method.class().mirror_object().into()).chain([caller]).flatten();
     let mut domains: Vec<Handle> = Vec::new();
-    let (mut is_privileged, mut is_restricted) = (false, false);
-    for method in methods(thread) {
-        if is(method.class(), "java/security/AccessController") {
-            is_privileged |= method.name() == "executePrivileged";
-            is_restricted |= method.name().starts_with("doPrivileged") && method.parameters().len() > 1;
-            continue;
-        }
-        if let Some(domain) = CLASS_PROTECTION_DOMAIN.get(method.class().mirror_object())
-            && domains.iter().all(|known| known.get(thread) != domain)
-        {
+    for domain in mirrors.filter_map(|mirror| CLASS_PROTECTION_DOMAIN.get(mirror)) {
+        if domains.iter().all(|known| known.get(thread) != domain) {
             domains.push(thread.handle(domain));
         }
-        if is_privileged && !forwards_calls(method) {
-            break;
-        }
-    }
-    if is_restricted && SYSTEM_SECURITY_MANAGER.get(SYSTEM_SECURITY_MANAGER.statics()).is_some() {
-        return Err(missing::unsupported(thread, "doPrivileged with a context, under a security manager"));
     }
     let domains = match (domains.is_empty(), is_privileged) {
-        (true, true) => return Ok(None),
-        (true, false) => None,
+        (true, true) if context.is_none() => return Ok(None),
+        (true, _) => None,
         (false, _) => {
             let component = PROTECTION_DOMAIN.load(thread)?;
             Some(arrays::of_handles(thread, component, &domains)?)
         }
     };
     let class = ACCESS_CONTEXT.load(thread)?;
-    thread.construct(class, NEW_ACCESS_CONTEXT, &[domains.into(), is_privileged.into()]).map(Some)
+    let result = thread.construct(class, NEW_ACCESS_CONTEXT, &[domains.into(), is_privileged.into()])?;
+    CONTEXT_PRIVILEGED.set(result.get(thread), context.map(|context| context.get(thread)));
+    Ok(Some(result))
 }
 
 fn inherited_context(thread: &Thread) -> Option<Handle> {

@@ -23,7 +23,7 @@ macro_rules! missing {
 missing! {
     "Thread.stop": JVM_StopThread;
     "Thread.suspend and Thread.resume": JVM_SuspendThread JVM_ResumeThread;
-    "java.lang.management": JVM_GetManagement;
+
     "attaching agents": JVM_InitAgentProperties;
     "class data sharing":
         JVM_DefineArchivedModules JVM_DumpClassListToFile JVM_DumpDynamicArchive JVM_LogLambdaFormInvoker
@@ -49,6 +49,9 @@ pub(super) fn bound(class: &str, method: &str) -> Option<RustNative> {
         }
         ("jdk/internal/perf/Perf", "attach" | "detach") => {
             Some(|thread, _| Err(unsupported(thread, "attaching to a VM's performance counters")))
+        }
+        ("java/lang/invoke/MethodHandleNatives", "getMembers" | "copyOutBootstrapArguments") => {
+            Some(|thread, _| Err(unsupported(thread, "the natives of method handles that the JDK never calls")))
         }
         _ => None,
     }

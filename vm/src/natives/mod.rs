@@ -6,21 +6,25 @@
 mod arraycopy;
 mod arrays;
 mod assertions;
-mod backtrace;
+pub(crate) mod backtrace;
 pub(crate) mod boxing;
 mod callers;
 mod convert;
 mod host;
 mod loading;
+mod management;
 mod missing;
 mod modules;
+mod null_pointer;
 mod object;
 mod perf;
 mod raw_memory;
 pub(crate) mod reflection;
-mod signals;
+mod service;
+pub(crate) mod signals;
 mod stack_walker;
 mod system;
+mod thread_dump;
 mod threads;
 
 use std::sync::atomic::AtomicUsize;
@@ -68,6 +72,10 @@ pub(crate) fn unregister(method: &Method) {
     register(method, 0);
 }
 
+fn is_written_in_c(method: &Method) -> bool {
+    matches!(method.native.get(), Some(Binding::C(_)))
+}
+
 #[inline]
 fn run(thread: &mut Thread, method: &'static Method, args: &[Value]) -> Result<Value> {
     match binding(method) {
@@ -93,6 +101,9 @@ fn rust_native(method: &Method) -> Option<RustNative> {
         arraycopy::bound,
         backtrace::bound,
         callers::bound,
+        management::bound,
+        management::memory::bound,
+        management::threads::bound,
         missing::bound,
         object::bound,
         perf::bound,

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use super::arrays;
 use super::convert::exports;
+use super::{arrays, missing};
 use crate::class::module::{self, Module, Modules};
 use crate::class::{Loader, all_classes};
 use crate::heap::{Handle, Obj};
 use crate::jdk::known_natives::{MODULE_LOADER, MODULE_NAME};
 use crate::jdk::strings;
 use crate::thread::Thread;
-use crate::{Error, Result};
+use crate::{Error, Result, vm};
 
 exports! {
     JVM_DefineModule(module, is_open, version, location, packages) = define;
@@ -36,6 +36,10 @@ fn define(
         return Err(thread.throw(Error::IllegalArgument, "Module name cannot be null"));
     };
     let loader = loader_of(object.get(thread));
+    let patches = vm().options.properties.iter().filter(|(key, _)| key.starts_with("jdk.module.patch."));
+    if loader.is_boot() && patches.filter_map(|(_, patch)| patch.split_once('=')).any(|(patched, _)| patched == name) {
+        return Err(missing::unsupported(thread, &format!("patching {name}, a module of the boot loader")));
+    }
     let packages = packages.into_iter().flat_map(|packages| arrays::elements(packages.get(thread))).flatten();
     let packages: Vec<_> = packages.map(internal_name).collect();
     if let Some((package, other)) = packages.iter().find_map(|package| Some((package, loader.module_of(package)?))) {

@@ -12,7 +12,7 @@ use crate::{Error, Result, core};
 
 exports! {
     JVM_IHashCode(object) = identity_hash;
-    JVM_InternString(string) = intern;
+    JVM_InternString(string) = strings::intern;
     JVM_ReferenceRefersTo(reference, object) = refers_to;
     JVM_PhantomReferenceRefersTo(reference, object) = refers_to;
     JVM_ReferenceClear(reference) = clear;
@@ -34,7 +34,7 @@ bindings! {
         "identityHashCode"(object) = identity_hash;
     }
     "java/lang/String" {
-        "intern"(string) = intern;
+        "intern"(string) = strings::intern;
     }
     "java/lang/ref/Reference" {
         "refersTo0"(reference, object) = refers_to;
@@ -80,10 +80,6 @@ fn wait(thread: &mut Thread, object: Handle, millis: i64) -> Result<()> {
 pub(super) fn timeout(thread: &mut Thread, millis: i64) -> Result<Duration> {
     let time = u64::try_from(millis).map(Duration::from_millis);
     time.map_err(|_| thread.throw(Error::IllegalArgument, "timeout value is negative"))
-}
-
-fn intern(thread: &Thread, string: Handle) -> Handle {
-    strings::intern(string.get(thread)).handle()
 }
 
 fn refers_to(thread: &Thread, reference: Handle, object: Option<Handle>) -> bool {

@@ -1,23 +1,26 @@
-//! Signals that Java handles. The OS's handler only writes the number to a pipe, and a thread passes it on to
-//! `Signal.dispatch`. That thread joins the VM at the first signal, so that most runs never pay for it.
+//! Signals. The OS's handler only writes the number to a pipe, and a thread passes it on to `Signal.dispatch`, or for
+//! SIGQUIT lists the threads.
 
 use std::ffi::{CStr, c_char, c_int};
 use std::io::{self, Read};
 use std::os::fd::IntoRawFd;
 use std::sync::OnceLock;
-use std::{iter, mem, ptr};
+use std::{mem, ptr};
 
 use libc::sighandler_t;
 
 use super::convert::exports;
-use crate::heap::{Root, Value};
-use crate::jdk::known_natives::{DISPATCH_SIGNAL, GROUP_PARENT, THREAD_GROUP};
-use crate::jni;
-use crate::thread::{Thread, lifecycle};
+use super::{service, thread_dump};
+use crate::Result;
+use crate::heap::Value;
+use crate::jdk::known_natives::DISPATCH_SIGNAL;
+use crate::thread::Thread;
 
 /// How the JDK spells a handler, besides `SIG_DFL`, `SIG_IGN` and an address.
 const JAVA_HANDLER: i64 = 2;
 const REFUSED: i64 = -1;
+
+type Handler = extern "C" fn(c_int);
 
 /// The end of the pipe that the handler writes to; `None` if it could not be set up.
 static PIPE: OnceLock<Option<c_int>> = OnceLock::new();
@@ -48,17 +51,34 @@ extern "C" fn JVM_RaiseSignal(signal: c_int) -> bool {
     !stays_ignored(signal) && unsafe { libc::raise(signal) } == 0
 }
 
+/// Handles the signals that are the VM's own.
+pub(crate) fn install(thread: &Thread) {
+    // A failed write is to be an `IOException`. A signal that was ignored instead would stay so in child processes.
+    extern "C" fn disregard(_: c_int) {}
+
+    let quit = if is_listening(thread) { forward } else { disregard };
+    for (signal, handler) in [(libc::SIGPIPE, disregard as Handler), (libc::SIGXFSZ, disregard), (libc::SIGQUIT, quit)]
+    {
+        // SAFETY: both handlers are safe at any point.
+        unsafe { libc::signal(signal, handler as sighandler_t) };
+    }
+}
+
+fn is_listening(thread: &Thread) -> bool {
+    PIPE.get_or_init(|| listen(thread).ok()).is_some()
+}
+
 /// Returns the previous handler.
 fn register(thread: &Thread, signal: i32, handler: i64) -> i64 {
-    let ours = forward as extern "C" fn(c_int) as sighandler_t;
-    if matches!(signal, libc::SIGFPE | libc::SIGILL | libc::SIGSEGV) {
+    let ours = forward as Handler as sighandler_t;
+    if matches!(signal, libc::SIGFPE | libc::SIGILL | libc::SIGQUIT | libc::SIGSEGV) {
         return REFUSED;
     }
     if stays_ignored(signal) {
         return libc::SIG_IGN as i64;
     }
     let handler = match handler {
-        JAVA_HANDLER if PIPE.get_or_init(|| listen(thread).ok()).is_none() => return REFUSED,
+        JAVA_HANDLER if !is_listening(thread) => return REFUSED,
         JAVA_HANDLER => ours,
         other => other as sighandler_t,
     };
@@ -89,27 +109,16 @@ extern "C" fn forward(signal: c_int) {
 }
 
 fn listen(thread: &Thread) -> io::Result<c_int> {
-    let own_group = THREAD_GROUP.get(thread.object().get(thread));
-    let system_group = iter::successors(own_group, |group| GROUP_PARENT.get(*group)).last().map(Root::new);
     let (reader, writer) = io::pipe()?;
-    std::thread::Builder::new().spawn(move || {
-        #[expect(clippy::unbuffered_bytes, reason = "signals are rare")]
-        reader.bytes().map_while(Result::ok).for_each(|signal| deliver(signal, system_group));
-    })?;
+    #[expect(clippy::unbuffered_bytes, reason = "signals are rare")]
+    service::start(thread, "Signal Dispatcher", reader.bytes().map_while(Result::ok), deliver)?;
     Ok(writer.into_raw_fd())
 }
 
-fn deliver(signal: u8, group: Option<Root>) {
-    if Thread::current().is_null() {
-        lifecycle::attach(Some("Signal Dispatcher"), true, |_| group.map(Root::handle));
+fn deliver(thread: &mut Thread, signal: u8) -> Result<()> {
+    match signal.into() {
+        libc::SIGQUIT => thread_dump::print(thread),
+        other => _ = DISPATCH_SIGNAL.call(thread, &[Value::Int(other)])?,
     }
-    let dispatch = |thread: &mut Thread| {
-        let outcome = thread.scope(|thread| DISPATCH_SIGNAL.call(thread, &[Value::Int(signal.into())]));
-        thread.clear_exception();
-        Ok(outcome.is_ok())
-    };
-    // SAFETY: an attached thread is outside the VM, as one in C code is.
-    if Thread::current().is_null() || !unsafe { jni::enter(Thread::current().cast(), dispatch) } {
-        eprintln!("crease: signal {signal} was lost: no thread could be started to handle it");
-    }
+    Ok(())
 }

@@ -22,7 +22,7 @@ static LAST_REQUESTED_COLLECTION: AtomicI64 = AtomicI64::new(0);
 
 exports! {
     JVM_GetProperties() = properties;
-    JVM_GetVmArguments() = vm_arguments;
+    JVM_GetVmArguments() = |thread| arrays::of_strings(thread, &vm().options.arguments);
     JVM_GetTemporaryDirectory() = |thread| strings::new(thread, "/tmp");
     JVM_CurrentTimeMillis([class]) = current_millis;
     JVM_NanoTime([class]) = |_| nano_time();
@@ -72,15 +72,9 @@ fn properties(thread: &mut Thread) -> Result<Handle> {
         ["java.vm.specification.version", "17"],
         ["jdk.debug", "release"],
     ];
+    let compiler = vm().compiler.as_ref().map(|_| ["sun.management.compiler", "Crease JIT"]);
     let given = options.properties.iter().map(|(key, value)| [key.as_str(), value.as_str()]);
-    arrays::of_strings(thread, &own.into_iter().chain(given).flatten().collect::<Vec<_>>())
-}
-
-/// The options are not kept as they were typed, so this gives only the properties, without the launcher's own.
-fn vm_arguments(thread: &mut Thread) -> Result<Handle> {
-    let given =
-        vm().options.properties.iter().filter(|(key, _)| key != "java.class.path" && !key.starts_with("sun.java."));
-    arrays::of_strings(thread, &given.map(|(key, value)| format!("-D{key}={value}")).collect::<Vec<_>>())
+    arrays::of_strings(thread, &own.into_iter().chain(compiler).chain(given).flatten().collect::<Vec<_>>())
 }
 
 fn read_clock(clock: libc::clockid_t) -> libc::timespec {
@@ -91,7 +85,11 @@ fn read_clock(clock: libc::clockid_t) -> libc::timespec {
 }
 
 pub(super) fn nano_time() -> i64 {
-    let time = read_clock(libc::CLOCK_MONOTONIC);
+    nanos_on(libc::CLOCK_MONOTONIC)
+}
+
+pub(super) fn nanos_on(clock: libc::clockid_t) -> i64 {
+    let time = read_clock(clock);
     time.tv_sec * NANOS_PER_SECOND + time.tv_nsec
 }
 

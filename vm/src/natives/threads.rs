@@ -5,10 +5,12 @@ use std::time::Duration;
 
 use super::convert::{bindings, exports, nothing};
 use super::{arrays, backtrace, object, system};
+use crate::class::Hints;
 use crate::heap::Handle;
 use crate::jdk::known_natives::{ELEMENT, THREAD_STACK_SIZE};
+use crate::thread::survey::survey;
 use crate::thread::walk::JavaFrame;
-use crate::thread::{Control, Thread, lifecycle, monitor, safepoint};
+use crate::thread::{Control, Thread, lifecycle, monitor};
 use crate::{Result, core};
 
 exports! {
@@ -88,26 +90,20 @@ fn set_native_name(thread: &Thread, target: Handle, name: String) {
     }
 }
 
-/// Stops the world, and gives `read` each live Java thread with a handle to its object.
-fn read_threads<T>(thread: &mut Thread, mut read: impl FnMut(&Thread, Handle) -> T) -> Vec<T> {
-    let id = thread.id();
-    safepoint::stop_the_world(thread, |world| {
-        let own = world.threads().find(|other| other.id() == id).expect("it is attached");
-        let objects = world.threads().filter_map(|other| Some((other, other.object().try_get(other)?)));
-        let alive = objects.filter(|(_, object)| Control::of(*object).is_some());
-        alive.map(|(other, object)| read(other, own.handle(object))).collect()
-    })
-}
-
 fn all_threads(thread: &mut Thread) -> Result<Handle> {
-    let objects = read_threads(thread, |_, object| object);
+    let objects = survey(thread, |survey| Vec::from_iter(survey.threads().map(|(_, object)| survey.keep(object))));
     arrays::of_handles(thread, core().thread, &objects)
 }
 
 /// A stack trace for each thread, or null for one that is not alive.
 fn dump(thread: &mut Thread, targets: Handle) -> Result<Handle> {
-    let stacks: Vec<(Handle, Vec<JavaFrame>)> =
-        read_threads(thread, |other, object| (object, other.frames().take(backtrace::MAX_DEPTH).collect()));
+    let stacks: Vec<(Handle, Vec<JavaFrame>)> = survey(thread, |survey| {
+        let stack = |other: &Thread| {
+            let shown = other.frames().filter(|frame| !frame.method.hints().contains(Hints::HIDDEN));
+            shown.take(backtrace::MAX_DEPTH).collect()
+        };
+        survey.threads().map(|(other, object)| (survey.keep(object), stack(other))).collect()
+    });
     let stack_of = |target| stacks.iter().find(|(object, _)| Some(object.get(thread)) == target);
     let wanted: Vec<_> = arrays::elements(targets.get(thread)).map(stack_of).collect();
     let trace_class = ELEMENT.load(thread)?.array_class(thread);

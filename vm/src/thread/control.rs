@@ -120,8 +120,10 @@ impl Thread {
 
     /// As [`Thread::blocking`], with a status for `Thread.getState`.
     pub(super) fn blocking_as<T>(&mut self, status: Status, body: impl FnOnce() -> T) -> T {
+        self.activity.begin(status);
         self.set_status(status);
         let result = self.blocking(body);
+        self.activity.end(status);
         self.set_status(Status::Runnable);
         result
     }

@@ -25,9 +25,11 @@ static USER_THREAD_ENDED: Condvar = Condvar::new();
 /// The first thread's group, which is the default from then on.
 static MAIN_GROUP: OnceLock<Root> = OnceLock::new();
 
-/// Runs `body` on a new OS thread that is attached to the VM. Returns once it is.
-pub(crate) fn spawn(
+/// Runs `body` on a new OS thread that is attached to the VM. Returns once it is, and `object` is its
+/// `java.lang.Thread`.
+fn spawn(
     control: &'static Control,
+    object: Option<Root>,
     stack_size: Option<usize>,
     body: impl FnOnce(&mut Thread) + Send + 'static,
 ) -> io::Result<std::thread::JoinHandle<()>> {
@@ -39,8 +41,9 @@ pub(crate) fn spawn(
             Ok(thread) => thread,
             Err(error) => return drop(report.send(Err(error))),
         };
-        _ = report.send(Ok(()));
         thread.join_vm();
+        object.inspect(|object| thread.adopt(object.handle()));
+        _ = report.send(Ok(()));
         body(&mut thread);
         thread.leave_vm();
     })?;
@@ -49,7 +52,7 @@ pub(crate) fn spawn(
 
 /// Runs `body` as the first Java thread.
 pub(crate) fn spawn_main(body: impl FnOnce(&mut Thread) + Send + 'static) -> io::Result<std::thread::JoinHandle<()>> {
-    spawn(Control::take(), None, body)
+    spawn(Control::take(), None, None, body)
 }
 
 /// `Thread.start`.
@@ -63,13 +66,12 @@ pub(crate) fn start(thread: &mut Thread, object: Handle, stack_size: Option<usiz
     THREAD_STATUS.set(java, Status::Runnable as i32);
     *USER_THREADS.lock() += weight;
     let run = move |thread: &mut Thread| {
-        thread.adopt(root.handle());
         root.release();
         _ = THREAD_RUN.call(thread, &[thread.object().into()]);
         thread.terminate();
         uncount(weight);
     };
-    let Err(error) = thread.blocking(|| spawn(control, stack_size, run)) else { return Ok(()) };
+    let Err(error) = thread.blocking(|| spawn(control, Some(root), stack_size, run)) else { return Ok(()) };
     set_control(object.get(thread), None);
     THREAD_STATUS.set(object.get(thread), 0);
     root.release();

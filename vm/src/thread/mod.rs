@@ -1,9 +1,11 @@
 //! Threads: one OS thread for each Java thread, and what the VM keeps for it.
 
+mod activity;
 mod control;
 pub(crate) mod lifecycle;
 pub(crate) mod monitor;
 pub(crate) mod safepoint;
+pub(crate) mod survey;
 pub(crate) mod walk;
 
 use std::cell::Cell;
@@ -12,6 +14,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::{io, ptr};
 
+pub(crate) use activity::Tally;
 pub(crate) use control::{Control, Status};
 use memmap2::{MmapMut, MmapOptions};
 
@@ -60,6 +63,7 @@ pub(crate) struct Thread {
     /// The classes whose supertypes are being loaded.
     pub(crate) defining: Vec<(&'static Loader, &'static str)>,
     pub(crate) handles: HandleStack,
+    pub(crate) activity: activity::Activity,
     counts: Counts,
     stack_limit: usize,
     is_in_reserve: bool,
@@ -99,6 +103,7 @@ impl Thread {
             osr_exit: None,
             defining: Vec::new(),
             handles: HandleStack::new()?,
+            activity: activity::Activity::new(),
             counts: Counts::new(),
             stack_limit,
             is_in_reserve: false,
@@ -178,6 +183,7 @@ impl Thread {
     pub(crate) fn for_each_root(&self, visit: &mut impl FnMut(*mut u32)) {
         visit(self.exception.as_ptr());
         visit(self.object.as_ptr());
+        visit(self.activity.monitor.as_ptr());
         self.handles.for_each_slot(&mut *visit);
         self.physical_frames().for_each(|frame| frame.for_each_root(visit));
     }

@@ -147,7 +147,7 @@ pub(crate) fn enter(thread: &mut Thread, object: Handle) {
         }
         std::hint::spin_loop();
     }
-    Monitor::inflate(object.get(thread)).acquire(thread, 1);
+    thread.on_monitor(object, |thread| Monitor::inflate(object.get(thread)).acquire(thread, 1));
 }
 
 /// Unlocks the object, unless this thread does not hold it.
@@ -195,14 +195,13 @@ pub(crate) fn wait(thread: &mut Thread, object: Handle, time: Option<Duration>) 
     monitor.release(&mut state, entries);
     drop(state);
 
-    thread.wait_for_signal(if time.is_some() { Status::WaitingTimed } else { Status::Waiting }, time, |signals| {
-        signals.notified
-    });
+    let status = if time.is_some() { Status::WaitingTimed } else { Status::Waiting };
+    thread.on_monitor(object, |thread| thread.wait_for_signal(status, time, |signals| signals.notified));
     let mut state = monitor.state.lock();
     let queued = state.waiters.iter().position(|waiter| waiter.id == control.id);
     let was_notified = queued.and_then(|position| state.waiters.remove(position)).is_none();
     drop(state);
-    monitor.acquire(thread, entries);
+    thread.on_monitor(object, |thread| monitor.acquire(thread, entries));
     // A notification must not be lost to an interrupt (JLS 17.2.4), so then the flag stays set.
     if !was_notified && thread.take_interrupt() { Err(thread.throw_bare(Error::Interrupted)) } else { Ok(()) }
 }

@@ -4,6 +4,7 @@
 //! once all are safe. Whoever stops it holds the lock on the list of threads, and the others wait for that lock
 //! before they run again.
 
+use std::cell::Cell;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
 use std::time::Duration;
@@ -17,12 +18,19 @@ pub(crate) struct World {
     threads: Vec<*const Thread>,
     /// How often the world has been stopped.
     epoch: u64,
+    /// How many threads there have ever been.
+    pub(crate) started: usize,
+    /// The most that there have been at once.
+    pub(crate) peak: Cell<usize>,
+    /// The bytes that were allocated by threads that have gone.
+    pub(crate) allocated_by_ended: usize,
 }
 
 // SAFETY: the threads are read only through atomics, or while they are safe.
 unsafe impl Send for World {}
 
-static WORLD: Mutex<World> = Mutex::new(World { threads: Vec::new(), epoch: 0 });
+static WORLD: Mutex<World> =
+    Mutex::new(World { threads: Vec::new(), epoch: 0, started: 0, peak: Cell::new(0), allocated_by_ended: 0 });
 static STOPPING: AtomicBool = AtomicBool::new(false);
 
 impl World {
@@ -62,12 +70,17 @@ pub(crate) fn without_collection<T>(read: impl FnOnce(u64) -> T) -> T {
 
 /// Adds a safe thread.
 pub(super) fn register(thread: &Thread) {
-    WORLD.lock().threads.push(thread);
+    let mut world = WORLD.lock();
+    world.threads.push(thread);
+    world.started += 1;
+    world.peak.set(world.peak.get().max(world.threads.len()));
 }
 
 /// Removes a safe thread.
 pub(super) fn unregister(thread: &Thread) {
-    WORLD.lock().threads.retain(|other| !std::ptr::eq(*other, thread));
+    let mut world = WORLD.lock();
+    world.allocated_by_ended += thread.buffer.allocated();
+    world.threads.retain(|other| !std::ptr::eq(*other, thread));
 }
 
 impl Thread {

@@ -65,6 +65,16 @@ pub(crate) enum PhysicalFrame<'t> {
 }
 
 impl PhysicalFrame<'_> {
+    /// The Java frames that it stands for, youngest first.
+    pub(super) fn java_frames(&self) -> impl Iterator<Item = JavaFrame> + use<> {
+        let (linked, inlined) = match self {
+            PhysicalFrame::Linked(frame) => (frame.java_frame(), [].as_slice()),
+            PhysicalFrame::Compiled { safepoint, .. } => (None, &*safepoint.scopes),
+        };
+        linked
+            .into_iter()
+            .chain(inlined.iter().rev().map(|scope| JavaFrame { method: scope.method, pc: Some(scope.pc) }))
+    }
     pub(super) fn for_each_root(&self, visit: &mut impl FnMut(*mut u32)) {
         match self {
             PhysicalFrame::Linked(frame) => frame.for_each_root(visit),
@@ -123,15 +133,7 @@ impl Thread {
 
     /// The Java frames, youngest first.
     pub(crate) fn frames(&self) -> impl Iterator<Item = JavaFrame> {
-        self.physical_frames().flat_map(|frame| {
-            let (linked, inlined) = match frame {
-                PhysicalFrame::Linked(frame) => (frame.java_frame(), [].as_slice()),
-                PhysicalFrame::Compiled { safepoint, .. } => (None, &*safepoint.scopes),
-            };
-            linked
-                .into_iter()
-                .chain(inlined.iter().rev().map(|scope| JavaFrame { method: scope.method, pc: Some(scope.pc) }))
-        })
+        self.physical_frames().flat_map(|frame| frame.java_frames())
     }
 
     /// The compiled code that made the current runtime call.

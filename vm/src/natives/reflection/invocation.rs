@@ -47,7 +47,7 @@ fn construct(thread: &mut Thread, reflected: Handle, args: Option<Handle>) -> Re
 /// Initialises the class and makes an instance, but runs no constructor.
 pub(in crate::natives) fn allocate(thread: &mut Thread, class: &'static Class) -> Result<Handle> {
     if !class.is_instantiable() {
-        return Err(thread.throw(Error::NotInstantiable, class));
+        return Err(thread.throw(Error::ReflectiveInstantiation, class));
     }
     class.initialise(thread)?;
     thread.new_instance(class)

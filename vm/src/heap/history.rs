@@ -1,0 +1,103 @@
+//! What the collections so far have done, for the memory beans and `-verbose:gc`.
+
+#![forbid(unsafe_code)]
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use super::{Usage, permanent};
+use crate::memory::{self, MIB};
+use crate::vm;
+
+/// The first [`HEAP_POOLS`] make up the heap.
+pub(crate) const POOLS: [&str; 4] = ["Nursery", "Old", "Permanent", "Metadata"];
+pub(crate) const HEAP_POOLS: usize = 2;
+/// By whether the collection is a full one.
+pub(crate) const COLLECTORS: [&str; 2] = ["Minor", "Full"];
+
+pub(crate) static VERBOSE: AtomicBool = AtomicBool::new(false);
+pub(crate) static HISTORY: Mutex<History> =
+    Mutex::new(History { last: [None; 2], time: [Duration::ZERO; 2], peaks: [None; POOLS.len()], listener: None });
+
+pub(crate) struct History {
+    /// By collector.
+    pub(crate) last: [Option<Pause>; COLLECTORS.len()],
+    pub(crate) time: [Duration; COLLECTORS.len()],
+    /// By pool, the most that was in use as a collection began.
+    pub(crate) peaks: [Option<PoolUsage>; POOLS.len()],
+    listener: Option<Sender<Pause>>,
+}
+
+/// In bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct PoolUsage {
+    pub(crate) used: usize,
+    pub(crate) committed: usize,
+    pub(crate) max: Option<usize>,
+}
+
+/// The pools at an instant.
+#[derive(Clone, Copy)]
+pub(crate) struct Reading {
+    /// Since the VM started.
+    pub(crate) time: Duration,
+    pub(crate) pools: [PoolUsage; POOLS.len()],
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Pause {
+    pub(crate) collector: usize,
+    /// Among that collector's, from 1.
+    pub(crate) number: i64,
+    pub(crate) before: Reading,
+    pub(crate) after: Reading,
+}
+
+impl Reading {
+    pub(crate) fn of(heap: &Usage) -> Reading {
+        let fixed = |used, max| PoolUsage { used, committed: used, max: Some(max) };
+        let pools = [
+            PoolUsage { used: heap.young_used, committed: heap.young_committed, max: None },
+            PoolUsage {
+                used: heap.used - heap.young_used,
+                committed: heap.committed - heap.young_committed,
+                max: Some(heap.max),
+            },
+            fixed((permanent::top() - permanent::START) as usize, memory::HEAP_START - memory::PERMANENT_START),
+            fixed(memory::metadata_used(), memory::METADATA_SIZE),
+        ];
+        Reading { time: vm().started.elapsed(), pools }
+    }
+
+    fn heap_megabytes(&self) -> usize {
+        self.pools[..HEAP_POOLS].iter().map(|pool| pool.used).sum::<usize>() / MIB
+    }
+}
+
+impl History {
+    /// Every pause from now on; `None` if somebody listens already.
+    pub(crate) fn listen(&mut self) -> Option<Receiver<Pause>> {
+        let (sender, receiver) = self.listener.is_none().then(mpsc::channel)?;
+        self.listener = Some(sender);
+        Some(receiver)
+    }
+}
+
+pub(super) fn record(is_full: bool, before: Reading, after: Reading) {
+    let (collector, length) = (usize::from(is_full), after.time - before.time);
+    let history = &mut *HISTORY.lock();
+    let pause = Pause { collector, number: history.last[collector].map_or(1, |last| last.number + 1), before, after };
+    history.last[collector] = Some(pause);
+    history.time[collector] += length;
+    for (peak, usage) in history.peaks.iter_mut().zip(before.pools) {
+        *peak = peak.filter(|peak| peak.used > usage.used).or(Some(usage));
+    }
+    history.listener.take_if(|listener| listener.send(pause).is_err());
+    if VERBOSE.load(Relaxed) {
+        let (name, from, to) = (COLLECTORS[collector], before.heap_megabytes(), after.heap_megabytes());
+        crate::log("gc", format_args!("{name} {from}M->{to}M {:.3}ms", length.as_secs_f64() * 1e3));
+    }
+}

@@ -1,0 +1,50 @@
+//! The classes and members of the class library that the management beans and thread dumps use.
+
+use super::known::known;
+use super::known_natives::is;
+use super::{KnownClass, KnownField, KnownMethod, Reference};
+use crate::heap::Obj;
+
+pub(crate) static COLLECTOR: KnownClass = KnownClass::new("sun/management/GarbageCollectorImpl");
+pub(crate) static GC_INFO: KnownClass = KnownClass::new("com/sun/management/GcInfo");
+pub(crate) static MANAGER_BEAN: KnownClass = KnownClass::new("java/lang/management/MemoryManagerMXBean");
+pub(crate) static MEMORY_POOL: KnownClass = KnownClass::new("sun/management/MemoryPoolImpl");
+pub(crate) static MEMORY_USAGE: KnownClass = KnownClass::new("java/lang/management/MemoryUsage");
+pub(crate) static POOL_BEAN: KnownClass = KnownClass::new("java/lang/management/MemoryPoolMXBean");
+pub(crate) static THREAD_INFO: KnownClass = KnownClass::new("java/lang/management/ThreadInfo");
+
+/// Stands in for [`COLLECTOR`] where the module `jdk.management` is present.
+pub(crate) const EXTENDED_COLLECTOR: &str = "com/sun/management/internal/GarbageCollectorExtImpl";
+
+pub(crate) const NEW_GC_INFO: &str = "(Lcom/sun/management/internal/GcInfoBuilder;JJJ\
+    [Ljava/lang/management/MemoryUsage;[Ljava/lang/management/MemoryUsage;[Ljava/lang/Object;)V";
+pub(crate) const NEW_MEMORY_POOL: &str = "(Ljava/lang/String;ZJJ)V";
+pub(crate) const NEW_THREAD_INFO: &str = "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ\
+    [Ljava/lang/StackTraceElement;[Ljava/lang/Object;[I[Ljava/lang/Object;)V";
+
+known! {
+    HAS_ALLOCATED_BYTES: u8 = "sun/management/VMManagementImpl" "threadAllocatedMemorySupport";
+    HAS_COMPILE_TIME: u8 = "sun/management/VMManagementImpl" "compTimeMonitoringSupport";
+    HAS_CONTENTION_TIMES: u8 = "sun/management/VMManagementImpl" "threadContentionMonitoringSupport";
+    HAS_LOCKED_MONITORS: u8 = "sun/management/VMManagementImpl" "objectMonitorUsageSupport";
+    HAS_LOCKED_SYNCHRONIZERS: u8 = "sun/management/VMManagementImpl" "synchronizerUsageSupport";
+    HAS_OTHERS_CPU_TIME: u8 = "sun/management/VMManagementImpl" "otherThreadCpuTimeSupport";
+    HAS_OWN_CPU_TIME: u8 = "sun/management/VMManagementImpl" "currentThreadCpuTimeSupport";
+    SYNCHRONIZER_OWNER: Reference = "java/util/concurrent/locks/AbstractOwnableSynchronizer" "exclusiveOwnerThread";
+    THREAD_ID: i64 = "java/lang/Thread" "tid";
+    THREAD_PARK_BLOCKER: Reference = "java/lang/Thread" "parkBlocker";
+}
+
+known! {
+    GC_INFO_BUILDER = "com/sun/management/internal/GarbageCollectorExtImpl" "getGcInfoBuilder"
+        "()Lcom/sun/management/internal/GcInfoBuilder;";
+    NOTIFY_OF_COLLECTION = "com/sun/management/internal/GarbageCollectorExtImpl" "createGCNotification"
+        "(JLjava/lang/String;Ljava/lang/String;Ljava/lang/String;Lcom/sun/management/GcInfo;)V";
+}
+
+/// The thread that owns `object`, if that is one of `java.util.concurrent`'s locks.
+pub(crate) fn synchronizer_owner(object: Obj<'_>) -> Option<Obj<'_>> {
+    let mut ancestry = object.class().ancestry();
+    ancestry.find(|class| is(class, "java/util/concurrent/locks/AbstractOwnableSynchronizer"))?;
+    SYNCHRONIZER_OWNER.get(object)
+}

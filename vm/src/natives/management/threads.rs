@@ -1,0 +1,175 @@
+//! The thread bean. It names a thread by `Thread.getId`, and the calling one by 0.
+
+use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use crease_classfile::BasicType;
+
+use crate::heap::{Handle, Value};
+use crate::jdk::known::THREAD_DAEMON;
+use crate::jdk::known_management::{NEW_THREAD_INFO, THREAD_ID, THREAD_INFO};
+use crate::natives::convert::bindings;
+use crate::natives::{arrays, backtrace, system};
+use crate::thread::survey::{Snapshot, Survey, survey};
+use crate::thread::{Status, Tally, Thread, safepoint};
+use crate::{Result, core};
+
+/// What is told of a thread that is not alive, and of a time that is not being measured.
+const UNKNOWN: i64 = -1;
+/// Added to the status of a thread that runs a native method.
+const IN_NATIVE: i32 = 0x40_0000;
+
+static REPORTS_CONTENTION: AtomicBool = AtomicBool::new(false);
+
+bindings! {
+    "sun/management/VMManagementImpl" {
+        "getLiveThreadCount"([this]) = |thread| survey(thread, |survey| survey.threads().count() as i32);
+        "getDaemonThreadCount"([this]) = daemon_count;
+        "getPeakThreadCount"([this]) = |thread| safepoint::stop_the_world(thread, |world| world.peak.get() as i32);
+        "getTotalThreadCount"([this]) = |thread| safepoint::stop_the_world(thread, |world| world.started as i64);
+        // These cost nothing, so they are always measured. The bean keeps its own switches.
+        "isThreadCpuTimeEnabled"([this]) = |_| true;
+        "isThreadAllocatedMemoryEnabled"([this]) = |_| true;
+        "isThreadContentionMonitoringEnabled"([this]) = |_| REPORTS_CONTENTION.load(Relaxed);
+    }
+    "sun/management/ThreadImpl" {
+        "setThreadCpuTimeEnabled0"(is_on) = |_, _: bool| ();
+        "setThreadAllocatedMemoryEnabled0"(is_on) = |_, _: bool| ();
+        "setThreadContentionMonitoringEnabled0"(is_on) = |_, is_on| REPORTS_CONTENTION.store(is_on, Relaxed);
+        "resetContentionTimes0"([all]) = reset_contention_times;
+        "resetPeakThreadCount0"() = reset_peak;
+        "getThreadTotalCpuTime0"(id) = measure_one(cpu_time);
+        "getThreadTotalCpuTime1"(ids, results) = measure_many(cpu_time);
+        "getThreadUserCpuTime0"(id) = measure_one(user_time);
+        "getThreadUserCpuTime1"(ids, results) = measure_many(user_time);
+        "getThreadAllocatedMemory0"(id) = measure_one(allocated_bytes);
+        "getThreadAllocatedMemory1"(ids, results) = measure_many(allocated_bytes);
+        "getTotalThreadAllocatedMemory"() = total_allocated_bytes;
+        "findMonitorDeadlockedThreads0"() = |thread| deadlocked(thread, false);
+        "findDeadlockedThreads0"() = |thread| deadlocked(thread, true);
+        "getThreadInfo1"(ids, depth, results) = fill_infos;
+        "dumpThreads0"(ids, with_monitors, with_synchronizers, depth) = infos;
+    }
+}
+
+fn daemon_count(thread: &mut Thread) -> i32 {
+    survey(thread, |survey| survey.threads().filter(|(_, object)| THREAD_DAEMON.get(*object) != 0).count() as i32)
+}
+
+fn reset_contention_times(thread: &mut Thread) {
+    survey(thread, |survey| survey.threads().for_each(|(other, _)| other.activity.reset_times()));
+}
+
+fn reset_peak(thread: &mut Thread) {
+    safepoint::stop_the_world(thread, |world| world.peak.set(world.threads().count()));
+}
+
+fn cpu_time(thread: &Thread) -> i64 {
+    system::nanos_on(thread.activity.clock)
+}
+
+/// The low two bits of a thread's clock tell Linux what to count.
+fn user_time(thread: &Thread) -> i64 {
+    const USER_ONLY: libc::clockid_t = 1;
+    system::nanos_on(thread.activity.clock & !3 | USER_ONLY)
+}
+
+fn allocated_bytes(thread: &Thread) -> i64 {
+    thread.buffer.allocated() as i64
+}
+
+fn total_allocated_bytes(thread: &mut Thread) -> i64 {
+    safepoint::stop_the_world(thread, |world| {
+        world.allocated_by_ended as i64 + world.threads().map(allocated_bytes).sum::<i64>()
+    })
+}
+
+fn find<'w>(survey: &Survey<'w>, id: i64) -> Option<&'w Thread> {
+    survey.threads().find(|(_, object)| THREAD_ID.get(*object) == id).map(|(other, _)| other)
+}
+
+fn read_ids(thread: &Thread, ids: Handle) -> Vec<i64> {
+    ids.get(thread).elements().iter().map(Cell::get).collect()
+}
+
+fn measure_one(measure: fn(&Thread) -> i64) -> impl Fn(&mut Thread, i64) -> i64 {
+    move |thread, id| match id {
+        0 => measure(thread),
+        _ => survey(thread, |survey| find(survey, id).map_or(UNKNOWN, measure)),
+    }
+}
+
+fn measure_many(measure: fn(&Thread) -> i64) -> impl Fn(&mut Thread, Handle, Handle) {
+    move |thread, ids, results| {
+        let ids = read_ids(thread, ids);
+        let values: Vec<_> = survey(thread, |survey| ids.iter().map(|id| find(survey, *id).map(measure)).collect());
+        let cells = results.get(thread).elements::<i64>();
+        cells.iter().zip(values).for_each(|(cell, value)| cell.set(value.unwrap_or(UNKNOWN)));
+    }
+}
+
+/// Null if there is none.
+fn deadlocked(thread: &mut Thread, with_synchronizers: bool) -> Result<Option<Handle>> {
+    let threads = survey(thread, |survey| survey.deadlocked(with_synchronizers));
+    (!threads.is_empty()).then(|| arrays::of_handles(thread, core().thread, &threads)).transpose()
+}
+
+fn fill_infos(thread: &mut Thread, ids: Handle, depth: i32, results: Handle) -> Result<()> {
+    let infos = infos(thread, Some(ids), false, false, depth)?;
+    for (info, position) in arrays::elements(infos.get(thread)).zip(0..) {
+        results.get(thread).set_element(position, info);
+    }
+    Ok(())
+}
+
+/// No `ids` means every thread, and a negative `depth` every frame.
+fn infos(
+    thread: &mut Thread,
+    ids: Option<Handle>,
+    with_monitors: bool,
+    with_synchronizers: bool,
+    depth: i32,
+) -> Result<Handle> {
+    let ids = ids.map(|ids| read_ids(thread, ids));
+    let (mut snapshots, owned): (Vec<_>, _) = survey(thread, |survey| {
+        let wanted: Vec<_> = match ids {
+            Some(ids) => ids.iter().map(|id| find(survey, *id)).collect(),
+            None => survey.threads().map(|(other, _)| Some(other)).collect(),
+        };
+        let owned = if with_synchronizers { survey.owned_synchronizers() } else { Vec::new() };
+        (wanted.into_iter().map(|other| Some(survey.snapshot(other?))).collect(), owned)
+    });
+    for snapshot in snapshots.iter_mut().flatten() {
+        snapshot.monitors.retain(|(_, locker)| with_monitors && *locker < depth as usize);
+    }
+    let class = THREAD_INFO.load(thread)?;
+    arrays::of(thread, class, &snapshots, |thread, snapshot| {
+        snapshot.as_ref().map(|snapshot| new_info(thread, snapshot, depth as usize, &owned)).transpose()
+    })
+}
+
+/// `owned` pairs each synchronizer with its owner.
+fn new_info(thread: &mut Thread, snapshot: &Snapshot, depth: usize, owned: &[(Handle, Handle)]) -> Result<Handle> {
+    let own = owned.iter().filter(|(_, owner)| owner.get(thread) == snapshot.object.get(thread));
+    let synchronizers: Vec<_> = own.map(|(synchronizer, _)| *synchronizer).collect();
+    let (monitors, depths): (Vec<_>, Vec<_>) = snapshot.monitors.iter().map(|&(lock, at)| (lock, at as i32)).unzip();
+    let is_in_native = snapshot.status == Status::Runnable as i32
+        && snapshot.frames.first().is_some_and(|frame| crate::natives::is_written_in_c(frame.method));
+    let millis =
+        |tally: Tally| if REPORTS_CONTENTION.load(Relaxed) { tally.time().as_millis() as i64 } else { UNKNOWN };
+    let args = [
+        snapshot.object.into(),
+        Value::Int(snapshot.status | if is_in_native { IN_NATIVE } else { 0 }),
+        snapshot.blocker.into(),
+        snapshot.blocker_owner.into(),
+        snapshot.blocked.count.into(),
+        millis(snapshot.blocked).into(),
+        snapshot.waited.count.into(),
+        millis(snapshot.waited).into(),
+        backtrace::new_trace(thread, &snapshot.frames[..depth.min(snapshot.frames.len())])?.into(),
+        arrays::of_handles(thread, core().object, &monitors)?.into(),
+        arrays::of_primitives(thread, BasicType::Int, &depths)?.into(),
+        arrays::of_handles(thread, core().object, &synchronizers)?.into(),
+    ];
+    THREAD_INFO.load(thread).and_then(|class| thread.construct(class, NEW_THREAD_INFO, &args))
+}
