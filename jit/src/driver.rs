@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use crate::backend::Backend;
+use crate::backend::vector::Width;
 use crate::build;
 use crate::passes::{self, Context, PASSES};
 use crate::watch::{Compilation, Dump, Origin, Watch, WatchedMethod};
@@ -21,6 +22,8 @@ pub struct JitOptions {
     pub strict: bool,
     /// Compiled code leaves for the interpreter at about one in so many of the points where it can.
     pub deopt_stress: Option<NonZeroU32>,
+    /// The most bits in a vector.
+    pub vector_bits: Option<u32>,
     pub watch: Option<Watch>,
 }
 
@@ -52,6 +55,7 @@ impl Jit {
             Context::new(request.speculate, is_watched.then(|| Compilation { origin, ..Compilation::default() }));
         context.disabled_rules.clone_from(&self.disabled_rules);
         context.fired = compiler::log::is_on().then(Vec::new);
+        context.vector_width = Width::of_host(self.options.vector_bits);
         let mut graph = build::root(request)?;
         let is_enabled = |pass: &str| self.options.disabled.iter().all(|disabled| disabled != pass);
         passes::optimise(&mut graph, &mut context, &is_enabled, self.options.strict)?;

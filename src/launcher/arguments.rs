@@ -51,6 +51,7 @@ pub struct Arguments {
     pub show_version: bool,
     /// The value of `--source`.
     pub source_release: Option<String>,
+    pub vector_bits: Option<u32>,
     /// The file in which `crease dump` says what it wants to see.
     pub watch: Option<String>,
     pub action: Action,
@@ -103,6 +104,7 @@ impl Arguments {
             deopt_stress: None,
             show_version: false,
             source_release: None,
+            vector_bits: None,
             watch: None,
             action: Action::Help,
             program_arguments: Vec::new(),
@@ -188,6 +190,13 @@ impl Arguments {
             self.options.gc_stress = Some(period.ok_or_else(|| bad("a number of allocations, from 1"))?);
         } else if let Some(path) = after("-Xjitlog=") {
             self.options.jit_log = Some(File::create(path).with_context(|| format!("cannot write {path}"))?.into());
+        } else if let Some(text) = after("-Xvector=") {
+            self.vector_bits = Some(
+                text.parse()
+                    .ok()
+                    .filter(|bits| [128, 256, 512].contains(bits))
+                    .ok_or_else(|| bad("128, 256 or 512"))?,
+            );
         } else if let Some(text) = after("-Xdeoptstress=") {
             self.deopt_stress = Some(text.parse().map_err(|_| bad("a number of checks, from 1"))?);
         } else if let Some(text) = after("-XX:CompileCommand=") {

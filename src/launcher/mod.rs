@@ -36,6 +36,7 @@ Execution:
   -Xeager         Compile after very few calls, to test the JIT
   -Xstrict        Stop if the JIT fails on a method, instead of interpreting it
   -Xjitlog=FILE   Log each compilation, with the passes that fired, and each deoptimisation
+  -Xvector=BITS   Use vectors of at most 128, 256 or 512 bits
   -Xgcstress=N    Collect, and verify the heap, at every Nth allocation
   -Xdeoptstress=N Leave compiled code at about one in N of its checks, polls and calls
 
@@ -58,6 +59,7 @@ pub fn run(arguments: Vec<OsString>) -> Result<ExitCode> {
         deopt_stress,
         show_version,
         source_release,
+        vector_bits,
         watch,
         action,
         mut program_arguments,
@@ -103,8 +105,9 @@ pub fn run(arguments: Vec<OsString>) -> Result<ExitCode> {
     options.cache_slots = vm.cache_slots.unwrap_or(options.cache_slots);
 
     let watch = watch.map(|request| dump::watch::from_request(Path::new(&request))).transpose()?;
-    let jit = (!interpret_only)
-        .then(|| Jit::new(JitOptions { disabled: vm.disable, strict: options.strict, deopt_stress, watch }));
+    let jit = (!interpret_only).then(|| {
+        Jit::new(JitOptions { disabled: vm.disable, strict: options.strict, deopt_stress, vector_bits, watch })
+    });
     let compiler = jit.transpose()?.map(|jit| Box::new(jit) as Box<dyn Compiler>);
     match crease_vm::run(options, compiler, Launch { main, args: program_arguments })? {}
 }

@@ -84,6 +84,14 @@ pub(super) fn assembly(
         }
         let _ = writeln!(text, "{line}");
     }
+    for (index, range) in code.appended.iter().enumerate() {
+        let _ = writeln!(text, "; {}", callee_name(Callee::Kernel(index)));
+        for instruction in Decoder::with_ip(64, &code.bytes[range.clone()], range.start as u64, DecoderOptions::NONE) {
+            let _ = write!(text, "  {:#06x}  ", instruction.ip());
+            formatter.format(&instruction, &mut text);
+            text.push('\n');
+        }
+    }
     text
 }
 

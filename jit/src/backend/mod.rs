@@ -9,6 +9,7 @@ mod lower;
 mod machine;
 mod roots;
 mod stubs;
+pub(crate) mod vector;
 
 use std::num::NonZeroU32;
 
@@ -86,10 +87,12 @@ impl Backend {
             frames: is_enabled("frames"),
             layout: is_enabled("layout"),
         };
-        let code = machine::finish(&machine_input(&context, &lowered), steps)?;
+        let mut code = machine::finish(&machine_input(&context, &lowered), steps)?;
         let safepoints = safepoints(graph, &context, &lowered, &code)?;
         let calls = near_calls(&context, &lowered, &code);
-        let start = self.linker.lock().install(&code.bytes, &calls, &[])?;
+        let kernels: Vec<usize> =
+            graph.kernels.values().map(|kernel| code.append(&kernel.code, kernel.entry)).collect();
+        let start = self.linker.lock().install(&code.bytes, &calls, &kernels)?;
         if let Some(dump) = dump {
             dump.asm = listing::assembly(graph, &context, &lowered, &code, &calls);
         }

@@ -4,7 +4,7 @@ use crease_classfile::{BasicType, Constant as PoolEntry, FieldType};
 use crease_vm::class::{Class, Dispatch, Field, Hints};
 use crease_vm::code::ops::BinaryOp;
 use crease_vm::code::{Inst, Reg};
-use crease_vm::compiler::{Constant, ObjectConstant};
+use crease_vm::compiler::{Constant, ObjectConstant, Resume};
 
 use super::Builder;
 use crate::ir::{Lookup, Null, Op, Place, Test, Type, Value};
@@ -42,6 +42,8 @@ impl Builder<'_> {
                 args[0]
             }
             Inst::InstanceOf { object, index, .. } => {
+                let before = self.state(Resume::Before);
+                self.graph.states_before.insert(self.pos(), before);
                 let args = [self.get(object), self.graph.class(own.peek_class(index)?)];
                 self.emit(Op::Test(Test::Instance(Null::Fails, Lookup::General).holds()), ty, &args)
             }

@@ -6,6 +6,7 @@
 mod dominators;
 mod facts;
 mod flow;
+pub(crate) mod kernel;
 mod op;
 #[cfg(any(test, feature = "fuzzing"))]
 pub(crate) mod parse;
@@ -42,6 +43,7 @@ entities! {
     /// The method being compiled, or one inlined copy of another.
     ScopeId "scope",
     CasesId "cases",
+    KernelId "kernel",
 }
 
 pub(crate) type Args = SmallVec<[Value; 4]>;
@@ -104,6 +106,9 @@ pub(crate) struct Graph {
     pub scopes: PrimaryMap<ScopeId, Scope>,
     /// Each switch's keys in order, with the index of the successor taken. Successor 0 is the default.
     pub cases: PrimaryMap<CasesId, Vec<(i32, usize)>>,
+    pub kernels: PrimaryMap<KernelId, kernel::Kernel>,
+    /// The state before each `instanceof`, for a guard on its profile. Dead code is removed without regard to these.
+    pub states_before: FxHashMap<Pos, StateId>,
     /// What holds of a value wherever it is defined, by a declaration or by an earlier pass's analysis.
     pub declared: SecondaryMap<Value, Facts>,
     constants: FxHashMap<(Op, Type), Value>,

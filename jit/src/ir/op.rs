@@ -6,7 +6,7 @@ use crease_vm::code::Kind;
 use crease_vm::code::ops::{BinaryOp, UnaryOp};
 use crease_vm::compiler::{ObjectConstant, Resume, Trap};
 
-use super::CasesId;
+use super::{CasesId, KernelId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Type {
@@ -101,6 +101,10 @@ pub(crate) enum Op {
     Fence {
         full: bool,
     },
+    /// `(start, stop, each stream's array and offset, inputs)`: runs a kernel, and gives the counter where it ended.
+    Vector(KernelId),
+    /// The total of one of the accumulators of the kernel just before.
+    VectorTotal(u8),
     /// Its operands must be computed.
     Blackhole,
 

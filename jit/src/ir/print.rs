@@ -194,6 +194,8 @@ impl Graph {
                 format!("compare_and_swap {}, {}, {}", place_text(Place::Raw(ty), &args), args[2], args[3])
             }
             Op::Fence { full } => keyword(if full { "full_fence" } else { "fence" }),
+            Op::Vector(kernel) => format!("vector {kernel}({all})"),
+            Op::VectorTotal(slot) => format!("total {slot} of {all}"),
             Op::Blackhole => keyword("blackhole"),
             Op::Guard(cond, Trap::Exception) => format!("guard {}", self.condition(cond, &node.args, &args)),
             Op::Guard(cond, trap) => format!("guard {} else {}", self.condition(cond, &node.args, &args), word(trap)),

@@ -2,6 +2,7 @@
 
 use crease_vm::compiler::Assumption;
 
+use crate::backend::vector::Width;
 use crate::ir::{Graph, Pos};
 use crate::watch::{Compilation, Remark};
 
@@ -12,6 +13,9 @@ pub(crate) struct Context {
     pub assumptions: Vec<Assumption>,
     /// Present if the method is watched.
     pub dump: Option<Compilation>,
+    pub(super) disabled_passes: Vec<&'static str>,
+    /// `None` if loops cannot be vectorised.
+    pub vector_width: Option<Width>,
     /// Each is a pass and one of its rules.
     pub disabled_rules: Vec<(&'static str, &'static str)>,
     /// The passes that have changed the graph, if anybody wants to know.
@@ -35,6 +39,10 @@ impl Context {
     /// returns its rewrite, must ask first.
     pub(super) fn allows(&self, pass: &str, rule: &str) -> bool {
         !self.disabled_rules.contains(&(pass, rule))
+    }
+
+    pub(super) fn is_enabled(&self, pass: &str) -> bool {
+        !self.disabled_passes.contains(&pass)
     }
 
     pub(super) fn note_fired(&mut self, pass: &'static str) {

@@ -7,6 +7,7 @@ use super::Context;
 use crate::ir::{Block, Flow, Graph, Op, Value};
 
 pub(super) fn run(graph: &mut Graph, _: &mut Context) {
+    graph.states_before.clear();
     let flow = graph.flow();
     while replace_single_valued_params(graph, &flow) {}
     graph.apply_replacements();

@@ -11,8 +11,10 @@ mod division;
 mod inline;
 mod intrinsics;
 mod leaves;
+mod loops;
 mod redundancy;
 mod rules;
+mod select;
 mod simplify;
 #[cfg(test)]
 mod tests;
@@ -81,8 +83,28 @@ pub static PASSES: &[Pass] = &[
         "reuses a field or array element that has been loaded or stored already"),
     whole(LAST_FOLD, dead_code::run,
         "removes unused values, and joins blocks"),
+    whole("select", select::run,
+        "chooses between integers without a jump, where the profile says that a branch is hard to predict"),
+    whole("hoist", loops::hoist::run,
+        "moves loads, checks and arithmetic that do not change out of their loops"),
+    whole("peel", loops::peel::first_turn,
+        "runs a loop's first turn on its own, so that its checks serve all later turns"),
+    whole("unswitch", loops::peel::unswitch,
+        "copies a loop for each outcome of a branch that does not change"),
+    whole("unroll-and-jam", loops::jam::run,
+        "runs several turns of an outer loop in one pass of its inner loop"),
+    whole("counted-loops", loops::split::run,
+        "puts a fast copy before each counted inner loop, which polls only between strips of turns"),
+    step("range-checks",
+        "makes the range checks of a fast copy once, before it starts"),
+    step("vectorise",
+        "runs element-wise loops, integer reductions and searches on AVX2 or AVX-512 vectors"),
+    step("unroll",
+        "repeats the body of a fast copy"),
     fold("division", division::fold, &[],
         "divides by a constant with a multiplication and shifts"),
+    whole("polls", loops::polls::run,
+        "drops the poll of a short loop, and moves the others to the end of the turn"),
     whole("leaves", leaves::run,
         "drops the stack check of a small method that has no call and no loop"),
     step("direct-calls",
@@ -114,6 +136,7 @@ pub(crate) fn optimise(
             Ok(())
         }
     };
+    context.disabled_passes = PASSES.iter().map(|pass| pass.name).filter(|name| !is_enabled(name)).collect();
     verify(graph, "building")?;
     context.record("build", graph);
     for pass in PASSES {
@@ -124,6 +147,18 @@ pub(crate) fn optimise(
         context.record(pass.name, graph);
     }
     Ok(())
+}
+
+/// Folds again, after a pass that has moved or copied code.
+fn refold(graph: &mut Graph, context: &mut Context) {
+    let disabled = context.disabled_passes.clone();
+    let is_enabled = |name: &str| !disabled.contains(&name);
+    // What these folds find in a pass's own scaffolding would only bury its remarks.
+    let dump = context.dump.take();
+    for pass in PASSES.iter().filter(|pass| ["loads", "dead-code"].contains(&pass.name) && is_enabled(pass.name)) {
+        pass.run(graph, context, &is_enabled);
+    }
+    context.dump = dump;
 }
 
 impl Pass {

@@ -6,13 +6,26 @@ use crease_vm::code::ops::{self, BinaryOp, UnaryOp};
 
 use super::rules;
 use super::walk::{Rewrite, Walk};
-use crate::ir::{Cond, Facts, IntFacts, Op, Place, Property, Test, Type, Value};
+use crate::ir::{Cond, Facts, IntFacts, Intrinsic, Op, Place, Property, Test, Type, Value};
 
 pub(super) fn fold(walk: &mut Walk, value: Value) -> Option<Rewrite> {
     let node = &walk.graph[value];
     match node.op {
         Op::Unary(_) | Op::Binary(_) => known_result(walk, value).or_else(|| arithmetic(walk, value)),
+        Op::Intrinsic(extreme @ (Intrinsic::Min | Intrinsic::Max)) if node.ty.is_integer() => {
+            let [a, b] = [0, 1].map(|index| walk.known.int(walk.graph, node.args[index]));
+            let is_in_order = node.args[0] == node.args[1] || a.high <= b.low;
+            if !is_in_order && b.high > a.low {
+                return None;
+            }
+            Rewrite::use_value("known-order", node.args[usize::from(is_in_order != (extreme == Intrinsic::Min))])
+        }
         Op::Intrinsic(_) => known_result(walk, value),
+        Op::Select(_) if node.args[2] == node.args[3] => Rewrite::use_value("same-choices", node.args[2]),
+        Op::Select(cond) => {
+            let holds = walk.known.decide(walk.graph, cond.test, node.args[0], node.args[1])? != cond.negated;
+            Rewrite::use_value("known-outcome", node.args[if holds { 2 } else { 3 }])
+        }
         Op::Test(cond) | Op::Guard(cond, _) | Op::Branch(cond) => comparison(walk, value, cond),
         Op::Switch(cases) => {
             let key = walk.known.int(walk.graph, node.args[0]).constant()?;

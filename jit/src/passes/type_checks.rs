@@ -2,7 +2,8 @@
 //! cheapest test that will do. None of those depends on the depth of a class.
 
 use crease_vm::class::Class;
-use crease_vm::compiler::Assumption;
+use crease_vm::code::Inst;
+use crease_vm::compiler::{Assumption, Trap};
 
 use super::class_queries;
 use super::walk::{Rewrite, Walk};
@@ -30,6 +31,11 @@ pub(super) fn fold(walk: &mut Walk, value: Value) -> Option<Rewrite> {
         let is_null = Test::Equal.holds().negate_if(outcome != cond.negated);
         return Rewrite::turn_into(rule, op.with_cond(is_null), &[object, walk.graph.constant(Type::Ref, 0)]);
     }
+    if lookup == Lookup::General
+        && let Some(rewrite) = by_profile(walk, value, cond, facts)
+    {
+        return Some(rewrite);
+    }
     let (rule, lookup) = match class.filter(|_| lookup == Lookup::General) {
         Some(class) if class.is_final() => ("final-class", Lookup::Exact),
         Some(class) if class.is_leaf() => {
@@ -42,6 +48,51 @@ pub(super) fn fold(walk: &mut Walk, value: Value) -> Option<Rewrite> {
     };
     let test = Test::Instance(if facts.non_null { Null::Impossible } else { null }, lookup);
     Rewrite::turn_into(rule, op.with_cond(Cond { test, ..cond }), &[object, target])
+}
+
+/// Guards what the profile says of a test's operands: no null, one class, an array of just its declared class. The
+/// test is then offered again, with more known.
+fn by_profile(walk: &mut Walk, value: Value, cond: Cond, facts: RefFacts) -> Option<Rewrite> {
+    let node = walk.graph[value].clone();
+    if !walk.context.speculate
+        || !walk.context.allows("type-checks", "by-profile")
+        || walk.graph.has_trapped(node.pos, Trap::TypeProfile)
+    {
+        return None;
+    }
+    let (object, has_class) = (node.args[0], Test::Instance(Null::Impossible, Lookup::Exact).holds());
+    let seen = walk.graph.method_at(node.pos).profile()?.types(node.pos.pc);
+    let &(class, _) = seen.classes.first()?;
+    let state = node.state.or(walk.graph.states_before.get(&node.pos).copied())?;
+    if let Inst::ArrayStore { .. } = walk.graph.inst_at(node.pos) {
+        let array = walk.graph.owner(walk.graph.owner(node.args[1], Property::Component)?, Property::ClassOf)?;
+        let declared = walk
+            .known
+            .reference(walk.graph, array)
+            .class
+            .filter(|class| class.is_array())
+            .unwrap_or(crease_vm::core().object_array);
+        let [args, component] =
+            [[array, walk.graph.class(declared)], [object, walk.graph.class(declared.component()?)]];
+        walk.emit_guard(has_class, &args, Trap::TypeProfile, state);
+        return Rewrite::turn_into("by-profile", node.op, &component);
+    }
+    let target = walk.graph.as_class(node.args[1])?;
+    // A probe costs one load more than a known class does, and an exact test none.
+    let has_one_class = seen.classes.len() == 1
+        && seen.others == 0
+        && !target.is_final()
+        && !target.is_leaf()
+        && decide(facts, class, Lookup::Exact).is_none();
+    let (cond, args) = match (facts.non_null || matches!(cond.test, Test::Instance(Null::Impossible, _)), seen.nulls) {
+        (false, 0) => (Test::Equal.fails(), [object, walk.graph.constant(Type::Ref, 0)]),
+        (true, _) if has_one_class => (has_class, [object, walk.graph.class(class)]),
+        _ => return None,
+    };
+    walk.emit_guard(cond, &args, Trap::TypeProfile, state);
+    let now = walk.known.reference(walk.graph, object);
+    Rewrite::turn_into("by-profile", node.op, &node.args)
+        .filter(|_| (now.non_null, now.exact) != (facts.non_null, facts.exact))
 }
 
 /// The outcome for an object that is not null.

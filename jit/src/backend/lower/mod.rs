@@ -5,6 +5,7 @@ mod arithmetic;
 mod calls;
 mod conditions;
 mod exits;
+mod kernels;
 mod memory;
 mod objects;
 mod placement;
@@ -81,6 +82,7 @@ struct Lowering<'a> {
     values: SecondaryMap<Value, Option<Held>>,
     blocks: SecondaryMap<Block, Option<clif::Block>>,
     callees: FxHashMap<Callee, FuncRef>,
+    has_loop: bool,
     calls_directly: bool,
     out_of_line: SecondaryMap<Block, bool>,
     is_late: SecondaryMap<Value, bool>,
@@ -133,6 +135,7 @@ pub(super) fn lower(
         values: SecondaryMap::new(),
         blocks: SecondaryMap::new(),
         callees: FxHashMap::default(),
+        has_loop: flow.order.iter().any(|&block| flow.is_header(block)),
         calls_directly,
         out_of_line: placement::out_of_line(graph, &flow),
         is_late: placement::late_sums(graph, &flow),
@@ -194,6 +197,13 @@ impl Lowering<'_> {
         let arguments = self.builder.block_params(start).to_vec();
         for (&param, &argument) in data.params.iter().rev().zip(arguments.iter().rev()) {
             let value = if block == Graph::ENTRY { self.unpack(graph[param].ty, argument) } else { argument };
+            // A copy keeps the register allocator from tying an argument's whole life to the register that it came in.
+            let value = if block == Graph::ENTRY && graph[param].ty == Type::Int && self.has_loop {
+                let wide = self.builder.ins().uextend(I64, value);
+                self.builder.ins().ireduce(I32, wide)
+            } else {
+                value
+            };
             self.define(param, value);
         }
         if data.is_cold() && flow.predecessors(block).iter().any(|&from| !graph.blocks[from].is_cold()) {
@@ -222,6 +232,8 @@ impl Lowering<'_> {
             Op::Intrinsic(intrinsic) => return Some(self.intrinsic(intrinsic, node.ty, args)),
             Op::Test(cond) => return Some(self.test(cond, args)),
             Op::Select(cond) => return Some(self.select_value(cond, args)),
+            Op::Vector(kernel) => return Some(self.call_kernel(kernel, args)),
+            Op::VectorTotal(slot) => return Some(self.kernel_total(node.ty, slot)),
             Op::OsrRegister(register) => return Some(self.osr_register(node.ty, args[0], register)),
             Op::Property(property) => return Some(self.property(property, args[0])),
             Op::CurrentThread => return Some(self.current_thread()),

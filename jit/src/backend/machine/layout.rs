@@ -24,6 +24,8 @@ pub(in crate::backend) struct Assembled {
     pub calls: Vec<(u32, u32)>,
     /// Each instruction that may fault on null, and where to go on then.
     pub faults: Vec<(u32, u32)>,
+    /// The instructions of each function that follows.
+    pub appended: Vec<std::ops::Range<usize>>,
 }
 
 /// Skips empty blocks, moves cold ones to the end, and has each loop test its condition at the bottom.
@@ -238,6 +240,15 @@ pub(super) fn assemble(function: &Function, input: &Input, aligns: bool) -> Resu
 }
 
 impl Assembled {
+    /// Adds a function whose instructions start at `entry`, and returns the offset of that.
+    pub fn append(&mut self, code: &[u8], entry: usize) -> usize {
+        let start = self.bytes.len().next_multiple_of(CACHE_LINE as usize);
+        self.bytes.resize(start, 0);
+        self.bytes.extend(code);
+        self.appended.push(start + entry..self.bytes.len());
+        start + entry
+    }
+
     /// Fills with the longest no-ops that every processor decodes at full speed.
     fn pad_to(&mut self, offset: u32) {
         const NOPS: [&[u8]; 8] = [

@@ -138,6 +138,7 @@ impl Knowledge {
             Op::Unary(UnaryOp::ToByte) => narrowed(IntFacts::stored(BasicType::Byte)),
             Op::Unary(UnaryOp::ToChar) => narrowed(IntFacts::stored(BasicType::Char)),
             Op::Unary(UnaryOp::ToShort) => narrowed(IntFacts::stored(BasicType::Short)),
+            Op::Select(_) if node.ty.is_integer() => int(2).join(int(3)),
             Op::Intrinsic(Intrinsic::Min) if on_integers => {
                 IntFacts::range(int(0).low.min(int(1).low), int(0).high.min(int(1).high))
             }

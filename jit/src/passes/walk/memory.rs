@@ -20,7 +20,7 @@ struct Cell {
 
 /// What some code may change, or allow another thread's changes to be seen in.
 #[derive(Clone)]
-pub(super) enum Writes {
+pub(in crate::passes) enum Writes {
     Anything,
     Only(Vec<Place>),
 }
@@ -32,9 +32,14 @@ impl Writes {
             Op::Load(Place::Field(field)) if field.is_volatile() => Writes::Anything,
             Op::Store(Place::Element(BasicType::Boolean)) => Writes::Only(vec![Place::Element(BasicType::Byte)]),
             Op::Store(place) => Writes::Only(vec![place]),
+            Op::Vector(_) => Writes::Anything,
             _ if op.is_call() => Writes::Anything,
             _ => return None,
         })
+    }
+
+    pub fn spares(&self, place: Place) -> bool {
+        matches!(self, Writes::Only(places) if !places.contains(&place))
     }
 
     fn add(&mut self, more: &Writes) {
@@ -49,7 +54,7 @@ impl Writes {
 }
 
 /// An entry for each loop header, and for no other block.
-pub(super) fn loop_writes(graph: &Graph, flow: &Flow<Block>) -> SecondaryMap<Block, Option<Writes>> {
+pub(in crate::passes) fn loop_writes(graph: &Graph, flow: &Flow<Block>) -> SecondaryMap<Block, Option<Writes>> {
     let mut loops = SecondaryMap::<Block, Option<Writes>>::new();
     for &block in &flow.order {
         for &header in flow.loops(block) {
@@ -84,7 +89,7 @@ impl Memory {
     }
 
     pub(super) fn forget(&mut self, writes: &Writes) {
-        self.0.retain(|cell| matches!(writes, Writes::Only(places) if !places.contains(&cell.place)));
+        self.0.retain(|cell| writes.spares(cell.place));
     }
 
     pub(super) fn join(mut self, other: Memory) -> Memory {

@@ -19,7 +19,7 @@ use crate::build::Exit;
 use crate::ir::{Args, Block, Cond, Facts, Graph, Op, Pos, StateId, Type, Value};
 pub(super) use knowledge::Knowledge;
 pub(super) use memory::Memory;
-use memory::Writes;
+pub(super) use memory::{Writes, loop_writes};
 use scoped::Scoped;
 
 pub(super) type Fold = fn(&mut Walk, Value) -> Option<Rewrite>;

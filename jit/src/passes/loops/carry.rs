@@ -1,0 +1,58 @@
+//! Carries a field's value from one turn to the next in a register, so that only its stores remain:
+//!
+//! ```text
+//! b1:                                 v4 = load v0.f; jump b1(v4)
+//!   v1 = load v0.f                    b1(v1):
+//!   store v0.f = v1 + 1; jump b1        store v0.f = v1 + 1; jump b1(v1 + 1)
+//! ```
+
+use crease_classfile::BasicType;
+
+use super::hoist::Hoisting;
+use crate::ir::{Graph, Op, Place, Value};
+use crate::passes::Context;
+use crate::passes::walk::Writes;
+
+/// Each takes a register for the whole loop.
+const MAX_FIELDS: usize = 4;
+
+pub(super) fn fields(graph: &mut Graph, context: &mut Context, hoisting: &Hoisting) -> bool {
+    let Writes::Only(places) = hoisting.writes else { return false };
+    let carried = places
+        .iter()
+        .filter(|&&place| hoisting.from.inner.is_empty() && carry(graph, context, hoisting, place).is_some());
+    carried.take(MAX_FIELDS).count() > 0
+}
+
+fn carry(graph: &mut Graph, context: &mut Context, hoisting: &Hoisting, place: Place) -> Option<()> {
+    // A store to a narrow field may cut its value.
+    let is_whole = matches!(place, Place::Field(_)) && place.basic_type().size() >= BasicType::Int.size();
+    let from = Some(hoisting.from).filter(|_| is_whole)?;
+    let is_store = |node: &Value| graph[*node].op == Op::Store(place);
+    let (&stored, address) = graph[from.nodes(graph).filter(is_store).last()?].args.split_last()?;
+    let is_here = |node: &Value| graph[*node].args.starts_with(address);
+    let in_spine =
+        from.spine.iter().flat_map(|&block| graph.blocks[block].nodes.iter().copied()).filter(is_store).filter(is_here);
+    let is_fixed = address.iter().all(|object| !hoisting.variant.contains(object) && !hoisting.pinned.contains(object));
+    if !is_fixed || in_spine.count() != from.nodes(graph).filter(is_store).count() {
+        return None;
+    }
+    let load = from
+        .nodes(graph)
+        .take_while(|node| !is_store(node))
+        .find(|node| graph[*node].op == Op::Load(place) && is_here(node))?;
+    context.done("hoist", "carried-field", graph, graph[load].pos, || {
+        format!("kept in a register: {}", graph.describe(load))
+    });
+
+    let (first, param) = (graph.nodes.push(graph[load].clone()), graph.add_param(from.header, graph[load].ty));
+    (graph.declared[first], graph.declared[param]) = (graph.declared[load], graph.declared[load]);
+    let nodes = &mut graph.blocks[from.preheader].nodes;
+    nodes.insert(nodes.len() - 1, first);
+    for (block, arg) in [(from.preheader, first), (from.latch, stored)] {
+        let jump = graph.terminator(block);
+        graph.nodes[jump].args.push(arg);
+    }
+    graph.replace(load, param);
+    Some(())
+}

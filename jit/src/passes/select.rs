@@ -1,0 +1,81 @@
+//! Turns a branch that is hard to predict, and only chooses between integers, into a choice without a jump:
+//!
+//! ```text
+//! if v0 < v1 then b3(v2) else b3(v1)        v4 = v0 < v1 ? v2 : v1
+//! ```
+
+use crease_vm::code::ops::BinaryOp;
+
+use super::{Context, dead_code};
+use crate::ir::{Block, Cond, Graph, Intrinsic, Op, Test, Value};
+
+/// A branch whose rarer side has less than this share is predicted well enough.
+const UNPREDICTABLE: f32 = 0.15;
+/// For both arms together, and the choices.
+const MAX_NODES: usize = 5;
+/// Each round takes one level of nested choices.
+const ROUNDS: usize = 2;
+
+pub(super) fn run(graph: &mut Graph, context: &mut Context) {
+    for _ in 0..ROUNDS {
+        if graph.flow().order.into_iter().filter(|&block| convert(graph, context, block).is_some()).count() == 0 {
+            return;
+        }
+        dead_code::run(graph, context);
+    }
+}
+
+fn convert(graph: &mut Graph, context: &mut Context, block: Block) -> Option<()> {
+    let branch = graph[graph.terminator(block)].clone();
+    let (Op::Branch(cond), &[yes, no]) = (branch.op, &graph.blocks[block].successors[..]) else { return None };
+    let ([on_yes, on_no], [work, more]) =
+        ([yes, no].map(|arm| &graph.blocks[arm]), [cheap_nodes(graph, yes)?, cheap_nodes(graph, no)?]);
+    let is_plain = !matches!(cond.test, Test::Instance(..) | Test::Subtype);
+    let target = Some(on_yes.successors[0]).filter(|&target| is_plain && target == on_no.successors[0])?;
+    let pairs: Vec<[Value; 2]> = graph[graph.terminator(yes)]
+        .args
+        .iter()
+        .zip(&graph[graph.terminator(no)].args)
+        .map(|(&a, &b)| [a, b])
+        .collect();
+    let choices = || pairs.iter().filter(|[a, b]| a != b);
+    let is_even = on_yes.frequency.min(on_no.frequency) >= UNPREDICTABLE * (on_yes.frequency + on_no.frequency);
+    let are_extremes =
+        work.is_empty() && more.is_empty() && choices().all(|&pair| extreme(graph, cond, &branch.args, pair).is_some());
+    let is_small = work.len() + more.len() + choices().count() <= MAX_NODES
+        && choices().all(|pair| graph[pair[0]].ty.is_integer());
+    if !(is_small && (is_even || are_extremes)) {
+        return None;
+    }
+    context.done("select", "no-jump", graph, branch.pos, || {
+        format!("chosen without a jump: {}", graph.describe(graph.terminator(block)))
+    });
+    let moved = [work, more].concat();
+    graph.blocks[block].nodes.pop();
+    graph.blocks[block].nodes.extend(moved);
+    let choose = |[a, b]: [Value; 2]| match extreme(graph, cond, &branch.args, [a, b]) {
+        _ if a == b => a,
+        Some(extreme) => graph.append(block, Op::Intrinsic(extreme), graph[a].ty, &[a, b], branch.pos),
+        None => graph.append(block, Op::Select(cond), graph[a].ty, &[branch.args[0], branch.args[1], a, b], branch.pos),
+    };
+    let args: Vec<Value> = pairs.into_iter().map(choose).collect();
+    graph.terminate(block, Op::Jump, &args, &[target], branch.pos);
+    Some(())
+}
+
+/// The nodes of an arm that only does a little arithmetic and jumps.
+fn cheap_nodes(graph: &Graph, arm: Block) -> Option<&[Value]> {
+    let (&last, nodes) = graph.blocks[arm].nodes.split_last()?;
+    let is_cheap = |&node: &Value| match graph[node].op {
+        Op::Binary(op) => !matches!(op, BinaryOp::Div | BinaryOp::Rem),
+        op => matches!(op, Op::Unary(_) | Op::Select(_) | Op::Intrinsic(Intrinsic::Min | Intrinsic::Max)),
+    } && graph[graph[node].args[0]].ty.is_integer();
+    (graph[last].op == Op::Jump && nodes.iter().all(is_cheap)).then_some(nodes)
+}
+
+/// Whether the choice is of the lesser or the greater of the compared values.
+fn extreme(graph: &Graph, cond: Cond, compared: &[Value], [a, b]: [Value; 2]) -> Option<Intrinsic> {
+    let in_order = [a, b] == *compared;
+    let is_extreme = cond.test == Test::Less && graph[a].ty.is_integer() && (in_order || [b, a] == *compared);
+    is_extreme.then_some(if in_order != cond.negated { Intrinsic::Min } else { Intrinsic::Max })
+}
