@@ -9,6 +9,7 @@
 //! | `// flags: -Xmx64m` | arguments for both VMs |
 //! | `// crease-flags: --cache-slots 2` | arguments for Crease alone |
 //! | `// modes: int default` | only these of [`MODES`] |
+//! | `// variants: -Xvector=128 -Xvector=256` | one more eager run with each of these flags |
 //! | `// gcstress: 500` | allocations between collections, in the modes that stress the collector |
 //! | `// status: 1` | the exit status, where it is not 0 |
 
@@ -52,10 +53,14 @@ fn main() -> Result<ExitCode> {
     let mut trials = Vec::new();
     for source in java_files(WalkDir::new(CORPUS).max_depth(1))? {
         let program = Arc::new(Program::read(&source).with_context(|| source.display().to_string())?);
-        for &mode in &program.modes {
+        let eager = MODES.iter().find(|mode| mode.name == "eager").context("there is an eager mode")?;
+        let variants = program.variants.iter().map(|flag| (eager, Some(flag.clone())));
+        for (mode, variant) in program.modes.iter().map(|&mode| (mode, None)).chain(variants) {
             let program = Arc::clone(&program);
-            let name = format!("{}::{}", program.name, mode.name);
-            trials.push(Trial::test(name, move || program.check(mode).map_err(|error| format!("{error:#}").into())));
+            let name = format!("{}::{}{}", program.name, mode.name, variant.as_deref().unwrap_or_default());
+            trials.push(Trial::test(name, move || {
+                program.check(mode, variant).map_err(|error| format!("{error:#}").into())
+            }));
         }
     }
     Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
@@ -66,6 +71,7 @@ struct Program {
     flags: Vec<String>,
     crease_flags: Vec<String>,
     modes: Vec<&'static Mode>,
+    variants: Vec<String>,
     gc_stress: u32,
     status: i32,
     expected: OnceLock<Result<String>>,
@@ -78,6 +84,7 @@ impl Program {
             flags: Vec::new(),
             crease_flags: Vec::new(),
             modes: MODES.iter().collect(),
+            variants: Vec::new(),
             gc_stress: DEFAULT_GC_STRESS,
             status: 0,
             expected: OnceLock::new(),
@@ -90,6 +97,7 @@ impl Program {
                 "flags" => program.flags.extend(words.map(String::from)),
                 "crease-flags" => program.crease_flags.extend(words.map(String::from)),
                 "modes" => program.modes = words.map(mode).collect::<Result<_>>()?,
+                "variants" => program.variants.extend(words.map(String::from)),
                 "gcstress" => program.gc_stress = value.trim().parse().context("gcstress")?,
                 "status" => program.status = value.trim().parse().context("status")?,
                 _ => bail!("unknown header `{key}`"),
@@ -98,13 +106,13 @@ impl Program {
         Ok(program)
     }
 
-    fn check(&self, mode: &Mode) -> Result<()> {
+    fn check(&self, mode: &Mode, variant: Option<String>) -> Result<()> {
         static BUILD: LazyLock<Result<Build>> = LazyLock::new(Build::new);
         let build = shared(&BUILD)?;
         let expected = shared(self.expected.get_or_init(|| self.hotspot_output(build)))?;
 
         let mut crease = Command::new(env!("CARGO_BIN_EXE_crease"));
-        crease.arg("-Xstrict").args(mode.flag).args(&self.crease_flags);
+        crease.arg("-Xstrict").args(mode.flag).args(variant).args(&self.crease_flags);
         crease.args(mode.stresses_gc.then(|| format!("-Xgcstress={}", self.gc_stress)));
         let run = self.run(crease, build)?;
         ensure!(run.exited_with(self.status) && run.stdout == *expected, run.describe(self.status, expected));

@@ -43,9 +43,11 @@ impl Builder<'_> {
             }
             Inst::InstanceOf { object, index, .. } => {
                 let before = self.state(Resume::Before);
-                self.graph.states_before.insert(self.pos(), before);
+
                 let args = [self.get(object), self.graph.class(own.peek_class(index)?)];
-                self.emit(Op::Test(Test::Instance(Null::Fails, Lookup::General).holds()), ty, &args)
+                let test = self.emit(Op::Test(Test::Instance(Null::Fails, Lookup::General).holds()), ty, &args);
+                self.graph.states_before.insert(test, before);
+                test
             }
             Inst::Invoke { ref args, .. } => self.call(args, ty)?,
             _ => return None,

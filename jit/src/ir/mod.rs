@@ -108,7 +108,7 @@ pub(crate) struct Graph {
     pub cases: PrimaryMap<CasesId, Vec<(i32, usize)>>,
     pub kernels: PrimaryMap<KernelId, kernel::Kernel>,
     /// The state before each `instanceof`, for a guard on its profile. Dead code is removed without regard to these.
-    pub states_before: FxHashMap<Pos, StateId>,
+    pub states_before: FxHashMap<Value, StateId>,
     /// What holds of a value wherever it is defined, by a declaration or by an earlier pass's analysis.
     pub declared: SecondaryMap<Value, Facts>,
     constants: FxHashMap<(Op, Type), Value>,

@@ -63,7 +63,7 @@ fn by_profile(walk: &mut Walk, value: Value, cond: Cond, facts: RefFacts) -> Opt
     let (object, has_class) = (node.args[0], Test::Instance(Null::Impossible, Lookup::Exact).holds());
     let seen = walk.graph.method_at(node.pos).profile()?.types(node.pos.pc);
     let &(class, _) = seen.classes.first()?;
-    let state = node.state.or(walk.graph.states_before.get(&node.pos).copied())?;
+    let state = node.state.or(walk.graph.states_before.get(&value).copied())?;
     if let Inst::ArrayStore { .. } = walk.graph.inst_at(node.pos) {
         let array = walk.graph.owner(walk.graph.owner(node.args[1], Property::Component)?, Property::ClassOf)?;
         let declared = walk
