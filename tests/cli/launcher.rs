@@ -69,3 +69,25 @@ fn the_jit_log_names_the_passes_that_fired_and_a_rule_can_be_switched_off() {
     let without = log("--disable shifts:right-left");
     assert!(without.starts_with("compiled Hot::f") && !without.contains("shifts"), "{without}");
 }
+
+#[test]
+fn deopt_stress_leaves_compiled_code_again_and_again() {
+    let folder = Folder::new();
+    folder.write(
+        "Sum.java",
+        "class Sum {
+            static long add(long sum, int[] cell) { return sum + cell[0]; }
+            public static void main(String[] args) {
+                long sum = 0;
+                for (int i = 0; i < 10000; i++) { sum = add(sum, new int[] {i}); }
+                System.out.println(sum);
+            }
+        }",
+    );
+    let deoptimisations = |flags: &str| -> u32 {
+        let stats = folder.crease(&format!("run -Xeager --stats {flags} Sum.java")).exits(0).prints("49995000").stderr;
+        stats.lines().find_map(|line| line.trim().strip_prefix("deoptimisations")?.trim().parse().ok()).unwrap()
+    };
+    assert!(deoptimisations("") < 100);
+    assert!(deoptimisations("-Xdeoptstress=1") > 1000);
+}
