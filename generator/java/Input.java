@@ -187,8 +187,9 @@ final class Input {
 
     Program.Cell cell(int id) {
         int oddity = oddity(4, id);
-        if (oddity != 0) {
-            return oddity == 1 ? null : (Program.Cell) alias(Program.Cell.class);
+        Object alias = oddity > 1 ? alias(Program.Cell.class) : null;
+        if (oddity == 1 || alias != null) {
+            return (Program.Cell) alias;
         }
         Program.Cell cell = new Program.Cell();
         cell.longField = integer(id + 1);
