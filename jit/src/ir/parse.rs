@@ -10,6 +10,9 @@ use crease_vm::compiler::Trap;
 use super::print::word;
 use super::{Block, Cond, Graph, Node, OPERATORS, Op, Place, Pos, Property, State, Test, Type, Value, verify};
 
+/// Every block and value up to the highest number is allocated.
+const MAX_NUMBER: usize = 9999;
+
 pub(crate) fn parse(text: &str) -> Result<Graph> {
     let mut graph = Graph::default();
     let highest = |prefix| words(text).filter_map(|word| number(word, prefix).ok()).max().unwrap_or(0);
@@ -36,7 +39,8 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 fn number(word: &str, prefix: char) -> Result<usize> {
     word.strip_prefix(prefix)
         .and_then(|digits| digits.parse().ok())
-        .with_context(|| format!("expected {prefix}N, not `{word}`"))
+        .filter(|&number| number <= MAX_NUMBER)
+        .with_context(|| format!("expected {prefix}0 to {prefix}{MAX_NUMBER}, not `{word}`"))
 }
 
 fn named<T: Copy + std::fmt::Debug>(name: &str, choices: &[T]) -> Result<T> {

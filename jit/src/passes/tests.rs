@@ -41,6 +41,7 @@ fn malformed_graphs_are_refused() {
             "b0(v0: int):\n if v0 < 1 then b1 else b2\nb1:\n jump b2\nb2:\n jump b1",
             "has no value|side entry|several entries",
         ),
+        ("b0:\n return v4000000000", "expected v0 to v9999"),
         ("b0:\n launch", "unknown statement"),
     ] {
         let error = format!("{:#}", parse(text).err().expect(text));
