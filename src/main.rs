@@ -19,6 +19,10 @@ use crease_jit::PASSES;
 use crate::cli::{Command, VmOptions};
 use crate::usage::UsageError;
 
+/// Class loading and compilation make many small allocations, for which it is quicker than the C library's.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     dispatch(std::env::args_os().skip(1).collect()).unwrap_or_else(|error| {
         output::note(&format!("{} {error:#}", console::style("error:").for_stderr().red().bold()));

@@ -22,6 +22,7 @@ pub enum BasicType {
 
 impl BasicType {
     /// The type whose descriptor starts with `letter`.
+    #[inline]
     pub const fn from_letter(letter: u8) -> Option<Self> {
         Some(match letter {
             b'Z' => Self::Boolean,
@@ -39,8 +40,34 @@ impl BasicType {
     }
 
     /// The type of a field or return descriptor, judged by its first letter alone.
+    #[inline]
     pub fn of(descriptor: &str) -> Option<Self> {
         Self::from_letter(*descriptor.as_bytes().first()?)
+    }
+
+    /// What a method returns, judged by the end of its descriptor alone.
+    #[inline]
+    pub fn returned_by(descriptor: &str) -> Option<Self> {
+        match *descriptor.as_bytes() {
+            [.., b';'] | [.., b'[', _] => Some(Self::Reference),
+            [.., b')', letter] => Self::from_letter(letter),
+            _ => None,
+        }
+    }
+
+    /// The parameters in a method's descriptor. This is quicker than [`MethodDescriptor`], as it checks no names.
+    #[inline]
+    pub fn parameters_of(descriptor: &str) -> impl Iterator<Item = Self> {
+        let mut rest = descriptor.bytes().skip(1);
+        std::iter::from_fn(move || {
+            let first = rest.next()?;
+            let ty = Self::from_letter(first)?;
+            let element = if first == b'[' { rest.find(|byte| *byte != b'[')? } else { first };
+            if element == b'L' {
+                rest.find(|byte| *byte == b';')?;
+            }
+            Some(ty)
+        })
     }
 
     pub const fn letter(self) -> char {
@@ -75,6 +102,7 @@ impl BasicType {
     }
 
     /// Bytes taken in a field or an array, where a reference has 32 bits.
+    #[inline]
     pub const fn size(self) -> usize {
         match self {
             Self::Void => 0,
@@ -239,6 +267,15 @@ mod tests {
         assert_eq!(method.return_type().class_name(), Some("[Ljava/lang/String;"));
         assert_eq!(method.return_type().component().unwrap().class_name(), Some("java/lang/String"));
         assert_eq!(MethodDescriptor::parse("()V").unwrap().return_type().basic_type(), BasicType::Void);
+    }
+
+    #[test]
+    fn basic_types_agree_with_the_full_parse() {
+        for descriptor in ["()V", "(I[[JLa/é);D)[I", "([La;Z)La/b;", "(La);)J", "()[[La;"] {
+            let parsed = MethodDescriptor::parse(descriptor).unwrap();
+            assert!(BasicType::parameters_of(descriptor).eq(parsed.parameters().map(FieldType::basic_type)));
+            assert_eq!(BasicType::returned_by(descriptor), Some(parsed.return_type().basic_type()));
+        }
     }
 
     #[test]

@@ -40,6 +40,19 @@ fn units(mut bytes: &[u8]) -> impl Iterator<Item = Option<u16>> {
     })
 }
 
+/// Whether there are eight bytes or more, all from 1 to 127. It tests a word at a time.
+#[inline]
+fn is_plain_ascii(bytes: &[u8]) -> bool {
+    const ONES: u64 = u64::from_ne_bytes([1; 8]);
+    let Some(last) = bytes.last_chunk() else { return false };
+    let faults = |word: &[u8; 8]| u64::from_ne_bytes(*word) | u64::from_ne_bytes(*word).wrapping_sub(ONES);
+    let mut found = faults(last);
+    for word in bytes.as_chunks().0 {
+        found |= faults(word);
+    }
+    found & ONES << 7 == 0
+}
+
 /// Well-formed modified UTF-8.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Text<'a>(Encoding<'a>);
@@ -53,11 +66,13 @@ enum Encoding<'a> {
 }
 
 impl<'a> Text<'a> {
+    #[inline]
     pub fn new(bytes: &'a [u8]) -> Option<Self> {
-        // Standard UTF-8 also allows a zero byte and four-byte sequences. The fold has no early exit, so it vectorises.
-        let allowed = bytes.iter().fold(true, |allowed, byte| allowed & matches!(byte, 0x01..=0xef));
+        // Standard UTF-8 also allows a zero byte and four-byte sequences.
         match str::from_utf8(bytes) {
-            Ok(text) if allowed => Some(Self(Encoding::Standard(text))),
+            Ok(text) if is_plain_ascii(bytes) || bytes.iter().all(|byte| matches!(byte, 0x01..=0xef)) => {
+                Some(Self(Encoding::Standard(text)))
+            }
             _ => units(bytes).all(|unit| unit.is_some()).then_some(Self(Encoding::Modified(bytes))),
         }
     }
@@ -125,7 +140,16 @@ mod tests {
 
     #[test]
     fn malformed_text_is_rejected() {
-        for bytes in [&b"\0"[..], b"\x80", b"\xc3", b"\xe2\x82", b"\xc3a", "😀".as_bytes()] {
+        for bytes in [
+            &b"\0"[..],
+            b"a long text\0",
+            b"long\0 and more than that",
+            b"\x80",
+            b"\xc3",
+            b"\xe2\x82",
+            b"\xc3a",
+            "😀".as_bytes(),
+        ] {
             assert_eq!(decode(bytes), None);
             assert_eq!(Text::new(bytes), None);
         }

@@ -167,6 +167,7 @@ impl<'a> ConstantPool<'a> {
     }
 
     /// The name in a `Class` entry: `java/lang/String`, or for an array its descriptor.
+    #[inline]
     pub fn class_name(&self, index: u16) -> Result<&'a str> {
         match self.get(index) {
             Some(&Constant::Class { name }) => self.utf8(name),
@@ -189,6 +190,7 @@ impl<'a> ConstantPool<'a> {
     }
 
     /// The name and the descriptor.
+    #[inline]
     pub fn name_and_type(&self, index: u16) -> Result<(&'a str, &'a str)> {
         match self.get(index) {
             Some(&Constant::NameAndType { name, descriptor }) => Ok((self.utf8(name)?, self.utf8(descriptor)?)),
@@ -196,6 +198,7 @@ impl<'a> ConstantPool<'a> {
         }
     }
 
+    #[inline]
     pub fn member_ref(&self, index: u16) -> Result<MemberRef<'a>> {
         match self.get(index) {
             Some(

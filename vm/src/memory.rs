@@ -92,6 +92,7 @@ pub(crate) fn leak_all<T>(values: impl ExactSizeIterator<Item = T>) -> &'static 
 }
 
 /// The 32-bit address of something in metadata.
+#[inline(always)]
 pub(crate) fn address_of<T: ?Sized>(value: &T) -> u32 {
     let address = ptr::from_ref(value).cast::<u8>().expose_provenance();
     debug_assert!((METADATA_START..PERMANENT_START).contains(&address));

@@ -27,6 +27,7 @@ counts! {
     MinorCollections "minor collections",
     FullCollections "full collections",
     CollectionMicros "collection time (us)",
+    LongestPauseMicros "longest pause (us)",
 }
 
 pub(crate) struct Counts([AtomicU64; LABELS.len()]);
@@ -57,6 +58,10 @@ pub(crate) fn add(count: Count, amount: u64) {
 
 pub(crate) fn total(count: Count) -> u64 {
     TOTALS.0[count as usize].load(Relaxed)
+}
+
+pub(crate) fn raise(count: Count, at_least: u64) {
+    TOTALS.0[count as usize].fetch_max(at_least, Relaxed);
 }
 
 pub(crate) fn report() -> String {

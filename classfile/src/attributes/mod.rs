@@ -49,7 +49,14 @@ impl<'a> Attributes<'a> {
 
     /// The content of the attribute called `name`, undecoded.
     pub fn raw(&self, pool: &ConstantPool<'a>, name: &str) -> Option<&'a [u8]> {
-        self.iter(pool).find(|attribute| attribute.name == name).map(|attribute| attribute.bytes)
+        let mut reader = Reader::new(self.bytes);
+        while !reader.rest().is_empty() {
+            let attribute = read_attribute(&mut reader, pool).ok()?;
+            if attribute.name == name {
+                return Some(attribute.bytes);
+            }
+        }
+        None
     }
 
     /// The generic signature.

@@ -157,6 +157,7 @@ pub enum Instruction<'a> {
 
 impl Instruction<'_> {
     /// The offsets that this instruction names as places to go.
+    #[inline]
     pub fn targets(self) -> impl Iterator<Item = u16> {
         let (target, switch) = match self {
             Self::If(_, target) | Self::IfCompare(_, _, target) => (Some(target), None),

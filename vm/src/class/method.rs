@@ -110,7 +110,6 @@ impl Method {
     }
 
     fn new(name: &'static str, descriptor: &'static str, flags: AccessFlags, body: Body) -> Method {
-        let return_type = MethodDescriptor::parse(descriptor).expect("the class file was checked").return_type();
         Method {
             entry: AtomicUsize::new(stubs::interpreter_entry_address()),
             interpreted: Default::default(),
@@ -118,7 +117,7 @@ impl Method {
             table_index: None,
             flags,
             body,
-            return_type: return_type.basic_type(),
+            return_type: BasicType::returned_by(descriptor).expect("the class file was checked"),
             overridden: AtomicBool::new(false),
             signature_hash: signature_hash(name, descriptor),
             name,
@@ -153,10 +152,12 @@ impl Method {
         Class::stored(self.class.load(Relaxed)).expect("adopted before the class is published")
     }
 
+    #[inline]
     pub fn name(&self) -> &'static str {
         self.name
     }
 
+    #[inline]
     pub fn descriptor(&self) -> &'static str {
         self.descriptor
     }
@@ -165,6 +166,7 @@ impl Method {
         MethodDescriptor::parse(self.descriptor).expect("the class file was checked")
     }
 
+    #[inline]
     pub fn flags(&self) -> AccessFlags {
         self.flags
     }
@@ -181,6 +183,7 @@ impl Method {
         self.body == Body::Abstract
     }
 
+    #[inline]
     pub fn is_native(&self) -> bool {
         self.body == Body::Native
     }
@@ -201,10 +204,7 @@ impl Method {
     /// The kinds of the arguments, the receiver first.
     #[inline]
     pub fn parameters(&self) -> &[Kind] {
-        self.parameters.get_or_init(|| {
-            let declared = self.signature().parameters().filter_map(|parameter| Kind::of(parameter.basic_type()));
-            (!self.is_static()).then_some(Kind::Ref).into_iter().chain(declared).collect()
-        })
+        self.parameters.get_or_init(|| Kind::of_arguments(self.descriptor, !self.is_static()).as_slice().into())
     }
 
     pub fn return_type(&self) -> BasicType {
@@ -253,6 +253,7 @@ impl Method {
         hints
     }
 
+    #[inline]
     pub(super) fn has_signature_of(&self, other: &Method) -> bool {
         self.signature_hash == other.signature_hash && self.name == other.name && self.descriptor == other.descriptor
     }

@@ -1,6 +1,7 @@
 //! The instructions of register code.
 
 use crease_classfile::BasicType;
+use smallvec::SmallVec;
 
 use super::ops::{BinaryOp, Condition, UnaryOp};
 
@@ -19,6 +20,7 @@ pub enum Kind {
 
 impl Kind {
     /// The kind that values of `ty` have in a register; `None` for `void`.
+    #[inline]
     pub fn of(ty: BasicType) -> Option<Kind> {
         match ty {
             BasicType::Void => None,
@@ -30,6 +32,15 @@ impl Kind {
                 Some(Kind::Int)
             }
         }
+    }
+
+    /// The kinds of the arguments of a method whose descriptor is well formed.
+    pub(crate) fn of_arguments(descriptor: &str, has_receiver: bool) -> SmallVec<[Kind; 16]> {
+        let mut kinds = SmallVec::from_elem(Kind::Ref, has_receiver.into());
+        for ty in BasicType::parameters_of(descriptor) {
+            kinds.extend(Kind::of(ty));
+        }
+        kinds
     }
 
     /// Whether the JVMS counts this kind as two slots.
@@ -200,6 +211,7 @@ pub enum Inst {
 
 impl Inst {
     /// The register written, if any.
+    #[inline]
     pub fn dst(&self) -> Option<Reg> {
         match self {
             Inst::Invoke { dst, .. } => *dst,
@@ -261,11 +273,13 @@ impl Inst {
         }
     }
 
+    #[inline]
     pub fn falls_through(&self) -> bool {
         !matches!(self, Inst::Goto { .. } | Inst::Switch { .. } | Inst::Return { .. } | Inst::Throw { .. })
     }
 
     /// Whether a handler can be reached from here.
+    #[inline]
     pub fn can_throw(&self) -> bool {
         match self {
             Inst::Binary { op, a, .. } => op.can_throw(a.kind),

@@ -27,6 +27,7 @@ pub struct Code {
 }
 
 impl Code {
+    #[inline]
     pub fn inst(&self, pc: Pc) -> &Inst {
         &self.insts[pc as usize]
     }

@@ -171,7 +171,7 @@ impl Heap {
                 _ if starved => Collection::LastResort,
                 None if !spaces.is_large(size) => Collection::Minor,
                 None | Some(Collection::Minor) => Collection::Full,
-                Some(Collection::Full) => Collection::LastResort,
+                Some(Collection::Full | Collection::Requested) => Collection::LastResort,
                 Some(Collection::LastResort) => return None,
             };
             let seen = spaces.eden.top;

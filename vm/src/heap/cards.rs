@@ -46,8 +46,10 @@ fn covering(start: u32, end: u32) -> &'static [AtomicU8] {
 /// Notes an object placed in a space that is scanned by cards.
 #[inline]
 pub(super) fn record_object(start: u32, end: u32) {
-    for card in start.div_ceil(SIZE)..end.div_ceil(SIZE) {
+    let mut card = (start + (SIZE - 1)) >> SHIFT;
+    while card <= (end - 1) >> SHIFT {
         FIRST_OBJECT[card as usize].store(start, Relaxed);
+        card += 1;
     }
 }
 

@@ -89,11 +89,14 @@ impl Tracer for Marker {
             let object = unsafe { Obj::at(address) };
             self.mark_words(address, object.size() as u32);
             let referent = self.discovered.discover(object);
-            object.for_each_slot(|slot| {
-                if slot != referent {
-                    self.trace(slot);
-                }
-            });
+            object.for_each_slot(
+                #[inline(always)]
+                |slot| {
+                    if slot != referent {
+                        self.trace(slot);
+                    }
+                },
+            );
         }
     }
 
@@ -161,7 +164,10 @@ impl Plan {
             // SAFETY: the first live word after a gap or an object starts an object, which has not yet moved.
             let object = unsafe { Obj::at(address) };
             let (size, destination) = (object.size(), self.new_address(address));
-            object.for_each_slot(|slot| self.update(slot_at(slot)));
+            object.for_each_slot(
+                #[inline(always)]
+                |slot| self.update(slot_at(slot)),
+            );
             if destination != address {
                 // SAFETY: everything below the object has already moved further down.
                 unsafe { ptr::copy(slot_at(address).cast::<u8>(), slot_at(destination).cast(), size) };

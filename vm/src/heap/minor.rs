@@ -59,12 +59,15 @@ impl Copier {
                 return header.read() & !FORWARDED;
             }
             let size = Obj::at(address).size();
-            let young = if address < self.eden_end { self.to.take(size) } else { None };
-            let copy = young.unwrap_or_else(|| {
+            let copy = if address < self.eden_end
+                && let Some(copy) = self.to.take(size)
+            {
+                copy
+            } else {
                 let copy = self.old.take(size).expect("the old generation can hold the whole heap");
                 cards::record_object(copy, self.old.top);
                 copy
-            });
+            };
             copy_words(slot_at(address).cast(), slot_at(copy).cast(), size / 8);
             header.write(copy | FORWARDED);
             copy
@@ -89,11 +92,14 @@ impl Copier {
         // SAFETY: copies are packed.
         let object = unsafe { Obj::at(address) };
         let referent = self.discovered.discover(object);
-        object.for_each_slot(|slot| {
-            if slot != referent {
-                self.trace(slot);
-            }
-        });
+        object.for_each_slot(
+            #[inline(always)]
+            |slot| {
+                if slot != referent {
+                    self.trace(slot);
+                }
+            },
+        );
         address + object.size() as u32
     }
 }
@@ -106,9 +112,11 @@ unsafe fn copy_words(from: *const u64, to: *mut u64, count: usize) {
         if count > 4 {
             return ptr::copy_nonoverlapping(from, to, count);
         }
-        for index in [0, (count - 1) / 2, count / 2, count - 1] {
-            to.add(index).write(from.add(index).read());
-        }
+        let copy = |index| to.add(index).write(from.add(index).read());
+        copy(0);
+        copy((count - 1) / 2);
+        copy(count / 2);
+        copy(count - 1);
     }
 }
 

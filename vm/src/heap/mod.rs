@@ -44,6 +44,8 @@ pub(crate) enum Collection {
     /// The nursery, and the rest only if it has outgrown its budget.
     Minor,
     Full,
+    /// A full collection that the program has asked for, which also shrinks the nursery to suit what is live.
+    Requested,
     /// A full collection that clears soft references.
     LastResort,
 }
@@ -90,6 +92,9 @@ impl Heap {
         if is_full {
             let old_top = spaces.old.top;
             full::collect(world, spaces, collection == Collection::LastResort);
+            if collection == Collection::Requested {
+                spaces.shrink_eden(spaces.old.used());
+            }
             spaces.after_full(old_top);
             stats::add(Count::FullCollections, 1);
         }
@@ -101,7 +106,9 @@ impl Heap {
         }
         verify(spaces);
         history::record(is_full, before, history::Reading::of(&spaces.usage()));
-        stats::add(Count::CollectionMicros, start.elapsed().as_micros() as u64);
+        let pause = start.elapsed().as_micros() as u64;
+        stats::add(Count::CollectionMicros, pause);
+        stats::raise(Count::LongestPauseMicros, pause);
     }
 }
 

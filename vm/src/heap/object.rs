@@ -169,6 +169,9 @@ impl<'t> Obj<'t> {
         let class = self.class();
         // SAFETY: only read for arrays.
         let length = || unsafe { self.load(LENGTH_OFFSET) };
+        if class.shape == Shape::Instance {
+            return class.instance_size as usize;
+        }
         match class.shape {
             Shape::Instance | Shape::Reference(_) => class.instance_size as usize,
             Shape::ObjectArray => array_size(length(), 2),
@@ -181,25 +184,26 @@ impl<'t> Obj<'t> {
     #[inline(always)]
     pub(super) fn for_each_slot_within(self, low: u32, high: u32, mut visit: impl FnMut(u32)) {
         let class = self.class();
-        let mut fields = |offsets: &[u32]| {
-            offsets
-                .iter()
-                .map(|offset| self.address() + offset)
-                .filter(|slot| (low..high).contains(slot))
-                .for_each(&mut visit);
-        };
-        match class.shape {
-            Shape::Instance | Shape::Reference(_) => fields(&class.reference_offsets),
-            Shape::Mirror => {
-                fields(&class.reference_offsets);
-                fields(&self.mirrored_class().static_reference_offsets);
+        if class.shape == Shape::ObjectArray {
+            let start = self.address() + DATA_OFFSET;
+            let (mut slot, end) = (start.max(low), (start + self.length() * REFERENCE_SIZE).min(high));
+            while slot < end {
+                visit(slot);
+                slot += REFERENCE_SIZE;
             }
-            Shape::ObjectArray => {
-                let start = self.address() + DATA_OFFSET;
-                let end = start + self.length() * REFERENCE_SIZE;
-                (start.max(low)..end.min(high)).step_by(REFERENCE_SIZE as usize).for_each(visit);
+            return;
+        }
+        let mut offsets = &*class.reference_offsets;
+        let mut statics = (class.shape == Shape::Mirror).then(|| &*self.mirrored_class().static_reference_offsets);
+        loop {
+            for offset in offsets {
+                let slot = self.address() + offset;
+                if low <= slot && slot < high {
+                    visit(slot);
+                }
             }
-            Shape::PrimitiveArray { .. } => {}
+            let Some(more) = statics.take() else { return };
+            offsets = more;
         }
     }
 

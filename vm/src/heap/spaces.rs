@@ -18,6 +18,10 @@ const FIRST_OLD_BUDGET: usize = 24 * MIB;
 /// Eden doubles while minor collections take more than one part in this many of the time.
 const TOLERATED_OVERHEAD: u32 = 25;
 
+/// It halves while they take less than one part in this many.
+const NEGLIGIBLE_OVERHEAD: u32 = 400;
+const EASY_MINORS_BEFORE_SHRINKING: u32 = 8;
+
 /// A range that is filled from the bottom.
 #[derive(Clone, Copy)]
 pub(super) struct Space {
@@ -35,12 +39,14 @@ impl Space {
         (self.top - self.start) as usize
     }
 
+    #[inline]
     pub(super) fn free(&self) -> usize {
         (self.end - self.top) as usize
     }
 
+    #[inline]
     pub(super) fn holds(&self, address: u32) -> bool {
-        (self.start..self.top).contains(&address)
+        address.wrapping_sub(self.start) < self.top - self.start
     }
 
     #[inline]
@@ -71,6 +77,8 @@ pub(super) struct Spaces {
     /// A full collection is due when the old generation has grown past this.
     old_budget: usize,
     last_minor_end: Instant,
+    /// How many minor collections in a row have cost next to nothing.
+    easy_minors: u32,
 }
 
 impl Spaces {
@@ -94,6 +102,7 @@ impl Spaces {
             eden_wanted: FIRST_EDEN.min(eden_capacity),
             old_budget: FIRST_OLD_BUDGET,
             last_minor_end: Instant::now(),
+            easy_minors: 0,
         };
         debug_assert!(spaces.end() as usize <= memory::END);
         spaces.reset_eden();
@@ -150,10 +159,33 @@ impl Spaces {
 
     pub(super) fn after_minor(&mut self, start: Instant) {
         let now = Instant::now();
-        if (now - start) * TOLERATED_OVERHEAD > now - self.last_minor_end {
+        let (pause, period) = (now - start, now - self.last_minor_end);
+        if pause * TOLERATED_OVERHEAD > period {
             self.eden_wanted = (self.eden_wanted * 2).min(self.eden_capacity);
+            self.easy_minors = 0;
+        } else if pause * NEGLIGIBLE_OVERHEAD > period {
+            self.easy_minors = 0;
+        } else if self.easy_minors < EASY_MINORS_BEFORE_SHRINKING {
+            self.easy_minors += 1;
+        } else {
+            self.shrink_eden(self.eden_wanted / 2);
         }
         self.last_minor_end = now;
+    }
+
+    /// Gives back what eden, which is empty, has beyond `size`, and the survivor spaces' unused pages.
+    pub(super) fn shrink_eden(&mut self, size: usize) {
+        let size = size.next_multiple_of(MIB).max(FIRST_EDEN);
+        if size < self.eden_wanted {
+            let start = self.eden.start as usize;
+            // SAFETY: nothing lives in eden, or above the top of a space.
+            unsafe {
+                memory::release(start + size, start + self.eden_wanted);
+                memory::release(self.survivors.top as usize, self.survivors.end as usize);
+                memory::release(self.spare.top as usize, self.spare.end as usize);
+            }
+            self.eden_wanted = size;
+        }
     }
 
     pub(super) fn needs_full(&self) -> bool {

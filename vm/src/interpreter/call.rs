@@ -64,6 +64,7 @@ pub(crate) unsafe fn call_raw(thread: &mut Thread, method: &'static Method, args
 
 /// # Safety
 /// As for [`call_raw`].
+#[inline]
 pub(crate) unsafe fn call_uncompiled(thread: &mut Thread, method: &'static Method, args: &[u64]) -> Result<u64> {
     if thread.is_out_of_stack() {
         return Err(thread.throw_stack_overflow());
@@ -94,15 +95,12 @@ fn throw_unimplemented(thread: &mut Thread, method: &Method) -> Thrown {
 
 /// # Safety
 /// As for [`call_raw`].
+#[inline(always)]
 unsafe fn call_native(thread: &mut Thread, method: &'static Method, args: &[u64]) -> Result<u64> {
     let mut frame = Frame::native(method, thread.top.get());
     thread.top.set(Link::to(&raw mut frame));
-    let result = thread.scope(|thread| {
-        // SAFETY: by the contract.
-        let value = |(kind, bits): (_, &u64)| unsafe { Value::from_bits(thread, Some(kind), *bits) };
-        let args: SmallVec<[Value; 8]> = method.parameters().iter().copied().zip(args).map(value).collect();
-        natives::call(thread, method, &args).map(|result| result.bits(thread))
-    });
+    // SAFETY: by the contract.
+    let result = thread.scope(|thread| unsafe { natives::call(thread, method, args) });
     thread.top.set(frame.previous);
     result
 }

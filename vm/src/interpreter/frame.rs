@@ -33,6 +33,9 @@ pub(super) enum State {
 }
 
 impl Frame {
+    /// A call passes this many arguments without counting them.
+    pub(super) const FEWEST_REGISTERS: usize = 3;
+    #[inline]
     pub(super) fn native(method: &'static Method, previous: Link) -> Frame {
         Frame { previous, word: ptr::null(), method, state: State::Native, is_entry: true }
     }
@@ -41,6 +44,7 @@ impl Frame {
     ///
     /// # Safety
     /// The method has register code, and `limit` is inside the frame stack.
+    #[inline(always)]
     pub(super) unsafe fn push(
         thread: &Thread,
         method: &'static Method,

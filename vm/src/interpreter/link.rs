@@ -3,12 +3,14 @@
 
 use crease_classfile::{BasicType, Constant};
 
+use super::op::Op;
 use super::profile::TypeCounts;
 use super::slow;
-use super::word::{CallSite, Op, Operands, Word};
+use super::word::{self, CallSite, Operands, Word};
 use crate::class::{Class, Dispatch, Method};
+use crate::code::ops::BinaryOp;
 use crate::code::{Inst, Operand, Pc, Reg};
-use crate::heap::Root;
+
 use crate::thread::Thread;
 use crate::{Result, memory};
 
@@ -44,6 +46,9 @@ pub(super) fn pack(thread: &mut Thread, method: &'static Method, pc: Pc, inst: &
         Inst::Unary { op, src, .. } => (Op::unary(op, src.kind), from(src)),
         Inst::Binary { op, a, b: Operand::Reg(b), .. } => {
             (Op::binary(op, a.kind)[0], Operands { c: b.index, ..from(a) })
+        }
+        Inst::Binary { op: BinaryOp::Sub, a, b: Operand::Imm(b), .. } if b != i32::MIN => {
+            (Op::binary(BinaryOp::Add, a.kind)[1], Operands { x: -b as u32, ..from(a) })
         }
         Inst::Binary { op, a, b: Operand::Imm(b), .. } => {
             (Op::binary(op, a.kind)[1], Operands { x: b as u32, ..from(a) })
@@ -118,6 +123,12 @@ pub(super) fn pack(thread: &mut Thread, method: &'static Method, pc: Pc, inst: &
         Inst::Invoke { kind, index, ref args, .. } => {
             let target = Class::link_call(thread, method, pc, kind, index)?;
             let (callee, holder) = (target.method.address(), target.method.class());
+            if target.method.is_constructor() && holder.superclass().is_none() {
+                // To the compiler it has still run.
+                word::link(&target.method.runnable().expect("it only returns").words, 0, Op::ReturnVoid, none);
+                return Ok((Op::Nop, none));
+            }
+            let spare = method.linked_runnable().code.register_count;
             let (op, x, c) = match target.dispatch {
                 Dispatch::Virtual(index) => (Op::InvokeVirtual, callee, index),
                 Dispatch::Interface(index) => (Op::InvokeInterface, holder.address(), index),
@@ -126,20 +137,11 @@ pub(super) fn pack(thread: &mut Thread, method: &'static Method, pc: Pc, inst: &
                 }
                 Dispatch::Direct if !holder.is_initialised() => return Ok((Op::Relink, none)),
                 Dispatch::Direct => {
-                    (if target.appendix.is_some() { Op::InvokeWithAppendix } else { Op::InvokeStatic }, callee, 0)
+                    (if target.appendix.is_some() { Op::InvokeWithAppendix } else { Op::InvokeStatic }, callee, spare)
                 }
             };
-            let site = CallSite { appendix: target.appendix.map_or(0, Root::address), ..CallSite::default() };
-            let registers: Vec<u16> = args.iter().map(|arg| arg.index).collect();
-            (
-                op,
-                Operands {
-                    b: args.len() as u16,
-                    c,
-                    x,
-                    y: memory::address_of(memory::leak_with_tail(site, &registers)),
-                },
-            )
+            let y = CallSite::create(args, target.appendix.map(|appendix| (appendix, spare)));
+            (op, Operands { b: args.first().map_or(0, |receiver| receiver.index), c, x, y })
         }
     })
 }

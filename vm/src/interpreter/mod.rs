@@ -1,11 +1,14 @@
-//! The interpreter. `dispatch` is its inner loop, `driver` does what that loop cannot, and this file holds what each
-//! method keeps for both.
+//! The interpreter. `dispatch` runs the handlers of the opcodes in `op`, `driver` does what they cannot, and this file
+//! holds what each method keeps for both.
 
 pub(crate) mod call;
 mod dispatch;
 mod driver;
 mod frame;
+mod fusion;
 mod link;
+mod machine;
+mod op;
 mod profile;
 pub(crate) mod resume;
 pub(crate) mod slow;
@@ -75,13 +78,15 @@ impl Method {
         self.runnable().ok().map(|runnable| &runnable.code)
     }
 
+    #[inline]
     fn runnable(&self) -> Result<&'static Runnable, Fault> {
         let lower = || {
             let code = if self.body == Body::Bytecode { code::lower(self) } else { Err("no bytecode") }?;
             let spare = code.register_count;
             let words = code.insts.iter().map(|inst| Word::unlinked(link::first_operand(inst, spare))).collect();
             let runnable: &Runnable = Box::leak(Box::new(Runnable { code, words, traps: Mutex::default() }));
-            let frame_size = size_of::<Frame>() + (usize::from(spare) + 1) * size_of::<u64>();
+            let registers = (usize::from(spare) + 1).max(Frame::FEWEST_REGISTERS);
+            let frame_size = size_of::<Frame>() + registers * size_of::<u64>();
             self.interpreted.frame_size.store(frame_size as u32, Relaxed);
             self.interpreted.entry.store(runnable.words.as_ptr().cast_mut(), Release);
             Ok(runnable)

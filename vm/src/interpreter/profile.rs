@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::Runnable;
-use super::word::Op;
+use super::op::Op;
 use crate::class::{Class, Method};
 use crate::code::Pc;
 use crate::compiler::Trap;
@@ -22,21 +22,33 @@ pub(super) struct TypeCounts {
 impl TypeCounts {
     #[inline(always)]
     pub(super) fn record(&self, class: Option<&Class>) {
-        let counter = match class.map(Class::address) {
-            None => &self.nulls,
-            Some(address) if self.classes[0].load(Relaxed) == address => &self.counts[0],
-            Some(address) => self.counter_for(address),
+        let claim = |row: usize, address| match self.classes[row].load(Relaxed) {
+            known if known == address => true,
+            0 => {
+                std::hint::cold_path();
+                self.classes[row].store(address, Relaxed);
+                true
+            }
+            _ => false,
         };
-        counter.store(counter.load(Relaxed).saturating_add(1), Relaxed);
+        increment(match class.map(Class::address) {
+            None => &self.nulls,
+            Some(address) if claim(0, address) => &self.counts[0],
+            Some(address) if claim(1, address) => &self.counts[1],
+            Some(_) => &self.others,
+        });
     }
 
-    fn counter_for(&self, address: u32) -> &AtomicU32 {
-        let row = self.classes.iter().position(|class| [0, address].contains(&class.load(Relaxed)));
-        row.map_or(&self.others, |row| {
-            self.classes[row].store(address, Relaxed);
-            &self.counts[row]
-        })
+    /// Counts the first class seen once more.
+    #[inline(always)]
+    pub(super) fn record_first(&self) {
+        increment(&self.counts[0]);
     }
+}
+
+#[inline(always)]
+fn increment(counter: &AtomicU32) {
+    counter.store(counter.load(Relaxed).wrapping_add(1), Relaxed);
 }
 
 /// The classes seen at one instruction.

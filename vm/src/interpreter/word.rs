@@ -1,184 +1,22 @@
-//! The packed form of an instruction, which the dispatch loop runs.
+//! The packed form of an instruction, which the handlers run.
 //!
-//! There is one word for each instruction of register code. It starts as [`Op::Link`], and is rewritten once, when it
-//! first runs, into an opcode that knows the operator, the width, and what the constant pool resolved to.
+//! There is one word for each instruction of register code. It starts as [`Op::Link`], and is rewritten when it first
+//! runs into an opcode that knows the operator, the width, and what the constant pool resolved to.
 
 use std::cell::UnsafeCell;
-use std::ptr;
-use std::sync::atomic::Ordering::{Acquire, Release};
-use std::sync::atomic::{AtomicU8, AtomicU16};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU16, AtomicU64};
+use std::{ptr, slice};
 
-use crease_classfile::BasicType;
 use parking_lot::Mutex;
+use smallvec::SmallVec;
 
+use super::fusion;
+use super::op::Op;
 use super::profile::TypeCounts;
-use crate::code::Kind;
-use crate::code::ops::{BinaryOp, Condition, UnaryOp};
-
-/// Gives the regular opcodes to a macro, so that they are listed once for the enum and for the dispatch loop.
-macro_rules! with_regular_ops {
-    ($user:ident) => {
-        $user! {
-            // a = b op c, and a = b op x.
-            integer: [
-                IntAdd IntAddImm Int Add, IntSub IntSubImm Int Sub, IntMul IntMulImm Int Mul,
-                IntDiv IntDivImm Int Div, IntRem IntRemImm Int Rem, IntAnd IntAndImm Int And,
-                IntOr IntOrImm Int Or, IntXor IntXorImm Int Xor, IntShl IntShlImm Int Shl,
-                IntShr IntShrImm Int Shr, IntUshr IntUshrImm Int Ushr,
-                LongAdd LongAddImm Long Add, LongSub LongSubImm Long Sub, LongMul LongMulImm Long Mul,
-                LongDiv LongDivImm Long Div, LongRem LongRemImm Long Rem, LongAnd LongAndImm Long And,
-                LongOr LongOrImm Long Or, LongXor LongXorImm Long Xor, LongShl LongShlImm Long Shl,
-                LongShr LongShrImm Long Shr, LongUshr LongUshrImm Long Ushr, LongCompare LongCompareImm Long Compare
-            ]
-            // a = b op c.
-            float: [
-                FloatAdd Float Add, FloatSub Float Sub, FloatMul Float Mul, FloatDiv Float Div, FloatRem Float Rem,
-                FloatCompare Float Compare, FloatCompareNanGreater Float CompareNanGreater,
-                DoubleAdd Double Add, DoubleSub Double Sub, DoubleMul Double Mul, DoubleDiv Double Div,
-                DoubleRem Double Rem, DoubleCompare Double Compare, DoubleCompareNanGreater Double CompareNanGreater
-            ]
-            // a = op b.
-            unary: [
-                IntNeg Int Neg, LongNeg Long Neg, FloatNeg Float Neg, DoubleNeg Double Neg,
-                IntToByte Int ToByte, IntToChar Int ToChar, IntToShort Int ToShort,
-                IntToLong Int Convert(Long), IntToFloat Int Convert(Float), IntToDouble Int Convert(Double),
-                LongToInt Long Convert(Int), LongToFloat Long Convert(Float), LongToDouble Long Convert(Double),
-                FloatToInt Float Convert(Int), FloatToLong Float Convert(Long), FloatToDouble Float Convert(Double),
-                DoubleToInt Double Convert(Int), DoubleToLong Double Convert(Long), DoubleToFloat Double Convert(Float)
-            ]
-            // If a compares so with b, or with the immediate in b and c, jump by x bytes. y counts.
-            branch: [
-                IfIntEq IfIntEqImm Int Eq, IfIntNe IfIntNeImm Int Ne, IfIntLt IfIntLtImm Int Lt,
-                IfIntGe IfIntGeImm Int Ge, IfIntGt IfIntGtImm Int Gt, IfIntLe IfIntLeImm Int Le,
-                IfLongEq IfLongEqImm Long Eq, IfLongNe IfLongNeImm Long Ne, IfLongLt IfLongLtImm Long Lt,
-                IfLongGe IfLongGeImm Long Ge, IfLongGt IfLongGtImm Long Gt, IfLongLe IfLongLeImm Long Le
-            ]
-            // a = the field of b at x; the static at address x; b[c]. The first type stands for the others.
-            load: [
-                GetByte GetStaticByte LoadByte Byte Boolean, GetChar GetStaticChar LoadChar Char,
-                GetShort GetStaticShort LoadShort Short, GetInt GetStaticInt LoadInt Int Float Reference,
-                GetLong GetStaticLong LoadLong Long Double
-            ]
-            // The same places = a.
-            store: [
-                PutBoolean PutStaticBoolean StoreBoolean Boolean, PutByte PutStaticByte StoreByte Byte,
-                PutShort PutStaticShort StoreShort Short Char, PutInt PutStaticInt StoreInt Int Float,
-                PutLong PutStaticLong StoreLong Long Double, PutReference PutStaticReference StoreReference Reference
-            ]
-        }
-    };
-}
-pub(super) use with_regular_ops;
-
-macro_rules! declare_ops {
-    (
-        integer: [$($int:ident $int_imm:ident $int_kind:ident $int_op:ident),*]
-        float: [$($float:ident $float_kind:ident $float_op:ident),*]
-        unary: [$($unary:ident $unary_kind:ident $unary_op:ident $(($to:ident))?),*]
-        branch: [$($branch:ident $branch_imm:ident $branch_kind:ident $condition:ident),*]
-        load: [$($get:ident $get_static:ident $load:ident $($load_type:ident)+),*]
-        store: [$($put:ident $put_static:ident $store:ident $($store_type:ident)+),*]
-    ) => {
-        #[derive(Clone, Copy, PartialEq, Eq)]
-        #[repr(u8)]
-        pub(super) enum Op {
-            /// Has never run.
-            Link,
-            /// Has run, but cannot be rewritten while its class is being initialised.
-            Relink,
-            /// Always takes the slow path.
-            Slow,
-            /// a = the 64 bits in x and y.
-            Const,
-            /// a = b.
-            Move,
-            /// Jumps by x bytes.
-            Goto,
-            /// Jump by the entry for a, or by the default. y is the table, with c keys that are consecutive from x,
-            /// or sorted in front of the jumps.
-            DenseSwitch,
-            SparseSwitch,
-            /// Returns b.
-            Return,
-            ReturnVoid,
-            /// a = entry b of a class's table, if it is in the slot at x.
-            LoadClassLiteral,
-            LoadStringLiteral,
-            /// a = what the root at x holds.
-            LoadRoot,
-            /// As a put, for a volatile of the type in c.
-            PutVolatile,
-            PutStaticVolatile,
-            /// a = the length of b.
-            ArrayLength,
-            /// a = a new instance of class x, or an array of length b.
-            New,
-            NewArray,
-            /// Tests b against class x. y counts types.
-            CheckCast,
-            InstanceOf,
-            /// On b.
-            MonitorEnter,
-            MonitorExit,
-            /// a = a call of method x, or of entry c of a vtable, or of interface x's itable. y is the [`CallSite`],
-            /// with b arguments.
-            InvokeStatic,
-            InvokeDirect,
-            InvokeWithAppendix,
-            InvokeVirtual,
-            InvokeInterface,
-            $($int, $int_imm,)* $($float,)* $($unary,)* $($branch, $branch_imm,)*
-            $($get, $get_static, $load,)* $($put, $put_static, $store,)*
-        }
-
-        impl Op {
-            /// The forms for a register and for an immediate.
-            pub(super) fn binary(op: BinaryOp, kind: Kind) -> [Op; 2] {
-                match (kind, op) {
-                    $((Kind::$int_kind, BinaryOp::$int_op) => [Op::$int, Op::$int_imm],)*
-                    $((Kind::$float_kind, BinaryOp::$float_op) => [Op::$float, Op::Slow],)*
-                    _ => unreachable!("no bytecode is {op:?} on {kind:?}"),
-                }
-            }
-
-            pub(super) fn unary(op: UnaryOp, kind: Kind) -> Op {
-                match (kind, op) {
-                    $((Kind::$unary_kind, UnaryOp::$unary_op $((Kind::$to))?) => Op::$unary,)*
-                    _ => unreachable!("no bytecode is {op:?} on {kind:?}"),
-                }
-            }
-
-            /// The forms for a register and for an immediate.
-            pub(super) fn branch(condition: Condition, kind: Kind) -> [Op; 2] {
-                match (if kind == Kind::Ref { Kind::Int } else { kind }, condition) {
-                    $((Kind::$branch_kind, Condition::$condition) => [Op::$branch, Op::$branch_imm],)*
-                    _ => unreachable!("no bytecode branches on {kind:?}"),
-                }
-            }
-
-            /// The forms for a field, a static and an element.
-            pub(super) fn load(ty: BasicType) -> [Op; 3] {
-                match ty {
-                    $($(BasicType::$load_type)|+ => [Op::$get, Op::$get_static, Op::$load],)*
-                    BasicType::Void => unreachable!("nothing is stored as void"),
-                }
-            }
-
-            /// The forms for a field, a static and an element.
-            pub(super) fn store(ty: BasicType) -> [Op; 3] {
-                match ty {
-                    $($(BasicType::$store_type)|+ => [Op::$put, Op::$put_static, Op::$store],)*
-                    BasicType::Void => unreachable!("nothing is stored as void"),
-                }
-            }
-
-            fn is_branch(self) -> bool {
-                matches!(self, $(Op::$branch | Op::$branch_imm)|*)
-            }
-        }
-    };
-}
-with_regular_ops!(declare_ops);
+use crate::code::Reg;
+use crate::heap::Root;
+use crate::memory;
 
 /// The operands other than `a`, which [`Op`] explains.
 #[derive(Clone, Copy, Default)]
@@ -192,13 +30,14 @@ pub(super) struct Operands {
 
 #[repr(C)]
 pub(crate) struct Word {
-    op: AtomicU8,
+    /// The index of the handler that runs it, and perhaps the next word too.
+    handler: AtomicU16,
     /// Set from the start, since a frame that deoptimisation made can return to a call that was never linked.
     pub(super) a: u16,
     operands: UnsafeCell<Operands>,
 }
 
-// SAFETY: the operands are written once, under a lock, before the opcode that lets them be read is published.
+// SAFETY: the operands are written once, under a lock, before a handler that reads them is published.
 unsafe impl Sync for Word {}
 
 /// What a call's word has no room for. The argument registers follow it in memory.
@@ -206,19 +45,72 @@ unsafe impl Sync for Word {}
 #[repr(C)]
 pub(super) struct CallSite {
     pub(super) receivers: TypeCounts,
+    /// The inline cache: the first receiver's class in the low half, and the method it selects in the high.
+    pub(super) cache: AtomicU64,
     /// The address of a root.
     pub(super) appendix: u32,
+    count: u32,
+}
+
+impl CallSite {
+    /// The registers are padded to this many, so that a short list is read without counting.
+    pub(super) const PADDED: usize = 5;
+
+    /// Returns the new site's address. An appendix comes with the register that passes it.
+    pub(super) fn create(args: &[Reg], appendix: Option<(Root, u16)>) -> u32 {
+        let mut registers = SmallVec::<[u16; 8]>::new();
+        for arg in args {
+            registers.push(arg.index);
+        }
+        let appendix = appendix.map_or(0, |(root, register)| {
+            registers.push(register);
+            root.address()
+        });
+        let site = CallSite { appendix, count: registers.len() as u32, ..CallSite::default() };
+        registers.resize(registers.len().max(CallSite::PADDED), 0);
+        memory::address_of(memory::leak_with_tail(site, &registers))
+    }
+
+    #[inline(always)]
+    pub(super) fn registers(&self) -> &[u16] {
+        // SAFETY: `create` put them there.
+        unsafe { slice::from_raw_parts(self.padded_registers().as_ptr(), self.count as usize) }
+    }
+
+    #[inline(always)]
+    pub(super) fn padded_registers(&self) -> &[u16; CallSite::PADDED] {
+        // SAFETY: `create` put them there.
+        unsafe { &*ptr::with_exposed_provenance(ptr::from_ref(self).addr() + size_of::<CallSite>()) }
+    }
+}
+
+/// Rewrites the word at `pc`, unless another thread has, and fuses it with its neighbours.
+pub(super) fn link(words: &[Word], pc: usize, op: Op, operands: Operands) {
+    static LINKING: Mutex<()> = Mutex::new(());
+    let _lock = LINKING.lock();
+    if matches!(words[pc].op(), Op::Link | Op::Relink) {
+        // SAFETY: nothing reads the operands of these two opcodes.
+        unsafe { words[pc].operands.get().write(operands) };
+        words[pc].handler.store(fusion::handler_index(op, words.get(pc + 1).map(Word::op)), Release);
+        if let Some(previous) = words[..pc].last() {
+            previous.handler.store(fusion::handler_index(previous.op(), Some(op)), Release);
+        }
+    }
 }
 
 impl Word {
     pub(super) fn unlinked(a: u16) -> Word {
-        Word { op: AtomicU8::new(Op::Link as u8), a, operands: UnsafeCell::default() }
+        Word { handler: AtomicU16::new(Op::Link as u16), a, operands: UnsafeCell::default() }
     }
 
     #[inline(always)]
+    pub(super) fn handler_index(&self) -> u16 {
+        self.handler.load(Acquire)
+    }
+
+    #[inline]
     pub(super) fn op(&self) -> Op {
-        // SAFETY: only opcodes are stored.
-        unsafe { std::mem::transmute::<u8, Op>(self.op.load(Acquire)) }
+        fusion::first_op(self.handler_index())
     }
 
     /// Only for a word that is linked.
@@ -227,15 +119,12 @@ impl Word {
         self.operands.get()
     }
 
-    /// Rewrites the word, unless another thread has.
-    pub(super) fn link(&self, op: Op, operands: Operands) {
-        static LINKING: Mutex<()> = Mutex::new(());
-        let _lock = LINKING.lock();
-        if matches!(self.op(), Op::Link | Op::Relink) {
-            // SAFETY: nothing reads the operands of these two opcodes.
-            unsafe { self.operands.get().write(operands) };
-            self.op.store(op as u8, Release);
-        }
+    /// # Safety
+    /// The word is a linked call.
+    #[inline(always)]
+    pub(super) unsafe fn call_site(&self) -> &'static CallSite {
+        // SAFETY: a call's `y` is its site.
+        unsafe { &*ptr::with_exposed_provenance((*self.operands()).y as usize) }
     }
 
     /// For a branch: how often it fell through, and how often it jumped.
@@ -243,6 +132,11 @@ impl Word {
     pub(super) fn counters(&self) -> &[AtomicU16; 2] {
         // SAFETY: a branch's `y` is only accessed as these atomics.
         unsafe { &*(&raw const (*self.operands()).y).cast() }
+    }
+
+    /// A count that was not 0 never becomes 0.
+    pub(super) fn halve_branch_counts(&self) {
+        self.counters().iter().for_each(|counter| counter.store(counter.load(Relaxed).div_ceil(2), Relaxed));
     }
 
     pub(super) fn branch_counts(&self) -> Option<&[AtomicU16; 2]> {

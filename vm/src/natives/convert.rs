@@ -5,7 +5,8 @@ use std::ptr;
 
 use crease_classfile::mutf8::Text;
 
-use crate::class::{Class, Loader};
+use crate::class::{Class, Loader, Method};
+use crate::code::Kind;
 use crate::heap::{Handle, Value};
 use crate::jdk::strings;
 use crate::thread::Thread;
@@ -36,7 +37,27 @@ impl Returned {
 
 /// The type of a parameter of a function in `bindings!`. Null is a `NullPointerException` where it has no value.
 pub(super) trait FromValue: Sized {
+    /// `None` if the type serves for several.
+    const KIND: Option<Kind>;
     fn from_value(thread: &mut Thread, value: Value) -> Result<Self>;
+}
+
+/// Converts the argument at `position`.
+///
+/// # Safety
+/// `bits` is that argument of `method`, read since the last safepoint.
+#[inline(always)]
+pub(super) unsafe fn argument<T: FromValue>(
+    thread: &mut Thread,
+    method: &Method,
+    position: usize,
+    bits: u64,
+) -> Result<T> {
+    let kind = T::KIND.unwrap_or_else(|| method.parameters()[position]);
+    debug_assert_eq!(kind, method.parameters()[position], "argument {position} of {method}");
+    // SAFETY: by the contract.
+    let value = unsafe { Value::from_bits(thread, Some(kind), bits) };
+    T::from_value(thread, value)
 }
 
 /// The type of a parameter of a function in `exports!`.
@@ -47,8 +68,9 @@ pub(super) trait FromWord: Sized {
 }
 
 macro_rules! from_value {
-    ($($ty:ty = |$thread:pat_param, $value:ident| $convert:expr;)*) => {
+    ($($ty:ty: $kind:expr => |$thread:pat_param, $value:ident| $convert:expr;)*) => {
         $(impl FromValue for $ty {
+            const KIND: Option<Kind> = $kind;
             #[inline(always)]
             fn from_value($thread: &mut Thread, $value: Value) -> Result<$ty> {
                 $convert
@@ -58,18 +80,18 @@ macro_rules! from_value {
 }
 
 from_value! {
-    Value = |_, value| Ok(value);
-    bool = |_, value| Ok(value.int() != 0);
-    i32 = |_, value| Ok(value.int());
-    i64 = |thread, value| Ok(value.bits(thread) as i64);
-    f32 = |thread, value| Ok(f32::from_bits(value.bits(thread) as u32));
-    f64 = |thread, value| Ok(f64::from_bits(value.bits(thread)));
-    Option<Handle> = |_, value| Ok(value.reference());
-    Handle = |thread, value| value.reference().ok_or_else(|| thread.throw_bare(Error::NullPointer));
-    &'static Class = |thread, value| Ok(Handle::from_value(thread, value)?.get(thread).mirrored_class());
-    &'static Loader = |thread, value| Ok(Loader::of(value.reference().map(|loader| loader.get(thread))));
-    String = |thread, value| Ok(strings::to_string(Handle::from_value(thread, value)?.get(thread)));
-    Option<String> = |thread, value| Ok(value.reference().map(|string| strings::to_string(string.get(thread))));
+    Value: None => |_, value| Ok(value);
+    bool: Some(Kind::Int) => |_, value| Ok(value.int() != 0);
+    i32: Some(Kind::Int) => |_, value| Ok(value.int());
+    i64: Some(Kind::Long) => |thread, value| Ok(value.bits(thread) as i64);
+    f32: Some(Kind::Float) => |thread, value| Ok(f32::from_bits(value.bits(thread) as u32));
+    f64: Some(Kind::Double) => |thread, value| Ok(f64::from_bits(value.bits(thread)));
+    Option<Handle>: Some(Kind::Ref) => |_, value| Ok(value.reference());
+    Handle: Some(Kind::Ref) => |thread, value| value.reference().ok_or_else(|| thread.throw_bare(Error::NullPointer));
+    &'static Class: Some(Kind::Ref) => |thread, value| Ok(Handle::from_value(thread, value)?.get(thread).mirrored_class());
+    &'static Loader: Some(Kind::Ref) => |thread, value| Ok(Loader::of(value.reference().map(|loader| loader.get(thread))));
+    String: Some(Kind::Ref) => |thread, value| Ok(strings::to_string(Handle::from_value(thread, value)?.get(thread)));
+    Option<String>: Some(Kind::Ref) => |thread, value| Ok(value.reference().map(|string| strings::to_string(string.get(thread))));
 }
 
 macro_rules! from_word {
@@ -181,15 +203,20 @@ pub(super) use exports;
 /// `"method"([ignored] a, b) = function;`, where the receiver is the first argument.
 macro_rules! bindings {
     ($($class:literal { $($method:literal($([$ignored:ident])? $($argument:ident),*) = $function:expr;)* })*) => {
-        pub(in $crate::natives) fn bound(class: &str, method: &str) -> Option<$crate::natives::RustNative> {
-            use $crate::natives::convert;
+        pub(in $crate::natives) fn bound(class: &str, method: &str) -> Option<$crate::natives::Binding> {
+            use $crate::natives::{Binding, convert};
             match (class, method) {
-                $($(($class, $method) => Some(|thread, args| {
+                $($(($class, $method) => Some(Binding::Typed(|thread, _method, args| {
                     let &[$($ignored,)? $($argument),*] = args else { unreachable!("wrong arguments for {}", $method) };
-                    $(_ = $ignored;)?
-                    $(let $argument = convert::FromValue::from_value(thread, $argument)?;)*
-                    convert::Outcome::into_value($function(thread, $($argument),*))
-                }),)*)*
+                    let _position = 0 $(+ { _ = $ignored; 1 })?;
+                    $(
+                        // SAFETY: by the contract of a `TypedNative`; a conversion that does not throw cannot collect.
+                        let $argument = unsafe { convert::argument(thread, _method, _position, $argument) }?;
+                        let _position = _position + 1;
+                    )*
+                    let result = convert::Outcome::into_value($function(&mut *thread, $($argument),*))?;
+                    Ok(result.bits(thread))
+                })),)*)*
                 _ => None,
             }
         }

@@ -31,6 +31,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use crease_classfile::AccessFlags;
+use smallvec::SmallVec;
 
 use crate::class::Method;
 use crate::heap::Value;
@@ -40,8 +41,13 @@ use crate::{Result, invoke, jni};
 /// Takes the receiver, if any, and then the arguments.
 pub(crate) type RustNative = fn(&mut Thread, &[Value]) -> Result<Value>;
 
+/// Likewise, as registers hold them: they were read since the last safepoint, and so is the result.
+type TypedNative = unsafe fn(&mut Thread, &Method, &[u64]) -> Result<u64>;
+
 /// What a native method runs.
 pub(crate) enum Binding {
+    /// From a `bindings!` table, which knows the kinds of the arguments and so converts them at no cost.
+    Typed(TypedNative),
     /// Wins over `RegisterNatives` and the libraries.
     Rust(RustNative),
     /// The address of a JNI function, or 0 until one is registered or found.
@@ -49,11 +55,37 @@ pub(crate) enum Binding {
 }
 
 /// Runs a native method, whose frame and handle scope are in place.
-#[inline]
-pub(crate) fn call(thread: &mut Thread, method: &'static Method, args: &[Value]) -> Result<Value> {
-    if !method.flags().contains(AccessFlags::SYNCHRONIZED) {
-        return run(thread, method, args);
+///
+/// # Safety
+/// `args` are values for the method's parameters, read since the last safepoint.
+#[inline(always)]
+pub(crate) unsafe fn call(thread: &mut Thread, method: &'static Method, args: &[u64]) -> Result<u64> {
+    // SAFETY: by the contract.
+    unsafe {
+        match method.native.get() {
+            Some(Binding::Typed(function)) if !is_synchronized(method) => function(thread, method, args),
+            _ => call_with_handles(thread, method, args),
+        }
     }
+}
+
+#[inline]
+fn is_synchronized(method: &Method) -> bool {
+    method.flags().contains(AccessFlags::SYNCHRONIZED)
+}
+
+/// # Safety
+/// As for [`call`].
+#[inline(never)]
+unsafe fn call_with_handles(thread: &mut Thread, method: &'static Method, args: &[u64]) -> Result<u64> {
+    // SAFETY: by the contract.
+    let value = |(kind, bits): (_, &u64)| unsafe { Value::from_bits(thread, Some(kind), *bits) };
+    let args: SmallVec<[Value; 8]> = method.parameters().iter().copied().zip(args).map(value).collect();
+    let result = if is_synchronized(method) { run_locked(thread, method, &args) } else { run(thread, method, &args) };
+    result.map(|result| result.bits(thread))
+}
+
+fn run_locked(thread: &mut Thread, method: &'static Method, args: &[Value]) -> Result<Value> {
     let lock = if method.is_static() { method.class().mirror() } else { args[0].reference().expect("a receiver") };
     monitor::enter(thread, lock);
     let result = run(thread, method, args);
@@ -79,6 +111,11 @@ fn is_written_in_c(method: &Method) -> bool {
 #[inline]
 fn run(thread: &mut Thread, method: &'static Method, args: &[Value]) -> Result<Value> {
     match binding(method) {
+        Binding::Typed(function) => {
+            let args: SmallVec<[u64; 8]> = args.iter().map(|arg| arg.bits(thread)).collect();
+            // SAFETY: the arguments were just read, and the result is read at once.
+            unsafe { function(thread, method, &args).map(|bits| Value::from_bits(thread, method.return_kind(), bits)) }
+        }
         Binding::Rust(function) => function(thread, args),
         Binding::C(function) => {
             let mut address = function.load(Acquire);
@@ -93,18 +130,18 @@ fn run(thread: &mut Thread, method: &'static Method, args: &[Value]) -> Result<V
 
 #[inline]
 fn binding(method: &Method) -> &Binding {
-    method.native.get_or_init(|| rust_native(method).map_or(Binding::C(AtomicUsize::new(0)), Binding::Rust))
+    method.native.get_or_init(|| rust_native(method).unwrap_or(Binding::C(AtomicUsize::new(0))))
 }
 
-fn rust_native(method: &Method) -> Option<RustNative> {
-    const TABLES: &[fn(&str, &str) -> Option<RustNative>] = &[
+fn rust_native(method: &Method) -> Option<Binding> {
+    const TABLES: &[fn(&str, &str) -> Option<Binding>] = &[
         arraycopy::bound,
         backtrace::bound,
         callers::bound,
         management::bound,
         management::memory::bound,
         management::threads::bound,
-        missing::bound,
+        |class, method| missing::bound(class, method).map(Binding::Rust),
         object::bound,
         perf::bound,
         raw_memory::bound,
@@ -114,5 +151,8 @@ fn rust_native(method: &Method) -> Option<RustNative> {
         threads::bound,
     ];
     let class = Some(method.class()).filter(|class| class.is_boot())?;
-    TABLES.iter().find_map(|bound| bound(class.name(), method.name())).or_else(|| invoke::rust_native(method))
+    TABLES
+        .iter()
+        .find_map(|bound| bound(class.name(), method.name()))
+        .or_else(|| invoke::rust_native(method).map(Binding::Rust))
 }

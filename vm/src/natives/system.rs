@@ -106,7 +106,7 @@ fn nanos_since(_: &Thread, seconds: i64) -> i64 {
 }
 
 fn collect(thread: &mut Thread) {
-    vm().heap.collect(thread, Collection::Full);
+    vm().heap.collect(thread, Collection::Requested);
     LAST_REQUESTED_COLLECTION.store(nano_time(), Relaxed);
 }
 

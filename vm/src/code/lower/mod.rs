@@ -4,6 +4,9 @@ mod stack;
 mod subroutines;
 mod translate;
 
+use std::mem;
+use std::ops::Range;
+
 use crease_classfile::bytecode::Instruction;
 use crease_classfile::{AccessFlags, ConstantPool};
 use rustc_hash::FxHashMap;
@@ -30,9 +33,8 @@ struct Place {
 struct Block {
     place: Place,
     stack: Vec<Kind>,
-    /// Their targets are still indices of blocks.
-    insts: Vec<Inst>,
-    offsets: Vec<u16>,
+    /// Its part of `Lowering::insts`.
+    insts: Range<usize>,
 }
 
 struct Lowering<'a> {
@@ -47,6 +49,10 @@ struct Lowering<'a> {
     /// What a synchronized method has locked.
     lock: Option<Reg>,
     blocks: Vec<Block>,
+    /// Of every block that is filled. Their targets are still indices of blocks.
+    insts: Vec<Inst>,
+    /// The bytecode offset that each of those came from.
+    offsets: Vec<u16>,
     block_at: FxHashMap<Place, Pc>,
     calls: Vec<SubroutineCall>,
     stack: Stack,
@@ -54,8 +60,11 @@ struct Lowering<'a> {
 
 pub(crate) fn lower(method: &Method) -> Result<Code, Fault> {
     let bytecode = method.bytecode().ok_or("no readable code")?;
-    let instructions: Vec<_> =
-        bytecode.instructions().collect::<Result<_, _>>().map_err(|_| "a malformed instruction")?;
+    let mut instructions = Vec::with_capacity(bytecode.bytes.len());
+    for instruction in bytecode.instructions() {
+        instructions.push(instruction.map_err(|_| "a malformed instruction")?);
+    }
+    let expected = instructions.len();
     let local_slots = order_locals(method, bytecode.max_locals)?;
     let mut registers = vec![0; local_slots.len()];
     local_slots.iter().zip(0..).for_each(|(slot, register)| registers[usize::from(*slot)] = register);
@@ -76,10 +85,17 @@ pub(crate) fn lower(method: &Method) -> Result<Code, Fault> {
         instructions,
         registers,
         lock,
-        blocks: Vec::new(),
+        blocks: Vec::with_capacity(expected / 4),
+        insts: Vec::with_capacity(expected),
+        offsets: Vec::with_capacity(expected),
         block_at: FxHashMap::default(),
         calls: Vec::new(),
-        stack: Stack { entries: Vec::new(), insts: Vec::new(), first_temporary, register_count: first_temporary },
+        stack: Stack {
+            entries: Vec::with_capacity(bytecode.max_stack.into()),
+            insts: Vec::with_capacity(expected),
+            first_temporary,
+            register_count: first_temporary,
+        },
     };
     lowering.block(Place { context: 0, offset: 0 }, Vec::new())?;
     let mut next = 0;
@@ -104,10 +120,11 @@ fn order_locals(method: &Method, max_locals: u16) -> Result<Vec<u16>, Fault> {
 
 fn find_block_starts(bytecode: &crease_classfile::Code<'_>, instructions: &[(u16, Instruction<'_>)]) -> Vec<bool> {
     let mut starts = vec![false; bytecode.bytes.len()];
-    let targets = instructions.iter().flat_map(|(_, instruction)| instruction.targets());
-    for offset in targets.chain(bytecode.handlers.iter().map(|handler| handler.handler)) {
-        starts[usize::from(offset)] = true;
+    let mut mark = |offset: u16| starts[usize::from(offset)] = true;
+    for (_, instruction) in instructions {
+        instruction.targets().for_each(&mut mark);
     }
+    bytecode.handlers.iter().for_each(|handler| mark(handler.handler));
     starts
 }
 
@@ -125,7 +142,7 @@ impl Lowering<'_> {
             return Err("subroutines are nested too deeply");
         }
         self.block_at.insert(place, self.blocks.len() as Pc);
-        self.blocks.push(Block { place, stack, insts: Vec::new(), offsets: Vec::new() });
+        self.blocks.push(Block { place, stack, insts: 0..0 });
         Ok(self.blocks.len() as Pc - 1)
     }
 
@@ -148,7 +165,7 @@ impl Lowering<'_> {
             .instructions
             .binary_search_by_key(&offset, |(offset, _)| *offset)
             .map_err(|_| "a jump into an instruction")?;
-        let mut offsets = Vec::new();
+        let first = self.insts.len();
         loop {
             let (offset, instruction) = self.instructions[position];
             position += 1;
@@ -159,7 +176,7 @@ impl Lowering<'_> {
             if self.stack.entries.len() > self.bytecode.max_stack.into() {
                 return Err("operand stack overflow");
             }
-            if self.stack.insts.iter().skip(emitted).any(Inst::can_throw) {
+            if !self.bytecode.handlers.is_empty() && self.stack.insts.iter().skip(emitted).any(Inst::can_throw) {
                 for handler in
                     self.bytecode.handlers.iter().filter(|handler| (handler.start..handler.end).contains(&offset))
                 {
@@ -172,18 +189,21 @@ impl Lowering<'_> {
             if ends_block {
                 self.jump(next?)?;
             }
-            offsets.resize(self.stack.insts.len(), offset);
+            self.offsets.truncate(first + self.stack.insts.len());
+            while self.offsets.len() < first + self.stack.insts.len() {
+                self.offsets.push(offset);
+            }
             if ends_block || !falls_through {
                 break;
             }
         }
-        self.blocks[block].insts = std::mem::take(&mut self.stack.insts);
-        self.blocks[block].offsets = offsets;
+        self.insts.append(&mut self.stack.insts);
+        self.blocks[block].insts = first..self.insts.len();
         Ok(())
     }
 
     fn lay_out(mut self, local_slots: Vec<u16>) -> Code {
-        let mut insts = Vec::with_capacity(self.blocks.iter().map(|block| block.insts.len()).sum());
+        let mut insts = Vec::with_capacity(self.insts.len());
         if let Some(lock) = self.lock {
             let this = Inst::Move { dst: lock, src: Reg { index: 0, kind: Kind::Ref } };
             insts.extend([
@@ -193,6 +213,7 @@ impl Lowering<'_> {
         }
         let body = insts.len() as Pc;
         let mut places = vec![Place { context: 0, offset: 0 }; insts.len()];
+        places.reserve(self.insts.len());
         let mut order: Vec<usize> = (0..self.blocks.len()).collect();
         order.sort_by_key(|block| self.blocks[*block].place);
         let mut starts = vec![0; order.len()];
@@ -200,10 +221,12 @@ impl Lowering<'_> {
             if insts.pop_if(|last| *last == Inst::Goto { target: index as Pc }).is_some() {
                 places.pop();
             }
-            let block = &mut self.blocks[index];
+            let block = &self.blocks[index];
             starts[index] = insts.len() as Pc;
-            insts.append(&mut block.insts);
-            places.extend(block.offsets.iter().map(|&offset| Place { offset, ..block.place }));
+            for position in block.insts.clone() {
+                insts.push(mem::replace(&mut self.insts[position], Inst::Return { value: None }));
+                places.push(Place { offset: self.offsets[position], ..block.place });
+            }
         }
         insts.iter_mut().for_each(|inst| retarget(inst, &starts));
 

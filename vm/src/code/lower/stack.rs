@@ -43,9 +43,14 @@ pub(super) struct Stack {
 impl Stack {
     /// Starts a block whose stack holds these kinds.
     pub(super) fn reset(&mut self, kinds: &[Kind]) {
-        self.entries = kinds.iter().enumerate().map(|(depth, kind)| Entry::Reg(self.temporary(depth, *kind))).collect();
+        self.entries.clear();
+        for (depth, kind) in kinds.iter().enumerate() {
+            let home = self.temporary(depth, *kind);
+            self.entries.push(Entry::Reg(home));
+        }
     }
 
+    #[inline]
     pub(super) fn temporary(&mut self, depth: usize, kind: Kind) -> Reg {
         let index = self.first_temporary + depth as u16;
         self.register_count = self.register_count.max(index + 1);
@@ -65,12 +70,14 @@ impl Stack {
     }
 
     /// Pushes the result of the instruction that is emitted next.
+    #[inline]
     pub(super) fn push_result(&mut self, kind: Kind) -> Reg {
         let dst = self.free_temporary(self.entries.len(), kind);
         self.entries.push(Entry::Reg(dst));
         dst
     }
 
+    #[inline]
     pub(super) fn pop(&mut self, kind: Kind) -> Result<Entry, Fault> {
         let entry = self.entries.pop().ok_or(UNDERFLOW)?;
         if entry.kind() == kind { Ok(entry) } else { Err("an operand of the wrong type") }
@@ -87,12 +94,16 @@ impl Stack {
         self.pop_into(&kinds, &mut regs).map(|()| regs)
     }
 
+    #[inline]
     fn pop_into(&mut self, kinds: &[Kind], regs: &mut [Reg]) -> Result<(), Fault> {
         let first = self.entries.len().checked_sub(kinds.len()).ok_or(UNDERFLOW)?;
         for (depth, reg) in (first..).zip(regs) {
             *reg = if let Entry::Reg(reg) = self.entries[depth] { reg } else { self.move_aside(depth) };
         }
-        kinds.iter().rev().try_for_each(|kind| self.pop(*kind).map(drop))
+        for kind in kinds.iter().rev() {
+            self.pop(*kind)?;
+        }
+        Ok(())
     }
 
     /// Copies an entry into a free temporary.

@@ -1,7 +1,7 @@
 //! One bytecode instruction to register code.
 
 use crease_classfile::bytecode::{self, Comparison, Instruction, Operator};
-use crease_classfile::{BasicType, Constant, MethodDescriptor};
+use crease_classfile::{BasicType, Constant};
 use smallvec::SmallVec;
 
 use super::stack::Entry;
@@ -232,11 +232,11 @@ impl Lowering<'_> {
             InvokeKind::Dynamic => self.pool.dynamic_ref(index).map(|site| site.descriptor),
             _ => self.pool.member_ref(index).map(|member| member.descriptor),
         };
-        let signature = descriptor.and_then(MethodDescriptor::parse).map_err(|_| BAD_ENTRY)?;
-        let receiver = (!matches!(kind, InvokeKind::Static | InvokeKind::Dynamic)).then_some(Ref);
-        let declared = signature.parameters().filter_map(|parameter| Kind::of(parameter.basic_type()));
-        let args = self.stack.pop_all(&receiver.into_iter().chain(declared).collect::<SmallVec<[_; 16]>>())?;
-        let dst = Kind::of(signature.return_type().basic_type()).map(|kind| self.stack.push_result(kind));
+        let descriptor = descriptor.map_err(|_| BAD_ENTRY)?;
+        let has_receiver = !matches!(kind, InvokeKind::Static | InvokeKind::Dynamic);
+        let args = self.stack.pop_all(&Kind::of_arguments(descriptor, has_receiver))?;
+        let dst =
+            Kind::of(BasicType::returned_by(descriptor).ok_or(BAD_ENTRY)?).map(|kind| self.stack.push_result(kind));
         Ok(Inst::Invoke { kind, index, dst, args })
     }
 
