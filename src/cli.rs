@@ -32,6 +32,9 @@ pub enum Command {
     Compare(CompareOptions),
     /// Show what the JIT makes of a method
     Dump(DumpOptions),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  crease completions bash > ~/.local/share/bash-completion/completions/crease")]
+    Completions { shell: clap_complete::Shell },
     /// List the JIT's passes
     Passes(VmOptions),
 }

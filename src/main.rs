@@ -38,7 +38,9 @@ fn dispatch(mut arguments: Vec<OsString>) -> Result<ExitCode> {
     }
     match arguments.get(position).and_then(|argument| argument.to_str()) {
         Some("run") => drop(arguments.remove(position)),
-        Some("bench" | "compare" | "dump" | "passes" | "help" | "--help" | "-h" | "--version" | "-V") => {
+        Some(
+            "bench" | "compare" | "completions" | "dump" | "passes" | "help" | "--help" | "-h" | "--version" | "-V",
+        ) => {
             arguments[..=position].rotate_right(1);
             return run_tool(cli::parse(arguments)?);
         }
@@ -59,6 +61,11 @@ fn run_tool(command: Command) -> Result<ExitCode> {
             output::print(
                 &PASSES.iter().map(|pass| format!("{:width$}  {}\n", pass.name, pass.description)).collect::<String>(),
             )?;
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut <Command as clap::CommandFactory>::command(), "crease", &mut script);
+            output::print(&String::from_utf8(script)?)?;
         }
         Command::Run(_) => unreachable!("clap only describes `run`; the launcher reads its arguments"),
     }

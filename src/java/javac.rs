@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
+use super::cache;
 use super::class_path::{ClassPath, files_under};
 use super::jdk::{Jdk, jvm_command};
 
@@ -31,21 +32,16 @@ impl Source {
     }
 }
 
-/// Returns the folder of the sources' classes. It appears by a rename, so a concurrent run sees it whole or not at all.
+/// Returns the folder of the sources' classes.
 pub fn compile(jdk: &Jdk, sources: &[Source], class_path: &ClassPath) -> Result<PathBuf> {
-    let cache = dirs::cache_dir().context("no cache folder: set XDG_CACHE_HOME or HOME")?.join("crease/classes");
-    let entry = cache.join(key(jdk, sources, class_path, &cache)?);
-    if entry.is_dir() {
-        return Ok(entry);
-    }
-    let cannot_write = || format!("cannot write to the cache folder {} (XDG_CACHE_HOME moves it)", cache.display());
-    let work = fs::create_dir_all(&cache).and_then(|()| tempfile::tempdir_in(&cache)).with_context(cannot_write)?;
-    let classes = work.path().join("classes");
-    fs::create_dir(&classes).with_context(cannot_write)?;
-    let copies = copy_sources(sources, work.path()).with_context(cannot_write)?;
+    cache::entry(&key(jdk, sources, class_path)?, |scratch, classes| run(jdk, sources, class_path, scratch, classes))
+}
+
+fn run(jdk: &Jdk, sources: &[Source], class_path: &ClassPath, scratch: &Path, classes: &Path) -> Result<()> {
+    let copies = copy_sources(sources, scratch).with_context(|| format!("cannot write to {}", scratch.display()))?;
 
     let mut javac = jvm_command(&jdk.tool("javac")?);
-    javac.current_dir(work.path()).args(JVM_FLAGS).args(FLAGS).args(["-d", "classes", "-cp"]);
+    javac.current_dir(scratch).args(JVM_FLAGS).args(FLAGS).arg("-d").arg(classes.strip_prefix(scratch)?).arg("-cp");
     let output = javac.arg(class_path.absolute()?.joined()?).args(&copies).output().context("cannot start javac")?;
     if !output.status.success() {
         let mut messages = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
@@ -54,10 +50,7 @@ pub fn compile(jdk: &Jdk, sources: &[Source], class_path: &ClassPath) -> Result<
         }
         bail!("compilation failed\n{}", messages.trim_end());
     }
-    match fs::rename(&classes, &entry) {
-        Err(error) if !entry.is_dir() => Err(error).with_context(cannot_write),
-        _ => Ok(entry),
-    }
+    Ok(())
 }
 
 /// javac gets copies, so that it compiles the very bytes that were hashed, and meets no byte order mark.
@@ -73,7 +66,7 @@ fn copy_sources(sources: &[Source], work: &Path) -> std::io::Result<Vec<String>>
 }
 
 /// Covers the class path's content too, since javac copies constants out of it.
-fn key(jdk: &Jdk, sources: &[Source], class_path: &ClassPath, cache: &Path) -> Result<String> {
+fn key(jdk: &Jdk, sources: &[Source], class_path: &ClassPath) -> Result<String> {
     let mut hasher = blake3::Hasher::new();
     let mut add = |bytes: &[u8]| {
         hasher.update(&bytes.len().to_le_bytes()).update(bytes);
@@ -85,8 +78,8 @@ fn key(jdk: &Jdk, sources: &[Source], class_path: &ClassPath, cache: &Path) -> R
         add(&source.text);
     }
     for entry in class_path.entries() {
-        if let Ok(key) = entry.strip_prefix(cache) {
-            add(key.as_os_str().as_encoded_bytes());
+        if let Some(seal) = cache::seal(entry) {
+            add(&seal);
         } else if entry.exists() {
             let files = if entry.is_dir() { files_under(entry, &["class"])? } else { vec![entry.clone()] };
             for file in files {

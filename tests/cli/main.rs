@@ -3,6 +3,7 @@
 mod bench;
 mod dump;
 mod errors;
+mod failing;
 mod launcher;
 mod limits;
 mod support;

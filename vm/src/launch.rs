@@ -30,6 +30,7 @@ pub fn run(options: Options, compiler: Option<Box<dyn Compiler>>, launch: Launch
     crate::heap::history::VERBOSE.store(options.verbose_gc, Relaxed);
     VM.set(Vm { started: Instant::now(), options, heap, image, compiler })
         .map_err(|_| anyhow!("a process can start only one VM"))?;
+    crate::crash::install();
     jni::load_libjava()?;
     raise_file_limit();
     let main =

@@ -8,6 +8,7 @@ mod boot;
 pub mod class;
 pub mod code;
 pub mod compiler;
+mod crash;
 mod error;
 mod heap;
 mod interpreter;

@@ -23,7 +23,6 @@ static BY_START: RwLock<BTreeMap<usize, &Installed>> = RwLock::new(BTreeMap::new
 
 impl Installed {
     pub(super) fn register(request: Request, code: CompiledCode) -> &'static Installed {
-        super::faults::catch_null_accesses();
         let installed: &Installed =
             Box::leak(Box::new(Installed { request, code, is_retired: false.into(), is_invalidated: false.into() }));
         BY_START.write().insert(installed.code.start, installed);
@@ -37,17 +36,22 @@ impl Installed {
 
 /// The call that returns to `address`; `None` if that is in a stub.
 pub(crate) fn safepoint_at(address: usize) -> Option<(&'static Installed, &'static Safepoint)> {
-    let installed = *BY_START.read().range(..address).next_back()?.1;
-    let offset = Some(address - installed.code.start).filter(|offset| *offset <= installed.code.size)?;
+    let installed = containing(address - 1)?;
+    let offset = address - installed.code.start;
     match installed.code.safepoints.binary_search_by_key(&offset, |safepoint| safepoint.offset as usize) {
         Ok(position) => Some((installed, &installed.code.safepoints[position])),
         Err(_) => fatal(format_args!("no stack map at offset {offset} of the code for '{}'", installed.request.method)),
     }
 }
 
+pub(crate) fn containing(address: usize) -> Option<&'static Installed> {
+    Some(*BY_START.read().range(..=address).next_back()?.1)
+        .filter(|installed| address - installed.code.start < installed.code.size)
+}
+
 /// Where to go on if the instruction at `address` has faulted on null.
-pub(super) fn exit_for_fault(address: usize) -> Option<usize> {
-    let code = &BY_START.read().range(..=address).next_back()?.1.code;
+pub(crate) fn exit_for_fault(address: usize) -> Option<usize> {
+    let code = &containing(address)?.code;
     let position = code.faults.binary_search_by_key(&address, |fault| code.start + fault.0 as usize).ok()?;
     Some(code.start + code.faults[position].1 as usize)
 }

@@ -13,7 +13,7 @@ pub(crate) mod assumptions;
 pub(crate) mod broker;
 mod constants;
 pub(crate) mod deoptimise;
-mod faults;
+
 pub(crate) mod installed;
 pub mod layout;
 pub mod log;

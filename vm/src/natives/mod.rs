@@ -24,7 +24,7 @@ mod service;
 pub(crate) mod signals;
 mod stack_walker;
 mod system;
-mod thread_dump;
+pub(crate) mod thread_dump;
 mod threads;
 
 use std::sync::atomic::AtomicUsize;

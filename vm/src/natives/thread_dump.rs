@@ -58,7 +58,7 @@ fn describe_thread(thread: &Thread, snapshot: &Snapshot, lines: &mut Vec<String>
     lines.push(String::new());
 }
 
-fn describe_frame(&JavaFrame { method, pc }: &JavaFrame) -> String {
+pub(crate) fn describe_frame(&JavaFrame { method, pc }: &JavaFrame) -> String {
     let place = match (method.class().source_file(), pc.and_then(|pc| method.line_at(pc))) {
         _ if method.is_native() => "Native Method".to_owned(),
         (Some(file), Some(line)) => format!("{file}:{line}"),

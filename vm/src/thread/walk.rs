@@ -136,6 +136,12 @@ impl Thread {
         self.physical_frames().flat_map(|frame| frame.java_frames())
     }
 
+    /// As [`Thread::frames`], after a fault in the compiled code whose frame pointer this is, if it is not 0.
+    pub(crate) fn frames_from(&self, frame_pointer: usize) -> impl Iterator<Item = JavaFrame> {
+        Walker { link: self.top.get(), callee: frame_pointer, redirects: self.redirect_top.get(), _thread: self }
+            .flat_map(|frame| frame.java_frames())
+    }
+
     /// The compiled code that made the current runtime call.
     pub(crate) fn calling_code(&self) -> &'static Installed {
         match self.physical_frames().next() {

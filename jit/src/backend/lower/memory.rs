@@ -97,11 +97,12 @@ impl Lowering<'_> {
                 // The sum is in bounds. So it has not wrapped, if the base is signed where the constant is positive.
                 let (base, constant) = placement::displaced(self.graph, args[1]).unwrap_or((args[1], 0));
                 let index = self.widen(base, constant > 0);
-                let offset = self.builder.ins().ishl_imm_u(index, i64::from(size_shift(ty)));
-                (
-                    self.builder.ins().iadd(array, offset),
-                    layout::ARRAY_DATA.wrapping_add((constant as u32) << size_shift(ty)),
-                )
+                // A load and a store that share their address can become one instruction.
+                let address = *self.elements.entry((array, index, size_shift(ty))).or_insert_with(|| {
+                    let offset = self.builder.ins().ishl_imm_u(index, i64::from(size_shift(ty)));
+                    self.builder.ins().iadd(array, offset)
+                });
+                (address, layout::ARRAY_DATA.wrapping_add((constant as u32) << size_shift(ty)))
             }
             Place::Raw(_) => {
                 let (base, offset) = (self.get(args[0]), self.get(args[1]));

@@ -88,6 +88,8 @@ struct Lowering<'a> {
     is_late: SecondaryMap<Value, bool>,
     /// The indices that the current block has widened, with their sign or without.
     widened: FxHashMap<(Value, bool), clif::Value>,
+    /// The addresses that it has made of an array, an index and a shift. A reference is a new value after a safepoint.
+    elements: FxHashMap<(clif::Value, clif::Value, u32), clif::Value>,
     /// For frame states, an instruction's operands and the blackhole. It grows as it is used.
     buffer: StackSlot,
     /// The state before each interface call.
@@ -140,6 +142,7 @@ pub(super) fn lower(
         out_of_line: placement::out_of_line(graph, &flow),
         is_late: placement::late_sums(graph, &flow),
         widened: FxHashMap::default(),
+        elements: FxHashMap::default(),
         buffer,
         before_calls,
         exits: Vec::new(),
@@ -193,6 +196,7 @@ impl Lowering<'_> {
         }
         self.in_cold_block = self.out_of_line[block];
         self.widened.clear();
+        self.elements.clear();
         self.set_site(Site { pos: Some(graph[data.nodes[0]].pos), ..Site::default() });
         let arguments = self.builder.block_params(start).to_vec();
         for (&param, &argument) in data.params.iter().rev().zip(arguments.iter().rev()) {

@@ -34,11 +34,11 @@ impl Lowering<'_> {
     }
 
     fn allocate(&mut self, class: &Class, size: clif::Value, slow: clif::Block) -> clif::Value {
-        let thread = self.thread();
-        let object = self.builder.ins().load(I64, MEMORY, thread, layout::THREAD_BUFFER_TOP as i32);
+        let object = self.load_from_thread(I64, layout::THREAD_BUFFER_TOP);
         let top = self.builder.ins().iadd(object, size);
-        let end = self.builder.ins().load(I64, MEMORY, thread, layout::THREAD_BUFFER_END as i32);
+        let end = self.load_from_thread(I64, layout::THREAD_BUFFER_END);
         self.leave_if(Flag::Int(IntCC::UnsignedGreaterThan, top, end), slow);
+        let thread = self.thread();
         self.builder.ins().store(MEMORY, top, thread, layout::THREAD_BUFFER_TOP as i32);
         let class = self.class(class);
         let class = self.builder.ins().ireduce(I32, class);

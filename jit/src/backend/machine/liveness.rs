@@ -48,7 +48,7 @@ pub(super) fn kills(x86: &Instruction) -> Set {
     }
 }
 
-fn is_zeroing(x86: &Instruction) -> bool {
+pub(super) fn is_zeroing(x86: &Instruction) -> bool {
     x86.mnemonic() == Mnemonic::Xor && x86.op1_kind() == OpKind::Register && x86.op0_register() == x86.op1_register()
 }
 

@@ -96,8 +96,42 @@ fn memory_operand(x86: &Instruction) -> MemoryOperand {
     )
 }
 
-/// A load and the comparison that alone uses it, as one instruction.
-fn fuse(load: &Instruction, compare: &Instruction, live_after: Set) -> Option<Instruction> {
+fn fuse(first: &Instruction, second: &Instruction, live_after: Set) -> Option<Instruction> {
+    fuse_comparison(first, second, live_after)
+        .or_else(|| fuse_store(first, second, live_after))
+        .or_else(|| fuse_mask(first, second))
+}
+
+/// A constant and the store that alone uses it. Zeroing sets the flags, but nothing reads those.
+fn fuse_store(constant: &Instruction, store: &Instruction, live_after: Set) -> Option<Instruction> {
+    let bits = match constant.code() {
+        Code::Mov_r32_imm32 => constant.immediate32(),
+        _ => liveness::is_zeroing(constant).then_some(0)?,
+    };
+    let register =
+        Some(liveness::kills(constant)).filter(|&register| register != 0 && register == bit(store.op1_register()))?;
+    let is_plain =
+        store.code() == Code::Mov_rm32_r32 && store.op0_kind() == OpKind::Memory && !store.is_ip_rel_memory_operand();
+    let is_only_use = (live_after | liveness::address(store)) & register == 0;
+    (is_plain && is_only_use).then(|| Instruction::with2(Code::Mov_rm32_imm32, memory_operand(store), bits).ok())?
+}
+
+/// A signed load whose sign is masked off, as an unsigned one.
+fn fuse_mask(load: &Instruction, mask: &Instruction) -> Option<Instruction> {
+    let (unsigned, bits) = match load.code() {
+        Code::Movsx_r32_rm8 | Code::Movsx_r64_rm8 => (Code::Movzx_r32_rm8, 0xff),
+        Code::Movsx_r32_rm16 | Code::Movsx_r64_rm16 => (Code::Movzx_r32_rm16, 0xffff),
+        _ => return None,
+    };
+    let is_mask = matches!(mask.code(), Code::And_rm32_imm32 | Code::And_EAX_imm32) && mask.immediate32() == bits;
+    let is_same = load.op1_kind() == OpKind::Memory
+        && mask.op0_kind() == OpKind::Register
+        && bit(mask.op0_register()) == bit(load.op0_register());
+    (is_mask && is_same).then(|| Instruction::with2(unsigned, mask.op0_register(), memory_operand(load)).ok())?
+}
+
+/// A load and the comparison that alone uses it.
+fn fuse_comparison(load: &Instruction, compare: &Instruction, live_after: Set) -> Option<Instruction> {
     let [with_byte, with_word, as_left, as_right] = match load.code() {
         Code::Mov_r32_rm32 => [Code::Cmp_rm32_imm8, Code::Cmp_rm32_imm32, Code::Cmp_rm32_r32, Code::Cmp_r32_rm32],
         Code::Mov_r64_rm64 => [Code::Cmp_rm64_imm8, Code::Cmp_rm64_imm32, Code::Cmp_rm64_r64, Code::Cmp_r64_rm64],

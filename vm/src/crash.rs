@@ -1,0 +1,87 @@
+//! Faults. One in compiled code may be a null check, which costs nothing until it fails. Any other, and any panic in a
+//! Java thread, is the VM's own or a native's: it is reported with the Java stack, and ends the process.
+
+use std::fmt::Display;
+use std::panic;
+
+use crate::compiler::installed::{self, Installed};
+use crate::compiler::layout::UNMAPPED_BYTES;
+use crate::compiler::stubs;
+use crate::natives::thread_dump::describe_frame;
+use crate::thread::Thread;
+use crate::vm;
+
+const MAX_FRAMES: usize = 40;
+const SIGNALS: [(i32, &str); 4] =
+    [(libc::SIGSEGV, "SIGSEGV"), (libc::SIGBUS, "SIGBUS"), (libc::SIGILL, "SIGILL"), (libc::SIGFPE, "SIGFPE")];
+
+pub(crate) fn install() {
+    for (signal, _) in SIGNALS {
+        // SAFETY: an action of zeros is valid, and the handler has the signature that `SA_SIGINFO` asks for.
+        unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            action.sa_sigaction = handle as *const () as usize;
+            action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
+            libc::sigaction(signal, &action, std::ptr::null_mut());
+        }
+    }
+    let usual = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| match Thread::current().is_null() {
+        // The compiler's failure only leaves a method interpreted.
+        true if !vm().options.strict && std::thread::current().name() == Some("compiler") => {}
+        true => usual(panic),
+        false => report(panic, None),
+    }));
+}
+
+unsafe extern "C" fn handle(signal: i32, info: *mut libc::siginfo_t, context: *mut libc::ucontext_t) {
+    // SAFETY: the kernel passes both records.
+    let (address, registers) = unsafe { ((*info).si_addr().addr(), &mut (*context).uc_mcontext.gregs) };
+    let [pc, stack, frame] =
+        [libc::REG_RIP, libc::REG_RSP, libc::REG_RBP].map(|register| registers[register as usize] as usize);
+    // A thread in compiled code holds no lock that the search takes.
+    match installed::exit_for_fault(pc).filter(|_| address < UNMAPPED_BYTES as usize) {
+        Some(exit) => registers[libc::REG_RIP as usize] = exit as i64,
+        None => {
+            let name = SIGNALS.iter().find(|known| known.0 == signal).map_or("a signal", |known| known.1);
+            report(
+                format_args!("{name} at address {address:#x}"),
+                installed::containing(pc).map(|code| (code, pc, frame_pointer(stack, frame))),
+            );
+        }
+    }
+}
+
+/// Where the walker finds the return address of compiled code, which may have made no frame.
+fn frame_pointer(stack: usize, frame: usize) -> usize {
+    let top = std::ptr::with_exposed_provenance_mut::<usize>(stack);
+    // SAFETY: both words are on the stack of a thread that does not go on.
+    unsafe {
+        if top.read() != stubs::return_to_rust_address() && installed::containing(top.read()).is_none() {
+            return frame;
+        }
+        top.sub(1).write(frame);
+        top.sub(1).addr()
+    }
+}
+
+/// The stack comes last, since reading it may fault again, which ends the process at once.
+fn report(cause: impl Display, compiled: Option<(&Installed, usize, usize)>) -> ! {
+    eprintln!("crease: internal fault: {cause}");
+    eprintln!(
+        "Unless the program misused Unsafe or JNI, this is a bug in Crease {}. Please report it to the project with this\n\
+         output, the command, the JDK's version, and whether it also happens with -Xint.",
+        env!("CARGO_PKG_VERSION")
+    );
+
+    if let Some((installed, pc, _)) = compiled {
+        eprintln!("In the compiled code of '{}', at offset {:#x}", installed.request.method, pc - installed.code.start);
+    }
+    // SAFETY: it is this thread's own, and whatever was using it does not go on.
+    if let Some(thread) = unsafe { Thread::current().as_ref() } {
+        eprintln!("Java stack:");
+        let frames = thread.frames_from(compiled.map_or(0, |(_, _, frame)| frame));
+        frames.take(MAX_FRAMES).for_each(|frame| eprintln!("{}", describe_frame(&frame)));
+    }
+    std::process::abort()
+}
