@@ -136,22 +136,23 @@ final class Team {
 
         @Override
         void run(Stopwatch member) throws Throwable {
-            keepPace(member, started);
+            keepPace(member, started, !isShot);
             trial.control.startMeasurement = true;
             member.run(request);
             cut();
             trial.control.stopMeasurement = true;
             try {
-                keepPace(member, timed);
+                // Even after a single shot, another method of the group may need this one's calls to finish.
+                keepPace(member, timed, !isShot || member.worker.threadParams.getSubgroupCount() > 1);
             } catch (InterruptedException released) {
                 // By `supervise`.
             }
         }
 
-        private void keepPace(Stopwatch member, CountDownLatch others) throws Throwable {
+        private void keepPace(Stopwatch member, CountDownLatch others, boolean calls) throws Throwable {
             others.countDown();
             while (others.getCount() > 0) {
-                if (!isShot) {
+                if (calls) {
                     member.callUntimed();
                 }
                 Thread.yield();

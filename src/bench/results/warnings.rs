@@ -64,9 +64,10 @@ fn is_at_floor(results: &Results, row: &Row, engine: usize) -> bool {
     is_low && results.engines[engine].compiles && row.case.plan.style == Style::Jmh
 }
 
-/// The median, for one thread.
+/// For one thread, in the fastest iteration: the one that the machine disturbed least.
 fn nanos_per_call(row: &Row, engine: usize) -> Option<f64> {
     let scale = row.case.scale;
     let threads = if scale.is_rate() { row.case.threads().into() } else { 1.0 };
-    Some(scale.nanos_per_call(row.primary(engine)?.all.percentile(50.0)) * threads)
+    let scores = row.primary(engine)?.forks.concat();
+    scores.into_iter().map(|score| scale.nanos_per_call(score) * threads).reduce(f64::min)
 }

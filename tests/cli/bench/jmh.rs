@@ -62,6 +62,7 @@ fn threads_share_states_by_scope_and_groups_that_block_still_end() {
     assert_eq!(column(&results, "/benchmark"), json!(["Teams.queue", "Teams.queue", "Teams.rally", "Teams.rally"]));
     assert_eq!(column(&results, "/threads"), json!([6, 6, 2, 2]));
     let parts = ["put", "take"].map(|role| number(&results[0], &format!("/secondaryMetrics/{role}/score")));
+    folder.crease("bench . --engines hotspot --include queue -bm ss -wi 1 -i 1").exits(0);
     assert!(((parts[0] + parts[1]) / number(&results[0], "/primaryMetric/score") - 1.0).abs() < 1e-9);
 }
 
