@@ -1,6 +1,7 @@
 //! The command line, as a person uses it.
 
 mod bench;
+mod browser;
 mod dump;
 mod errors;
 mod failing;

@@ -17,10 +17,8 @@ final class Allocation {
 
     private static ThreadMXBean bean() {
         try {
-            ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-            threads.getCurrentThreadAllocatedBytes();
-            return threads;
-        } catch (Error | RuntimeException absent) {
+            return (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        } catch (NoClassDefFoundError absent) {
             return null;
         }
     }

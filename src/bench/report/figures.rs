@@ -8,10 +8,14 @@ use crate::bench::results::{Ratio, Verdict};
 pub const LEGEND: &str = "Scores are means ± 99.9% error. Ratios divide times, with a 95% interval; \
     \"no diff\" is no difference shown.";
 
+/// Four digits of the score. A very large or small one shares a power of a thousand with its error.
 pub fn score(score: f64, error: f64) -> Entry {
-    let decimals = decimals(score, 4);
-    let range = if error.is_finite() { format!("± {error:.decimals$}") } else { String::new() };
-    Entry { range, ..Entry::text(format!("{score:.decimals$}")) }
+    let is_extreme = score.is_normal() && !(1e-4..1e6).contains(&score.abs());
+    let power = if is_extreme { 3 * (score.abs().log10() / 3.0).floor() as i32 } else { 0 };
+    let (scale, suffix) = (10f64.powi(power), if is_extreme { format!("e{power}") } else { String::new() });
+    let write = |number: f64| format!("{:.*}{suffix}", decimals(score / scale, 4), number / scale);
+    let range = if error.is_finite() { format!("± {}", write(error)) } else { String::new() };
+    Entry { range, ..Entry::text(write(score)) }
 }
 
 pub fn ratio(ratio: Ratio) -> Entry {
@@ -45,4 +49,28 @@ pub fn short_names<'a>(names: &[&'a str]) -> Vec<&'a str> {
     };
     let shorts: Vec<&str> = names.iter().map(short).collect();
     if BTreeSet::from_iter(&shorts).len() == BTreeSet::from_iter(names).len() { shorts } else { names.to_vec() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn scores_keep_four_digits_at_any_size() {
+        for (value, error, written) in [
+            (2.0144, 0.342, "2.014 ± 0.342"),
+            (83_595_308.0, 1_621_027.0, "83.60e6 ± 1.62e6"),
+            (3.805e-7, 6.13e-8, "380.5e-9 ± 61.3e-9"),
+            (0.0, f64::NAN, "0 "),
+        ] {
+            let Entry { main, range, .. } = score(value, error);
+            assert_eq!(format!("{main} {range}"), written);
+        }
+    }
+
+    #[test]
+    fn packages_are_dropped_unless_they_tell_benchmarks_apart() {
+        assert_eq!(short_names(&["a.b.C.D.run", "lower.run"]), ["C.D.run", "lower.run"]);
+        assert_eq!(short_names(&["a.C.run", "b.C.run"]), ["a.C.run", "b.C.run"]);
+    }
 }

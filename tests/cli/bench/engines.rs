@@ -26,7 +26,7 @@ fn counts_allocation_and_warns_of_deleted_work_deoptimisation_and_drift() {
         assert_eq!(warned.count(), 2, "{benchmark}:\n{}", outcome.stdout);
     }
     outcome.prints("  allocated ").prints("Floor (empty benchmark)");
-    for entry in &results(&folder)[1..2] {
+    for entry in &results(&folder)[..2] {
         assert_eq!(number(entry, "/secondaryMetrics/gc.alloc.rate.norm/score").round(), 96.0);
     }
 }

@@ -4,6 +4,7 @@ mod compare;
 mod engines;
 mod failures;
 mod jmh;
+mod page;
 mod reports;
 mod schedule;
 mod targets;

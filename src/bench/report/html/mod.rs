@@ -2,6 +2,8 @@
 
 mod plots;
 
+use std::collections::BTreeMap;
+
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::document::{Block, Entry, LineKind, Table, Tone};
@@ -96,10 +98,10 @@ fn table(table: &Table) -> Markup {
 fn entry(Entry { main, range, remark, tone }: &Entry) -> Markup {
     html! {
         (main)
-        @if !range.is_empty() { " " span.hint { (range) } }
         @if !remark.is_empty() {
             " " span.good[*tone == Tone::Good].bad[*tone == Tone::Bad].warning[*tone == Tone::Warning] { (remark) }
         }
+        @if !range.is_empty() { " " span.range { (range) } }
     }
 }
 
@@ -122,10 +124,25 @@ fn card(results: &Results, row: &Row, index: usize, name: &str, listing: Option<
             }
             (plots::intervals(results.engines, row))
             (plots::warm_up(results.engines, row))
-            @for (at, (engine, cell)) in results.engines.iter().zip(&row.cells).enumerate() {
-                @if let Some(failure) = cell.failure() { p.bad { (engine.name) " failed" } pre tabindex="0" { (failure) } }
-                @for warning in warnings::of(results, row, at) { p.warning { (engine.name) ": " (warning) } }
+            @for (failure, engines) in by_text(results, |at| row.cells[at].failure().map(str::to_owned)) {
+                p.bad { "Failed on " (engines.join(", ")) }
+                pre tabindex="0" { (failure) }
+            }
+            @for (warning, engines) in by_text(results, |at| warnings::of(results, row, at)) {
+                p.warning { (engines.join(", ")) ": " (warning) }
             }
         }
     }
+}
+
+/// Each text once, with the names of the engines that have it.
+fn by_text<'a, Texts: IntoIterator<Item = String>>(
+    results: &'a Results,
+    texts: impl Fn(usize) -> Texts,
+) -> BTreeMap<String, Vec<&'a str>> {
+    let mut engines = BTreeMap::<_, Vec<_>>::new();
+    for (index, engine) in results.engines.iter().enumerate() {
+        texts(index).into_iter().for_each(|text| engines.entry(text).or_default().push(engine.name.as_str()));
+    }
+    engines
 }

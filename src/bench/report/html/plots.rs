@@ -19,9 +19,8 @@ pub fn intervals(engines: &[Engine], row: &Row) -> Markup {
         html! {
             @for (engine, metric) in members() {
                 @let score = figures::score(metric.score, metric.error);
-                span { (engines[*engine].name) }
+                .label { span { (engines[*engine].name) } span.figure { (score.main) " " span.hint { (score.range) } } }
                 (bar(metric, end, *engine))
-                span.figure { (score.main) " " span.hint { (score.range) } }
             }
             @if members().next().is_some() { .axis { span { "0" } span { (label(end)) } } }
         }
@@ -98,5 +97,5 @@ fn round_up(value: f64) -> f64 {
 
 fn label(round: f64) -> String {
     let short: f64 = format!("{round:.1e}").parse().unwrap_or(round);
-    if (1e-3..1e6).contains(&short) { short.to_string() } else { format!("{short:e}") }
+    if (1e-3..1e4).contains(&short) { short.to_string() } else { format!("{short:e}") }
 }
