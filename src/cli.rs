@@ -8,8 +8,10 @@ use crease_jit::{PASSES, Pass};
 
 use crate::bench::compare::CompareOptions;
 use crate::bench::options::{self, BenchOptions};
+use crate::check::CheckOptions;
 use crate::dump::DumpOptions;
 use crate::java::class_path::ClassPath;
+use crate::passes::PassesOptions;
 use crate::usage;
 
 const EXAMPLES: &str = "\
@@ -32,11 +34,13 @@ pub enum Command {
     Compare(CompareOptions),
     /// Show what the JIT makes of a method
     Dump(DumpOptions),
+    /// Test the IR against the assertions in Java comments
+    Check(CheckOptions),
+    /// List the JIT's passes, or the rules of one
+    Passes(PassesOptions),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  crease completions bash > ~/.local/share/bash-completion/completions/crease")]
     Completions { shell: clap_complete::Shell },
-    /// List the JIT's passes
-    Passes(VmOptions),
 }
 
 // The options of every command. A doc comment here would replace the commands' own in the help.
@@ -55,6 +59,9 @@ pub struct VmOptions {
     /// The largest size of a class's type table and string table, a power of two [default: 1024]
     #[arg(long, value_name = "N", value_parser = parse_cache_slots)]
     pub cache_slots: Option<u32>,
+    /// Name compiled code for Linux `perf`, in /tmp/perf-PID.map
+    #[arg(long)]
+    pub perf_map: bool,
 }
 
 impl VmOptions {
@@ -70,7 +77,9 @@ impl VmOptions {
     pub fn to_flags(&self) -> Vec<String> {
         let disable = (!self.disable.is_empty()).then(|| format!("--disable={}", self.disable.join(",")));
         let cache_slots = self.cache_slots.map(|slots| format!("--cache-slots={slots}"));
-        [disable, cache_slots, self.stats.then(|| "--stats".to_owned())].into_iter().flatten().collect()
+        let switches =
+            [(self.stats, "--stats"), (self.perf_map, "--perf-map")].map(|(on, flag)| on.then(|| flag.into()));
+        [disable, cache_slots].into_iter().chain(switches).flatten().collect()
     }
 }
 

@@ -1,20 +1,21 @@
-//! The `crease` command: a `java`-style launcher, and the tools `bench`, `compare`, `dump` and `passes`.
+//! The `crease` command: a `java`-style launcher, and the tools `bench`, `compare`, `dump`, `check` and `passes`.
 
 #![deny(unsafe_code)]
 
 mod bench;
+mod check;
 mod cli;
 mod dump;
 mod java;
 mod launcher;
 mod output;
+mod passes;
 mod usage;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use crease_jit::PASSES;
 
 use crate::cli::{Command, VmOptions};
 use crate::usage::UsageError;
@@ -39,7 +40,8 @@ fn dispatch(mut arguments: Vec<OsString>) -> Result<ExitCode> {
     match arguments.get(position).and_then(|argument| argument.to_str()) {
         Some("run") => drop(arguments.remove(position)),
         Some(
-            "bench" | "compare" | "completions" | "dump" | "passes" | "help" | "--help" | "-h" | "--version" | "-V",
+            "bench" | "compare" | "completions" | "dump" | "check" | "passes" | "help" | "--help" | "-h" | "--version"
+            | "-V",
         ) => {
             arguments[..=position].rotate_right(1);
             return run_tool(cli::parse(arguments)?);
@@ -56,12 +58,8 @@ fn run_tool(command: Command) -> Result<ExitCode> {
         Command::Bench(options) => return bench::run(&options),
         Command::Compare(options) => return bench::compare::run(&options),
         Command::Dump(options) => return dump::run(&options),
-        Command::Passes(_) => {
-            let width = PASSES.iter().map(|pass| pass.name.len()).max().unwrap_or(0);
-            output::print(
-                &PASSES.iter().map(|pass| format!("{:width$}  {}\n", pass.name, pass.description)).collect::<String>(),
-            )?;
-        }
+        Command::Check(options) => return check::run(&options),
+        Command::Passes(options) => passes::run(&options)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut <Command as clap::CommandFactory>::command(), "crease", &mut script);

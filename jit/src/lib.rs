@@ -7,11 +7,11 @@ mod build;
 mod driver;
 mod ir;
 mod passes;
-mod watch;
+mod perf_map;
+pub mod watch;
 
 pub use driver::{Jit, JitOptions};
 pub use passes::{PASSES, Pass};
-pub use watch::{Compilation, Dump, Origin, Remark, Watch, WatchedMethod};
 
 /// Reads IR text, and prints it again.
 #[cfg(feature = "fuzzing")]

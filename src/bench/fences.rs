@@ -40,6 +40,6 @@ pub fn compiler_control(annotations: &[Annotation]) -> Option<String> {
     Some(mode.replace('_', "").to_lowercase())
 }
 
-fn flag(command: &str, class: &str, method: &str) -> String {
+pub fn flag(command: &str, class: &str, method: &str) -> String {
     format!("-XX:CompileCommand={command},{}::{method}", class.replace('/', "."))
 }

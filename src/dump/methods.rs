@@ -5,6 +5,7 @@ use std::fmt;
 
 use anyhow::{Context, Result};
 use crease_classfile::Member;
+use crease_jit::watch::WatchedMethod;
 
 use crate::bench::benchmark::{Benchmark, MethodName};
 use crate::java::class::Class;
@@ -26,6 +27,11 @@ impl Method {
     pub fn name(&self) -> MethodName {
         let (class, name, descriptor) = (self.class.name(), self.member.name, self.member.descriptor);
         MethodName { class: class.to_owned(), name: name.to_owned(), descriptor: descriptor.to_owned() }
+    }
+
+    pub fn watched(&self) -> WatchedMethod {
+        let MethodName { class, name, descriptor } = self.name();
+        WatchedMethod { class, name, descriptor }
     }
 
     /// Its full name, and each ending of that: `a.B.C.m`, `B.C.m`, `C.m`, `m`.

@@ -1,7 +1,14 @@
 //! `crease dump`: what the JIT makes of a method, stage by stage.
 
-mod methods;
-mod warm_up;
+mod diff;
+mod explorer;
+mod json;
+pub mod methods;
+mod profile;
+mod sources;
+mod text;
+pub mod view;
+pub mod warm_up;
 pub mod watch;
 
 use std::path::PathBuf;
@@ -10,12 +17,14 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use crease_classfile::bytecode::disassemble;
-use serde::{Deserialize, Serialize};
+use crease_jit::watch::{Compilation, Detail};
 
 use self::methods::Method;
+use self::sources::Sources;
+use self::view::{Stage, View};
 use self::warm_up::WarmUp;
 use crate::bench::discover;
-use crate::cli::{Libraries, VmOptions};
+use crate::cli::{self, Libraries, VmOptions};
 use crate::java::jdk::Jdk;
 use crate::java::targets::Targets;
 use crate::output;
@@ -26,32 +35,54 @@ pub struct DumpOptions {
     target: PathBuf,
     /// NAME or CLASS.NAME, with a descriptor to choose among overloads [default: every benchmark]
     method: Option<String>,
-    /// What to show [default: ir, folded, and a remark for each rewrite]
+    /// What to show [default: the source, ir, folded and remarks]
     #[arg(long)]
     stage: Option<Stage>,
+    /// Show the IR after this pass
+    #[arg(long, value_name = "PASS", value_parser = pass_name, conflicts_with = "stage")]
+    after: Option<&'static str>,
+    /// Show what each pass changed, or the one that --after names
+    #[arg(long, conflicts_with_all = ["stage", "format"])]
+    diff: bool,
+    /// Show frame states, and the machine code that writes them
+    #[arg(long)]
+    states: bool,
+    /// Sample the run, and put shares of the time beside source lines and instructions
+    #[arg(long)]
+    profile: bool,
+    /// [default: text]
+    #[arg(long)]
+    format: Option<Format>,
+    /// Write the explorer: one page with every stage side by side
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["stage", "after", "diff", "format"])]
+    html: Option<PathBuf>,
     #[command(flatten)]
     libraries: Libraries,
     #[command(flatten)]
     vm: VmOptions,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum, Serialize, Deserialize)]
-enum Stage {
-    /// The class file's code
-    Bytecode,
-    /// The SSA form as built
-    Ir,
-    /// The same after the folds
-    Folded,
-    /// After every pass
-    Final,
-    /// What Cranelift is given
-    Clif,
-    /// The machine code, with source lines
-    Asm,
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+/// One method's compilation.
+struct Dumped<'a> {
+    /// With its class and descriptor.
+    name: String,
+    compilation: &'a Compilation,
+    sources: &'a Sources,
+}
+
+fn pass_name(name: &str) -> Result<&'static str> {
+    Ok(cli::find_pass(name)?.name)
 }
 
 pub fn run(options: &DumpOptions) -> Result<ExitCode> {
+    options.html.as_deref().map(output::check_writable).transpose()?;
+    options.after.filter(|_| options.diff).map(view::separate_pass).transpose()?;
     let jdk = Jdk::find(options.vm.jdk.as_deref())?;
     let targets = Targets::load(&jdk, std::slice::from_ref(&options.target), &options.libraries.class_path())?;
     let benchmarks = discover::benchmarks(&targets)?;
@@ -59,17 +90,32 @@ pub fn run(options: &DumpOptions) -> Result<ExitCode> {
         Some(name) => vec![methods::named(&targets, name)?],
         None => methods::by_default(&targets, &benchmarks)?,
     };
-    let compiled = options.stage != Some(Stage::Bytecode);
-    let warm_up = compiled.then(|| WarmUp::new(&jdk, &targets, &benchmarks, options)).transpose()?;
-    for (index, method) in methods.iter().enumerate() {
-        let text = warm_up.as_ref().map_or_else(|| bytecode(method), |warm_up| warm_up.dump(method));
-        let text = text.with_context(|| format!("cannot dump {method}"))?;
-        let gap = if index == 0 { "" } else { "\n" };
-        output::print(&format!("{gap}{}\n{text}", console::style(format!("== {method}")).bold()))?;
+    let is_json = options.format == Some(Format::Json);
+    if options.stage == Some(Stage::Bytecode) && !is_json {
+        let listing =
+            |method| Ok(text::heading(method) + &bytecode(method).with_context(|| format!("cannot dump {method}"))?);
+        output::print(&methods.iter().map(listing).collect::<Result<Vec<_>>>()?.join("\n"))?;
+        return Ok(ExitCode::SUCCESS);
+    }
+
+    let detail = Detail { states: options.states, profile: options.profile };
+    let compilations = WarmUp::new(&jdk, &targets, &benchmarks, &options.vm, detail)?.compile(&methods)?;
+    let sources = &Sources::find(&options.target, &jdk, &compilations)?;
+    let dumped = |(method, compilation): (&Method, _)| Dumped { name: method.to_string(), compilation, sources };
+    let dumps: Vec<Dumped> = methods.iter().zip(&compilations).map(dumped).collect();
+    let view = options.stage.map(View::Stage).or(options.after.map(View::After));
+    if let Some(path) = &options.html {
+        output::write_file(path, &explorer::page(&dumps))?;
+    } else if is_json {
+        output::print(&json::render(&dumps, view))?;
+    } else {
+        let render = |dump| if options.diff { text::changes(dump, options.after) } else { text::render(dump, view) };
+        output::print(&dumps.iter().map(render).collect::<Vec<_>>().join("\n"))?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
+/// Read from the class file, so nothing need run.
 fn bytecode(method: &Method) -> Result<String> {
     let pool = &method.class.file.pool;
     Ok(disassemble(&method.member.code(pool)?.context("it is abstract or native")?, pool)?)

@@ -48,6 +48,11 @@ pub fn select(name: &OsStr) -> Vec<&'static str> {
     SUITES.iter().flat_map(chosen).collect()
 }
 
+/// The sources of the API and of every workload.
+pub fn sources() -> Vec<Source> {
+    SUITES.iter().map(|suite| &suite.sources).chain([&API]).flat_map(sources_in).collect()
+}
+
 /// The folder of the benchmark API's classes.
 pub fn api(jdk: &Jdk) -> Result<PathBuf> {
     javac::compile(jdk, &sources_in(&API), &ClassPath::default())

@@ -105,9 +105,15 @@ pub fn run(arguments: Vec<OsString>) -> Result<ExitCode> {
     options.cache_slots = vm.cache_slots.unwrap_or(options.cache_slots);
 
     let watch = watch.map(|request| dump::watch::from_request(Path::new(&request))).transpose()?;
-    let jit = (!interpret_only).then(|| {
-        Jit::new(JitOptions { disabled: vm.disable, strict: options.strict, deopt_stress, vector_bits, watch })
-    });
+    let jit_options = JitOptions {
+        disabled: vm.disable,
+        strict: options.strict,
+        deopt_stress,
+        vector_bits,
+        watch,
+        perf_map: vm.perf_map,
+    };
+    let jit = (!interpret_only).then(|| Jit::new(jit_options));
     let compiler = jit.transpose()?.map(|jit| Box::new(jit) as Box<dyn Compiler>);
     match crease_vm::run(options, compiler, Launch { main, args: program_arguments })? {}
 }
@@ -130,7 +136,7 @@ fn is_misnamed(file: &Path) -> Result<bool> {
 
 /// Without this, `crease bnech` would be answered with a missing class.
 pub fn refuse_mistyped_command(word: &str) -> Result<()> {
-    const COMMANDS: [&str; 5] = ["run", "bench", "compare", "dump", "passes"];
+    const COMMANDS: [&str; 6] = ["run", "bench", "compare", "dump", "check", "passes"];
     let could_be_class = std::env::var_os("CLASSPATH").is_some() || Path::new(&format!("{word}.class")).exists();
     if word.chars().all(char::is_lowercase) && !could_be_class {
         return Err(usage::unknown("command or class", word, COMMANDS));

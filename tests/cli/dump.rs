@@ -1,4 +1,6 @@
-//! How `crease dump` chooses methods.
+//! `crease dump`, and `crease passes`.
+
+use serde_json::Value;
 
 use crate::support::Folder;
 
@@ -20,4 +22,156 @@ fn a_descriptor_chooses_among_overloads() {
     folder.crease("dump A.java f(J)J --stage bytecode").exits(0).prints("lneg");
     folder.crease("dump A.java g --stage bytecode").refuses(1, "abstract or native");
     folder.crease("dump A.java").refuses(2, "name a METHOD");
+}
+
+/// What follows the heading `-- title`, up to the next.
+fn section<'a>(dump: &'a str, title: &str) -> &'a str {
+    dump.split_once(&format!("\n-- {title}\n")).expect(dump).1.split("\n-- ").next().unwrap()
+}
+
+#[test]
+fn is_primitive_is_a_call_before_and_a_constant_after() {
+    let folder = Folder::new();
+    let dump = folder.crease("dump IsPrimitive byte_inline").exits(0).stdout;
+    assert!(section(&dump, "source").contains("return byte.class.isPrimitive();"), "{dump}");
+    assert!(section(&dump, "ir").contains("call Class.isPrimitive("), "{dump}");
+    assert!(section(&dump, "folded").contains("return 1") && !section(&dump, "folded").contains("call"), "{dump}");
+    let remark = "IsPrimitive.java:48  class-queries:isPrimitive  call Class.isPrimitive(byte.class) → 1";
+    assert!(section(&dump, "remarks").contains(remark) && dump.lines().count() <= 40, "{dump}");
+    assert_eq!(folder.crease("dump IsPrimitive byte_inline").stdout, dump);
+    folder
+        .crease("dump IsPrimitive byte_inline --stage folded --disable class-queries")
+        .prints("call Class.isPrimitive");
+
+    let asm = folder.crease("dump IsPrimitive byte_instance --stage asm").exits(0).prints("ret");
+    assert!(!asm.stdout.contains("call"), "{}", asm.stdout);
+    folder.crease("dump IsPrimitive byte_instance --stage asm --states").prints("call runtime.Deoptimise");
+    folder.crease("dump IsPrimitive byte_instance --stage asm --disable class-queries").prints("call");
+    folder.crease("dump IsPrimitive byte_instance").prints("not folded: field byteClass is not final");
+}
+
+#[test]
+fn the_shift_workloads_take_their_folded_forms() {
+    let folder = Folder::new();
+    let dump = |flags: &str| folder.crease(&format!("dump LShiftNodeIdealize --stage folded {flags}")).exits(0).stdout;
+    let (folded, unfolded) = (dump(""), dump("--disable shifts"));
+    for (method, shift, mask) in [
+        ("testShiftInt", "i << 4", "& -256"),
+        ("testShiftLong", "i << 4", "& -256L"),
+        ("testShiftInt2", "i >> 4", "& -16"),
+        ("testShiftLong2", "i >> 4", "& -16L"),
+        ("testShiftAndInt", "i << 4", "& 256"),
+        ("testShiftAndLong", "i << 4", "& 256L"),
+    ] {
+        let has_form = |dump: &str| {
+            let ir = dump.split("== ").find(|part| part.contains(&format!(".{method}("))).unwrap();
+            ir.contains(shift) && ir.contains(mask)
+        };
+        assert!(has_form(&folded) && !has_form(&unfolded), "{method} in\n{folded}");
+    }
+}
+
+const SCALE: &str = "class Scale {
+    static int scale(int x) {
+        int coarse = x >> 4;
+        return coarse << 8;
+    }
+
+    static int sum(int count) {
+        int total = 0;
+        for (int i = 0; i != count; i++) {
+            total += i < 0 ? 1 : scale(i) / 8;
+        }
+        return total;
+    }
+
+    public static void main(String[] args) {
+        for (int i = 0; i < 100; i++) {
+            sum(1000);
+        }
+        check(1);
+        for (int i = 0; i < 10000; i++) {
+            check(i == 9999 ? -1 : 1);
+        }
+    }
+
+    static int check(int x) {
+        return x < 0 ? 0 : x;
+    }
+}";
+
+#[test]
+fn shows_names_inlining_passes_and_frames() {
+    let folder = Folder::new();
+    folder.write("Scale.java", format!("\u{feff}{}", SCALE.replace('\n', "\r\n")));
+    let after = folder.crease("dump Scale.java sum --after inline").exits(0).prints("coarse: int = i >> 4");
+    assert!(!after.prints("// Scale.java:3 in scale ← line 10\n").stdout.contains("frame"));
+    folder.crease("dump Scale.java sum --after inline --states").prints("frame Scale.sum@").prints(" total=total i=i");
+    folder.crease("dump Scale.java sum --stage asm").prints("; Scale.java:9  for (int i = 0; i != count; i++) {\n");
+    let diff = folder.crease("dump Scale.java scale --diff").exits(0).stdout;
+    assert!(
+        section(&diff, "shifts").contains(" = coarse << 8") && section(&diff, "shifts").contains("\n+  "),
+        "{diff}"
+    );
+    assert!(section(&diff, "dead-code").contains("\n-  coarse: int = x >> 4") && !diff.contains("-- gvn"), "{diff}");
+    folder.crease("dump Scale.java scale --diff --after gvn").prints("gvn left the IR as it was");
+    folder.crease("dump Scale.java scale --diff --after peephole").refuses(2, "no IR of its own");
+    folder.crease("dump Scale.java scale --after shift").refuses(2, "did you mean `shifts`?");
+    folder.crease("dump Scale.java scale --html absent/page.html").refuses(1, "cannot write absent/page.html");
+}
+
+#[test]
+fn json_has_what_was_done_missed_and_deoptimised() {
+    let folder = Folder::new();
+    folder.write("Scale.java", SCALE);
+    let remark = |method: &str, rule: &str| {
+        let output = folder.crease(&format!("dump Scale.java {method} --format json")).exits(0).stdout;
+        let dump: Value = serde_json::from_str(&output).unwrap();
+        dump[0]["remarks"].as_array().unwrap().iter().find(|remark| remark["rule"] == rule).expect(&output).clone()
+    };
+    let (done, missed) = (remark("sum", "right-left"), remark("sum", "div-power"));
+    assert_eq!([&done["kind"], &done["location"], &done["inlinedAt"][0]], ["done", "Scale.java:4", "Scale.java:10"]);
+    assert_eq!([&missed["kind"], &missed["location"]], ["missed", "Scale.java:10"]);
+    let deoptimised = remark("check", "unreached");
+    assert_eq!([&deoptimised["kind"], &deoptimised["location"]], ["deoptimised", "Scale.java:26"]);
+}
+
+#[test]
+fn the_profile_finds_the_line_that_takes_the_time() {
+    let folder = Folder::new();
+    folder.write(
+        "Spin.java",
+        "class Spin {
+            static double spin(double x) {
+                for (int i = 0; i < 1000; i++) { x = Math.sqrt(x) + 1; }
+                return x;
+            }
+            public static void main(String[] args) { for (int i = 0; i < 50000; i++) { spin(i); } }
+        }",
+    );
+    let dump = folder.crease("dump Spin.java spin --profile").exits(0).prints("sqrtsd").stdout;
+    let line = section(&dump, "source").lines().find(|line| line.contains("Math.sqrt")).unwrap();
+    assert!(line.split_once('%').expect(&dump).0.trim().parse::<f64>().unwrap() > 50.0, "{dump}");
+}
+
+#[test]
+fn a_perf_map_names_compiled_methods() {
+    let folder = Folder::new();
+    let mut child = folder.write("Scale.java", SCALE).command("run -Xbatch --perf-map Scale.java").spawn().unwrap();
+    assert!(child.wait().unwrap().success());
+    let path = format!("/tmp/perf-{}.map", child.id());
+    let map = std::fs::read_to_string(&path).unwrap();
+    std::fs::remove_file(path).unwrap();
+    let entry: Vec<_> = map.lines().find(|line| line.ends_with(" Scale.sum(I)I")).expect(&map).split(' ').collect();
+    assert!(entry[..2].iter().all(|number| u64::from_str_radix(number, 16).unwrap() > 0), "{map}");
+}
+
+#[test]
+fn a_pass_lists_its_rules() {
+    let folder = Folder::new();
+    folder.crease("passes shifts").exits(0).prints("(x >>? b) << b = x & (-1 << b)").prints("proved");
+    folder.crease("passes constants").exits(0).prints("static-final");
+    folder.crease("passes shift").refuses(2, "did you mean `shifts`?");
+    folder.crease("dump IsPrimitive --disable shifts:right-lef").refuses(2, "did you mean `right-left`?");
+    folder.crease("dump IsPrimitive --disable gvn:all").refuses(2, "only be switched off as a whole");
 }

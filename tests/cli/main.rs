@@ -2,6 +2,7 @@
 
 mod bench;
 mod browser;
+mod check;
 mod dump;
 mod errors;
 mod failing;

@@ -8,6 +8,8 @@ mod listing;
 mod lower;
 mod machine;
 mod roots;
+#[allow(unsafe_code)]
+pub(crate) mod sampler;
 mod stubs;
 pub(crate) mod vector;
 
@@ -24,7 +26,7 @@ use crease_vm::compiler::{CompiledCode, Safepoint, Scope};
 use parking_lot::Mutex;
 
 use crate::ir::Graph;
-use crate::watch::Compilation;
+use crate::watch::Recorder;
 use linker::{Callee, Linker};
 use lower::Lowered;
 use machine::{Assembled, Note, Steps};
@@ -63,7 +65,7 @@ impl Backend {
         &self,
         graph: &mut Graph,
         is_enabled: &dyn Fn(&str) -> bool,
-        mut dump: Option<&mut Compilation>,
+        mut dump: Option<&mut Recorder>,
     ) -> Result<CompiledCode> {
         let mut context = self.spare_context.lock().take().unwrap_or_else(Context::new);
         context.clear();
@@ -94,7 +96,7 @@ impl Backend {
             graph.kernels.values().map(|kernel| code.append(&kernel.code, kernel.entry)).collect();
         let start = self.linker.lock().install(&code.bytes, &calls, &kernels)?;
         if let Some(dump) = dump {
-            dump.asm = listing::assembly(graph, &context, &lowered, &code, &calls);
+            dump.asm = listing::assembly(&context, &lowered, &code, &calls, start, dump.shows_states);
         }
         *self.spare_context.lock() = Some(context);
         let (size, deopt_points) = (code.bytes.len(), lowered.deopt_points);

@@ -24,7 +24,7 @@ pub(crate) use dominators::Dominators;
 pub(crate) use facts::{Facts, IntFacts, RefFacts};
 pub(crate) use flow::Flow;
 pub(crate) use op::{Cond, Intrinsic, Lookup, Null, Op, Place, Property, Test, Type};
-pub(crate) use print::{OPERATORS, class_name, method_name, object_name};
+pub(crate) use print::{OPERATORS, class_name, location, method_name, object_name, source_file, word};
 pub(crate) use verify::verify;
 
 macro_rules! entities {

@@ -1,11 +1,9 @@
 //! The IR as text. It uses names and never addresses, and leaves out frame states.
 
-use std::fmt::Write;
-
 use crease_classfile::BasicType;
 use crease_vm::class::{Class, Dispatch, Method};
-use crease_vm::code::Inst;
 use crease_vm::code::ops::{BinaryOp, UnaryOp};
+use crease_vm::code::{Inst, Pc};
 use crease_vm::compiler::{Constant, ObjectConstant, Trap};
 
 use super::{Block, Cond, Flow, Graph, Lookup, Null, Op, Place, Pos, Scope, Test, Type, Value};
@@ -25,9 +23,6 @@ pub(crate) const OPERATORS: [(BinaryOp, &str); 13] = [
     (BinaryOp::Compare, "cmp"),
     (BinaryOp::CompareNanGreater, "cmpg"),
 ];
-
-/// The column at which source locations start.
-const LOCATION_COLUMN: usize = 64;
 
 /// As Java source writes it, without the package.
 pub(crate) fn class_name(class: &Class) -> String {
@@ -63,7 +58,7 @@ fn instruction_name(class: &Class, inst: &Inst) -> String {
 }
 
 /// `BitCount` as `bit_count`.
-pub(super) fn word(name: impl std::fmt::Debug) -> String {
+pub(crate) fn word(name: impl std::fmt::Debug) -> String {
     let mut word = String::new();
     for letter in format!("{name:?}").chars() {
         if letter.is_uppercase() && !word.is_empty() {
@@ -74,41 +69,57 @@ pub(super) fn word(name: impl std::fmt::Debug) -> String {
     word
 }
 
+pub(crate) fn source_file(method: &Method) -> String {
+    method.class().source_file().map_or_else(|| class_name(method.class()), str::to_owned)
+}
+
+/// `File.java:line`.
+pub(crate) fn location(method: &Method, pc: Pc) -> String {
+    method.line_at(pc).map_or_else(|| source_file(method), |line| format!("{}:{line}", source_file(method)))
+}
+
+pub(crate) struct PrintedBlock {
+    pub block: Block,
+    pub header: String,
+    pub nodes: Vec<(Value, String)>,
+    /// Among the blocks that are printed.
+    pub successors: Vec<Block>,
+}
+
 impl Graph {
     pub fn text(&self) -> String {
+        let lines = |block: PrintedBlock| [block.header].into_iter().chain(block.nodes.into_iter().map(|line| line.1));
+        self.printed().into_iter().flat_map(lines).map(|line| line + "\n").collect()
+    }
+
+    pub fn printed(&self) -> Vec<PrintedBlock> {
         let flow = self.flow();
-        let mut text = String::new();
-        let mut last_location = String::new();
-        for &block in flow.order.iter().filter(|&&block| !self.only_forwards(block, &flow)) {
+        let print = |&block: &Block| {
             let data = &self.blocks[block];
             let params: Vec<_> =
                 data.params.iter().map(|&param| format!("{param}: {}", word(self[param].ty))).collect();
             let params = if params.is_empty() { String::new() } else { format!("({})", params.join(", ")) };
-            let _ = writeln!(text, "{block}{params}:{}", if data.is_cold() { "  // cold" } else { "" });
-            for &node in &data.nodes {
-                let mut line = match self[node].ty {
-                    Type::Void => format!("  {}", self.describe(node)),
-                    ty => format!("  {node}: {} = {}", word(ty), self.describe(node)),
-                };
-                if self[node].op.is_terminator() {
-                    line += &self.edges(block, &flow);
+            let line = |&node: &Value| {
+                let edges = if self[node].op.is_terminator() { self.edges(block, &flow) } else { String::new() };
+                match self[node].ty {
+                    Type::Void => (node, format!("  {}{edges}", self.describe(node))),
+                    ty => (node, format!("  {node}: {} = {}", word(ty), self.describe(node))),
                 }
-                let location = self.location(self[node].pos);
-                if location != last_location {
-                    line = format!("{line:LOCATION_COLUMN$} // {location}");
-                    last_location = location;
-                }
-                let _ = writeln!(text, "{line}");
+            };
+            let shown = |&to: &Block| if self.only_forwards(to, &flow) { self.blocks[to].successors[0] } else { to };
+            PrintedBlock {
+                block,
+                header: format!("{block}{params}:{}", if data.is_cold() { "  // cold" } else { "" }),
+                nodes: data.nodes.iter().map(line).collect(),
+                successors: data.successors.iter().map(shown).collect(),
             }
-        }
-        text
+        };
+        flow.order.iter().filter(|&&block| !self.only_forwards(block, &flow)).map(print).collect()
     }
 
     /// `File.java:line`; empty for a graph that came from text.
     pub fn location(&self, pos: Pos) -> String {
-        let Some(&Scope { method, .. }) = self.scopes.get(pos.scope) else { return String::new() };
-        let file = method.class().source_file().map_or_else(|| class_name(method.class()), str::to_owned);
-        method.line_at(pos.pc).map_or(file.clone(), |line| format!("{file}:{line}"))
+        self.scopes.get(pos.scope).map_or_else(String::new, |&Scope { method, .. }| location(method, pos.pc))
     }
 
     /// A block that only splits an edge is shown as that edge.

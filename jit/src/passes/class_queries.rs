@@ -5,7 +5,7 @@ use crease_vm::class::Class;
 use crease_vm::compiler::{ObjectConstant, Trap};
 
 use super::walk::{Rewrite, Walk};
-use crate::ir::{Cond, Lookup, Null, Op, Property, Test, Type, Value};
+use crate::ir::{Cond, Lookup, Null, Op, Place, Property, Test, Type, Value};
 
 pub(super) fn fold(walk: &mut Walk, value: Value) -> Option<Rewrite> {
     match walk.graph[value].op {
@@ -14,11 +14,32 @@ pub(super) fn fold(walk: &mut Walk, value: Value) -> Option<Rewrite> {
                 let class = property(walk, Property::ClassOf, walk.graph[value].args[0]);
                 Rewrite::use_value("getClass", property(walk, Property::Mirror, class))
             }
-            ("java/lang/Class", query) if !method.is_static() => Rewrite::use_value(query, answer(walk, value, query)?),
+            ("java/lang/Class", query) if !method.is_static() => {
+                let result = answer(walk, value, query)?;
+                explain_unknown_class(walk, value);
+                Rewrite::use_value(query, result)
+            }
             _ => None,
         },
         Op::Test(cond) | Op::Guard(cond, _) | Op::Branch(cond) => fold_test(walk, value, cond),
         _ => fold_property(walk, value),
+    }
+}
+
+/// Says why a query is left to run time, if its receiver is the reason.
+fn explain_unknown_class(walk: &mut Walk, call: Value) {
+    let receiver = walk.graph[walk.graph[call].args[0]].op;
+    let reason = || match receiver {
+        Op::Load(Place::Field(field)) if !field.is_final() => {
+            format!("not folded: field {} is not final", field.name())
+        }
+        Op::Load(Place::Field(field)) if !field.is_static() => {
+            format!("not folded: field {} is not static", field.name())
+        }
+        _ => "not folded: the class is not known until run time".to_owned(),
+    };
+    if !receiver.is_constant() {
+        walk.context.missed("class-queries", "known-class", walk.graph, walk.graph[call].pos, reason);
     }
 }
 

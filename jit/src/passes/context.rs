@@ -2,9 +2,10 @@
 
 use crease_vm::compiler::Assumption;
 
+use super::{Action, PASSES};
 use crate::backend::vector::Width;
 use crate::ir::{Graph, Pos};
-use crate::watch::{Compilation, Remark};
+use crate::watch::{Recorder, RemarkKind, Site};
 
 #[derive(Default)]
 pub(crate) struct Context {
@@ -12,7 +13,7 @@ pub(crate) struct Context {
     pub speculate: bool,
     pub assumptions: Vec<Assumption>,
     /// Present if the method is watched.
-    pub dump: Option<Compilation>,
+    pub dump: Option<Recorder>,
     pub(super) disabled_passes: Vec<&'static str>,
     /// `None` if loops cannot be vectorised.
     pub vector_width: Option<Width>,
@@ -25,7 +26,7 @@ pub(crate) struct Context {
 }
 
 impl Context {
-    pub fn new(speculate: bool, dump: Option<Compilation>) -> Context {
+    pub fn new(speculate: bool, dump: Option<Recorder>) -> Context {
         Context { speculate, dump, ..Context::default() }
     }
 
@@ -55,7 +56,7 @@ impl Context {
         self.dump.is_some()
     }
 
-    /// Says that `before` became `after`.
+    /// Says that `before` became `after`, at `File.java:line`.
     pub(super) fn remark(
         &mut self,
         pass: &'static str,
@@ -64,7 +65,7 @@ impl Context {
         before: String,
         after: String,
     ) {
-        self.note(|| Remark { pass, rule, location, message: format!("{before} → {after}") });
+        self.note(RemarkKind::Done, pass, rule, Site::Line(location), || format!("{before} → {after}"));
     }
 
     /// Says what a pass did that is no rewrite of one node.
@@ -72,11 +73,11 @@ impl Context {
         &mut self,
         pass: &'static str,
         rule: &'static str,
-        graph: &Graph,
+        _: &Graph,
         pos: Pos,
         what: impl FnOnce() -> String,
     ) {
-        self.note(|| Remark { pass, rule, location: graph.location(pos), message: what() });
+        self.note(RemarkKind::Done, pass, rule, Site::Instruction(pos), what);
     }
 
     /// Says what was not done, and why, as in "not folded: field is not final".
@@ -84,28 +85,32 @@ impl Context {
         &mut self,
         pass: &'static str,
         rule: &'static str,
-        graph: &Graph,
+        _: &Graph,
         pos: Pos,
         reason: impl FnOnce() -> String,
     ) {
-        self.note(|| Remark { pass, rule, location: graph.location(pos), message: reason() });
+        let is_fold = || PASSES.iter().any(|it| it.name == pass && matches!(it.action, Action::Fold(..)));
+        let site = if self.wants_remarks() && is_fold() { Site::Surviving(pos) } else { Site::Instruction(pos) };
+        self.note(RemarkKind::Missed, pass, rule, site, reason);
     }
 
-    fn note(&mut self, remark: impl FnOnce() -> Remark) {
+    pub(super) fn note(
+        &mut self,
+        kind: RemarkKind,
+        pass: &'static str,
+        rule: &'static str,
+        site: Site,
+        message: impl FnOnce() -> String,
+    ) {
         if let Some(dump) = &mut self.dump {
-            dump.remarks.push(remark());
+            dump.note(kind, pass, rule, site, message());
         }
     }
 
     /// Keeps the graph as it is after `step`, which is `build` or a pass.
     pub(super) fn record(&mut self, step: &'static str, graph: &Graph) {
         if let Some(dump) = &mut self.dump {
-            dump.final_ir = graph.text();
-            match step {
-                "build" => dump.ir = graph.text(),
-                super::LAST_FOLD => dump.folded = graph.text(),
-                _ => {}
-            }
+            dump.step(step, graph, step == super::LAST_FOLD);
         }
     }
 }

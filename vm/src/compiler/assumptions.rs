@@ -44,7 +44,7 @@ pub(crate) fn invalidate_broken(thread: &mut Thread) {
     safepoint::stop_the_world(thread, |world| {
         let broken = std::mem::take(&mut *BROKEN.lock());
         for installed in broken.into_iter().filter(|installed| !installed.is_invalidated.swap(true, Relaxed)) {
-            broker::retire(installed);
+            broker::retire(installed, None);
             stats::add(Count::Invalidations, 1);
         }
         world.threads().for_each(Thread::redirect_invalidated_frames);

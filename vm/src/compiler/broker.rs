@@ -16,7 +16,7 @@ use parking_lot::{Condvar, Mutex};
 use rustc_hash::FxHashMap;
 
 use super::installed::Installed;
-use super::{CompiledCode, Compiler, Request, assumptions, stubs};
+use super::{CompiledCode, Compiler, DeoptPoint, Request, assumptions, stubs};
 use crate::class::{HIERARCHY, Hints, Method};
 use crate::code::Pc;
 use crate::error::fatal;
@@ -192,7 +192,7 @@ fn install(request: Request, code: CompiledCode) {
 }
 
 /// Sends new calls to the interpreter, which profiles for a while before the method is compiled again.
-pub(super) fn retire(installed: &Installed) {
+pub(super) fn retire(installed: &Installed, exit: Option<&DeoptPoint>) {
     let Request { method, osr, .. } = installed.request;
     let mut work = WORK.lock();
     if installed.is_retired.swap(true, Relaxed) {
@@ -200,6 +200,7 @@ pub(super) fn retire(installed: &Installed) {
     }
     work.status.remove(&(method, osr));
     super::log::deoptimised(method);
+    vm().compiler.iter().for_each(|compiler| compiler.retired(method, exit));
     let threshold = Thresholds::of(vm().options.policy).method;
     method.tier.heat.store(threshold / 2, Relaxed);
     method.tier.replacements.fetch_add(1, Relaxed);

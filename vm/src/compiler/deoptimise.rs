@@ -27,7 +27,7 @@ pub(super) unsafe fn resume(thread: &mut Thread, code: &'static Installed, point
     {
         let scope = point.frames[point.frames.len() - 1].scope;
         scope.method.record_trap(scope.pc, trap);
-        broker::retire(code);
+        broker::retire(code, Some(point));
     }
     // SAFETY: by the contract.
     unsafe {

@@ -51,6 +51,9 @@ pub trait Compiler: Send + Sync {
     /// The method's entry has changed, so direct calls must go to the new one.
     fn relink(&self, method: &'static Method);
 
+    /// Code for `method` has been given up: at `exit`, or else because an assumption broke. The world may be stopped.
+    fn retired(&self, method: &'static Method, exit: Option<&DeoptPoint>);
+
     /// Called once as the VM exits, while its classes can still be read.
     fn finish(&self);
 }

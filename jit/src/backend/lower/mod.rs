@@ -37,6 +37,8 @@ const MEMORY: MemFlagsData = MemFlagsData::new().with_notrap();
 pub(super) struct Lowered {
     /// By CLIF source location.
     pub sites: Vec<Site>,
+    /// Each node, after the number of its first site.
+    pub first_sites: Vec<(usize, Value)>,
     /// By the index in a CLIF function's name.
     pub callees: Vec<Callee>,
     /// Holds the references at every safepoint.
@@ -127,6 +129,7 @@ pub(super) fn lower(
         builder: FunctionBuilder::new(function, &mut scratch),
         out: Lowered {
             sites: Vec::new(),
+            first_sites: Vec::new(),
             callees: Vec::new(),
             roots,
             deopt_points: Vec::new(),
@@ -216,6 +219,7 @@ impl Lowering<'_> {
         for (index, &node) in data.nodes.iter().enumerate() {
             let is_caught = data.nodes.get(index + 1).is_some_and(|&next| graph[next].op == Op::Catch);
             self.handler = is_caught.then(|| self.block(data.successors[1]));
+            self.out.first_sites.push((self.out.sites.len(), node));
             self.set_site(Site { pos: Some(graph[node].pos), ..Site::default() });
             if graph[node].op.is_terminator() {
                 self.lower_terminator(node, &data.successors);

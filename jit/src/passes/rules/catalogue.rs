@@ -1,7 +1,7 @@
 //! The rules that `crease passes PASS` lists, and that `--disable PASS:RULE` switches off.
 
 use super::tables;
-use crate::passes::Pass;
+use crate::passes::{Action, Pass};
 
 /// The rules that are written as code, with what each does.
 #[rustfmt::skip]
@@ -54,6 +54,15 @@ const DESCRIBED: &[(&str, &[(&str, &str)])] = &[
 ];
 
 impl Pass {
+    /// Not so for a step of another pass, or of the back end.
+    pub fn has_own_ir(&self) -> bool {
+        !matches!(self.action, Action::Elsewhere)
+    }
+
+    pub fn has_identities(&self) -> bool {
+        tables::BY_PASS.iter().any(|(pass, _)| *pass == self.name)
+    }
+
     /// Each rule's name, with its identity or a description. A name may stand for several identities.
     pub fn rules(&self) -> impl Iterator<Item = (&'static str, &'static str)> + Clone {
         let of_pass = tables::BY_PASS.iter().chain(DESCRIBED).filter(|(pass, _)| *pass == self.name);

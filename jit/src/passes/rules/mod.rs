@@ -6,10 +6,10 @@
 //! an operator or moves a mask or a constant outward.
 
 mod catalogue;
+#[cfg(test)]
+mod proof;
 mod tables;
 mod term;
-#[cfg(test)]
-mod tests;
 
 use std::sync::LazyLock;
 
@@ -54,7 +54,7 @@ impl Rule {
     }
 }
 
-fn apply(pass: &str, rules: &[Rule], walk: &mut Walk, value: Value) -> Option<Rewrite> {
+fn apply(pass: &'static str, rules: &[Rule], walk: &mut Walk, value: Value) -> Option<Rewrite> {
     let (Op::Binary(op), ty) = (walk.graph[value].op, walk.graph[value].ty) else { return None };
     if !ty.is_integer() {
         return None;
@@ -66,6 +66,14 @@ fn apply(pass: &str, rules: &[Rule], walk: &mut Walk, value: Value) -> Option<Re
         }
         let facts = |variable| walk.known.int(walk.graph, found.value(variable));
         if !conditions_hold(&rule.conditions, ty, &facts) {
+            if let Some(unproved) = walk.context.wants_remarks().then(|| unproved_range(rule, ty, &facts)).flatten() {
+                let (graph, operand) = (&*walk.graph, found.value(unproved));
+                let (range, expand) = (facts(unproved), |value| found.operators.contains(&value));
+                let (expression, operand) = (graph.expression(value, &expand), graph.operand(operand, &|_| false));
+                let reason =
+                    || format!("not folded: in {expression}, {operand} may be {} to {}", range.low, range.high);
+                walk.context.missed(pass, rule.name, graph, graph[value].pos, reason);
+            }
             return None;
         }
         let rewrite = match &rule.result {
@@ -76,6 +84,16 @@ fn apply(pass: &str, rules: &[Rule], walk: &mut Walk, value: Value) -> Option<Re
         };
         rewrite.map(|rewrite| rewrite.matching(&found.operators))
     })
+}
+
+/// The variable whose range is all that keeps the rule from applying.
+fn unproved_range(rule: &Rule, ty: Type, facts: &dyn Fn(Variable) -> IntFacts) -> Option<Variable> {
+    let failed = rule.conditions.chunks(1).filter(|condition| !conditions_hold(condition, ty, facts));
+    let bounded = failed.map(|condition| match condition[0].0 {
+        Term::Function(Function::Low | Function::High, variable) => Some(variable),
+        _ => None,
+    });
+    bounded.collect::<Option<Vec<_>>>()?.pop()
 }
 
 fn conditions_hold(conditions: &[Comparison], ty: Type, facts: &dyn Fn(Variable) -> IntFacts) -> bool {
@@ -94,9 +112,8 @@ fn evaluate(term: &Term, ty: Type, facts: &dyn Fn(Variable) -> IntFacts) -> i64 
             let [a, b] = operands.each_ref().map(|operand| evaluate(operand, ty, facts) as u64);
             ty.wrap(ops::binary(*op, ty.kind(), a, b).expect("no rule divides by zero") as i64)
         }
-        Term::Function(function, operand) => {
-            let Term::Variable(variable) = **operand else { unreachable!("a function takes a variable") };
-            let facts = facts(variable);
+        Term::Function(function, variable) => {
+            let facts = facts(*variable);
             match function {
                 Function::Low => facts.low,
                 Function::High => facts.high,

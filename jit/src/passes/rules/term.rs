@@ -11,12 +11,18 @@ pub(super) enum Term {
     /// `W`: 32 or 64.
     Width,
     Binary(BinaryOp, Box<[Term; 2]>),
-    Function(Function, Box<Term>),
+    Function(Function, Variable),
 }
 
 /// A letter, which also says what it matches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Variable(u8);
+
+impl std::fmt::Display for Variable {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}", char::from(self.0))
+    }
+}
 
 impl Variable {
     /// `x`, `y` and `z` match any value, and other letters only constants.
@@ -76,7 +82,8 @@ impl Term {
                 _ => return word.parse().ok().map(Term::Number),
             },
         };
-        Some(Term::Function(function, Box::new(Term::operand(words)?)))
+        let Term::Variable(variable) = Term::operand(words)? else { return None };
+        Some(Term::Function(function, variable))
     }
 
     /// Whether `test` passes each variable whose value the term needs.

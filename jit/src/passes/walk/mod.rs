@@ -17,6 +17,7 @@ use crease_vm::compiler::Trap;
 use super::Context;
 use crate::build::Exit;
 use crate::ir::{Args, Block, Cond, Facts, Graph, Op, Pos, StateId, Type, Value};
+use crate::watch::{RemarkKind, Site};
 pub(super) use knowledge::Knowledge;
 pub(super) use memory::Memory;
 pub(super) use memory::{Writes, loop_writes};
@@ -294,7 +295,8 @@ impl Walk<'_> {
         };
         let stays = self.apply(node, rewrite.change);
         let after = after.unwrap_or_else(|| self.graph.expression(node, &is_new));
-        self.context.remark(pass, rewrite.rule, self.graph.location(self.pos), before, after);
+        let site = Site::Node(node, self.pos);
+        self.context.note(RemarkKind::Done, pass, rewrite.rule, site, || format!("{before} → {after}"));
         Some(stays)
     }
 

@@ -1,0 +1,167 @@
+//! One compilation as plain data, which outlives the VM that made it.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize, Deserialize)]
+pub struct Compilation {
+    pub origin: Origin,
+    /// The compiled method, then each that was inlined.
+    pub methods: Vec<MethodOutline>,
+    /// The compiled method's own code, then each inlined copy.
+    pub scopes: Vec<Inlining>,
+    /// The graph as built, then after each pass, whether or not that was switched on.
+    pub steps: Vec<Step>,
+    /// The step at which the folds are done.
+    pub folded: usize,
+    pub clif: Vec<Line>,
+    pub asm: Vec<Line>,
+    pub remarks: Vec<Remark>,
+    pub profile: Option<Profile>,
+}
+
+/// Why a watched method was compiled.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Origin {
+    /// It grew hot.
+    Hot,
+    /// Only a loop in it grew hot, and the code is entered there.
+    Osr,
+    /// It ran, but was never compiled on its own, so it was compiled at exit from its profile.
+    Warm,
+    /// Nothing ran it, so it was compiled at exit with no profile.
+    Cold,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct MethodOutline {
+    /// `Class.method`.
+    pub name: String,
+    /// With slashes.
+    pub package: String,
+    pub file: String,
+    /// The source lines that it has code on, in order.
+    pub lines: Vec<u16>,
+    pub bytecode: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Inlining {
+    /// An index of [`Compilation::methods`].
+    pub method: usize,
+    pub caller: Option<Position>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Position {
+    /// An index of [`Compilation::scopes`].
+    pub scope: usize,
+    /// In the bytecode.
+    pub offset: Option<u16>,
+    pub line: Option<u16>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Step {
+    /// `build`, or a pass.
+    pub name: String,
+    /// Empty if the graph is as the step before left it.
+    pub lines: Vec<Line>,
+    pub blocks: Vec<BlockOutline>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct BlockOutline {
+    pub name: String,
+    /// The index of its first line.
+    pub start: usize,
+    /// Indices of [`Step::blocks`].
+    pub successors: Vec<usize>,
+    pub is_cold: bool,
+}
+
+/// A line of IR, CLIF or assembly.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Line {
+    pub text: String,
+    pub at: Option<Position>,
+    /// The name of the IR node that it is, or was made for.
+    pub value: Option<String>,
+    pub samples: u32,
+    /// Where an instruction is installed.
+    #[serde(skip)]
+    pub(super) code: std::ops::Range<usize>,
+}
+
+impl Line {
+    pub fn plain(text: String) -> Line {
+        Line { text, ..Line::default() }
+    }
+
+    pub fn at(self, at: Position) -> Line {
+        Line { at: Some(at), ..self }
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Remark {
+    pub kind: RemarkKind,
+    /// A pass, or `vm` for a deoptimisation.
+    pub pass: String,
+    pub rule: String,
+    /// `File.java:line`.
+    pub location: String,
+    pub at: Option<Position>,
+    /// The name of the IR node that was rewritten.
+    pub value: Option<String>,
+    /// The step during which it was made.
+    pub step: usize,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RemarkKind {
+    Done,
+    Missed,
+    Deoptimised,
+}
+
+/// The samples taken since the code was installed, or in the whole run if none fell in it.
+#[derive(Serialize, Deserialize)]
+pub struct Profile {
+    pub samples: u32,
+    /// Those in other compiled methods, most first.
+    pub elsewhere: Vec<(String, u32)>,
+}
+
+impl Compilation {
+    /// The step that holds the graph as it was after step `index`.
+    pub fn graph_after(&self, index: usize) -> &Step {
+        self.steps[..=index].iter().rfind(|step| !step.lines.is_empty()).expect("the first step has a graph")
+    }
+
+    pub fn method_at(&self, at: Position) -> &MethodOutline {
+        &self.methods[self.scopes[at.scope].method]
+    }
+
+    /// A position and the calls that it was inlined through, innermost first.
+    pub fn call_chain(&self, at: Position) -> impl Iterator<Item = Position> {
+        std::iter::successors(Some(at), |at| self.scopes[at.scope].caller)
+    }
+
+    /// `File.java:line`.
+    pub fn location(&self, at: Position) -> String {
+        let file = &self.method_at(at).file;
+        at.line.map_or_else(|| file.clone(), |line| format!("{file}:{line}"))
+    }
+
+    /// The first place in this compilation that is on the line that `location` names.
+    pub(super) fn locate(&self, location: &str) -> Option<Position> {
+        let (file, line) = location.rsplit_once(':')?;
+        let line = line.parse().ok()?;
+        let has_line = |method: &MethodOutline| method.file == file && method.lines.contains(&line);
+        let scope = self.scopes.iter().position(|scope| has_line(&self.methods[scope.method]))?;
+        Some(Position { scope, offset: None, line: Some(line) })
+    }
+}

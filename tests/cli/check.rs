@@ -1,0 +1,47 @@
+//! How `crease check` reports. The files in `tests/check` are what it is for.
+
+use crate::support::Folder;
+
+fn program(comments: &str, main: &str) -> String {
+    format!(
+        "class A {{\n{comments}\nstatic int f(int x) {{ return x * 8; }}\npublic static void main(String[] a) {{ {main} }} }}"
+    )
+}
+
+#[test]
+fn a_failure_shows_its_place_and_the_listing() {
+    let folder = Folder::new();
+    let comments = "/// CHECK-START: A.f(I)I folded\n/// CHECK: x << 3\n/// CHECK-NOT: *";
+    folder.write("A.java", format!("\u{feff}{}", program(comments, "f(1);").replace('\n', "\r\n")));
+    folder.crease("check .").exits(0).prints("1 passed, 0 failed");
+    let failed = folder.crease("check A.java --disable simplify:mul-power").exits(1);
+    failed.prints("A.java:3: failed: no line matches").prints("x * 8").prints("0 passed, 1 failed");
+    folder.write("A.java", program(comments, "f(1); throw new Error(\"wrong\");"));
+    folder.crease("check A.java").exits(1).prints("1 passed").says("wrong");
+}
+
+#[test]
+fn a_mistaken_comment_is_refused() {
+    let folder = Folder::new();
+    let group = |assertion: &str| format!("/// CHECK-START: f ir\n{assertion}");
+    for (comments, message) in [
+        (String::new(), "no `/// CHECK-START:`"),
+        (group(""), "A.java:2: this group has no assertion"),
+        ("/// CHECK: x".to_owned(), "needs a `CHECK-START:`"),
+        ("/// CHECK-START: f shifts".to_owned(), "`(before)` or `(after)`"),
+        ("/// CHECK-START: f shift (after)".to_owned(), "did you mean `shifts`?"),
+        ("/// CHECK-START: f foldde".to_owned(), "did you mean `folded`?"),
+        ("/// CHECK-START: g ir\n/// CHECK: x".to_owned(), "A.java:2: unknown method `g`"),
+        (group("// CHECK: x"), "A.java:3: an assertion starts with three slashes"),
+        (group("/// CHECK-NXT: x"), "did you mean `CHECK-NEXT`?"),
+        (group("/// CHECK-NEXT: x"), "must follow"),
+        (group("/// CHECK:"), "expected something"),
+        (group("/// CHECK: {{(}}"), "not a regular expression"),
+        (group("/// CHECK: {{x"), "not closed"),
+        (group("/// CHECK: <<X>>"), "`X` is not bound"),
+        (group("/// CHECK-NOT: <<X:x>>"), "cannot bind"),
+    ] {
+        folder.write("A.java", program(&comments, "")).crease("check A.java").refuses(2, message);
+    }
+    folder.crease("check B.java").refuses(2, "B.java is not a .java file or a folder");
+}
