@@ -162,6 +162,40 @@ public class VectorLoops {
         return 0;
     }
 
+    static long downward(Data x, Data y, int from, int to, int o) {
+        int sum = 0;
+        for (int k = to - 1; k >= from; k--) sum += x.i[k + o] = y.i[k] + k;
+        return sum;
+    }
+
+    static long hash(Data x, Data y, int from, int to, int o) {
+        int hash = o;
+        for (int k = from; k < to; k++) hash = 31 * hash + (y.b[k + o] & 0xff);
+        return hash;
+    }
+
+    static long pivot(Data x, Data y, int from, int to, int o) {
+        for (int k = from; k < to; k++) x.d[k] -= y.d[o * o] * y.d[k];
+        return 0;
+    }
+
+    static long taps(Data x, Data y, int from, int to, int o) {
+        for (int k = from; k < to; k++) {
+            int sum = 0;
+            for (int tap = 0; tap < 3; tap++) sum += y.i[k + tap] * y.s[tap];
+            x.i[k + o] = sum;
+        }
+        return 0;
+    }
+
+    static long total;
+
+    static long field(Data x, Data y, int from, int to, int o) {
+        mix(total);
+        for (int k = from; k < to; k++) total += y.i[k + o];
+        return total;
+    }
+
     static long strided(Data x, Data y, int from, int to, int o) {
         int step = (o & 3) + 1;
         for (long k = from; k <= to - 1L; k += step) x.i[(int) k] ^= y.i[(int) k + o];
@@ -265,6 +299,11 @@ public class VectorLoops {
         check("search", VectorLoops::search);
         check("copy until", VectorLoops::copyUntil);
         check("falling", VectorLoops::falling);
+        check("downward", VectorLoops::downward);
+        check("hash", VectorLoops::hash);
+        check("pivot", VectorLoops::pivot);
+        check("taps", VectorLoops::taps);
+        check("field", VectorLoops::field);
         check("strided", VectorLoops::strided);
         check("scaled", VectorLoops::scaled);
         nests();

@@ -33,6 +33,12 @@ pub(crate) enum Step {
     Constant(i64),
     /// Each lane's partial result of a reduction with this operator.
     Accumulator(LaneOp),
+    /// An accumulator of sums whose first lane starts as this input.
+    Seeded(usize),
+    /// This to the power of the number of lanes.
+    Power(i32),
+    /// This to the power of the number of later lanes. A program with it takes only whole groups.
+    Powers(i32),
     Counter,
     /// `(stream, displacement)`: the elements at the counter plus a constant, widened to the step's type.
     Load(usize, i32),
@@ -62,7 +68,15 @@ impl Step {
 
     /// Whether it is set up once, before the first group.
     pub fn is_fixed(self) -> bool {
-        matches!(self, Step::Input(_) | Step::Constant(_) | Step::Accumulator(_))
+        matches!(
+            self,
+            Step::Input(_)
+                | Step::Constant(_)
+                | Step::Accumulator(_)
+                | Step::Seeded(_)
+                | Step::Power(_)
+                | Step::Powers(_)
+        )
     }
 }
 

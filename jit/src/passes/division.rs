@@ -7,6 +7,9 @@ use super::walk::{Rewrite, Walk};
 use crate::ir::{Intrinsic, Op, Type, Value};
 
 pub(super) fn fold(walk: &mut Walk, value: Value) -> Option<Rewrite> {
+    if walk.graph[value].op == Op::Binary(BinaryOp::Mul) {
+        return multiply(walk, value);
+    }
     let node = &walk.graph[value];
     let (Op::Binary(op @ (BinaryOp::Div | BinaryOp::Rem)), ty) = (node.op, node.ty) else { return None };
     let dividend = node.args[0];
@@ -21,6 +24,20 @@ pub(super) fn fold(walk: &mut Walk, value: Value) -> Option<Rewrite> {
     } else {
         Rewrite::use_value("quotient", quotient)
     }
+}
+
+/// A shift and an addition take less time than a multiplication.
+fn multiply(walk: &mut Walk, value: Value) -> Option<Rewrite> {
+    let (factor, constant) = (walk.graph[value].args[0], walk.graph[value].args[1]);
+    let constant =
+        walk.graph
+            .as_constant(constant)
+            .filter(|constant| walk.graph[value].ty.is_integer() && (3..1 << 30).contains(constant))? as u32;
+    let (op, power) = [(BinaryOp::Add, constant - 1), (BinaryOp::Sub, constant + 1)]
+        .into_iter()
+        .find(|(_, power)| power.is_power_of_two())?;
+    let shifted = with_constant(walk, BinaryOp::Shl, factor, power.ilog2().into());
+    Rewrite::turn_into("near-power", Op::Binary(op), &[shifted, factor])
 }
 
 fn with_constant(walk: &mut Walk, op: BinaryOp, value: Value, constant: i64) -> Value {

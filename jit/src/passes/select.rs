@@ -7,7 +7,7 @@
 use crease_vm::code::ops::BinaryOp;
 
 use super::{Context, dead_code};
-use crate::ir::{Block, Cond, Graph, Intrinsic, Op, Test, Value};
+use crate::ir::{Block, Cond, Flow, Graph, Intrinsic, Op, Test, Value};
 
 /// A branch whose rarer side has less than this share is predicted well enough.
 const UNPREDICTABLE: f32 = 0.15;
@@ -18,14 +18,15 @@ const ROUNDS: usize = 2;
 
 pub(super) fn run(graph: &mut Graph, context: &mut Context) {
     for _ in 0..ROUNDS {
-        if graph.flow().order.into_iter().filter(|&block| convert(graph, context, block).is_some()).count() == 0 {
+        let flow = graph.flow();
+        if flow.order.iter().filter(|&&block| convert(graph, context, &flow, block).is_some()).count() == 0 {
             return;
         }
         dead_code::run(graph, context);
     }
 }
 
-fn convert(graph: &mut Graph, context: &mut Context, block: Block) -> Option<()> {
+fn convert(graph: &mut Graph, context: &mut Context, flow: &Flow<Block>, block: Block) -> Option<()> {
     let branch = graph[graph.terminator(block)].clone();
     let (Op::Branch(cond), &[yes, no]) = (branch.op, &graph.blocks[block].successors[..]) else { return None };
     let ([on_yes, on_no], [work, more]) =
@@ -44,7 +45,14 @@ fn convert(graph: &mut Graph, context: &mut Context, block: Block) -> Option<()>
         work.is_empty() && more.is_empty() && choices().all(|&pair| extreme(graph, cond, &branch.args, pair).is_some());
     let is_small = work.len() + more.len() + choices().count() <= MAX_NODES
         && choices().all(|pair| graph[pair[0]].ty.is_integer());
-    if !(is_small && (is_even || are_extremes)) {
+    // A count is cheap either way, and may then be vectorised.
+    let is_count = |&[a, b]: &[Value; 2]| {
+        [(a, b), (b, a)]
+            .iter()
+            .any(|&(more, less)| graph[more].op == Op::Binary(BinaryOp::Add) && graph[more].args[0] == less)
+    };
+    let counts = !flow.loops(block).is_empty() && work.len() + more.len() == 1 && choices().all(is_count);
+    if !is_small || !are_extremes && (!(is_even || counts) || feeds_itself(graph, flow, target, &branch.args)) {
         return None;
     }
     context.done("select", "no-jump", graph, branch.pos, || {
@@ -61,6 +69,22 @@ fn convert(graph: &mut Graph, context: &mut Context, block: Block) -> Option<()>
     let args: Vec<Value> = pairs.into_iter().map(choose).collect();
     graph.terminate(block, Op::Jump, &args, &[target], branch.pos);
     Some(())
+}
+
+/// Whether a loop's next test needs what is chosen at `merge`. Without a jump to predict, the turns could not overlap.
+fn feeds_itself(graph: &Graph, flow: &Flow<Block>, merge: Block, tested: &[Value]) -> bool {
+    fn uses(graph: &Graph, value: Value, sources: &[Value], depth: u32) -> bool {
+        sources.contains(&value)
+            || depth > 0 && graph[value].args.iter().take(2).any(|&arg| uses(graph, arg, sources, depth - 1))
+    }
+    let Some(&header) = flow.loops(merge).last() else { return false };
+    let (params, chosen) = (&graph.blocks[header].params, &graph.blocks[merge].params);
+    let latches = flow.predecessors(header).iter().filter(|&&from| flow.loops(from).contains(&header));
+    let mut carried = latches.flat_map(|&latch| params.iter().zip(&graph[graph.terminator(latch)].args));
+    carried.any(|(param, &next)| {
+        (merge == header || uses(graph, next, chosen, 3))
+            && tested.iter().any(|&value| uses(graph, value, &[*param], 6))
+    })
 }
 
 /// The nodes of an arm that only does a little arithmetic and jumps.

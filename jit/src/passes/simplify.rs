@@ -98,6 +98,12 @@ fn comparison(walk: &mut Walk, value: Value, cond: Cond) -> Option<Rewrite> {
     if let Some(outcome) = known {
         return walk.settle("known-outcome", value, outcome != cond.negated);
     }
+    if cond.test == Test::Equal
+        && let Some(rewrite) = divisibility(walk, value)
+    {
+        return Some(rewrite);
+    }
+    let node = &walk.graph[value];
     let retest = |rule, cond, args: &[Value]| Rewrite::turn_into(rule, node.op.with_cond(cond), args);
     let is_zero = |value| walk.graph.as_constant(value) == Some(0);
     let inner = if is_zero(a) { b } else { a };
@@ -128,6 +134,21 @@ fn comparison(walk: &mut Walk, value: Value, cond: Cond) -> Option<Rewrite> {
         _ => None,
     };
     fused.map(|rewrite| rewrite.matching(&[inner]))
+}
+
+/// `x % 8 == 0` needs no sign, and so is `(x & 7) == 0`.
+fn divisibility(walk: &mut Walk, test: Value) -> Option<Rewrite> {
+    let (op, remainder, zero) = (walk.graph[test].op, walk.graph[test].args[0], walk.graph[test].args[1]);
+    let node =
+        Some(&walk.graph[remainder]).filter(|node| node.op == Op::Binary(BinaryOp::Rem) && node.ty.is_integer())?;
+    let divisor = walk
+        .graph
+        .as_constant(node.args[1])
+        .filter(|divisor| divisor.count_ones() == 1 && walk.graph.as_constant(zero) == Some(0))?;
+    let (ty, dividend) = (node.ty, node.args[0]);
+    let mask = walk.graph.constant(ty, divisor.wrapping_sub(1));
+    let low = walk.emit(Op::Binary(BinaryOp::And), ty, &[dividend, mask]);
+    Rewrite::turn_into("divisible", op, &[low, zero]).map(|rewrite| rewrite.matching(&[remainder]))
 }
 
 fn float_constants(walk: &Walk, test: Test, a: Value, b: Value) -> Option<bool> {

@@ -62,6 +62,10 @@ struct Emitter<'a> {
     lanes: usize,
     /// The vector register of each step.
     registers: Vec<u32>,
+    /// Whether it does groups that are not full.
+    is_exact: bool,
+    /// What comes before the code.
+    constants: Vec<u8>,
     /// Where an exit goes.
     found: u64,
 }
@@ -77,12 +81,20 @@ pub(crate) fn assemble(program: &Program, width: Width) -> Result<Kernel, String
         return Err(format!("it walks along {} arrays, limit {}", program.streams.len(), STREAM_REGISTERS.len()));
     }
     let mut asm = Assembler::new(width);
-    let mut emitter = Emitter { program, lanes, registers: assign_registers(program)?, found: asm.label(), asm };
+    let is_exact = width.has_masks() && !program.steps.iter().any(|step| matches!(step.0, Step::Powers(_)));
+    let mut emitter = Emitter {
+        program,
+        lanes,
+        is_exact,
+        constants: Vec::new(),
+        registers: assign_registers(program)?,
+        found: asm.label(),
+        asm,
+    };
     emitter.function();
-    let mut code: Vec<u8> = (0..16u32).flat_map(u32::to_le_bytes).collect();
-    let entry = code.len();
+    let (entry, mut code) = (emitter.constants.len(), emitter.constants);
     code.extend(emitter.asm.finish(entry)?);
-    Ok(Kernel { streams: program.streams.clone(), lanes, has_masks: width.has_masks(), code, entry })
+    Ok(Kernel { streams: program.streams.clone(), lanes, has_masks: is_exact, code, entry })
 }
 
 fn assign_registers(program: &Program) -> Result<Vec<u32>, String> {
@@ -127,7 +139,7 @@ impl Emitter<'_> {
         self.set_up();
         let [whole, again, tail, done] = [(); 4].map(|()| self.asm.label());
         let lanes = self.lanes as i32;
-        if self.asm.width.has_masks() {
+        if self.is_exact {
             self.align(whole);
         }
         self.asm.bind(whole);
@@ -140,7 +152,7 @@ impl Emitter<'_> {
         self.asm.add(Instruction::with2(Code::Cmp_r64_rm64, RSI, RCX));
         self.asm.jump(Code::Jle_rel32_64, again);
         self.asm.bind(tail);
-        if self.asm.width.has_masks() {
+        if self.is_exact {
             self.asm.add(Instruction::with2(Code::Mov_r64_rm64, RCX, RDX));
             self.asm.add(Instruction::with2(Code::Sub_r64_rm64, RCX, RSI));
             self.partial_group(done);
@@ -174,16 +186,28 @@ impl Emitter<'_> {
                 Step::Accumulator(LaneOp::Min) => self.fill(self.registers[id], ty, !sign),
                 Step::Accumulator(LaneOp::Max) => self.fill(self.registers[id], ty, sign),
                 Step::Accumulator(_) => self.fill(self.registers[id], ty, 0),
-                Step::Counter => {
-                    let (code, numbers) = (
-                        self.asm.code(opcodes::load(ty), self.bytes(ty)),
-                        MemoryOperand::with_base_displ(RIP, ORIGIN as i64),
-                    );
-                    self.asm.add(Instruction::with2(code, vector(LANE_NUMBERS, self.bytes(ty)), numbers));
-                }
+                Step::Seeded(index) => self.asm.add(Instruction::with2(
+                    Code::VEX_Vmovd_xmm_rm32,
+                    vector(self.registers[id], 0),
+                    slot(self.program.streams.len() + index),
+                )),
+                Step::Power(base) => self.fill(self.registers[id], ty, base.wrapping_pow(self.lanes as u32).into()),
+                Step::Powers(base) => self
+                    .load_ints(self.registers[id], (0..self.lanes as u32).rev().map(|later| base.wrapping_pow(later))),
+                Step::Counter => self.load_ints(LANE_NUMBERS, 0..self.lanes as i32),
                 _ => {}
             }
         }
+    }
+
+    fn load_ints(&mut self, number: u32, ints: impl Iterator<Item = i32>) {
+        let (bytes, place) = (
+            self.bytes(BasicType::Int),
+            MemoryOperand::with_base_displ(RIP, ORIGIN as i64 + self.constants.len() as i64),
+        );
+        self.constants.extend(ints.flat_map(i32::to_le_bytes));
+        let code = self.asm.code(opcodes::load(BasicType::Int), bytes);
+        self.asm.add(Instruction::with2(code, vector(number, bytes), place));
     }
 
     /// Does the turns before the first stream that is stored to, or else the first, reaches a whole vector.
@@ -244,8 +268,11 @@ impl Emitter<'_> {
     /// Folds each accumulator in half until one lane is left, and puts that in its slot.
     fn totals(&mut self) {
         let steps = self.program.steps.iter().enumerate();
-        let accumulators = steps
-            .filter_map(|(id, &(step, ty))| if let Step::Accumulator(op) = step { Some((id, op, ty)) } else { None });
+        let accumulators = steps.filter_map(|(id, &(step, ty))| match step {
+            Step::Accumulator(op) => Some((id, op, ty)),
+            Step::Seeded(_) => Some((id, LaneOp::Add, ty)),
+            _ => None,
+        });
         for (index, (id, op, ty)) in accumulators.enumerate() {
             let (number, mut bytes) = (self.registers[id], self.bytes(ty));
             while bytes > ty.size() {

@@ -15,7 +15,12 @@ impl Emitter<'_> {
         for (id, &(step, ty)) in self.program.steps.iter().enumerate() {
             let (number, bytes) = (self.registers[id], self.bytes(ty));
             match step {
-                Step::Input(_) | Step::Constant(_) | Step::Accumulator(_) => {}
+                Step::Input(_)
+                | Step::Constant(_)
+                | Step::Accumulator(_)
+                | Step::Seeded(_)
+                | Step::Power(_)
+                | Step::Powers(_) => {}
                 Step::Counter => {
                     self.asm.add(Instruction::with2(Code::VEX_Vmovd_xmm_rm32, vector(number, 0), ESI));
                     self.spread(number, ty);

@@ -25,8 +25,14 @@ pub(super) struct Plan {
     /// Each stream's array, and its index at a counter of 0.
     pub streams: Vec<(Value, Linear)>,
     pub inputs: Vec<Value>,
-    /// For each accumulator, the position of its parameter in the header, and its operator.
-    pub reductions: Vec<(usize, LaneOp)>,
+    /// For each accumulator, the position of its parameter in the header, and the operator that joins its total to
+    /// that. There is none if the parameter is an input.
+    pub reductions: Vec<(usize, Option<LaneOp>)>,
+    /// Loads of one element, which are inputs if no store reaches it.
+    pub fixed_loads: Vec<Value>,
+    /// Stores of a parameter's next value in a field, of which only the last counts.
+    pub last_stores: Vec<(Value, usize)>,
+    pub has_exit: bool,
     /// In order.
     pub accesses: Vec<Access>,
 }
@@ -41,16 +47,25 @@ struct Planner<'a> {
 }
 
 pub(super) fn plan(graph: &Graph, found: &Loop, counted: &Counted, int: BasicType) -> Result<Plan> {
-    if graph.as_constant(counted.step) != Some(1) || graph[counted.counter].ty != Type::Int {
-        return Err("the counter is not an int that rises by 1".into());
+    if !matches!(graph.as_constant(counted.step), Some(1 | -1)) || graph[counted.counter].ty != Type::Int {
+        return Err("the counter is not an int that steps by 1".into());
     }
     if found.spine.len() != found.blocks.len() {
         return Err("the body has a branch".into());
     }
     let mut planner = Planner { graph, counted, int, steps: FxHashMap::default(), plan: Plan::default() };
+    let is_fixed = |values: &[Value]| !values.iter().any(|value| counted.variant.contains(value));
+    let carried = |store: Value| {
+        let (stored, address) = graph[store].args.split_last()?;
+        found.nexts(graph).iter().position(|next| next == stored).filter(|_| is_fixed(address))
+    };
     for &block in &found.spine {
         for &node in graph.blocks[block].nodes.iter().filter(|&&node| counted.outcome(node).is_none()) {
             match graph[node].op {
+                Op::Load(Place::Element(_)) if is_fixed(&graph[node].args) => planner.plan.fixed_loads.push(node),
+                Op::Store(Place::Field(_)) if let Some(position) = carried(node) => {
+                    planner.plan.last_stores.push((node, position))
+                }
                 Op::Load(Place::Element(element)) | Op::Store(Place::Element(element)) => {
                     planner.access(node, element)?
                 }
@@ -66,7 +81,14 @@ pub(super) fn plan(graph: &Graph, found: &Loop, counted: &Counted, int: BasicTyp
             planner.reduce(position, param, next)?;
         }
     }
-    if planner.plan.streams.is_empty() { Err("it walks along no array".into()) } else { Ok(planner.plan) }
+    let plan = planner.plan;
+    let is_ordered = plan.has_exit || plan.reductions.iter().any(|reduction| reduction.1.is_none());
+    match () {
+        () if plan.streams.is_empty() => Err("it walks along no array".into()),
+        () if is_ordered && !counted.is_rising => Err("the counter falls, and the order of the turns matters".into()),
+        () if plan.has_exit && !plan.last_stores.is_empty() => Err("it stores a field, and may end early".into()),
+        () => Ok(plan),
+    }
 }
 
 impl Planner<'_> {
@@ -152,6 +174,7 @@ impl Planner<'_> {
         }
         let mask = self.mask(cond, node)?;
         self.push(Step::Exit(mask), self.type_of(mask));
+        self.plan.has_exit = true;
         Ok(())
     }
 
@@ -200,7 +223,7 @@ impl Planner<'_> {
         let ty = self.lane_type(value)?;
         let step = match self.graph[value].op {
             Op::Const(bits) => self.push(Step::Constant(bits), ty),
-            _ if !self.counted.variant.contains(&value) => {
+            _ if !self.counted.variant.contains(&value) || self.plan.fixed_loads.contains(&value) => {
                 self.plan.inputs.push(value);
                 self.push(Step::Input(self.plan.inputs.len() - 1), ty)
             }
@@ -271,14 +294,36 @@ impl Planner<'_> {
             .ok()
             .filter(|ty| ty.size() >= BasicType::Int.size())
             .ok_or_else(|| self.unsupported(next))?;
+        if let Some((base, term)) = self.polynomial(param, next) {
+            self.plan.inputs.push(param);
+            let sum = self.push(Step::Seeded(self.plan.inputs.len() - 1), ty);
+            let [term, power, powers] =
+                [self.lanes(term)?, self.push(Step::Power(base), ty), self.push(Step::Powers(base), ty)];
+            let [old, new] = [self.binary(LaneOp::Mul, sum, power), self.binary(LaneOp::Mul, term, powers)];
+            let updated = self.binary(LaneOp::Add, old, new);
+            self.push(Step::Update(sum, updated), ty);
+            self.plan.reductions.push((position, None));
+            return Ok(());
+        }
         let accumulator = self.push(Step::Accumulator(LaneOp::Add), ty);
         let mut operator = None;
         let updated = self.chain(next, (param, accumulator), &mut operator)?;
         let operator = operator.unwrap_or(LaneOp::Add);
         self.plan.program.steps[accumulator].0 = Step::Accumulator(operator);
         self.push(Step::Update(accumulator, updated), ty);
-        self.plan.reductions.push((position, operator));
+        self.plan.reductions.push((position, Some(operator)));
         Ok(())
+    }
+
+    /// The base and the term of `next = param * base + term`, as in a hash.
+    fn polynomial(&self, param: Value, next: Value) -> Option<(i32, Value)> {
+        let sum = Some(&self.graph[next]).filter(|sum| sum.op == Op::Binary(BinaryOp::Add) && sum.ty == Type::Int)?;
+        let base = |side: usize| {
+            let product = Some(&self.graph[sum.args[side]])
+                .filter(|product| product.op == Op::Binary(BinaryOp::Mul) && product.args[0] == param)?;
+            Some((self.graph.as_constant(product.args[1])? as i32, sum.args[1 - side]))
+        };
+        base(0).or_else(|| base(1))
     }
 
     /// `value` must come from the parameter by one associative operator, whose other operands do not.

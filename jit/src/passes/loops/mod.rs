@@ -4,6 +4,7 @@ mod carry;
 mod closure;
 mod copy;
 mod counted;
+pub(super) mod flatten;
 mod gate;
 pub(super) mod hoist;
 pub(super) mod jam;

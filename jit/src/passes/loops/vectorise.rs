@@ -4,13 +4,14 @@
 use crease_classfile::BasicType;
 use crease_vm::code::ops::BinaryOp;
 
+use super::copy::Mapping;
 use super::counted::{Counted, Linear};
 use super::gate::Gate;
 use super::lanes::{self, Access, Plan};
 use super::{Loop, split};
 use crate::backend::vector;
 use crate::ir::kernel::{Kernel, LaneOp};
-use crate::ir::{Args, Graph, Intrinsic, Op, Test, Type, Value};
+use crate::ir::{Args, Graph, Intrinsic, Op, Place, Property, Test, Type, Value};
 use crate::passes::Context;
 
 /// A multiple of every number of lanes.
@@ -32,9 +33,8 @@ fn prepare(graph: &Graph, context: &Context, found: &Loop, counted: &Counted) ->
         let kernel = vector::assemble(&plan.program, width)?;
         let is_too_near = |(first, second): (&Access, &Access)| {
             let distance = second.index.constant.wrapping_sub(first.index.constant) as i32;
-            first.array == second.array
-                && first.index.terms == second.index.terms
-                && (1..kernel.lanes as i32).contains(&distance)
+            let is_near = if counted.is_rising { (1..kernel.lanes as i32).contains(&distance) } else { distance != 0 };
+            first.array == second.array && first.index.terms == second.index.terms && is_near
         };
         if conflicts(&plan).any(is_too_near) {
             Err("a turn needs an element that a turn just before it writes".to_owned())
@@ -68,50 +68,108 @@ pub(super) fn try_loop(graph: &mut Graph, context: &mut Context, found: &Loop, c
     context.note_fired("vectorise");
     context.done("vectorise", "kernel", graph, pos, || format!("vectorised in {} lanes", kernel.lanes));
     let (lanes, fewest) = (kernel.lanes as i64, if kernel.has_masks { MIN_MASKED_TURNS } else { kernel.lanes } as i64);
-    let op = Op::Vector(graph.kernels.push(kernel));
+    let (is_exact, op) = (kernel.has_masks, Op::Vector(graph.kernels.push(kernel)));
 
     let mut gate = Gate::open(graph, found);
     let limit = gate.limit(counted, fewest);
     let limit = gate.with_constant(BinaryOp::Add, limit, fewest - 1);
-    conflicts(&plan).for_each(|(first, second)| require_apart(&mut gate, first, second, lanes));
-    let streams = plan.streams.iter().flat_map(|(array, index)| [*array, stream_offset(&mut gate, counted, index)]);
-    let operands: Vec<Value> = streams.chain(plan.inputs.iter().copied()).collect();
+    conflicts(&plan).for_each(|(first, second)| require_apart(&mut gate, counted, first, second, lanes));
+    // The lowest counter, and how many follow it.
+    let start = gate.progress(counted, gate.firsts[counted.position]);
+    let count = gate.binary(BinaryOp::Sub, limit, start);
+    let last = gate.with_constant(BinaryOp::Sub, limit, 1);
+    let lowest = if counted.is_rising { gate.firsts[counted.position] } else { gate.counter(counted, last) };
+    let loaded: Vec<Value> =
+        plan.fixed_loads.iter().map(|&load| load_ahead(&mut gate, &plan, load, lowest, count)).collect();
+    let streams = plan.streams.iter().flat_map(|(array, index)| [*array, stream_offset(&mut gate, lowest, index)]);
+    let streams: Vec<Value> = streams.collect();
     split::in_strips(gate, found, counted, limit, STRIP, |gate, firsts, stop| {
-        let end = gate.emit(op, Type::Int, &[&[firsts[counted.position], stop], &operands[..]].concat());
-        let nexts = results(gate, found, counted, &plan, firsts, end);
-        gate.leave_unless(Test::Equal.holds(), [end, stop], 0.5, gate.original, &nexts);
+        let mut mapping = Mapping::of_params(gate.graph, found.header, firsts);
+        mapping.values.extend(plan.fixed_loads.iter().copied().zip(loaded));
+        let first = firsts[counted.position];
+        let (span, end) = if counted.is_rising {
+            ([first, stop], None)
+        } else {
+            upward(gate, first, stop, if is_exact { 1 } else { lanes })
+        };
+        let ran = gate.emit(op, Type::Int, &[&span[..], &streams, &mapping.all(&plan.inputs)].concat());
+        let nexts = results(gate, found, counted, &plan, firsts, ran, end.unwrap_or(ran));
+        for &(store, position) in &plan.last_stores {
+            mapping.values.insert(found.nexts(gate.graph)[position], nexts[position]);
+            mapping.copy(gate.graph, store, gate.block);
+        }
+        gate.leave_unless(Test::Equal.holds(), [nexts[counted.position], stop], 0.5, gate.original, &nexts);
         nexts
     });
     true
 }
 
+/// A kernel's counter rises. This gives its span for whole groups of a falling loop's turns, and the counter after them.
+fn upward(gate: &mut Gate, first: Value, stop: Value, group: i64) -> ([Value; 2], Option<Value>) {
+    let turns = gate.binary(BinaryOp::Sub, first, stop);
+    let turns = gate.with_constant(BinaryOp::And, turns, -group);
+    let end = gate.binary(BinaryOp::Sub, first, turns);
+    ([end, first].map(|counter| gate.with_constant(BinaryOp::Add, counter, 1)), Some(end))
+}
+
+/// Loads an element before the loop, once it is known that none of the `count` turns from `lowest` on stores it.
+fn load_ahead(gate: &mut Gate, plan: &Plan, load: Value, lowest: Value, count: Value) -> Value {
+    let (op, ty, [array, index]) =
+        (gate.graph[load].op, gate.graph[load].ty, [0, 1].map(|position| gate.graph[load].args[position]));
+    for store in plan.accesses.iter().filter(|access| access.is_store && op == Op::Load(Place::Element(access.element)))
+    {
+        let offset = gate.offset(&store.index);
+        let first = gate.binary(BinaryOp::Add, lowest, offset);
+        let (distance, count) = (gate.binary(BinaryOp::Sub, index, first), gate.convert(count, Type::Int));
+        let distance = gate.emit(Op::Select(Test::Equal.holds()), Type::Int, &[array, store.array, distance, count]);
+        gate.require(Test::Below.fails(), distance, count);
+    }
+    let length = gate.emit(Op::Property(Property::Length), Type::Int, &[array]);
+    gate.require(Test::Below.holds(), index, length);
+    gate.emit(op, ty, &[array, index])
+}
+
 /// The kernel adds it to the counter in 64 bits, so an index must not be in bounds only by wrapping.
-fn stream_offset(gate: &mut Gate, counted: &Counted, index: &Linear) -> Value {
+fn stream_offset(gate: &mut Gate, lowest: Value, index: &Linear) -> Value {
     let offset = gate.offset(index);
-    let [start, long] = [gate.firsts[counted.position], offset].map(|int| gate.convert(int, Type::Long));
+    let [start, long] = [lowest, offset].map(|int| gate.convert(int, Type::Long));
     let (first, zero) = (gate.binary(BinaryOp::Add, start, long), gate.long(0));
     gate.require(Test::Less.fails(), first, zero);
     offset
 }
 
-fn require_apart(gate: &mut Gate, first: &Access, second: &Access, lanes: i64) {
-    let constant = second.index.constant.wrapping_sub(first.index.constant) as i32;
-    if first.index.terms == second.index.terms && !(1..lanes).contains(&constant.into()) {
+/// A falling loop is run upward, so there two accesses may meet only in the same turn.
+fn require_apart(gate: &mut Gate, counted: &Counted, first: &Access, second: &Access, lanes: i64) {
+    let near = if counted.is_rising { lanes - 1 } else { u32::MAX.into() };
+    let constant = second.index.constant.wrapping_sub(first.index.constant) as u32;
+    if first.index.terms == second.index.terms && !(1..=near).contains(&constant.into()) {
         return;
     }
     let (from, to) = (gate.offset(&first.index), gate.offset(&second.index));
     let distance = gate.binary(BinaryOp::Sub, to, from);
-    let (gap, enough) = (gate.with_constant(BinaryOp::Sub, distance, 1), gate.graph.constant(Type::Int, lanes - 1));
+    let (gap, enough) = (gate.with_constant(BinaryOp::Sub, distance, 1), gate.graph.constant(Type::Int, near));
     let gap = gate.emit(Op::Select(Test::Equal.holds()), Type::Int, &[first.array, second.array, gap, enough]);
     gate.require(Test::Below.fails(), gap, enough);
 }
 
-/// The header's arguments once the kernel has ended with the counter at `end`.
-fn results(gate: &mut Gate, found: &Loop, counted: &Counted, plan: &Plan, firsts: &[Value], end: Value) -> Args {
+/// The header's arguments once the kernel call `ran` has brought the counter to `end`.
+fn results(
+    gate: &mut Gate,
+    found: &Loop,
+    counted: &Counted,
+    plan: &Plan,
+    firsts: &[Value],
+    ran: Value,
+    end: Value,
+) -> Args {
     let mut nexts = Args::from(firsts);
     for (slot, &(position, operator)) in plan.reductions.iter().enumerate() {
         let ty = gate.graph[firsts[position]].ty;
-        let total = gate.emit(Op::VectorTotal(slot as u8), ty, &[end]);
+        let total = gate.emit(Op::VectorTotal(slot as u8), ty, &[ran]);
+        let Some(operator) = operator else {
+            nexts[position] = total;
+            continue;
+        };
         let op = match operator {
             LaneOp::And => Op::Binary(BinaryOp::And),
             LaneOp::Or => Op::Binary(BinaryOp::Or),
