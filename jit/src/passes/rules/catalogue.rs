@@ -30,6 +30,7 @@ const DESCRIBED: &[(&str, &[(&str, &str)])] = &[
         ("own-element",      "an element may be stored in the array that it came from"),
         ("final-class",      "a test for a final class is one comparison"),
         ("leaf-class",       "so is a test for a class with no loaded subclass"),
+        ("by-profile",       "a guard that the object is not null, or of the one class seen, decides the test"),
         ("one-probe",        "any other test is one load and one comparison, at any depth"),
         ("not-null",         "a test of an object that is not null skips the null check"),
     ]),
@@ -45,10 +46,14 @@ const DESCRIBED: &[(&str, &[(&str, &str)])] = &[
         ("three-way",        "a test of lcmp, fcmp or dcmp compares the operands"),
         ("new-length",       "a new array's length is the one asked for"),
         ("whole-byte",       "a store that cannot be to a boolean array needs no mask"),
+        ("divisible",        "x % 8 == 0 tests the low bits"),
+        ("known-order",      "ranges decide a min or a max"),
+        ("same-choices",     "a choice between a value and itself goes"),
         ("no-loop",          "a poll goes with its loop"),
     ]),
     ("division", &[
         ("quotient",         "x / c becomes a multiplication and shifts"),
+        ("near-power",       "x * 31 becomes (x << 5) - x"),
         ("remainder",        "x % c becomes x - x / c * c"),
     ]),
 ];
