@@ -47,7 +47,7 @@ pub enum Command {
 #[derive(Parser)]
 #[command(name = "crease", args_override_self = true, next_help_heading = "Crease")]
 pub struct VmOptions {
-    /// The JDK 17 whose class library runs [default: JAVA_HOME, else the owner of `java` on PATH]
+    /// The JDK (17, 21 or 25) whose class library runs [default: JAVA_HOME, else the owner of `java` on PATH]
     #[arg(long, value_name = "DIR")]
     pub jdk: Option<PathBuf>,
     /// Switch off passes, or single rules as PASS:RULE; `crease passes` lists them

@@ -5,9 +5,9 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
+use crease_vm::Release;
 
-const SUPPORTED_VERSION: &str = "17";
-const ADVICE: &str = "install OpenJDK 17 and name it with --jdk or JAVA_HOME";
+const ADVICE: &str = "Crease needs JDK 17, 21 or 25: install one, and name it with --jdk or JAVA_HOME";
 
 pub struct Jdk {
     pub home: PathBuf,
@@ -25,11 +25,7 @@ impl Jdk {
         };
         let jdk = Jdk::at(&home, origin)?;
         let version = jdk.version().unwrap_or("of unknown version");
-        ensure!(
-            version.split(['.', '-', '+']).next() == Some(SUPPORTED_VERSION),
-            "{} (from {origin}) is JDK {version}, and Crease needs JDK {SUPPORTED_VERSION}; {ADVICE}",
-            home.display()
-        );
+        ensure!(jdk.library().is_some(), "{} (from {origin}) is JDK {version}; {ADVICE}", home.display());
         Ok(jdk)
     }
 
@@ -43,6 +39,11 @@ impl Jdk {
     pub fn version(&self) -> Option<&str> {
         let value = self.release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION="))?;
         Some(value.trim().trim_matches('"'))
+    }
+
+    /// `None` if Crease cannot run its class library.
+    pub fn library(&self) -> Option<Release> {
+        Release::numbered(self.version()?.split(['.', '-', '+']).next()?.parse().ok()?)
     }
 
     /// The path of a program in the JDK's `bin`.

@@ -24,7 +24,7 @@ const REFUSED: [(&str, &str); 4] = [
 ];
 
 /// The options that the module system reads from properties. Those that end in a dot are numbered from 0.
-const MODULE_OPTIONS: [(&str, &str); 9] = [
+const MODULE_OPTIONS: [(&str, &str); 11] = [
     ("--module-path", "jdk.module.path"),
     ("--upgrade-module-path", "jdk.module.upgrade.path"),
     ("--limit-modules", "jdk.module.limitmods"),
@@ -34,6 +34,8 @@ const MODULE_OPTIONS: [(&str, &str); 9] = [
     ("--add-opens", "jdk.module.addopens."),
     ("--patch-module", "jdk.module.patch."),
     ("--enable-native-access", "jdk.module.enable.native.access."),
+    ("--illegal-native-access", "jdk.module.illegal.native.access"),
+    ("--sun-misc-unsafe-memory-access", "sun.misc.unsafe.memory.access"),
 ];
 /// What a mistyped option is compared with.
 const SUGGESTED: &str = "-cp -classpath --class-path -jar -version -Xint -Xcomp -Xeager -Xstrict -Xgcstress=N \

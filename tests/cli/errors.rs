@@ -16,9 +16,9 @@ fn no_jdk() {
 fn unsupported_jdk() {
     let folder = Folder::new();
     folder
-        .write("new/release", "IMPLEMENTOR=\"X\"\r\nJAVA_VERSION=\"21.0.2\"\r\n")
+        .write("new/release", "IMPLEMENTOR=\"X\"\r\nJAVA_VERSION=\"22.0.2\"\r\n")
         .write("jre/release", "JAVA_VERSION=\"17\"");
-    folder.crease("bench --jdk new").refuses(1, "is JDK 21.0.2, and Crease needs JDK 17");
+    folder.crease("bench --jdk new").refuses(1, "is JDK 22.0.2; Crease needs JDK 17, 21 or 25");
     folder.crease("--jdk jre bench --engines jit").refuses(1, "has no bin/javac");
 }
 

@@ -24,6 +24,7 @@ pub(crate) fn boot(thread: &mut Thread) -> Result<bool> {
     crate::natives::signals::install(thread);
     // An initialiser that first ran at the end of the stack could fail for good.
     initialise(thread, &["java/lang/StackOverflowError"])?;
+    initialise(thread, jdk::reflection_prerequisites())?;
     if INIT_PHASE_2.call(thread, &[true.into(), false.into()])?.int() != 0 {
         return Ok(false);
     }

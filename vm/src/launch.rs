@@ -10,12 +10,12 @@ use crease_classfile::Image;
 use memmap2::Mmap;
 
 use crate::compiler::{Compiler, broker};
-use crate::heap::Heap;
-use crate::jdk::known::{CHECK_AND_LOAD_MAIN, SHUTDOWN, THROWABLE_MESSAGE};
+use crate::heap::{Heap, Value};
+use crate::jdk::known::{ SHUTDOWN, THROWABLE_MESSAGE};
 use crate::jdk::{self, strings};
-use crate::options::Main;
+
 use crate::thread::{Thread, lifecycle, safepoint};
-use crate::{Error, Launch, Options, Result, VM, Vm, boot, jni, stats, vm};
+use crate::{Launch, Options, Release, Result, VM, Vm, boot, jni, stats, vm};
 
 /// Runs a program, and ends the process with its status. Returns only if the VM cannot start. Without a compiler,
 /// everything is interpreted.
@@ -25,10 +25,11 @@ pub fn run(options: Options, compiler: Option<Box<dyn Compiler>>, launch: Launch
     // SAFETY: an installed JDK's image is replaced, not rewritten, by an upgrade.
     let mapped = File::open(&path).and_then(|file| unsafe { Mmap::map(&file) }).with_context(cannot_read)?;
     let image = Image::new(Box::leak(Box::new(mapped))).with_context(cannot_read)?;
+    let release = Release::of(&image).with_context(cannot_read)?;
     let heap = Heap::new(&options)?;
     crate::class::VERBOSE.store(options.verbose_class, Relaxed);
     crate::heap::history::VERBOSE.store(options.verbose_gc, Relaxed);
-    VM.set(Vm { started: Instant::now(), options, heap, image, compiler })
+    VM.set(Vm { started: Instant::now(), options, heap, image, release, compiler })
         .map_err(|_| anyhow!("a process can start only one VM"))?;
     crate::crash::install();
     jni::load_libjava()?;
@@ -71,17 +72,7 @@ fn main_thread(thread: &mut Thread, launch: &Launch) {
 }
 
 fn call_main(thread: &mut Thread, launch: &Launch) -> Result<()> {
-    // The modes are `LauncherHelper`'s, which reports a missing class or method as `java` does, and exits.
-    let (mode, name) = match &launch.main {
-        Main::Class(name) => (1, name),
-        Main::Jar(path) => (2, path),
-        Main::Module(name) => (3, name),
-    };
-    let name = strings::new(thread, name)?;
-    let mirror = CHECK_AND_LOAD_MAIN.call(thread, &[true.into(), mode.into(), name.into()])?.reference();
-    let class = mirror.expect("the helper exits unless it has a class").get(thread).mirrored_class();
-    let main = class.find_method("main", "([Ljava/lang/String;)V").filter(|main| main.is_static());
-    let main = main.ok_or_else(|| thread.throw(Error::NoSuchMethod, "main"))?;
+    let (class, main) = jdk::find_main(thread, &launch.main)?;
 
     let args = thread.new_array(jdk::core().string.array_class(thread), launch.args.len() as i32)?;
     for (position, arg) in (0..).zip(&launch.args) {
@@ -89,7 +80,9 @@ fn call_main(thread: &mut Thread, launch: &Launch) -> Result<()> {
         args.get(thread).set_element(position, Some(arg.get(thread)));
     }
     class.initialise(thread)?;
-    thread.call(main, &[args.into()]).map(drop)
+    let receiver = (!main.is_static()).then(|| thread.construct(class, "()V", &[])).transpose()?;
+    let args: Vec<_> = receiver.into_iter().chain([args]).take(main.parameters().len()).map(Value::from).collect();
+    thread.call(main, &args).map(drop)
 }
 
 /// Ends the process at once. The shutdown hooks have run, if they are to.

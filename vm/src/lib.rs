@@ -30,7 +30,7 @@ use crease_classfile::Image;
 use error::{Error, Result, Thrown};
 pub use heap::Root;
 pub use interpreter::{Profile, TypeProfile};
-pub use jdk::{Core, core};
+pub use jdk::{Core, Release, core};
 pub use launch::run;
 pub use options::{AssertionScope, AssertionSwitch, CompileCommand, CompilePolicy, Directive, Launch, Main, Options};
 
@@ -41,6 +41,7 @@ struct Vm {
     heap: heap::Heap,
     /// The JDK's `lib/modules`.
     image: Image<'static>,
+    release: Release,
     compiler: Option<Box<dyn compiler::Compiler>>,
 }
 

@@ -31,7 +31,7 @@ pub(super) fn fold(walk: &mut Walk, value: Value) -> Option<Rewrite> {
         },
         ("java/lang/Float", "floatToRawIntBits" | "intBitsToFloat") => pure(Intrinsic::Reinterpret),
         ("java/lang/Double", "doubleToRawLongBits" | "longBitsToDouble") => pure(Intrinsic::Reinterpret),
-        ("java/lang/Thread", "currentThread") => Op::CurrentThread,
+        ("java/lang/Thread", "currentThread" | "currentCarrierThread") => Op::CurrentThread,
         // Inlining its empty body would let the object die early.
         ("java/lang/ref/Reference", "reachabilityFence") => Op::Blackhole,
         ("jdk/internal/misc/Unsafe", _) => return unsafe_operation(walk, value, method),

@@ -78,7 +78,7 @@ fn parse(definition: &Definition<'_>) -> Result<&'static ClassFile<'static>, Fai
     let file = ClassFile::parse(definition.bytes, definition.name.unwrap_or("an unnamed class"))?;
     let (name, version) = (file.name(), file.version.major);
     if !definition.trusted {
-        let newest = jdk::newest_class_version();
+        let newest = jdk::release().class_version();
         if version > newest {
             let fault = format!("class {name} has version {version}, and this JDK's library goes up to {newest}");
             return Err(Failure::Error(Error::UnsupportedClassVersion, fault));

@@ -4,6 +4,10 @@
 use std::ptr;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use crease_classfile::AccessFlags;
+use crease_classfile::attributes::InnerClass;
+
+use crate::jdk;
 use super::{Class, Shape, all_classes, module};
 use crate::heap::object::{CLASS_OFFSET, MIRRORED_CLASS_OFFSET};
 use crate::heap::{Handle, Obj, permanent};
@@ -36,10 +40,25 @@ pub(super) fn complete(thread: &Thread, class: &Class) {
     if let Some(component) = class.component() {
         CLASS_COMPONENT_TYPE.set(class.mirror_object(), Some(component.mirror_object()));
     }
+    jdk::describe_in_mirror(class);
     module::assign(thread, class);
 }
 
 impl Class {
+    /// What `InnerClasses` says of the class itself; `None` for a top-level class.
+    pub(crate) fn own_entry(&self) -> Option<InnerClass<'static>> {
+        let file = self.file?;
+        file.inner_classes().ok()?.into_iter().find(|entry| file.pool.class_name(entry.inner_class) == Ok(file.name()))
+    }
+
+    /// A nested class has its flags from the source in `InnerClasses`, and an array is as visible as its elements.
+    pub(crate) fn modifiers(&self) -> AccessFlags {
+        let visibility = AccessFlags::PUBLIC | AccessFlags::PROTECTED | AccessFlags::PRIVATE;
+        match self.component() {
+            Some(component) => component.modifiers() & visibility | AccessFlags::ABSTRACT | AccessFlags::FINAL,
+            None => self.own_entry().map_or(self.flags, |entry| entry.flags) - AccessFlags::SUPER,
+        }
+    }
     /// The address of the class's `java.lang.Class`, which never moves.
     pub fn mirror_address(&self) -> u32 {
         self.mirror

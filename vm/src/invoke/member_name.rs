@@ -16,6 +16,7 @@ const IS_CONSTRUCTOR: u32 = 1 << 17;
 const IS_FIELD: u32 = 1 << 18;
 const CALLER_SENSITIVE: u32 = 1 << 20;
 const TRUSTED_FINAL: u32 = 1 << 21;
+const HIDDEN: u32 = 1 << 22;
 const KIND_SHIFT: u32 = 24;
 const KIND_MASK: u32 = 0xf;
 
@@ -51,11 +52,20 @@ fn set_method(member: Obj<'_>, named: &'static Class, method: &'static Method, d
         // The JDK expects a class to have what it inherits from an interface as a virtual method of its own.
         Dispatch::Interface(_) => (ReferenceKind::InvokeVirtual, named),
     };
-    let sort = if method.is_constructor() { IS_CONSTRUCTOR } else { IS_METHOD };
-    let sensitive = if method.hints().contains(Hints::CALLER_SENSITIVE) { CALLER_SENSITIVE } else { 0 };
-    MEMBER_FLAGS.set(member, u32::from(method.flags().bits()) | sort | sensitive | (kind as u32) << KIND_SHIFT);
+    MEMBER_FLAGS.set(member, method_flags(method) | (kind as u32) << KIND_SHIFT);
     MEMBER_CLASS.set(member, Some(class.mirror_object()));
     MEMBER_TARGET.set(member, method.address());
+}
+
+fn method_flags(method: &Method) -> u32 {
+    let sort = if method.is_constructor() { IS_CONSTRUCTOR } else { IS_METHOD };
+    let sensitive = if method.hints().contains(Hints::CALLER_SENSITIVE) { CALLER_SENSITIVE } else { 0 };
+    u32::from(method.flags().bits()) | sort | sensitive
+}
+
+/// The flags by which `StackWalker` knows a frame of `method`.
+pub(crate) fn frame_flags(method: &Method) -> u32 {
+    method_flags(method) | if method.hints().contains(Hints::HIDDEN) { HIDDEN } else { 0 }
 }
 
 /// Makes `member` stand for reading `field`, or for writing it.

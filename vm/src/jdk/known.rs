@@ -20,7 +20,10 @@ known! {
     CLASS_DATA: Reference = "java/lang/Class" "classData";
     CLASS_LOADER: Reference = "java/lang/Class" "classLoader";
     CLASS_MODULE: Reference = "java/lang/Class" "module";
-    CLASS_PROTECTION_DOMAIN: Reference = "java/lang/Class" "<protection domain>";
+    CLASS_IS_PRIMITIVE: u8 = "java/lang/Class" "primitive";
+    CLASS_OWN_MODIFIERS: u16 = "java/lang/Class" "modifiers";
+    /// Injected, until JDK 25 declares it.
+    CLASS_PROTECTION_DOMAIN: Reference = "java/lang/Class" "protectionDomain";
     LOADER_LOCK_MAP: Reference = "java/lang/ClassLoader" "parallelLockMap";
     LOADER_NAME_AND_ID: Reference = "java/lang/ClassLoader" "nameAndId";
     LOADER_RECORD: u64 = "java/lang/ClassLoader" "<record>";
@@ -34,10 +37,7 @@ known! {
     STRING_VALUE: Reference = "java/lang/String" "value";
     /// The JDK takes a thread to be alive while this is not 0.
     THREAD_CONTROL: u64 = "java/lang/Thread" "eetop";
-    THREAD_DAEMON: u8 = "java/lang/Thread" "daemon";
     THREAD_INTERRUPTED: u8 = "java/lang/Thread" "interrupted";
-    THREAD_PRIORITY: i32 = "java/lang/Thread" "priority";
-    THREAD_STATUS: i32 = "java/lang/Thread" "threadStatus";
     THROWABLE_CAUSE: Reference = "java/lang/Throwable" "cause";
     THROWABLE_MESSAGE: Reference = "java/lang/Throwable" "detailMessage";
     UNSAFE_ADDRESS_SIZE: i32 = "jdk/internal/misc/UnsafeConstants" "ADDRESS_SIZE0";
@@ -46,7 +46,6 @@ known! {
 }
 
 known! {
-    CHECK_AND_LOAD_MAIN = "sun/launcher/LauncherHelper" "checkAndLoadMain" "(ZILjava/lang/String;)Ljava/lang/Class;";
     DISPATCH_UNCAUGHT = "java/lang/Thread" "dispatchUncaughtException" "(Ljava/lang/Throwable;)V";
     FINALIZER_REGISTER = "java/lang/ref/Finalizer" "register" "(Ljava/lang/Object;)V";
     INIT_CAUSE = "java/lang/Throwable" "initCause" "(Ljava/lang/Throwable;)Ljava/lang/Throwable;";

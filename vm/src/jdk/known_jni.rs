@@ -1,12 +1,16 @@
 //! The members of the class library that JNI uses.
 
 use super::known::known;
-use super::{KnownClass, KnownField, KnownMethod, Reference};
+use super::{KnownClass, KnownField, KnownMethod, Reference, Release, release, strings};
+use crate::Result;
+use crate::class::Method;
+use crate::heap::{Handle, Value};
+use crate::thread::Thread;
 
 pub(crate) const NATIVE_LIBRARIES: &str = "jdk/internal/loader/NativeLibraries";
 
 pub(crate) static DIRECT_BUFFER: KnownClass = KnownClass::new("sun/nio/ch/DirectBuffer");
-pub(crate) static DIRECT_BYTE_BUFFER: KnownClass = KnownClass::new("java/nio/DirectByteBuffer");
+static DIRECT_BYTE_BUFFER: KnownClass = KnownClass::new("java/nio/DirectByteBuffer");
 
 known! {
     BUFFER_ADDRESS: i64 = "java/nio/Buffer" "address";
@@ -16,8 +20,33 @@ known! {
 
 known! {
     FIND_NATIVE = "java/lang/ClassLoader" "findNative" "(Ljava/lang/ClassLoader;Ljava/lang/String;)J";
+    FIND_NATIVE_FOR = "java/lang/ClassLoader" "findNative"
+        "(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;)J";
     LIBRARY_LOADING_CLASS = "jdk/internal/loader/NativeLibraries" "getFromClass" "()Ljava/lang/Class;";
     PRINT_STACK_TRACE = "java/lang/Throwable" "printStackTrace" "()V";
     SYSTEM_CLASS_LOADER = "java/lang/ClassLoader" "getSystemClassLoader" "()Ljava/lang/ClassLoader;";
-    THREAD_GROUP_ADD = "java/lang/ThreadGroup" "add" "(Ljava/lang/Thread;)V";
+}
+
+/// The versions of JNI that the JDK's `jni.h` defines, oldest first.
+pub(crate) fn versions() -> &'static [i32] {
+    const ALL: &[i32] = &[0x1_0001, 0x1_0002, 0x1_0004, 0x1_0006, 0x1_0008, 9 << 16, 10 << 16, 19 << 16, 20 << 16, 21 << 16, 24 << 16];
+    &ALL[..ALL.partition_point(|version| version >> 16 <= release().number().into())]
+}
+
+/// Searches the libraries of the loader of `method` for a symbol. The result is an address, or 0.
+pub(crate) fn find_native(thread: &mut Thread, method: &Method, symbol: &str) -> Result<Value> {
+    let (loader, symbol) = (method.class().loader().object().into(), strings::new(thread, symbol)?.into());
+    if release() < Release::Java25 {
+        return FIND_NATIVE.call(thread, &[loader, symbol]);
+    }
+    FIND_NATIVE_FOR.call(thread, &[loader, method.class().mirror().into(), symbol, strings::symbol(method.name()).into()])
+}
+
+/// A `ByteBuffer` over memory that it does not own.
+pub(crate) fn new_direct_buffer(thread: &mut Thread, address: i64, capacity: i32) -> Result<Handle> {
+    let class = DIRECT_BYTE_BUFFER.load(thread)?;
+    match release() {
+        Release::Java17 => thread.construct(class, "(JI)V", &[address.into(), capacity.into()]),
+        _ => thread.construct(class, "(JJ)V", &[address.into(), i64::from(capacity).into()]),
+    }
 }

@@ -1,7 +1,10 @@
 //! The classes and members of the class library that the natives use.
 
 use super::known::known;
-use super::{KnownClass, KnownField, KnownMethod, Reference};
+use std::time::Duration;
+
+use super::{KnownClass, KnownField, KnownMethod, Reference, Release, release};
+use crate::heap::Obj;
 use crate::class::{Class, Hints, Method};
 
 pub(crate) static ACCESS_CONTEXT: KnownClass = KnownClass::new("java/security/AccessControlContext");
@@ -18,7 +21,6 @@ pub(crate) static PROTECTION_DOMAIN: KnownClass = KnownClass::new("java/security
 pub(crate) const NEW_ACCESS_CONTEXT: &str = "([Ljava/security/ProtectionDomain;Z)V";
 pub(crate) const NEW_CONSTRUCTOR: &str =
     "(Ljava/lang/Class;[Ljava/lang/Class;[Ljava/lang/Class;IILjava/lang/String;[B[B)V";
-pub(crate) const NEW_DIRECT_BUFFER: &str = "(JI)V";
 pub(crate) const NEW_FIELD: &str = "(Ljava/lang/Class;Ljava/lang/String;Ljava/lang/Class;IZILjava/lang/String;[B)V";
 pub(crate) const NEW_METHOD: &str = "(Ljava/lang/Class;Ljava/lang/String;[Ljava/lang/Class;Ljava/lang/Class;\
     [Ljava/lang/Class;IILjava/lang/String;[B[B[B)V";
@@ -57,8 +59,6 @@ known! {
     ELEMENT_MODULE_VERSION: Reference = "java/lang/StackTraceElement" "moduleVersion";
     FIELD_CLASS: Reference = "java/lang/reflect/Field" "clazz";
     FIELD_SLOT: i32 = "java/lang/reflect/Field" "slot";
-    FRAME_INFO_MEMBER_NAME: Reference = "java/lang/StackFrameInfo" "memberName";
-    FRAME_INFO_OFFSET: i32 = "java/lang/StackFrameInfo" "bci";
     GROUP_PARENT: Reference = "java/lang/ThreadGroup" "parent";
     LOADER_NAME: Reference = "java/lang/ClassLoader" "name";
     METHOD_CLASS: Reference = "java/lang/reflect/Method" "clazz";
@@ -68,9 +68,7 @@ known! {
     MODULE_NAME: Reference = "java/lang/Module" "name";
     MODULE_RECORD: u64 = "java/lang/Module" "<record>";
 
-    THREAD_GROUP: Reference = "java/lang/Thread" "group";
     THREAD_INHERITED_CONTEXT: Reference = "java/lang/Thread" "inheritedAccessControlContext";
-    THREAD_STACK_SIZE: i64 = "java/lang/Thread" "stackSize";
     THROWABLE_BACKTRACE: Reference = "java/lang/Throwable" "backtrace";
     THROWABLE_DEPTH: i32 = "java/lang/Throwable" "depth";
 }
@@ -107,4 +105,14 @@ pub(crate) fn walks_stacks(class: &'static Class) -> bool {
 /// Whether the method is the heart of `doPrivileged`. Its second and third arguments are the context and the caller.
 pub(crate) fn runs_privileged(method: &Method) -> bool {
     method.name() == "executePrivileged" && is(method.class(), "java/security/AccessController")
+}
+
+/// The backtrace that `StackTraceElement` wants described. JDK 17 passes the throwable that holds it.
+pub(crate) fn backtrace_in(argument: Obj<'_>) -> Option<Obj<'_>> {
+    if release() == Release::Java17 { THROWABLE_BACKTRACE.get(argument) } else { Some(argument) }
+}
+
+/// What the argument of `Thread`'s native sleep means.
+pub(crate) fn sleep_time(amount: u64) -> Duration {
+    if release() == Release::Java17 { Duration::from_millis(amount) } else { Duration::from_nanos(amount) }
 }

@@ -1,19 +1,27 @@
 //! What the VM knows of the JDK's class library. Whatever differs between JDK versions belongs here.
 
+pub(crate) mod frames;
 pub(crate) mod known;
 pub(crate) mod known_invoke;
 pub(crate) mod known_jni;
 pub(crate) mod known_management;
 pub(crate) mod known_natives;
+mod main_method;
 mod members;
+mod release;
 pub(crate) mod strings;
+pub(crate) mod threads;
 
 use std::sync::OnceLock;
 
 use crease_classfile::attributes::Retention;
+pub(crate) use main_method::find_main;
 pub(crate) use members::{KnownClass, KnownField, KnownMethod, Reference};
+pub use release::Release;
+pub(crate) use release::release;
 
-use crate::class::{Class, Field, Hints, Loader, Method, Shape, Strength};
+use self::known::{CLASS_IS_PRIMITIVE, CLASS_OWN_MODIFIERS};
+use crate::class::{all_classes, Class, Field, Hints, Loader, Method, Shape, Strength};
 
 use crate::Result;
 use crate::thread::Thread;
@@ -45,13 +53,28 @@ pub(crate) fn load_core(thread: &mut Thread) -> Result<()> {
     Class::create_primitives(thread);
     let object_array = object.array_class(thread);
     CORE.get_or_init(|| Core { object, class, string, throwable, thread: java_thread, cloneable, object_array });
+    all_classes().iter().for_each(|early| describe_in_mirror(early));
     Ok(())
 }
 
-/// The major version of the library's own class files. A newer class would need a newer library.
-pub(crate) fn newest_class_version() -> u16 {
-    core().object.file().expect("it is not an array").version.major
+/// From JDK 25 on, a mirror answers some questions from its own fields.
+pub(crate) fn describe_in_mirror(class: &Class) {
+    if release() >= Release::Java25 && CORE.get().is_some() {
+        CLASS_OWN_MODIFIERS.set(class.mirror_object(), class.modifiers().bits());
+        CLASS_IS_PRIMITIVE.set(class.mirror_object(), class.is_primitive().into());
+    }
 }
+
+/// The classes to initialise before the module system starts. Reflection chooses the slow way to call a method, and
+/// keeps to it, unless method handles are ready by then.
+pub(crate) fn reflection_prerequisites() -> &'static [&'static str] {
+    match release() {
+        Release::Java17 => &[],
+        _ => &[known_invoke::METHOD_HANDLE, "java/lang/invoke/MemberName", known_invoke::METHOD_HANDLE_NATIVES],
+    }
+}
+
+
 
 /// The superclass and the interfaces of every array.
 pub(crate) fn array_supertypes() -> (&'static Class, [&'static Class; 2]) {
@@ -76,9 +99,12 @@ pub(crate) fn special_layout(class: &str) -> SpecialLayout {
     const OBJECT: &str = "Ljava/lang/Object;";
     let reference = |strength| Some(Shape::Reference(strength));
     let (shape, injected): (_, &[_]) = match class {
+        "java/lang/Class" if release() >= Release::Java25 => (Some(Shape::Mirror), &[]),
         "java/lang/Class" => {
-            (Some(Shape::Mirror), &[("<protection domain>", OBJECT), ("<signers>", OBJECT), ("<modifiers>", "I")])
+            (Some(Shape::Mirror), &[("protectionDomain", OBJECT), ("<signers>", OBJECT), ("<modifiers>", "I")])
         }
+        "java/lang/Thread" => (None, &[("<scoped value cache>", OBJECT)]),
+        "java/lang/invoke/ResolvedMethodName" => (None, &[("<target>", "I")]),
         "java/lang/ClassLoader" | "java/lang/Module" => (None, &[("<record>", "J")]),
         "java/lang/invoke/MemberName" => (None, &[("<target>", "I"), ("<index>", "I")]),
         "java/lang/ref/SoftReference" => (reference(Strength::Soft), &[]),

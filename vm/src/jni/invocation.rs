@@ -9,12 +9,13 @@ use super::references::Object;
 use super::strings::Text;
 use super::table::addresses;
 use super::{FAILED, OK, objects};
+use crate::jdk::known_jni;
 use crate::thread::{Thread, lifecycle};
 
 const DETACHED: i32 = -2;
 const BAD_VERSION: i32 = -3;
 const VERSION_1_1: i32 = 0x1_0001;
-const VERSION_10: i32 = 0xa_0000;
+
 
 /// A `JavaVM`: the address of `JNIInvokeInterface_`.
 type JavaVm = usize;
@@ -29,11 +30,11 @@ static JAVA_VM: LazyLock<JavaVm> = LazyLock::new(|| {
 });
 
 pub(crate) fn is_supported_version(version: i32) -> bool {
-    matches!(version, VERSION_1_1 | 0x1_0002 | 0x1_0004 | 0x1_0006 | 0x1_0008 | 0x9_0000 | VERSION_10)
+    known_jni::versions().contains(&version)
 }
 
 pub(super) extern "C" fn version(_: Caller) -> i32 {
-    VERSION_10
+    *known_jni::versions().last().expect("every JDK has JNI")
 }
 
 pub(super) extern "C" fn java_vm(_: Caller, vm: Out<'_, &JavaVm>) -> i32 {

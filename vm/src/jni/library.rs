@@ -7,8 +7,7 @@ use libloading::Library;
 
 use crate::class::Method;
 use crate::heap::Value;
-use crate::jdk::known_jni::FIND_NATIVE;
-use crate::jdk::strings;
+use crate::jdk::known_jni::find_native;
 use crate::thread::Thread;
 use crate::{Error, Result, vm};
 
@@ -32,10 +31,7 @@ pub(crate) fn find(thread: &mut Thread, method: &'static Method) -> Result<usize
         return Ok(address);
     }
     for name in &names {
-        let found = thread.scope(|thread| {
-            let name = strings::new(thread, name)?;
-            FIND_NATIVE.call(thread, &[class.loader().object().into(), name.into()])
-        })?;
+        let found = thread.scope(|thread| find_native(thread, method, name))?;
         if let Value::Long(address @ 1..) = found {
             return Ok(address as usize);
         }

@@ -4,8 +4,8 @@
 use super::env::Caller;
 use super::references::Object;
 use super::status;
-use crate::heap::{Handle, Root, Value};
-use crate::jdk::known_jni::{BUFFER_ADDRESS, BUFFER_CAPACITY, DIRECT_BUFFER, DIRECT_BYTE_BUFFER};
+use crate::heap::{Handle, Root};
+use crate::jdk::known_jni::{self,BUFFER_ADDRESS, BUFFER_CAPACITY, DIRECT_BUFFER};
 use crate::thread::{Thread, monitor};
 use crate::{Error, Result};
 
@@ -31,6 +31,10 @@ pub(super) extern "C" fn is_instance_of(caller: Caller, object: Object, class: O
     caller.run(|thread| {
         class.class(thread).map(|class| object.get(thread).is_none_or(|object| object.is_instance_of(class)))
     })
+}
+
+pub(super) extern "C" fn is_virtual_thread(caller: Caller, object: Object) -> bool {
+    caller.run(|thread| Ok(object.get(thread).is_some_and(crate::jdk::threads::is_virtual)))
 }
 
 pub(super) extern "C" fn monitor_enter(caller: Caller, object: Object) -> i32 {
@@ -71,8 +75,7 @@ pub(super) extern "C" fn new_direct_buffer(caller: Caller, address: i64, capacit
                 thread.throw(Error::IllegalArgument, format_args!("a buffer cannot have a capacity of {capacity}"))
             );
         };
-        let class = DIRECT_BYTE_BUFFER.load(thread)?;
-        thread.construct(class, "(JI)V", &[Value::Long(address), Value::Int(capacity)])
+        known_jni::new_direct_buffer(thread, address, capacity)
     })
 }
 

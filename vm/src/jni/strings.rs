@@ -73,7 +73,11 @@ pub(super) extern "C" fn length(caller: Caller, string: Object) -> i32 {
 }
 
 pub(super) extern "C" fn utf_length(caller: Caller, string: Object) -> i32 {
-    caller.run(|thread| Ok(i32::try_from(mutf8::encode(units(thread, string)?).len()).unwrap_or(i32::MAX)))
+    i32::try_from(long_utf_length(caller, string)).unwrap_or(i32::MAX)
+}
+
+pub(super) extern "C" fn long_utf_length(caller: Caller, string: Object) -> i64 {
+    caller.run(|thread| Ok(mutf8::encode(units(thread, string)?).len() as i64))
 }
 
 pub(super) extern "C" fn chars(caller: Caller, string: Object, is_copy: IsCopy<'_>) -> *mut c_void {

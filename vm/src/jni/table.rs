@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::{arrays, classes, exceptions, invocation, members, objects, references, strings};
 
 const RESERVED: usize = 4;
-const LENGTH: usize = 234;
+const LENGTH: usize = 236;
 const PRIMITIVE_TYPES: usize = 8;
 /// Those, and `Object`.
 const FIELD_TYPES: usize = PRIMITIVE_TYPES + 1;
@@ -116,7 +116,7 @@ pub(super) static FUNCTIONS: LazyLock<Vec<usize>> = LazyLock::new(|| {
         objects::direct_buffer_address,
         objects::direct_buffer_capacity,
         references::reference_type,
-        classes::module,
+        classes::module, objects::is_virtual_thread, strings::long_utf_length,
     ]);
     assert_eq!(table.len(), LENGTH);
     table

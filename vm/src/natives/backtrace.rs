@@ -15,8 +15,7 @@ use crate::heap::{Handle, Obj, permanent};
 use crate::jdk::known_natives::{
     ELEMENT, ELEMENT_CLASS, ELEMENT_CLASS_NAME, ELEMENT_FILE_NAME, ELEMENT_LINE, ELEMENT_LOADER_NAME,
     ELEMENT_METHOD_NAME, ELEMENT_MODULE_NAME, ELEMENT_MODULE_VERSION, LOADER_NAME, THROWABLE_BACKTRACE,
-    THROWABLE_DEPTH,
-};
+    THROWABLE_DEPTH, backtrace_in};
 use crate::jdk::strings;
 use crate::thread::Thread;
 use crate::thread::walk::JavaFrame;
@@ -32,7 +31,7 @@ const NATIVE_LINE: i32 = -2;
 
 exports! {
     JVM_FillInStackTrace(throwable) = fill_in;
-    JVM_InitStackTraceElementArray(elements, throwable) = describe_backtrace;
+    JVM_InitStackTraceElementArray(elements, source) = describe_backtrace;
     JVM_GetExtendedNPEMessage(throwable) = extended_message;
 }
 
@@ -93,8 +92,9 @@ fn fill_in(thread: &mut Thread, throwable: Handle) -> Handle {
     throwable
 }
 
-fn describe_backtrace(thread: &mut Thread, elements: Handle, throwable: Handle) {
-    let frames: Vec<_> = packed_frames(throwable.get(thread)).iter().map(unpack).collect();
+fn describe_backtrace(thread: &mut Thread, elements: Handle, source: Option<Handle>) {
+    let backtrace = source.and_then(|source| backtrace_in(source.get(thread)));
+    let frames: Vec<_> = backtrace.into_iter().flat_map(Obj::elements).map(unpack).collect();
     for (frame, position) in frames.iter().zip(0..elements.get(thread).length()) {
         thread.scope(|thread| {
             let element = thread.handle(elements.get(thread).element(position).expect("the JDK fills the array"));

@@ -200,14 +200,15 @@ macro_rules! exports {
 pub(super) use exports;
 
 /// Defines `bound`, which finds a native by the names of its class and method. An entry is
-/// `"method"([ignored] a, b) = function;`, where the receiver is the first argument.
+/// `"method"([ignored] a, b) = function;`, where the receiver is the first argument. Any further arguments are
+/// ignored.
 macro_rules! bindings {
     ($($class:literal { $($method:literal($([$ignored:ident])? $($argument:ident),*) = $function:expr;)* })*) => {
         pub(in $crate::natives) fn bound(class: &str, method: &str) -> Option<$crate::natives::Binding> {
             use $crate::natives::{Binding, convert};
             match (class, method) {
                 $($(($class, $method) => Some(Binding::Typed(|thread, _method, args| {
-                    let &[$($ignored,)? $($argument),*] = args else { unreachable!("wrong arguments for {}", $method) };
+                    let &[$($ignored,)? $($argument),*] = args.first_chunk().expect(concat!("arguments for ", $method));
                     let _position = 0 $(+ { _ = $ignored; 1 })?;
                     $(
                         // SAFETY: by the contract of a `TypedNative`; a conversion that does not throw cannot collect.

@@ -20,6 +20,17 @@ extern "C" fn JVM_IsUseContainerSupport() -> bool {
     false
 }
 
+#[unsafe(no_mangle)]
+extern "C" fn JVM_IsContainerized() -> bool {
+    false
+}
+
+/// Whether the JDK's libraries are part of the executable.
+#[unsafe(no_mangle)]
+extern "C" fn JVM_IsStaticallyLinked() -> bool {
+    false
+}
+
 /// Whether a `long` can be compared and swapped.
 #[unsafe(no_mangle)]
 extern "C" fn JVM_SupportsCX8() -> bool {

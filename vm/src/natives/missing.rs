@@ -24,7 +24,15 @@ missing! {
     "Thread.stop": JVM_StopThread;
     "Thread.suspend and Thread.resume": JVM_SuspendThread JVM_ResumeThread;
 
-    "attaching agents": JVM_InitAgentProperties;
+    "continuations":
+        JVM_RegisterContinuationMethods JVM_SetCurrentThread JVM_SetStackWalkContinuation
+        JVM_TakeVirtualThreadListToUnblock JVM_VirtualThreadDisableSuspend JVM_VirtualThreadEnd
+        JVM_VirtualThreadHideFrames JVM_VirtualThreadMount JVM_VirtualThreadPinnedEvent JVM_VirtualThreadStart
+        JVM_VirtualThreadUnmount;
+    "walking the stack from C": JVM_CallStackWalk JVM_MoreStackWalk;
+    "dumping threads to a file": JVM_CreateThreadSnapshot;
+    "compressed module images": JVM_LoadZipLibrary;
+    "attaching agents": JVM_InitAgentProperties JVM_PrintWarningAtDynamicAgentLoad;
     "class data sharing":
         JVM_DefineArchivedModules JVM_DumpClassListToFile JVM_DumpDynamicArchive JVM_LogLambdaFormInvoker
         JVM_LookupLambdaProxyClassFromArchive JVM_RegisterLambdaProxyClassForArchiving;
@@ -47,7 +55,7 @@ pub(super) fn bound(class: &str, method: &str) -> Option<RustNative> {
         ("jdk/internal/misc/Unsafe", "writeback0" | "writebackPreSync0" | "writebackPostSync0") => {
             Some(|thread, _| Err(unsupported(thread, "writing back to non-volatile memory")))
         }
-        ("jdk/internal/perf/Perf", "attach" | "detach") => {
+        ("jdk/internal/perf/Perf", "attach" | "attach0" | "detach") => {
             Some(|thread, _| Err(unsupported(thread, "attaching to a VM's performance counters")))
         }
         ("java/lang/invoke/MethodHandleNatives", "getMembers" | "copyOutBootstrapArguments") => {
@@ -63,9 +71,14 @@ exports! {
     JVM_IsDumpingClassList() = |_| false;
     JVM_IsSharingEnabled() = |_| false;
     JVM_InitializeFromArchive([class]) = nothing;
+    JVM_NeedsClassInitBarrierForCDS() = |_| false;
 }
 
 exports! {
     without_env:
     JVM_GetRandomSeedForDumping() = |_| 0_i64;
+    JVM_GetCDSConfigStatus() = |_| 0;
+    // The JDK then gives each virtual thread an OS thread.
+    JVM_IsContinuationsSupported() = |_| false;
+    JVM_IsForeignLinkerSupported() = |_| false;
 }

@@ -147,6 +147,7 @@ fn rust_native(method: &Method) -> Option<Binding> {
         raw_memory::bound,
         reflection::array::bound,
         reflection::class::bound,
+        |class, method| stack_walker::bound(class, method).map(Binding::Rust),
         system::bound,
         threads::bound,
     ];

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::convert::{bindings, exports};
+use super::convert::{bindings, exports, nothing};
 use crate::class::Class;
 use crate::heap::{Handle, references};
 use crate::jdk::known::REFERENCE_REFERENT;
@@ -19,6 +19,8 @@ exports! {
     JVM_HasReferencePendingList() = |_| references::has_pending();
     JVM_GetAndClearReferencePendingList() = references::take_pending;
     JVM_WaitForReferencePendingList() = references::wait_for_pending;
+    JVM_IsFinalizationEnabled() = |_| true;
+    JVM_ReportFinalizationComplete() = nothing;
 }
 
 bindings! {
@@ -27,6 +29,7 @@ bindings! {
         "hashCode"(object) = identity_hash;
         "clone"(object) = clone;
         "wait"(object, millis) = wait;
+        "wait0"(object, millis) = wait;
         "notify"(object) = |thread, object| monitor::notify(thread, object, 1);
         "notifyAll"(object) = |thread, object| monitor::notify(thread, object, usize::MAX);
     }
@@ -73,13 +76,12 @@ fn clone(thread: &mut Thread, object: Handle) -> Result<Handle> {
 }
 
 fn wait(thread: &mut Thread, object: Handle, millis: i64) -> Result<()> {
-    let time = timeout(thread, millis)?;
+    let time = Duration::from_millis(timeout(thread, millis)?);
     monitor::wait(thread, object, Some(time).filter(|time| !time.is_zero()))
 }
 
-pub(super) fn timeout(thread: &mut Thread, millis: i64) -> Result<Duration> {
-    let time = u64::try_from(millis).map(Duration::from_millis);
-    time.map_err(|_| thread.throw(Error::IllegalArgument, "timeout value is negative"))
+pub(super) fn timeout(thread: &mut Thread, amount: i64) -> Result<u64> {
+    u64::try_from(amount).map_err(|_| thread.throw(Error::IllegalArgument, "timeout value is negative"))
 }
 
 fn refers_to(thread: &Thread, reference: Handle, object: Option<Handle>) -> bool {

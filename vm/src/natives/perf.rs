@@ -4,9 +4,8 @@ use std::cell::Cell;
 
 use super::convert::{bindings, nothing};
 use super::system::{NANOS_PER_SECOND, nano_time};
-use crate::heap::{Handle, Value};
-use crate::jdk::known_jni::DIRECT_BYTE_BUFFER;
-use crate::jdk::known_natives::NEW_DIRECT_BUFFER;
+use crate::heap::Handle;
+use crate::jdk::known_jni::new_direct_buffer;
 use crate::thread::Thread;
 use crate::{Error, Result};
 
@@ -39,7 +38,6 @@ fn new_bytes(
 }
 
 fn new_buffer(thread: &mut Thread, bytes: Vec<u8>) -> Result<Handle> {
-    let (class, bytes) = (DIRECT_BYTE_BUFFER.load(thread)?, bytes.leak());
-    let address = Value::Long(bytes.as_mut_ptr().expose_provenance() as i64);
-    thread.construct(class, NEW_DIRECT_BUFFER, &[address, Value::Int(bytes.len() as i32)])
+    let bytes = bytes.leak();
+    new_direct_buffer(thread, bytes.as_mut_ptr().expose_provenance() as i64, bytes.len() as i32)
 }

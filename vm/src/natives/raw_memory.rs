@@ -95,12 +95,13 @@ bindings! {
     }
     "jdk/internal/misc/ScopedMemoryAccess" {
         "registerNatives"() = nothing;
-        "closeScope0"([this] scope, error) = close_scope;
+        "closeScope0"([this]) = close_scope;
     }
     "jdk/internal/vm/vector/VectorSupport" {
         "registerNatives"() = |_| 0;
         // As on a HotSpot without C2: the Vector API has no hardware support, and runs as plain Java.
         "getMaxLaneCount"([element]) = |_| -1;
+        "getCPUFeatures"() = |thread| crate::jdk::strings::new(thread, "");
     }
 }
 
@@ -234,7 +235,7 @@ fn load_average(thread: &Thread, averages: Handle, count: i32) -> i32 {
 }
 
 /// The scope already refuses new accesses, so this waits until no other thread is in the middle of one.
-fn close_scope(thread: &mut Thread, _scope: Handle, _error: Handle) -> bool {
+fn close_scope(thread: &mut Thread) -> bool {
     let is_accessing = |other: &Thread| {
         let mut methods = other.frames().map(|frame| frame.method);
         methods.any(|method| {

@@ -3,7 +3,8 @@
 use std::{io, iter};
 
 use crate::heap::Root;
-use crate::jdk::known_natives::{GROUP_PARENT, THREAD_GROUP};
+use crate::jdk::known_natives::GROUP_PARENT;
+use crate::jdk::threads::THREAD_GROUP;
 use crate::thread::{Thread, lifecycle};
 use crate::{Result, jni};
 

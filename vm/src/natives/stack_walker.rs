@@ -3,14 +3,16 @@
 use std::cell::RefCell;
 use std::vec;
 
+use super::RustNative;
 use super::convert::exports;
 use super::{backtrace, missing};
-use crate::class::Hints;
+use crate::class::{Hints, Method};
 use crate::heap::{Handle, Value};
-use crate::jdk::known_natives::{DO_STACK_WALK, FRAME_INFO_MEMBER_NAME, FRAME_INFO_OFFSET, walks_stacks};
+use crate::jdk::frames::{self, Batch};
+use crate::jdk::known_natives::{DO_STACK_WALK, walks_stacks};
 use crate::thread::Thread;
 use crate::thread::walk::JavaFrame;
-use crate::{Error, Result, invoke};
+use crate::{Error, Result};
 
 /// The bits of a walk's mode.
 const CLASSES_ONLY: i64 = 0x2;
@@ -24,20 +26,25 @@ thread_local! {
 }
 
 exports! {
-    JVM_CallStackWalk(walker, mode, skip, count, start, buffer) = walk;
-    JVM_MoreStackWalk([walker] mode, anchor, count, start, buffer) = next_batch;
     JVM_InitStackTraceElement(element, frame) = describe;
+    JVM_ExpandStackFrameInfo(frame) = expand;
 }
 
-fn walk(
-    thread: &mut Thread,
-    walker: Handle,
-    mode: i64,
-    skip: i32,
-    count: i32,
-    start: i32,
-    buffer: Handle,
-) -> Result<Value> {
+/// The arguments of both begin with the walker and the mode. Their number and widths depend on the JDK.
+pub(super) fn bound(class: &str, method: &str) -> Option<RustNative> {
+    match (class, method) {
+        ("java/lang/StackStreamFactory$AbstractStackWalker", "callStackWalk") => Some(|thread, args| {
+            walk(thread, args[0], args[1].bits(thread) as i64, args[2].int(), &Batch::requested_by(args))
+        }),
+        ("java/lang/StackStreamFactory$AbstractStackWalker", "fetchStackFrames") => Some(|thread, args| {
+            let ([mode, anchor], batch) = ([1, 2].map(|index| args[index].bits(thread) as i64), Batch::requested_by(args));
+            fill(thread, mode, anchor, &batch).map(|end| batch.outcome(end).into())
+        }),
+        _ => None,
+    }
+}
+
+fn walk(thread: &mut Thread, walker: Value, mode: i64, skip: i32, batch: &Batch) -> Result<Value> {
     if mode & LIVE_FRAMES != 0 {
         return Err(missing::unsupported(thread, "walking frames' locals and operands"));
     }
@@ -55,34 +62,34 @@ fn walk(
         walks.push(frames.into_iter());
         walks.len() as i64
     });
-    let result = next_batch(thread, mode, anchor, count, start, buffer).and_then(|end| {
-        DO_STACK_WALK.call(thread, &[walker.into(), anchor.into(), skip.into(), count.into(), start.into(), end.into()])
+    let result = fill(thread, mode, anchor, batch).and_then(|end| {
+        DO_STACK_WALK.call(thread, &[[walker, anchor.into(), skip.into()], batch.first_outcome(end)].concat())
     });
     WALKS.with_borrow_mut(Vec::pop);
     result
 }
 
-/// Fills the buffer from `start` on, and returns where it stopped.
-fn next_batch(thread: &mut Thread, mode: i64, anchor: i64, count: i32, start: i32, buffer: Handle) -> Result<i32> {
-    for position in start..start + count {
+/// Returns the position at which it stopped.
+fn fill(thread: &mut Thread, mode: i64, anchor: i64, batch: &Batch) -> Result<i32> {
+    for position in batch.positions.clone() {
         let next = WALKS.with_borrow_mut(|walks| walks.get_mut(anchor as usize - 1)?.next());
-        let Some(frame) = next else { return Ok(position) };
-        if mode & CLASSES_ONLY != 0 {
-            buffer.get(thread).set_element(position as u32, Some(frame.method.class().mirror_object()));
-            continue;
+        match next {
+            None => return Ok(position),
+            Some(frame) if mode & CLASSES_ONLY != 0 => batch.put_class(thread, position, frame.method),
+            Some(frame) => batch.put(thread, position, frame.method, backtrace::bytecode_offset(&frame))?,
         }
-        let info = buffer.get(thread).element(position as u32).expect("the JDK fills the buffer");
-        FRAME_INFO_OFFSET.set(info, backtrace::bytecode_offset(&frame).into());
-        let member_name = thread.handle(FRAME_INFO_MEMBER_NAME.get(info).expect("set by the constructor"));
-        invoke::init_method_name(thread, member_name, frame.method);
     }
-    Ok(start + count)
+    Ok(batch.positions.end)
 }
 
-fn describe(thread: &mut Thread, element: Handle, info: Handle) -> Result<()> {
-    let offset = FRAME_INFO_OFFSET.get(info.get(thread));
-    let method = FRAME_INFO_MEMBER_NAME.get(info.get(thread)).and_then(invoke::method_of);
-    let method = method.ok_or_else(|| thread.throw(Error::Internal, "the stack frame has no method"))?;
-    backtrace::describe(thread, element, method, offset as u16);
-    Ok(())
+fn read(thread: &mut Thread, frame: Handle) -> Result<(&'static Method, u16)> {
+    frames::read(frame.get(thread)).ok_or_else(|| thread.throw(Error::Internal, "the stack frame has no method"))
+}
+
+fn describe(thread: &mut Thread, element: Handle, frame: Handle) -> Result<()> {
+    read(thread, frame).map(|(method, offset)| backtrace::describe(thread, element, method, offset))
+}
+
+fn expand(thread: &mut Thread, frame: Handle) -> Result<()> {
+    read(thread, frame).map(|(method, _)| frames::expand(thread, frame.get(thread), method))
 }

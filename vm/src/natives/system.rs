@@ -37,6 +37,7 @@ exports! {
     JVM_TotalMemory() = |_| vm().heap.usage().committed as i64;
     JVM_FreeMemory() = free_memory;
     JVM_BeforeHalt() = nothing;
+    JVM_IsPreviewEnabled() = |_| vm().options.enable_preview;
     JVM_Halt(status) = halt;
 }
 
@@ -58,6 +59,7 @@ fn properties(thread: &mut Thread) -> Result<Handle> {
         (_, CompilePolicy::BeforeFirstCall) => "compiled mode",
         _ => "mixed mode",
     };
+    let release = vm().release.number().to_string();
     let own = [
         ["java.home", &home],
         ["java.class.path", ""],
@@ -69,7 +71,7 @@ fn properties(thread: &mut Thread) -> Result<Handle> {
         ["java.vm.info", mode],
         ["java.vm.specification.name", "Java Virtual Machine Specification"],
         ["java.vm.specification.vendor", "Oracle Corporation"],
-        ["java.vm.specification.version", "17"],
+        ["java.vm.specification.version", &release],
         ["jdk.debug", "release"],
     ];
     let compiler = vm().compiler.as_ref().map(|_| ["sun.management.compiler", "Crease JIT"]);

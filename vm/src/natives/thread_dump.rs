@@ -6,7 +6,7 @@ use std::io::{self, Write};
 
 use crate::class::Hints;
 use crate::heap::Handle;
-use crate::jdk::known::{THREAD_DAEMON, THREAD_PRIORITY};
+use crate::jdk::threads::{THREAD_DAEMON, THREAD_PRIORITY};
 use crate::jdk::known_jni::THREAD_NAME;
 use crate::jdk::known_management::THREAD_ID;
 use crate::jdk::strings;

@@ -7,7 +7,8 @@ use super::convert::{bindings, exports, nothing};
 use super::{arrays, backtrace, object, system};
 use crate::class::Hints;
 use crate::heap::Handle;
-use crate::jdk::known_natives::{ELEMENT, THREAD_STACK_SIZE};
+use crate::jdk::known_natives::{ELEMENT, sleep_time};
+use crate::jdk::threads::{THREAD_SCOPED_VALUE_CACHE, THREAD_STACK_SIZE, id_counter};
 use crate::thread::survey::survey;
 use crate::thread::walk::JavaFrame;
 use crate::thread::{Control, Thread, lifecycle, monitor};
@@ -17,7 +18,8 @@ exports! {
     JVM_CurrentThread([class]) = Thread::object;
     JVM_StartThread(target) = start;
     JVM_Yield([class]) = yield_now;
-    JVM_Sleep([class] millis) = sleep;
+    JVM_Sleep([class] time) = sleep;
+    JVM_SleepNanos([class] time) = sleep;
     JVM_Interrupt(target) = interrupt;
     JVM_HoldsLock([class] object) = holds_lock;
     JVM_SetNativeThreadName(target, name) = set_native_name;
@@ -25,12 +27,25 @@ exports! {
     JVM_SetThreadPriority() = nothing;
     JVM_GetAllThreads([class]) = all_threads;
     JVM_DumpThreads([class] targets) = dump;
+    JVM_GetStackTrace(target) = stack_trace;
+    JVM_GetNextThreadIdOffset() = |_| id_counter().as_ptr().expose_provenance() as i64;
+
+    // A virtual thread is its own carrier.
+    JVM_CurrentCarrierThread([class]) = Thread::object;
+    JVM_ScopedValueCache([class]) = scoped_value_cache;
+    JVM_SetScopedValueCache([class] cache) = set_scoped_value_cache;
+    // HotSpot drops a thread's bindings when its stack overflows, and these find them again. Here they are kept.
+    JVM_FindScopedValueBindings() = |_| None::<Handle>;
+    JVM_EnsureMaterializedForStackWalk_func() = nothing;
 }
 
 bindings! {
     "java/lang/Thread" {
         "currentThread"() = Thread::object;
         "holdsLock"(object) = holds_lock;
+        "currentCarrierThread"() = Thread::object;
+        "scopedValueCache"() = scoped_value_cache;
+        "ensureMaterializedForStackWalk"() = nothing;
     }
 }
 
@@ -43,8 +58,8 @@ fn yield_now(thread: &mut Thread) {
     thread.blocking(std::thread::yield_now);
 }
 
-fn sleep(thread: &mut Thread, millis: i64) -> Result<()> {
-    let time = object::timeout(thread, millis)?;
+fn sleep(thread: &mut Thread, amount: i64) -> Result<()> {
+    let time = sleep_time(object::timeout(thread, amount)?);
     if time.is_zero() {
         yield_now(thread);
     }
@@ -90,19 +105,37 @@ fn set_native_name(thread: &Thread, target: Handle, name: String) {
     }
 }
 
+fn scoped_value_cache(thread: &Thread) -> Option<Handle> {
+    THREAD_SCOPED_VALUE_CACHE.get(thread.object().get(thread)).map(|cache| thread.handle(cache))
+}
+
+fn set_scoped_value_cache(thread: &Thread, cache: Option<Handle>) {
+    THREAD_SCOPED_VALUE_CACHE.set(thread.object().get(thread), cache.map(|cache| cache.get(thread)));
+}
+
 fn all_threads(thread: &mut Thread) -> Result<Handle> {
-    let objects = survey(thread, |survey| Vec::from_iter(survey.threads().map(|(_, object)| survey.keep(object))));
+    let objects = survey(thread, |survey| Vec::from_iter(survey.platform_threads().map(|(_, object)| survey.keep(object))));
     arrays::of_handles(thread, core().thread, &objects)
+}
+
+fn shown_frames(thread: &Thread) -> Vec<JavaFrame> {
+    let shown = thread.frames().filter(|frame| !frame.method.hints().contains(Hints::HIDDEN));
+    shown.take(backtrace::MAX_DEPTH).collect()
+}
+
+/// Null for a thread that is not alive.
+fn stack_trace(thread: &mut Thread, target: Handle) -> Result<Option<Handle>> {
+    let frames = survey(thread, |survey| {
+        survey.threads().find(|(other, object)| *object == target.get(other)).map(|(other, _)| shown_frames(other))
+    });
+    frames.map(|frames| backtrace::new_trace(thread, &frames)).transpose()
 }
 
 /// A stack trace for each thread, or null for one that is not alive.
 fn dump(thread: &mut Thread, targets: Handle) -> Result<Handle> {
     let stacks: Vec<(Handle, Vec<JavaFrame>)> = survey(thread, |survey| {
-        let stack = |other: &Thread| {
-            let shown = other.frames().filter(|frame| !frame.method.hints().contains(Hints::HIDDEN));
-            shown.take(backtrace::MAX_DEPTH).collect()
-        };
-        survey.threads().map(|(other, object)| (survey.keep(object), stack(other))).collect()
+        
+        survey.threads().map(|(other, object)| (survey.keep(object), shown_frames(other))).collect()
     });
     let stack_of = |target| stacks.iter().find(|(object, _)| Some(object.get(thread)) == target);
     let wanted: Vec<_> = arrays::elements(targets.get(thread)).map(stack_of).collect();

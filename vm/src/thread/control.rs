@@ -7,7 +7,8 @@ use parking_lot::{Condvar, Mutex};
 
 use super::Thread;
 use crate::heap::Obj;
-use crate::jdk::known::{THREAD_CONTROL, THREAD_INTERRUPTED, THREAD_STATUS};
+use crate::jdk::known::{THREAD_CONTROL, THREAD_INTERRUPTED};
+use crate::jdk::threads::THREAD_STATUS;
 use crate::{Error, Result};
 
 /// The part of a thread that others may hold on to. It is reused but never freed, so a late signal is at worst a

@@ -9,8 +9,8 @@ use parking_lot::{Condvar, Mutex};
 use super::control::set_control;
 use super::{CURRENT, Control, NATIVE_SLACK, STACK_RESERVE, Status, Thread, monitor, safepoint, stack_pointer};
 use crate::heap::{Handle, Root, Value};
-use crate::jdk::known::{DISPATCH_UNCAUGHT, THREAD_DAEMON, THREAD_EXIT, THREAD_PRIORITY, THREAD_RUN, THREAD_STATUS};
-use crate::jdk::known_jni::THREAD_GROUP_ADD;
+use crate::jdk::known::{DISPATCH_UNCAUGHT, THREAD_EXIT, THREAD_RUN};
+use crate::jdk::threads::{THREAD_DAEMON, THREAD_PRIORITY, THREAD_STATUS, join_group};
 use crate::jdk::{core, strings};
 use crate::{Error, Result, vm};
 
@@ -94,7 +94,7 @@ pub(crate) fn attach(name: Option<&str>, is_daemon: bool, group: impl FnOnce(&Th
     let created = thread.scope(|thread| {
         let group = thread.create_object(group(thread), name)?;
         THREAD_DAEMON.set(thread.object().get(thread), is_daemon.into());
-        THREAD_GROUP_ADD.call(thread, &[group.into(), thread.object().into()])
+        join_group(thread, group)
     });
     if created.is_err() {
         return thread.leave_vm();
@@ -166,7 +166,9 @@ impl Thread {
             None => ("(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V", Value::NULL),
         };
         let constructor = class.declared_method("<init>", descriptor).expect("a public constructor");
-        self.call(constructor, &[object.into(), group.into(), last]).map(|_| group)
+        self.call(constructor, &[object.into(), group.into(), last])?;
+        self.set_status(Status::Runnable);
+        Ok(group)
     }
 
     /// Makes `object` this thread's `java.lang.Thread`.

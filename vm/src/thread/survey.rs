@@ -8,7 +8,7 @@ use super::walk::{JavaFrame, PhysicalFrame};
 use super::{Control, Status, Thread, monitor};
 use crate::code::Inst;
 use crate::heap::{self, Handle, Obj};
-use crate::jdk::known::THREAD_STATUS;
+use crate::jdk::threads::{THREAD_STATUS, is_virtual};
 use crate::jdk::known_management::{THREAD_PARK_BLOCKER, synchronizer_owner};
 
 /// The stopped world.
@@ -46,6 +46,11 @@ impl<'w> Survey<'w> {
     pub(crate) fn threads(&self) -> impl Iterator<Item = (&'w Thread, Obj<'w>)> {
         let objects = self.world.threads().filter_map(|other| Some((other, other.object().try_get(other)?)));
         objects.filter(|(_, object)| Control::of(*object).is_some())
+    }
+
+    /// Those that are not virtual, which are all that the JDK's lists and counts of threads show.
+    pub(crate) fn platform_threads(&self) -> impl Iterator<Item = (&'w Thread, Obj<'w>)> {
+        self.threads().filter(|(_, object)| !is_virtual(*object))
     }
 
     /// A handle that outlasts the survey.

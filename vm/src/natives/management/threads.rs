@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use crease_classfile::BasicType;
 
 use crate::heap::{Handle, Value};
-use crate::jdk::known::THREAD_DAEMON;
+use crate::jdk::threads::THREAD_DAEMON;
 use crate::jdk::known_management::{NEW_THREAD_INFO, THREAD_ID, THREAD_INFO};
 use crate::natives::convert::bindings;
 use crate::natives::{arrays, backtrace, system};
@@ -23,7 +23,7 @@ static REPORTS_CONTENTION: AtomicBool = AtomicBool::new(false);
 
 bindings! {
     "sun/management/VMManagementImpl" {
-        "getLiveThreadCount"([this]) = |thread| survey(thread, |survey| survey.threads().count() as i32);
+        "getLiveThreadCount"([this]) = |thread| survey(thread, |survey| survey.platform_threads().count() as i32);
         "getDaemonThreadCount"([this]) = daemon_count;
         "getPeakThreadCount"([this]) = |thread| safepoint::stop_the_world(thread, |world| world.peak.get() as i32);
         "getTotalThreadCount"([this]) = |thread| safepoint::stop_the_world(thread, |world| world.started as i64);
@@ -53,11 +53,11 @@ bindings! {
 }
 
 fn daemon_count(thread: &mut Thread) -> i32 {
-    survey(thread, |survey| survey.threads().filter(|(_, object)| THREAD_DAEMON.get(*object) != 0).count() as i32)
+    survey(thread, |survey| survey.platform_threads().filter(|(_, object)| THREAD_DAEMON.get(*object) != 0).count() as i32)
 }
 
 fn reset_contention_times(thread: &mut Thread) {
-    survey(thread, |survey| survey.threads().for_each(|(other, _)| other.activity.reset_times()));
+    survey(thread, |survey| survey.platform_threads().for_each(|(other, _)| other.activity.reset_times()));
 }
 
 fn reset_peak(thread: &mut Thread) {
@@ -85,7 +85,7 @@ fn total_allocated_bytes(thread: &mut Thread) -> i64 {
 }
 
 fn find<'w>(survey: &Survey<'w>, id: i64) -> Option<&'w Thread> {
-    survey.threads().find(|(_, object)| THREAD_ID.get(*object) == id).map(|(other, _)| other)
+    survey.platform_threads().find(|(_, object)| THREAD_ID.get(*object) == id).map(|(other, _)| other)
 }
 
 fn read_ids(thread: &Thread, ids: Handle) -> Vec<i64> {
@@ -134,7 +134,7 @@ fn infos(
     let (mut snapshots, owned): (Vec<_>, _) = survey(thread, |survey| {
         let wanted: Vec<_> = match ids {
             Some(ids) => ids.iter().map(|id| find(survey, *id)).collect(),
-            None => survey.threads().map(|(other, _)| Some(other)).collect(),
+            None => survey.platform_threads().map(|(other, _)| Some(other)).collect(),
         };
         let owned = if with_synchronizers { survey.owned_synchronizers() } else { Vec::new() };
         (wanted.into_iter().map(|other| Some(survey.snapshot(other?))).collect(), owned)

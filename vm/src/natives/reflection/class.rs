@@ -1,14 +1,14 @@
 //! What a `java.lang.Class` tells of itself.
 
-use crease_classfile::{AccessFlags, Attributes};
+use crease_classfile::Attributes;
 
-use super::{ANNOTATIONS, TYPE_ANNOTATIONS, generic_signature, nesting, raw_attribute};
+use super::{ANNOTATIONS, TYPE_ANNOTATIONS, generic_signature, raw_attribute};
 use crate::Result;
 use crate::class::Class;
 use crate::heap::Handle;
 use crate::jdk::known::CLASS_PROTECTION_DOMAIN;
 use crate::jdk::known_natives::{CLASS_MODIFIERS, CLASS_NAME, CLASS_SIGNERS};
-use crate::jdk::strings;
+use crate::jdk::{release, strings};
 use crate::natives::arrays;
 use crate::natives::convert::{bindings, exports};
 use crate::thread::Thread;
@@ -21,6 +21,7 @@ exports! {
     JVM_IsHiddenClass(class) = query(Class::is_hidden);
     JVM_GetClassModifiers(class) = query(modifiers);
     JVM_GetClassAccessFlags(class) = query(access_flags);
+    JVM_GetClassFileVersion(class) = query(file_version);
     JVM_GetClassInterfaces(class) = |thread, class: &Class| arrays::of_classes(thread, class.interfaces());
     JVM_GetClassSignature(class) = |thread, class| generic_signature(thread, class, attributes(class));
     JVM_GetClassAnnotations(class) = |thread, class| raw_attribute(thread, class, attributes(class), ANNOTATIONS);
@@ -73,18 +74,15 @@ fn access_flags(class: &Class) -> i32 {
 fn modifiers(class: &Class) -> i32 {
     const KNOWN: i32 = 1 << u16::BITS;
     if CLASS_MODIFIERS.get(class.mirror_object()) == 0 {
-        CLASS_MODIFIERS.set(class.mirror_object(), i32::from(source_flags(class).bits()) | KNOWN);
+        CLASS_MODIFIERS.set(class.mirror_object(), i32::from(class.modifiers().bits()) | KNOWN);
     }
     CLASS_MODIFIERS.get(class.mirror_object()) & !KNOWN
 }
 
-/// A nested class has its flags from the source in `InnerClasses`, and an array is as visible as its elements.
-fn source_flags(class: &Class) -> AccessFlags {
-    let visibility = AccessFlags::PUBLIC | AccessFlags::PROTECTED | AccessFlags::PRIVATE;
-    match class.component() {
-        Some(component) => source_flags(component) & visibility | AccessFlags::ABSTRACT | AccessFlags::FINAL,
-        None => nesting::own_entry(class).map_or(class.flags(), |entry| entry.flags) - AccessFlags::SUPER,
-    }
+/// The minor version is in the high half.
+fn file_version(class: &Class) -> i32 {
+    let version = class.file().map(|file| i32::from(file.version.minor) << 16 | i32::from(file.version.major));
+    version.unwrap_or(release().class_version().into())
 }
 
 fn attributes(class: &'static Class) -> Attributes<'static> {

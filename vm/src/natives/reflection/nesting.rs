@@ -29,10 +29,7 @@ fn names_itself(class: &Class, index: u16) -> bool {
     class.file().is_some_and(|file| file.pool.class_name(index).is_ok_and(|name| name == file.name()))
 }
 
-/// What `InnerClasses` says of the class itself; `None` for a top-level class.
-pub(super) fn own_entry(class: &Class) -> Option<InnerClass<'static>> {
-    inner_classes(class).into_iter().find(|entry| names_itself(class, entry.inner_class))
-}
+
 
 /// Reflection sees a class whether or not the one that names it may use it.
 pub(super) fn resolve(thread: &mut Thread, class: &'static Class, index: u16) -> Result<&'static Class> {
@@ -63,11 +60,11 @@ fn declared_classes(thread: &mut Thread, class: &'static Class) -> Result<Handle
 }
 
 fn declaring_class(thread: &mut Thread, class: &'static Class) -> Result<Option<&'static Class>> {
-    own_entry(class).and_then(|entry| entry.outer_class).map(|outer| resolve(thread, class, outer)).transpose()
+    class.own_entry().and_then(|entry| entry.outer_class).map(|outer| resolve(thread, class, outer)).transpose()
 }
 
 fn simple_name(_: &Thread, class: &Class) -> Option<Handle> {
-    own_entry(class)?.name.map(strings::symbol)
+    class.own_entry()?.name.map(strings::symbol)
 }
 
 /// The enclosing class, and the method's name and descriptor, which are null in an initialiser.
