@@ -11,6 +11,7 @@
 //! | `// modes: int default` | only these of [`MODES`] |
 //! | `// variants: -Xvector=128 -Xvector=256` | one more eager run with each of these flags |
 //! | `// gcstress: 500` | allocations between collections, in the modes that stress the collector |
+//! | `// jdk: 21` | it needs this JDK or a later one, and is left out on others |
 //! | `// status: 1` | the exit status, where it is not 0 |
 
 use std::fs::{self, File};
@@ -51,8 +52,8 @@ static MODES: [Mode; 6] = [
 
 fn main() -> Result<ExitCode> {
     let mut trials = Vec::new();
-    for source in java_files(WalkDir::new(CORPUS).max_depth(1))? {
-        let program = Arc::new(Program::read(&source).with_context(|| source.display().to_string())?);
+    for program in Program::all()? {
+        let program = Arc::new(program);
         let eager = MODES.iter().find(|mode| mode.name == "eager").context("there is an eager mode")?;
         let variants = program.variants.iter().map(|flag| (eager, Some(flag.clone())));
         for (mode, variant) in program.modes.iter().map(|&mode| (mode, None)).chain(variants) {
@@ -67,6 +68,8 @@ fn main() -> Result<ExitCode> {
 }
 
 struct Program {
+    source: PathBuf,
+    oldest_jdk: u32,
     name: String,
     flags: Vec<String>,
     crease_flags: Vec<String>,
@@ -78,8 +81,23 @@ struct Program {
 }
 
 impl Program {
+    /// Those that the JDK in use can run.
+    fn all() -> Result<Vec<Self>> {
+        let release = fs::read_to_string(find_jdk()?.join("release"))?;
+        let number =
+            release.split_once("JAVA_VERSION=\"").and_then(|(_, version)| version.split(['.', '"', '-']).next());
+        let jdk: u32 = number.context("the JDK's `release` file gives no version")?.parse()?;
+        let read = |source: &PathBuf| Self::read(source).with_context(|| source.display().to_string());
+        let mut programs =
+            java_files(WalkDir::new(CORPUS).max_depth(1))?.iter().map(read).collect::<Result<Vec<_>>>()?;
+        programs.retain(|program| program.oldest_jdk <= jdk);
+        Ok(programs)
+    }
+
     fn read(source: &Path) -> Result<Self> {
         let mut program = Self {
+            source: source.to_owned(),
+            oldest_jdk: 0,
             name: source.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             flags: Vec::new(),
             crease_flags: Vec::new(),
@@ -99,6 +117,7 @@ impl Program {
                 "modes" => program.modes = words.map(mode).collect::<Result<_>>()?,
                 "variants" => program.variants.extend(words.map(String::from)),
                 "gcstress" => program.gc_stress = value.trim().parse().context("gcstress")?,
+                "jdk" => program.oldest_jdk = value.trim().parse().context("jdk")?,
                 "status" => program.status = value.trim().parse().context("status")?,
                 _ => bail!("unknown header `{key}`"),
             }
@@ -172,8 +191,9 @@ struct Build {
 
 impl Build {
     fn new() -> Result<Self> {
-        let jdk = find_jdk().context("the tests need JDK 17: run them through scripts/with-jdk")?;
-        let sources = java_files(WalkDir::new(CORPUS))?;
+        let jdk = find_jdk()?;
+        let mut sources = java_files(WalkDir::new(CORPUS).min_depth(2))?;
+        sources.extend(Program::all()?.into_iter().map(|program| program.source));
         let mut key = blake3::Hasher::new();
         key.update(HOTSPOT_FLAGS.concat().as_bytes());
         for file in sources.iter().chain([&jdk.join("release")]) {
@@ -194,11 +214,10 @@ impl Build {
 }
 
 /// The JDK that Crease will choose.
-fn find_jdk() -> Option<PathBuf> {
-    match env::var_os("JAVA_HOME").filter(|home| !home.is_empty()) {
-        Some(home) => Some(home.into()),
-        None => Some(which::which("java").ok()?.canonicalize().ok()?.ancestors().nth(2)?.into()),
-    }
+fn find_jdk() -> Result<PathBuf> {
+    let on_path = || Some(which::which("java").ok()?.canonicalize().ok()?.ancestors().nth(2)?.into());
+    let named = env::var_os("JAVA_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+    named.or_else(on_path).context("the tests need a JDK: run them through scripts/with-jdk")
 }
 
 fn java_files(walk: WalkDir) -> Result<Vec<PathBuf>> {

@@ -103,7 +103,7 @@ impl Engine {
             name: name.to_owned(),
             is_hotspot: true,
             compiles: !flags.contains(&"-Xint"),
-            program: jdk.tool("java")?,
+            program: jdk.java()?,
             launcher_arguments: Vec::new(),
             flags: flags.iter().chain(&[HOTSPOT_COLLECTOR]).map(|&flag| flag.to_owned()).collect(),
             ablation: None,

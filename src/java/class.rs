@@ -71,8 +71,12 @@ impl Class {
         self.file.methods.iter().find(|method| method.name == name && method.descriptor == descriptor)
     }
 
+    /// From Java 25 on, it need not be public or static, nor take arguments.
     pub fn main_method(&self) -> Option<&Member<'static>> {
         let main = self.method("main", "([Ljava/lang/String;)V");
-        main.filter(|main| main.flags.contains(AccessFlags::PUBLIC | AccessFlags::STATIC))
+        if self.file.version.major < crease_classfile::Version::major_of(25) {
+            return main.filter(|main| main.flags.contains(AccessFlags::PUBLIC | AccessFlags::STATIC));
+        }
+        main.into_iter().chain(self.method("main", "()V")).find(|main| !main.flags.contains(AccessFlags::PRIVATE))
     }
 }

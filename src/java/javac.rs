@@ -40,7 +40,7 @@ pub fn compile(jdk: &Jdk, sources: &[Source], class_path: &ClassPath) -> Result<
 fn run(jdk: &Jdk, sources: &[Source], class_path: &ClassPath, scratch: &Path, classes: &Path) -> Result<()> {
     let copies = copy_sources(sources, scratch).with_context(|| format!("cannot write to {}", scratch.display()))?;
 
-    let mut javac = jvm_command(&jdk.tool("javac")?);
+    let mut javac = jvm_command(&jdk.javac()?);
     javac.current_dir(scratch).args(JVM_FLAGS).args(FLAGS).arg("-d").arg(classes.strip_prefix(scratch)?).arg("-cp");
     let output = javac.arg(class_path.absolute()?.joined()?).args(&copies).output().context("cannot start javac")?;
     if !output.status.success() {

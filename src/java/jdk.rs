@@ -46,10 +46,17 @@ impl Jdk {
         Release::numbered(self.version()?.split(['.', '-', '+']).next()?.parse().ok()?)
     }
 
-    /// The path of a program in the JDK's `bin`.
-    pub fn tool(&self, name: &str) -> Result<PathBuf> {
+    pub fn java(&self) -> Result<PathBuf> {
+        self.tool("java", "so it has no HotSpot to compare with")
+    }
+
+    pub fn javac(&self) -> Result<PathBuf> {
+        self.tool("javac", "so it runs class files and jars, but no source file or benchmark; those need a full JDK")
+    }
+
+    fn tool(&self, name: &str, consequence: &str) -> Result<PathBuf> {
         let path = self.home.join("bin").join(name);
-        ensure!(path.is_file(), "{} has no bin/{name}; a full JDK is needed", self.home.display());
+        ensure!(path.is_file(), "{} has no bin/{name}, {consequence}", self.home.display());
         Ok(path)
     }
 }

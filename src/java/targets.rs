@@ -56,7 +56,10 @@ impl Targets {
             }
             entries.push(folder);
         }
-        entries.insert(0, bundled::api(jdk)?);
+        // Without javac there is no API, but a plain program's classes can still be dumped.
+        if jdk.javac().is_ok() {
+            entries.insert(0, bundled::api(jdk)?);
+        }
         entries.extend_from_slice(libraries.entries());
         if !sorted.sources.is_empty() {
             let sources = sorted.sources.iter().map(|path| Source::read(path)).collect::<Result<Vec<_>>>()?;

@@ -3,6 +3,7 @@
 mod argfile;
 mod arguments;
 mod compile_command;
+mod source;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -13,14 +14,11 @@ use clap::Parser;
 use crease_jit::{Jit, JitOptions};
 use crease_vm::compiler::Compiler;
 use crease_vm::{Launch, Main};
-use regex_lite::Regex;
 
 use self::arguments::{Action, Arguments};
 use crate::cli::{self, VmOptions};
-use crate::java::class::Class;
-use crate::java::class_path::{ClassPath, classes_under};
-use crate::java::javac::{self, Source};
-use crate::java::{bundled, jdk::Jdk};
+use crate::java::class_path::ClassPath;
+use crate::java::jdk::Jdk;
 use crate::{dump, output, usage};
 
 pub const USAGE: &str = "\
@@ -44,9 +42,6 @@ As for `java`:
   -cp PATH, -p PATH, -Dname=value, -XmxSIZE, -XssSIZE, -Xbatch, -ea, -da, -esa, -dsa, @FILE,
   -version, -Xverify:none, --add-opens, --add-exports, --add-modules, -XX:CompileCommand=COMMAND
   and -XX:CompileCommandFile=FILE. Other -XX: flags are ignored.";
-
-/// The JDK's own way to run a source file, which compiles it anew each time.
-const SOURCE_LAUNCHER: &str = "jdk.compiler/com.sun.tools.javac.launcher.Main";
 
 /// Returns only if no program is run: otherwise the VM ends the process, with the program's status.
 pub fn run(arguments: Vec<OsString>) -> Result<ExitCode> {
@@ -80,15 +75,20 @@ pub fn run(arguments: Vec<OsString>) -> Result<ExitCode> {
         }
         Action::Run(Main::Jar(jar)) => (find_jdk()?, Main::Jar(jar.clone()), ClassPath::from_iter([jar.into()])),
         Action::Run(main) => (find_jdk()?, main, class_path),
-        Action::RunSource(file) if source_release.is_some() || is_misnamed(Path::new(&file))? => {
-            arguments::add_property(&mut options, "jdk.module.addmods.", "ALL-DEFAULT");
-            options.properties.extend(source_release.map(|release| ("jdk.internal.javac.source".to_owned(), release)));
-            program_arguments.insert(0, file);
-            (find_jdk()?, Main::Module(SOURCE_LAUNCHER.to_owned()), class_path)
-        }
         Action::RunSource(file) => {
-            let jdk = find_jdk()?;
-            let (main, class_path) = compile_program(&jdk, Path::new(&file), &class_path)?;
+            let (jdk, is_plain) = (find_jdk()?, source_release.is_none() && !options.enable_preview);
+            let compiled = if is_plain { source::compile(&jdk, Path::new(&file), &class_path)? } else { None };
+            let (main, class_path) = match compiled {
+                Some(compiled) => compiled,
+                None => {
+                    arguments::add_property(&mut options, "jdk.module.addmods.", "ALL-DEFAULT");
+                    options
+                        .properties
+                        .extend(source_release.map(|release| ("jdk.internal.javac.source".to_owned(), release)));
+                    program_arguments.insert(0, file);
+                    (source::launcher(&jdk)?, class_path)
+                }
+            };
             (jdk, main, class_path)
         }
     };
@@ -126,14 +126,6 @@ fn options_from_environment() -> impl Iterator<Item = String> {
     })
 }
 
-/// Whether the file has a public class of another name, which javac would refuse.
-fn is_misnamed(file: &Path) -> Result<bool> {
-    let public = Regex::new(r"(?m)^public (?:[a-z-]+ )*?(?:class|interface|enum|record) ([\w$]+)\s")?;
-    let source = Source::read(file)?;
-    let text = String::from_utf8_lossy(&source.text);
-    Ok(public.captures(&text).is_some_and(|found| file.file_stem().is_some_and(|stem| stem != &found[1])))
-}
-
 /// Without this, `crease bnech` would be answered with a missing class.
 pub fn refuse_mistyped_command(word: &str) -> Result<()> {
     const COMMANDS: [&str; 6] = ["run", "bench", "compare", "dump", "check", "passes"];
@@ -148,21 +140,6 @@ pub fn refuse_mistyped_command(word: &str) -> Result<()> {
 fn version(jdk: &Jdk) -> String {
     let (java, crease) = (jdk.version().unwrap_or_default(), env!("CARGO_PKG_VERSION"));
     format!("crease version \"{java}\"\nCrease {crease}, on the class library in {}", jdk.home.display())
-}
-
-/// Compiles a source file, and returns its first top-level class that has a `main`.
-fn compile_program(jdk: &Jdk, file: &Path, libraries: &ClassPath) -> Result<(Main, ClassPath)> {
-    let source = Source::read(file)?;
-    let libraries: ClassPath = libraries.entries().iter().cloned().chain([bundled::api(jdk)?]).collect();
-    let folder = javac::compile(jdk, &[source], &libraries)?;
-    let position = |class: &Class| {
-        let code = class.main_method()?.code(&class.file.pool).ok()??;
-        Some((class.name().contains('$'), code.line_numbers(&class.file.pool).ok()?.first()?.line))
-    };
-    let main =
-        classes_under(&folder)?.into_iter().filter_map(|class| Some((position(class)?, class.binary_name()))).min();
-    let (_, main) = main.with_context(|| format!("{} has no `public static void main(String[])`", file.display()))?;
-    Ok((Main::Class(main), [folder].into_iter().chain(libraries.entries().iter().cloned()).collect()))
 }
 
 /// Reads a file of options, which an editor may have begun with a byte order mark.

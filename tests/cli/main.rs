@@ -6,6 +6,7 @@ mod check;
 mod dump;
 mod errors;
 mod failing;
+mod jdks;
 mod launcher;
 mod limits;
 mod support;

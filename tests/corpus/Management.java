@@ -92,8 +92,14 @@ public class Management {
         Thread thread = new Thread(body, name);
         thread.setDaemon(true);
         thread.start();
-        while (thread.getState() != state || !thread.getStackTrace()[0].getMethodName().equals(waitsIn)) Thread.yield();
+        while (thread.getState() != state || !isIn(thread, waitsIn)) Thread.yield();
         return thread;
+    }
+
+    /** Later JDKs have no trace for a thread that is just starting, and add a digit to some natives' names. */
+    static boolean isIn(Thread thread, String method) {
+        StackTraceElement[] trace = thread.getStackTrace();
+        return trace.length > 0 && trace[0].getMethodName().startsWith(method);
     }
 
     static void deadlock() {

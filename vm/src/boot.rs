@@ -2,7 +2,7 @@
 #![forbid(unsafe_code)]
 
 use crate::class::Loader;
-use crate::heap::Value;
+
 use crate::jdk::known::{
     INIT_PHASE_1, INIT_PHASE_2, INIT_PHASE_3, UNSAFE_ADDRESS_SIZE, UNSAFE_PAGE_SIZE, UNSAFE_UNALIGNED_ACCESS,
 };
@@ -38,7 +38,7 @@ fn initialise(thread: &mut Thread, names: &[&str]) -> Result<()> {
 fn create_main_thread(thread: &mut Thread) -> Result<()> {
     let class = Loader::boot().resolve(thread, "java/lang/ThreadGroup")?;
     let system = thread.construct(class, "()V", &[])?;
-    let args = [Value::NULL, system.into(), strings::symbol("main").into()];
-    let group = thread.construct(class, "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V", &args)?;
+    let args = [system.into(), strings::symbol("main").into()];
+    let group = thread.construct(class, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", &args)?;
     thread.create_object(Some(group), Some("main")).map(drop)
 }

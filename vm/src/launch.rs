@@ -11,7 +11,7 @@ use memmap2::Mmap;
 
 use crate::compiler::{Compiler, broker};
 use crate::heap::{Heap, Value};
-use crate::jdk::known::{ SHUTDOWN, THROWABLE_MESSAGE};
+use crate::jdk::known::{SHUTDOWN, THROWABLE_MESSAGE};
 use crate::jdk::{self, strings};
 
 use crate::thread::{Thread, lifecycle, safepoint};

@@ -7,10 +7,10 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use crease_classfile::AccessFlags;
 use crease_classfile::attributes::InnerClass;
 
-use crate::jdk;
 use super::{Class, Shape, all_classes, module};
 use crate::heap::object::{CLASS_OFFSET, MIRRORED_CLASS_OFFSET};
 use crate::heap::{Handle, Obj, permanent};
+use crate::jdk;
 use crate::jdk::known::{CLASS_COMPONENT_TYPE, CLASS_LOADER};
 use crate::thread::Thread;
 

@@ -13,12 +13,13 @@ use crate::jdk::known_invoke::{FORM_ENTRY, HANDLE_FORM, MEMBER_TARGET, METHOD_HA
 use crate::thread::Thread;
 use crate::{Error, Result};
 
-const LINKERS: [(&str, Linker); 5] = [
-    ("invokeBasic", Linker::InvokeBasic),
-    ("linkToStatic", Linker::ToStatic),
-    ("linkToSpecial", Linker::ToSpecial),
-    ("linkToVirtual", Linker::ToVirtual),
-    ("linkToInterface", Linker::ToInterface),
+const LINKERS: [(&str, Body); 6] = [
+    ("invokeBasic", Body::Linker(Linker::InvokeBasic)),
+    ("linkToStatic", Body::Linker(Linker::ToStatic)),
+    ("linkToSpecial", Body::Linker(Linker::ToSpecial)),
+    ("linkToVirtual", Body::Linker(Linker::ToVirtual)),
+    ("linkToInterface", Body::Linker(Linker::ToInterface)),
+    ("linkToNative", Body::Native),
 ];
 
 /// Whether a method of this name takes any descriptor (JVMS 2.9.3).
@@ -32,20 +33,20 @@ pub(crate) fn is_polymorphic(named: &Class, name: &str) -> bool {
 /// The one instance of a linker for this descriptor.
 pub(crate) fn linker_method(named: &'static Class, name: &str, descriptor: &str) -> Option<&'static Method> {
     type Instances = FxHashMap<&'static str, &'static Method>;
-    static INSTANCES: LazyLock<Mutex<FxHashMap<Linker, Instances>>> = LazyLock::new(Mutex::default);
+    static INSTANCES: LazyLock<Mutex<FxHashMap<&str, Instances>>> = LazyLock::new(Mutex::default);
     if named.name() != METHOD_HANDLE || !named.is_boot() {
         return None;
     }
-    let (name, linker) = LINKERS.into_iter().find(|(known, _)| *known == name)?;
+    let (name, body) = LINKERS.into_iter().find(|(known, _)| *known == name)?;
     let mut instances = INSTANCES.lock();
-    let instances = instances.entry(linker).or_default();
+    let instances = instances.entry(name).or_default();
     if let Some(method) = instances.get(descriptor) {
         return Some(method);
     }
     MethodDescriptor::parse(descriptor).ok()?;
     let mut flags = AccessFlags::NATIVE | AccessFlags::FINAL | AccessFlags::SYNTHETIC;
-    flags.set(AccessFlags::STATIC, linker != Linker::InvokeBasic);
-    let method = Method::synthetic(named, name, String::from(descriptor).leak(), flags, Body::Linker(linker));
+    flags.set(AccessFlags::STATIC, body != Body::Linker(Linker::InvokeBasic));
+    let method = Method::synthetic(named, name, String::from(descriptor).leak(), flags, body);
     instances.insert(method.descriptor(), method);
     Some(method)
 }

@@ -21,6 +21,7 @@ pub(crate) fn rust_native(method: &Method) -> Option<RustNative> {
     Some(match (method.class().name(), method.name()) {
         (METHOD_HANDLE, "invoke") => |thread, _| refuse_reflection(thread, "invoke"),
         (METHOD_HANDLE, "invokeExact") => |thread, _| refuse_reflection(thread, "invokeExact"),
+        (METHOD_HANDLE, "linkToNative") => crate::jni::foreign::call,
         (METHOD_HANDLE_NATIVES, name) => match name {
             // These are bound by name, and no compiled code depends on a call site's target.
             "registerNatives" | "clearCallSiteContext" => |_, _| Ok(Value::Void),

@@ -29,7 +29,8 @@ known! {
 
 /// The versions of JNI that the JDK's `jni.h` defines, oldest first.
 pub(crate) fn versions() -> &'static [i32] {
-    const ALL: &[i32] = &[0x1_0001, 0x1_0002, 0x1_0004, 0x1_0006, 0x1_0008, 9 << 16, 10 << 16, 19 << 16, 20 << 16, 21 << 16, 24 << 16];
+    const ALL: &[i32] =
+        &[0x1_0001, 0x1_0002, 0x1_0004, 0x1_0006, 0x1_0008, 9 << 16, 10 << 16, 19 << 16, 20 << 16, 21 << 16, 24 << 16];
     &ALL[..ALL.partition_point(|version| version >> 16 <= release().number().into())]
 }
 
@@ -39,7 +40,8 @@ pub(crate) fn find_native(thread: &mut Thread, method: &Method, symbol: &str) ->
     if release() < Release::Java25 {
         return FIND_NATIVE.call(thread, &[loader, symbol]);
     }
-    FIND_NATIVE_FOR.call(thread, &[loader, method.class().mirror().into(), symbol, strings::symbol(method.name()).into()])
+    FIND_NATIVE_FOR
+        .call(thread, &[loader, method.class().mirror().into(), symbol, strings::symbol(method.name()).into()])
 }
 
 /// A `ByteBuffer` over memory that it does not own.

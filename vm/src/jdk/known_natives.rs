@@ -4,8 +4,8 @@ use super::known::known;
 use std::time::Duration;
 
 use super::{KnownClass, KnownField, KnownMethod, Reference, Release, release};
-use crate::heap::Obj;
 use crate::class::{Class, Hints, Method};
+use crate::heap::Obj;
 
 pub(crate) static ACCESS_CONTEXT: KnownClass = KnownClass::new("java/security/AccessControlContext");
 pub(crate) static ASSERTION_DIRECTIVES: KnownClass = KnownClass::new("java/lang/AssertionStatusDirectives");

@@ -2,6 +2,7 @@
 
 pub(crate) mod frames;
 pub(crate) mod known;
+pub(crate) mod known_foreign;
 pub(crate) mod known_invoke;
 pub(crate) mod known_jni;
 pub(crate) mod known_management;
@@ -21,7 +22,7 @@ pub use release::Release;
 pub(crate) use release::release;
 
 use self::known::{CLASS_IS_PRIMITIVE, CLASS_OWN_MODIFIERS};
-use crate::class::{all_classes, Class, Field, Hints, Loader, Method, Shape, Strength};
+use crate::class::{Class, Field, Hints, Loader, Method, Shape, Strength, all_classes};
 
 use crate::Result;
 use crate::thread::Thread;
@@ -73,8 +74,6 @@ pub(crate) fn reflection_prerequisites() -> &'static [&'static str] {
         _ => &[known_invoke::METHOD_HANDLE, "java/lang/invoke/MemberName", known_invoke::METHOD_HANDLE_NATIVES],
     }
 }
-
-
 
 /// The superclass and the interfaces of every array.
 pub(crate) fn array_supertypes() -> (&'static Class, [&'static Class; 2]) {

@@ -4,7 +4,7 @@
 //! once, so one function can stand for a whole family such as `Call<Type>Method`, whose members differ only in which
 //! of the two the caller looks at.
 
-use std::arch::naked_asm;
+use std::arch::{asm, naked_asm};
 use std::sync::atomic::Ordering::Relaxed;
 
 use crease_classfile::BasicType;
@@ -118,11 +118,11 @@ impl Incoming for VaList {
 /// The arguments for a C function, sorted into their places.
 #[derive(Default)]
 pub(super) struct Outgoing {
-    integers: [u64; INTEGER_REGISTERS],
+    pub(super) integers: [u64; INTEGER_REGISTERS],
     integers_used: usize,
-    vectors: [u64; VECTOR_REGISTERS],
+    pub(super) vectors: [u64; VECTOR_REGISTERS],
     vectors_used: usize,
-    stack: SmallVec<[u64; 8]>,
+    pub(super) stack: SmallVec<[u64; 8]>,
 }
 
 impl Outgoing {
@@ -146,6 +146,32 @@ impl Outgoing {
     pub(super) unsafe fn call(&self, function: usize) -> Registers {
         // SAFETY: by the contract.
         unsafe { trampoline(function, &self.integers, &self.vectors, self.stack.as_ptr(), self.stack.len()) }
+    }
+
+    /// For a function that may return a struct: gives `rax`, `rdx`, `xmm0` and `xmm1`.
+    ///
+    /// # Safety
+    /// As for [`Outgoing::call`].
+    pub(super) unsafe fn call_for_pairs(&self, function: usize) -> [u64; 4] {
+        let mut words = [0; 4];
+        // SAFETY: by the contract. The trampoline leaves all four as the function did.
+        unsafe {
+            asm!(
+                "call {trampoline}",
+                trampoline = sym trampoline,
+                in("rdi") function,
+                in("rsi") &raw const self.integers,
+                in("rdx") &raw const self.vectors,
+                in("rcx") self.stack.as_ptr(),
+                in("r8") self.stack.len(),
+                lateout("rax") words[0],
+                lateout("rdx") words[1],
+                lateout("xmm0") words[2],
+                lateout("xmm1") words[3],
+                clobber_abi("C"),
+            );
+        }
+        words
     }
 }
 

@@ -16,7 +16,6 @@ const DETACHED: i32 = -2;
 const BAD_VERSION: i32 = -3;
 const VERSION_1_1: i32 = 0x1_0001;
 
-
 /// A `JavaVM`: the address of `JNIInvokeInterface_`.
 type JavaVm = usize;
 
@@ -86,6 +85,10 @@ extern "C" fn attach<const DAEMON: bool>(_: &JavaVm, env: Out<'_, *mut Thread>, 
 }
 
 extern "C" fn detach(_: &JavaVm) -> i32 {
+    detach_current()
+}
+
+pub(super) fn detach_current() -> i32 {
     // SAFETY: it is this OS thread's own, and is in C code, so nothing else is using it.
     let Some(thread) = (unsafe { Thread::current().as_mut() }) else { return OK };
     thread.resume_running();

@@ -9,6 +9,7 @@ mod call;
 mod classes;
 mod env;
 mod exceptions;
+pub(crate) mod foreign;
 mod invocation;
 mod library;
 mod members;

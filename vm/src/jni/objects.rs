@@ -5,7 +5,7 @@ use super::env::Caller;
 use super::references::Object;
 use super::status;
 use crate::heap::{Handle, Root};
-use crate::jdk::known_jni::{self,BUFFER_ADDRESS, BUFFER_CAPACITY, DIRECT_BUFFER};
+use crate::jdk::known_jni::{self, BUFFER_ADDRESS, BUFFER_CAPACITY, DIRECT_BUFFER};
 use crate::thread::{Thread, monitor};
 use crate::{Error, Result};
 

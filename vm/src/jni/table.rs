@@ -116,7 +116,9 @@ pub(super) static FUNCTIONS: LazyLock<Vec<usize>> = LazyLock::new(|| {
         objects::direct_buffer_address,
         objects::direct_buffer_capacity,
         references::reference_type,
-        classes::module, objects::is_virtual_thread, strings::long_utf_length,
+        classes::module,
+        objects::is_virtual_thread,
+        strings::long_utf_length,
     ]);
     assert_eq!(table.len(), LENGTH);
     table

@@ -15,7 +15,8 @@ use crate::heap::{Handle, Obj, permanent};
 use crate::jdk::known_natives::{
     ELEMENT, ELEMENT_CLASS, ELEMENT_CLASS_NAME, ELEMENT_FILE_NAME, ELEMENT_LINE, ELEMENT_LOADER_NAME,
     ELEMENT_METHOD_NAME, ELEMENT_MODULE_NAME, ELEMENT_MODULE_VERSION, LOADER_NAME, THROWABLE_BACKTRACE,
-    THROWABLE_DEPTH, backtrace_in};
+    THROWABLE_DEPTH, backtrace_in,
+};
 use crate::jdk::strings;
 use crate::thread::Thread;
 use crate::thread::walk::JavaFrame;

@@ -58,6 +58,10 @@ pub(super) fn bound(class: &str, method: &str) -> Option<RustNative> {
         ("jdk/internal/perf/Perf", "attach" | "attach0" | "detach") => {
             Some(|thread, _| Err(unsupported(thread, "attaching to a VM's performance counters")))
         }
+        ("jdk/internal/invoke/NativeEntryPoint", _)
+        | ("jdk/internal/foreign/abi/ProgrammableInvoker" | "jdk/internal/foreign/abi/ProgrammableUpcallHandler", _) => {
+            Some(|thread, _| Err(unsupported(thread, "the incubating foreign linker of JDK 17")))
+        }
         ("java/lang/invoke/MethodHandleNatives", "getMembers" | "copyOutBootstrapArguments") => {
             Some(|thread, _| Err(unsupported(thread, "the natives of method handles that the JDK never calls")))
         }
@@ -80,5 +84,5 @@ exports! {
     JVM_GetCDSConfigStatus() = |_| 0;
     // The JDK then gives each virtual thread an OS thread.
     JVM_IsContinuationsSupported() = |_| false;
-    JVM_IsForeignLinkerSupported() = |_| false;
+
 }

@@ -10,6 +10,7 @@ pub(crate) mod backtrace;
 pub(crate) mod boxing;
 mod callers;
 mod convert;
+mod foreign;
 mod host;
 mod loading;
 mod management;
@@ -138,6 +139,7 @@ fn rust_native(method: &Method) -> Option<Binding> {
         arraycopy::bound,
         backtrace::bound,
         callers::bound,
+        foreign::bound,
         management::bound,
         management::memory::bound,
         management::threads::bound,

@@ -37,7 +37,8 @@ pub(super) fn bound(class: &str, method: &str) -> Option<RustNative> {
             walk(thread, args[0], args[1].bits(thread) as i64, args[2].int(), &Batch::requested_by(args))
         }),
         ("java/lang/StackStreamFactory$AbstractStackWalker", "fetchStackFrames") => Some(|thread, args| {
-            let ([mode, anchor], batch) = ([1, 2].map(|index| args[index].bits(thread) as i64), Batch::requested_by(args));
+            let ([mode, anchor], batch) =
+                ([1, 2].map(|index| args[index].bits(thread) as i64), Batch::requested_by(args));
             fill(thread, mode, anchor, &batch).map(|end| batch.outcome(end).into())
         }),
         _ => None,

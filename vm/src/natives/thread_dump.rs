@@ -6,10 +6,10 @@ use std::io::{self, Write};
 
 use crate::class::Hints;
 use crate::heap::Handle;
-use crate::jdk::threads::{THREAD_DAEMON, THREAD_PRIORITY};
 use crate::jdk::known_jni::THREAD_NAME;
 use crate::jdk::known_management::THREAD_ID;
 use crate::jdk::strings;
+use crate::jdk::threads::{THREAD_DAEMON, THREAD_PRIORITY};
 use crate::thread::survey::{Snapshot, survey};
 use crate::thread::walk::JavaFrame;
 use crate::thread::{Status, Thread};

@@ -114,7 +114,8 @@ fn set_scoped_value_cache(thread: &Thread, cache: Option<Handle>) {
 }
 
 fn all_threads(thread: &mut Thread) -> Result<Handle> {
-    let objects = survey(thread, |survey| Vec::from_iter(survey.platform_threads().map(|(_, object)| survey.keep(object))));
+    let objects =
+        survey(thread, |survey| Vec::from_iter(survey.platform_threads().map(|(_, object)| survey.keep(object))));
     arrays::of_handles(thread, core().thread, &objects)
 }
 
@@ -134,7 +135,6 @@ fn stack_trace(thread: &mut Thread, target: Handle) -> Result<Option<Handle>> {
 /// A stack trace for each thread, or null for one that is not alive.
 fn dump(thread: &mut Thread, targets: Handle) -> Result<Handle> {
     let stacks: Vec<(Handle, Vec<JavaFrame>)> = survey(thread, |survey| {
-        
         survey.threads().map(|(other, object)| (survey.keep(object), shown_frames(other))).collect()
     });
     let stack_of = |target| stacks.iter().find(|(object, _)| Some(object.get(thread)) == target);

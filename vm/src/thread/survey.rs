@@ -8,8 +8,8 @@ use super::walk::{JavaFrame, PhysicalFrame};
 use super::{Control, Status, Thread, monitor};
 use crate::code::Inst;
 use crate::heap::{self, Handle, Obj};
-use crate::jdk::threads::{THREAD_STATUS, is_virtual};
 use crate::jdk::known_management::{THREAD_PARK_BLOCKER, synchronizer_owner};
+use crate::jdk::threads::{THREAD_STATUS, is_virtual};
 
 /// The stopped world.
 pub(crate) struct Survey<'w> {

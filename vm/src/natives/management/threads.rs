@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use crease_classfile::BasicType;
 
 use crate::heap::{Handle, Value};
-use crate::jdk::threads::THREAD_DAEMON;
 use crate::jdk::known_management::{NEW_THREAD_INFO, THREAD_ID, THREAD_INFO};
+use crate::jdk::threads::THREAD_DAEMON;
 use crate::natives::convert::bindings;
 use crate::natives::{arrays, backtrace, system};
 use crate::thread::survey::{Snapshot, Survey, survey};
@@ -53,7 +53,9 @@ bindings! {
 }
 
 fn daemon_count(thread: &mut Thread) -> i32 {
-    survey(thread, |survey| survey.platform_threads().filter(|(_, object)| THREAD_DAEMON.get(*object) != 0).count() as i32)
+    survey(thread, |survey| {
+        survey.platform_threads().filter(|(_, object)| THREAD_DAEMON.get(*object) != 0).count() as i32
+    })
 }
 
 fn reset_contention_times(thread: &mut Thread) {

@@ -29,8 +29,6 @@ fn names_itself(class: &Class, index: u16) -> bool {
     class.file().is_some_and(|file| file.pool.class_name(index).is_ok_and(|name| name == file.name()))
 }
 
-
-
 /// Reflection sees a class whether or not the one that names it may use it.
 pub(super) fn resolve(thread: &mut Thread, class: &'static Class, index: u16) -> Result<&'static Class> {
     if names_itself(class, index) {
