@@ -11,10 +11,11 @@
 //! | `// modes: int default` | only these of [`MODES`] |
 //! | `// variants: -Xvector=128 -Xvector=256` | one more eager run with each of these flags |
 //! | `// gcstress: 500` | allocations between collections, in the modes that stress the collector |
-//! | `// jdk: 21` | it needs this JDK or a later one, and is left out on others |
+//! | `// jdk: 21` | it runs only on this JDK and later ones; `17 to 21` gives a last one too |
 //! | `// status: 1` | the exit status, where it is not 0 |
 
 use std::fs::{self, File};
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, ExitStatus, Stdio};
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -69,7 +70,7 @@ fn main() -> Result<ExitCode> {
 
 struct Program {
     source: PathBuf,
-    oldest_jdk: u32,
+    jdks: RangeInclusive<u32>,
     name: String,
     flags: Vec<String>,
     crease_flags: Vec<String>,
@@ -90,14 +91,14 @@ impl Program {
         let read = |source: &PathBuf| Self::read(source).with_context(|| source.display().to_string());
         let mut programs =
             java_files(WalkDir::new(CORPUS).max_depth(1))?.iter().map(read).collect::<Result<Vec<_>>>()?;
-        programs.retain(|program| program.oldest_jdk <= jdk);
+        programs.retain(|program| program.jdks.contains(&jdk));
         Ok(programs)
     }
 
     fn read(source: &Path) -> Result<Self> {
         let mut program = Self {
             source: source.to_owned(),
-            oldest_jdk: 0,
+            jdks: 0..=u32::MAX,
             name: source.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             flags: Vec::new(),
             crease_flags: Vec::new(),
@@ -117,7 +118,14 @@ impl Program {
                 "modes" => program.modes = words.map(mode).collect::<Result<_>>()?,
                 "variants" => program.variants.extend(words.map(String::from)),
                 "gcstress" => program.gc_stress = value.trim().parse().context("gcstress")?,
-                "jdk" => program.oldest_jdk = value.trim().parse().context("jdk")?,
+                "jdk" => {
+                    let (first, last) = value
+                        .trim()
+                        .split_once(" to ")
+                        .map_or((value.trim(), None), |(first, last)| (first, Some(last)));
+                    program.jdks =
+                        first.parse().context("jdk")?..=last.map_or(Ok(u32::MAX), str::parse).context("jdk")?;
+                }
                 "status" => program.status = value.trim().parse().context("status")?,
                 _ => bail!("unknown header `{key}`"),
             }
