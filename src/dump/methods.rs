@@ -5,7 +5,7 @@ use std::fmt;
 
 use anyhow::{Context, Result};
 use crease_classfile::Member;
-use crease_jit::watch::WatchedMethod;
+use crease_jit::watch::{Compilation, WatchedMethod};
 
 use crate::bench::benchmark::{Benchmark, MethodName};
 use crate::java::class::Class;
@@ -69,6 +69,19 @@ pub fn named(targets: &Targets, wanted: &str) -> Result<Method> {
     }
     let choices: String = namesakes().map(|method| format!("\n    {method}")).collect();
     Err(usage::wrong_call(format!("`{wanted}` does not name exactly one method; choose from:{choices}")))
+}
+
+/// The targets' own methods that these compilations call, and that are not `known`.
+pub fn called(targets: &Targets, compilations: &[Compilation], known: &[Method]) -> Vec<Method> {
+    let mut methods: Vec<Method> = Vec::new();
+    for callee in compilations.iter().flat_map(|compilation| &compilation.callees) {
+        let class = targets.classes().find(|class| class.name() == callee.class);
+        let method =
+            class.and_then(|class| Some(Method { class, member: class.method(&callee.name, &callee.descriptor)? }));
+        let is_new = |method: &Method| known.iter().chain(&methods).all(|earlier| earlier.name() != method.name());
+        methods.extend(method.filter(is_new));
+    }
+    methods
 }
 
 /// Every benchmark, or where there is none, every `main`.

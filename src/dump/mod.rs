@@ -33,7 +33,7 @@ use crate::output;
 pub struct DumpOptions {
     /// A .java or .class file, a folder of them, a jar, or a bundled workload
     target: PathBuf,
-    /// NAME or CLASS.NAME, with a descriptor to choose among overloads [default: every benchmark]
+    /// NAME or CLASS.NAME, with a descriptor to choose among overloads [default: every benchmark, and what it calls]
     method: Option<String>,
     /// What to show [default: the source, ir, folded and remarks]
     #[arg(long)]
@@ -86,7 +86,7 @@ pub fn run(options: &DumpOptions) -> Result<ExitCode> {
     let jdk = Jdk::find(options.vm.jdk.as_deref())?;
     let targets = Targets::load(&jdk, std::slice::from_ref(&options.target), &options.libraries.class_path())?;
     let benchmarks = discover::benchmarks(&targets)?;
-    let methods = match &options.method {
+    let mut methods = match &options.method {
         Some(name) => vec![methods::named(&targets, name)?],
         None => methods::by_default(&targets, &benchmarks)?,
     };
@@ -99,7 +99,15 @@ pub fn run(options: &DumpOptions) -> Result<ExitCode> {
     }
 
     let detail = Detail { states: options.states, profile: options.profile };
-    let compilations = WarmUp::new(&jdk, &targets, &benchmarks, &options.vm, detail)?.compile(&methods)?;
+    let mut warm_up = WarmUp::new(&jdk, &targets, &benchmarks, &options.vm, detail)?;
+    let mut compilations = Vec::new();
+    while compilations.len() < methods.len() {
+        compilations.extend(warm_up.compile(&methods[compilations.len()..])?);
+        // A benchmark may leave all its work to a method that is not inlined.
+        if options.method.is_none() {
+            methods.extend(methods::called(&targets, &compilations, &methods));
+        }
+    }
     let sources = &Sources::find(&options.target, &jdk, &compilations)?;
     let dumped = |(method, compilation): (&Method, _)| Dumped { name: method.to_string(), compilation, sources };
     let dumps: Vec<Dumped> = methods.iter().zip(&compilations).map(dumped).collect();

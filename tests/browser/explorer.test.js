@@ -82,7 +82,8 @@ test("a remark and a block lead to their places", async () => {
   const box = await column(page, "shifts").locator(".exact.added").boundingBox();
   assert.ok(box && box.x >= 0 && box.x + box.width <= 1500, "the pass's column is in view");
   assert.equal(await page.locator("#graph h2 small").textContent(), "shifts");
-  assert.equal(await page.locator("svg path.back").count(), 1);
+  const [edge, drawing] = [await page.locator("svg path.back").boundingBox(), await page.locator("svg").boundingBox()];
+  assert.ok(edge && drawing && edge.x >= drawing.x, "the loop's edge is within the drawing");
   await screenshot(page, "explorer-remark");
   await page.locator("svg g", { hasText: "line 11" }).click();
   assert.match(await rows(page, "shifts", '[aria-selected="true"]'), /^b\d+:/);
@@ -149,7 +150,7 @@ test("a profile is beside the lines and the instructions", async () => {
   crease("dump", "LShiftNodeIdealize", "testRgbaToAbgr", "--profile", "--html", "profile.html");
   const page = await open("profile.html");
   assert.match(await rows(page, "source", ".percent"), /\d%/);
-  await column(page, "source").getByText("blackhole.consume").click();
+  await column(page, "source").getByText("blackhole.consume(").click();
   await column(page, "asm").locator(".percent").first().click();
   assert.match(String(await page.locator("#origin").textContent()), /% this code/);
   await screenshot(page, "explorer-profile");

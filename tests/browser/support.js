@@ -33,7 +33,7 @@ export function write(name, text) {
 /** @param {string[]} args */
 export function crease(...args) {
   const env = { ...process.env, XDG_CACHE_HOME: join(target, "tmp/browser") };
-  return execFileSync(join(target, "debug/crease"), args, { cwd: folder, env, encoding: "utf8" });
+  return execFileSync(join(target, "debug/crease"), args, { cwd: folder, env, encoding: "utf8", stdio: "pipe" });
 }
 
 /**

@@ -71,6 +71,11 @@ fn the_shift_workloads_take_their_folded_forms() {
     }
 }
 
+#[test]
+fn a_bare_dump_follows_the_calls_that_were_not_inlined() {
+    Folder::new().crease("dump AddArray2").exits(0).prints("== AddArray2.pass(").prints("hoist:invariant");
+}
+
 const SCALE: &str = "class Scale {
     static int scale(int x) {
         int coarse = x >> 4;

@@ -1,7 +1,6 @@
 //! The command line, as a person uses it.
 
 mod bench;
-mod browser;
 mod check;
 mod dump;
 mod errors;

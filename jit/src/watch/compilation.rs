@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::WatchedMethod;
+
 #[derive(Serialize, Deserialize)]
 pub struct Compilation {
     pub origin: Origin,
@@ -16,6 +18,8 @@ pub struct Compilation {
     pub clif: Vec<Line>,
     pub asm: Vec<Line>,
     pub remarks: Vec<Remark>,
+    /// The methods that the code still calls directly.
+    pub callees: Vec<WatchedMethod>,
     pub profile: Option<Profile>,
 }
 

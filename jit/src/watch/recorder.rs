@@ -4,12 +4,14 @@ use std::ops::Range;
 
 use cranelift_entity::EntityRef;
 use crease_classfile::bytecode::disassemble;
-use crease_vm::class::Method;
+use crease_vm::class::{Dispatch, Method};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::{Namer, Names};
-use super::{BlockOutline, Compilation, Inlining, Line, MethodOutline, Origin, Position, Remark, RemarkKind, Step};
-use crate::ir::{Graph, Pos, State, Value, method_name, source_file};
+use super::{
+    BlockOutline, Compilation, Inlining, Line, MethodOutline, Origin, Position, Remark, RemarkKind, Step, WatchedMethod,
+};
+use crate::ir::{Graph, Op, Pos, State, Value, method_name, source_file};
 
 /// A line of a listing, in the graph's own terms.
 #[derive(Default, PartialEq)]
@@ -120,6 +122,7 @@ impl Recorder {
             clif: writer.lines(self.clif),
             asm: writer.lines(self.asm),
             remarks: Vec::new(),
+            callees: callees(graph),
             profile: None,
         };
         let notes = still_true(self.notes, graph);
@@ -141,6 +144,19 @@ fn still_true(mut notes: Vec<Note>, graph: &Graph) -> Vec<Note> {
     });
     notes.reverse();
     notes
+}
+
+fn callees(graph: &Graph) -> Vec<WatchedMethod> {
+    let nodes = graph.flow().order.into_iter().flat_map(|block| &graph.blocks[block].nodes);
+    let callee = |&node: &Value| match graph[node].op {
+        Op::Call(method, Dispatch::Direct) if method.code().is_some() => Some(WatchedMethod {
+            class: method.class().name().to_owned(),
+            name: method.name().to_owned(),
+            descriptor: method.descriptor().to_owned(),
+        }),
+        _ => None,
+    };
+    nodes.filter_map(callee).collect()
 }
 
 fn bytecode_offset(graph: &Graph, pos: Pos) -> u16 {

@@ -1,6 +1,7 @@
 /**
  * @typedef {object} Layout
  * @property {number[]} size
+ * @property {number[]} origin
  * @property {number[][]} boxes Each block's left, top, width and height.
  * @property {{from: number, to: number, points: number[][]}[]} edges
  */
@@ -67,7 +68,7 @@ class Drawing {
     const edges = layout.edges.map(({ from, to, points }) =>
       shape("path", { d: curve(points), class: to <= from ? "back" : "", "marker-end": "url(#arrow)" }));
     const [width, height] = layout.size;
-    pane.replaceChildren(shape("svg", { width, height }, shape("marker", arrow, shape("path", { d: "M0,0 L8,4 L0,8" })), ...edges, ...this.boxes));
+    pane.replaceChildren(shape("svg", { width, height, viewBox: [...layout.origin, width, height].join(" ") }, shape("marker", arrow, shape("path", { d: "M0,0 L8,4 L0,8" })), ...edges, ...this.boxes));
     this.reveal(0);
   }
 
@@ -85,7 +86,8 @@ class Drawing {
 
   /** @param {number} block */
   reveal(block) {
-    const [x, y, width, height] = this.layout?.boxes[block] ?? [];
+    const [left, y, width, height] = this.layout?.boxes[block] ?? [];
+    const x = left - (this.layout?.origin[0] ?? 0);
     const { pane } = this;
     if (x < pane.scrollLeft || x + width > pane.scrollLeft + pane.clientWidth) {
       pane.scrollLeft = x + (width - pane.clientWidth) / 2;

@@ -17,6 +17,8 @@ const MOST_BLOCKS_RANKED_BEST: usize = 100;
 #[derive(Serialize)]
 pub struct Layout {
     size: [i32; 2],
+    /// The least x and y. An edge may pass to the left of every block.
+    origin: [i32; 2],
     /// Each block's left, top, width and height.
     boxes: Vec<[i32; 4]>,
     edges: Vec<Edge>,
@@ -76,6 +78,7 @@ pub fn lay_out(shape: &[&[usize]]) -> Option<Layout> {
     let edges: Vec<Edge> = pairs().map(edge).collect::<Option<_>>()?;
     let corners = boxes.iter().map(|[left, top, width, height]| [left + width, top + height]);
     let points = corners.chain(edges.iter().flat_map(|edge| edge.points.iter().copied()));
-    let size = points.fold([0, 0], |[width, height], [x, y]| [width.max(x), height.max(y)]).map(|it| it + GAP as i32);
-    Some(Layout { size, boxes, edges })
+    let least = points.clone().map(|[x, _]| x - GAP as i32).min()?.min(0);
+    let size = points.fold([0, 0], |[width, height], [x, y]| [width.max(x - least), height.max(y)]);
+    Some(Layout { size: size.map(|it| it + GAP as i32), origin: [least, 0], boxes, edges })
 }

@@ -4,7 +4,6 @@ mod compare;
 mod engines;
 mod failures;
 mod jmh;
-mod page;
 mod reports;
 mod schedule;
 mod targets;

@@ -67,11 +67,8 @@ fn apply(pass: &'static str, rules: &[Rule], walk: &mut Walk, value: Value) -> O
         let facts = |variable| walk.known.int(walk.graph, found.value(variable));
         if !conditions_hold(&rule.conditions, ty, &facts) {
             if let Some(unproved) = walk.context.wants_remarks().then(|| unproved_range(rule, ty, &facts)).flatten() {
-                let (graph, operand) = (&*walk.graph, found.value(unproved));
-                let (range, expand) = (facts(unproved), |value| found.operators.contains(&value));
-                let (expression, operand) = (graph.expression(value, &expand), graph.operand(operand, &|_| false));
-                let reason =
-                    || format!("not folded: in {expression}, {operand} may be {} to {}", range.low, range.high);
+                let (graph, range) = (&*walk.graph, facts(unproved));
+                let reason = || found.range_remark(graph, value, unproved, range);
                 walk.context.missed(pass, rule.name, graph, graph[value].pos, reason);
             }
             return None;
@@ -138,6 +135,16 @@ impl Match {
 
     fn value(&self, variable: Variable) -> Value {
         self.bound(variable).expect("the pattern has each variable")
+    }
+
+    fn range_remark(&self, graph: &Graph, root: Value, unproved: Variable, range: IntFacts) -> String {
+        let expression = graph.expression(root, &|value| self.operators.contains(&value));
+        let (operand, any) = (graph.operand(self.value(unproved), &|_| false), IntFacts::any(self.ty));
+        if (range.low, range.high) == (any.low, any.high) {
+            format!("not folded: in {expression}, nothing bounds {operand}")
+        } else {
+            format!("not folded: in {expression}, {operand} may be {} to {}", range.low, range.high)
+        }
     }
 
     /// On failure the match may hold part of the attempt.

@@ -286,23 +286,26 @@ impl Walk<'_> {
         }
         let before = self.graph.expression(node, &|operand| rewrite.matched.contains(&operand));
         let is_new = |value| value >= first_new;
+        let mut emitted = self.describe_effects(first_new);
         let after = match &rewrite.change {
             Change::Use(value) => Some(self.graph.operand(*value, &is_new)),
-            Change::Remove => Some(self.describe_emitted(first_new).unwrap_or_else(|| "nothing".to_owned())),
+            Change::Remove => Some(emitted.pop().unwrap_or_else(|| "nothing".to_owned())),
             Change::Take(index) => Some(format!("jump {}", self.graph.blocks[self.block()].successors[*index])),
             Change::Splice(subgraph) => Some(subgraph.summary.clone()),
             Change::Become(..) => None,
         };
         let stays = self.apply(node, rewrite.change);
-        let after = after.unwrap_or_else(|| self.graph.expression(node, &is_new));
+        emitted.push(after.unwrap_or_else(|| self.graph.expression(node, &is_new)));
         let site = Site::Node(node, self.pos);
-        self.context.note(RemarkKind::Done, pass, rewrite.rule, site, || format!("{before} → {after}"));
+        self.context.note(RemarkKind::Done, pass, rewrite.rule, site, || format!("{before} → {}", emitted.join("; ")));
         Some(stays)
     }
 
-    fn describe_emitted(&self, first_new: Value) -> Option<String> {
-        let last = self.graph.blocks[self.block()].nodes.last().filter(|&&last| last >= first_new)?;
-        Some(self.graph.describe(*last))
+    /// The guards, stores and the like that a fold has emitted.
+    fn describe_effects(&self, first_new: Value) -> Vec<String> {
+        let nodes = self.graph.blocks[self.block()].nodes.iter();
+        let effects = nodes.filter(|&&node| node >= first_new && self.graph[node].ty == Type::Void);
+        effects.map(|&node| self.graph.expression(node, &|operand| operand >= first_new)).collect()
     }
 
     fn apply(&mut self, node: Value, change: Change) -> bool {
