@@ -1,6 +1,6 @@
 // undone-by: type-checks type-checks:null-object type-checks:known-class type-checks:tested-above
 // undone-by: type-checks:own-element type-checks:final-class type-checks:leaf-class type-checks:one-probe
-// undone-by: type-checks:not-null
+// undone-by: type-checks:not-null type-checks:by-profile
 public class TypeChecks {
     interface Marked {}
 
@@ -72,6 +72,13 @@ public class TypeChecks {
         return type.isInstance(new int[1]);
     }
 
+    /// CHECK-START: profiled folded
+    /// CHECK: guard object has_class TypeChecks$Middle else type_profile
+    /// CHECK-NEXT: return object
+    static Top profiled(Object object) {
+        return (Top) object;
+    }
+
     /// CHECK-START: ofFinal folded
     /// CHECK: has_class String
     static boolean ofFinal(Object object) {
@@ -99,6 +106,7 @@ public class TypeChecks {
         onlyNull(new Middle());
         moveWithin(new Object[2]);
         ofNew(String.class);
+        profiled(new Middle());
         for (Object object : new Object[] {new Leaf(), "", 1, null}) {
             castAfterTest(object);
             failedAbove(object);

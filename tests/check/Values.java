@@ -1,4 +1,5 @@
 // undone-by: gvn loads dead-code booleans division division:quotient division:remainder
+// undone-by: simplify:known-order
 // undone-by: simplify:constant simplify:known-outcome simplify:known-key simplify:new-length simplify:whole-byte
 public class Values {
     int field;
@@ -75,6 +76,12 @@ public class Values {
         }
     }
 
+    /// CHECK-START: smaller folded
+    /// CHECK-NOT: min
+    static int smaller(int x) {
+        return Math.min(x & 7, 8);
+    }
+
     /// CHECK-START: length folded
     /// CHECK: return size
     static int length(int size) {
@@ -99,6 +106,7 @@ public class Values {
         inRange(new int[1], 0);
         chosen();
         length(1);
+        smaller(1);
         storeByte(new byte[1], (byte) 1);
     }
 }
