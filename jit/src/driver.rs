@@ -1,6 +1,7 @@
 //! The compiler as the VM sees it: builds, optimises and lowers one method at a time.
 
 use std::num::NonZeroU32;
+use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
 use crease_vm::class::Method;
@@ -9,7 +10,7 @@ use crease_vm::compiler::{self, CompiledCode, Compiler, DeoptPoint, Request};
 use crate::backend::Backend;
 use crate::backend::vector::Width;
 use crate::build;
-use crate::passes::{self, Context, PASSES};
+use crate::passes::{self, CompiledSizes, Context, PASSES};
 use crate::perf_map::PerfMap;
 use crate::watch::{Origin, Watch, Watcher};
 
@@ -32,6 +33,7 @@ pub struct Jit {
     options: JitOptions,
     disabled_rules: Vec<(&'static str, &'static str)>,
     backend: Backend,
+    compiled_sizes: Arc<CompiledSizes>,
     watcher: Option<Watcher>,
     perf_map: Option<PerfMap>,
 }
@@ -46,6 +48,7 @@ impl Jit {
         }
         Ok(Jit {
             backend: Backend::new(options.strict, options.deopt_stress)?,
+            compiled_sizes: Arc::default(),
             watcher: options.watch.take().map(Watcher::new).transpose()?,
             perf_map: options.perf_map.then(PerfMap::create).transpose()?,
             options,
@@ -60,9 +63,13 @@ impl Jit {
         context.disabled_rules.clone_from(&self.disabled_rules);
         context.fired = compiler::log::is_on().then(Vec::new);
         context.vector_width = Width::of_host(self.options.vector_bits);
+        context.compiled_sizes = self.compiled_sizes.clone();
         let mut graph = build::root(request)?;
         let is_enabled = |pass: &str| self.options.disabled.iter().all(|disabled| disabled != pass);
         passes::optimise(&mut graph, &mut context, &is_enabled, self.options.strict)?;
+        if request.osr.is_none() {
+            self.compiled_sizes.record(method, &graph);
+        }
         let code = self.backend.compile(&mut graph, &is_enabled, context.dump.as_mut())?;
         if let Some(fired) = &context.fired {
             compiler::log::compiled(method, fired);

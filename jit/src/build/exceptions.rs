@@ -11,6 +11,13 @@ impl Builder<'_> {
         self.throws[self.pc as usize]
     }
 
+    /// The handlers of an instruction that throws often are worth inlining into.
+    fn throw_frequency(&self) -> f32 {
+        const OFTEN: u8 = 16;
+        const SHARE: f32 = 0.08;
+        if self.profile.trap_count(self.pc, Trap::Exception) >= OFTEN { self.frequency() * SHARE } else { 0.0 }
+    }
+
     /// Goes on where `cond` holds. Where it does not, the current instruction throws.
     pub(super) fn check(&mut self, cond: Cond, args: &[Value]) {
         if !self.has_thrown() {
@@ -41,7 +48,7 @@ impl Builder<'_> {
     pub(super) fn emit_throwing(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
         let node = self.emit(op, ty, args);
         if self.has_thrown() {
-            let [completed, threw] = self.fork(Op::Catch, &[], [self.frequency(), 0.0]);
+            let [completed, threw] = self.fork(Op::Catch, &[], [self.frequency(), self.throw_frequency()]);
             self.block = threw;
             let exception = self.emit(Op::TakeException, Type::Ref, &[]);
             self.throw(exception);

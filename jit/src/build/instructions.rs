@@ -6,7 +6,7 @@ use crease_vm::code::ops::Condition;
 use crease_vm::code::{Inst, Operand, Pc, Reg};
 use crease_vm::compiler::{ObjectConstant, Trap};
 
-use super::{Builder, Exit};
+use super::{Builder, Exit, frequency};
 use crate::ir::{Cond, Lookup, Null, Op, Place, Property, Test, Type, Value};
 
 impl Builder<'_> {
@@ -145,8 +145,8 @@ impl Builder<'_> {
             (self.graph.nodes[guard].pos, self.pc, self.before) = (pos, pc, None);
             return self.go_to(seen);
         }
-        let share = |count: u32| self.frequency() * (count as f32 + 0.5) / ((taken_count + fall_count) as f32 + 1.0);
-        let successors = self.fork(Op::Branch(falls), &args, [share(fall_count), share(taken_count)]);
+        let shares = [frequency::share(fall_count, taken_count), frequency::share(taken_count, fall_count)];
+        let successors = self.fork(Op::Branch(falls), &args, shares.map(|share| share * self.frequency()));
         for (block, target) in successors.into_iter().zip([next, target]) {
             self.block = block;
             self.go_to(target);
@@ -160,8 +160,8 @@ impl Builder<'_> {
         let cases = cases.iter().filter_map(|&(key, target)| Some((key, targets.binary_search(&target).ok()? + 1)));
         let op = Op::Switch(self.graph.cases.push(cases.collect()));
         targets.insert(0, default);
-        let frequency = self.frequency() / (targets.len() as f32).sqrt();
-        let successors: Vec<_> = targets.iter().map(|_| self.graph.new_block(frequency)).collect();
+        let (frequency, shares) = (self.frequency(), frequency::switch_shares(self.trusted_profile(), &targets));
+        let successors: Vec<_> = shares.iter().map(|share| self.graph.new_block(frequency * share)).collect();
         let value = self.get(value);
         self.graph.terminate(self.block, op, &[value], &successors, self.pos());
         for (block, target) in successors.into_iter().zip(targets) {

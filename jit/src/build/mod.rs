@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod exceptions;
+mod frequency;
 mod instructions;
 mod linked;
 mod regions;
@@ -17,9 +18,6 @@ use crease_vm::compiler::{Request, Resume, Trap};
 
 use crate::ir::{Block, Facts, Graph, Op, Pos, RefFacts, Scope, ScopeId, State, StateId, Type, Value};
 use regions::{Region, Regions};
-
-/// How often a loop is taken to turn.
-const LOOP_WEIGHT: f32 = 10.0;
 
 /// The blocks in which a method ends. They have no terminators yet.
 #[derive(Default)]
@@ -64,7 +62,7 @@ pub(crate) fn inlined(
     let call = graph[call].clone();
     let mut builder = Builder::new(graph, Scope { method, caller: Some(call.pos) }, entry, speculate)?;
     builder.caller = call.state;
-    builder.pass_arguments(&call.args);
+    builder.pass_arguments(&call.args[..method.parameters().len()]);
     builder.finish()
 }
 
@@ -90,6 +88,8 @@ struct Builder<'a> {
     arrivals: SecondaryMap<Region, Vec<Arrival>>,
     /// Each loop's header, and the registers that are its parameters.
     headers: SecondaryMap<Region, Option<(Block, Vec<Reg>)>>,
+    /// How often each loop turns.
+    turns: SecondaryMap<Region, f32>,
     exits: Exits,
     /// Whether the code read a register that held no value of that kind.
     malformed: bool,
@@ -122,6 +122,7 @@ impl<'a> Builder<'a> {
             throws: code.insts.iter().zip(0..).map(throws).collect(),
             arrivals: SecondaryMap::new(),
             headers: SecondaryMap::new(),
+            turns: SecondaryMap::new(),
             exits: Exits::default(),
             malformed: false,
             block,
@@ -166,6 +167,7 @@ impl<'a> Builder<'a> {
     /// Builds everything that can be reached from the current instruction.
     fn finish(mut self) -> Result<Exits> {
         let regions = Regions::new(self.code, self.pc, &self.throws)?;
+        self.turns = frequency::loop_turns(self.code, self.trusted_profile(), &regions);
         let entry = self.arrival(self.pc);
         self.arrivals[regions.flow.order[0]].push(entry);
         for &region in &regions.flow.order {
@@ -206,7 +208,7 @@ impl<'a> Builder<'a> {
             let carried: Vec<_> =
                 live.iter().copied().filter(|reg| regions.written[region].contains(&reg.index)).collect();
             let (entry, args) = (self.block, self.values(&carried));
-            self.start_block(self.frequency() * LOOP_WEIGHT, carried.iter().copied());
+            self.start_block(self.frequency() * self.turns[region], carried.iter().copied());
             self.graph.terminate(entry, Op::Jump, &args, &[self.block], self.pos());
             self.headers[region] = Some((self.block, carried));
             self.emit(Op::Poll, Type::Void, &[]);
@@ -226,10 +228,13 @@ impl<'a> Builder<'a> {
             // However long a loop runs, what follows it is not rare.
             let still_in = regions.flow.loops(successor);
             let outermost_left = regions.flow.loops(region).iter().find(|header| !still_in.contains(header));
-            if let Some((header, _)) = outermost_left.and_then(|&left| self.headers[left].as_ref()) {
-                let entered = self.graph.blocks[*header].frequency / LOOP_WEIGHT;
+            if let Some((left, (header, _))) =
+                outermost_left.and_then(|&left| Some((left, self.headers[left].as_ref()?)))
+            {
+                let entered = self.graph.blocks[*header].frequency / self.turns[left];
+                let least = if self.speculate { entered / 1000.0 } else { entered / 2.0 };
                 let frequency = &mut self.graph.blocks[arrival.block].frequency;
-                *frequency = if *frequency == 0.0 { 0.0 } else { frequency.clamp(entered / 2.0, entered) };
+                *frequency = if *frequency == 0.0 { 0.0 } else { frequency.clamp(least, entered) };
             }
             self.arrivals[successor].push(arrival);
         }
@@ -259,6 +264,10 @@ impl<'a> Builder<'a> {
 
     fn frequency(&self) -> f32 {
         self.graph.blocks[self.block].frequency
+    }
+
+    fn trusted_profile(&self) -> Option<Profile> {
+        self.speculate.then_some(self.profile)
     }
 
     /// Whether to assume what a failure of this kind would disprove.

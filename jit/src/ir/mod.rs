@@ -16,14 +16,14 @@ mod verify;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use crease_vm::class::{Class, Method};
 use crease_vm::code::{Code, Inst, Pc, Reg};
-use crease_vm::compiler::{Constant, ObjectConstant, Resume, Trap};
-use rustc_hash::FxHashMap;
+use crease_vm::compiler::{Blueprint, Constant, ObjectConstant, Resume, Trap};
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 pub(crate) use dominators::Dominators;
 pub(crate) use facts::{Facts, IntFacts, RefFacts};
 pub(crate) use flow::Flow;
-pub(crate) use op::{Cond, Intrinsic, Lookup, Null, Op, Place, Property, Test, Type};
+pub(crate) use op::{Cond, Effect, Intrinsic, Lookup, Null, Op, Place, Property, Test, Type};
 pub(crate) use print::{OPERATORS, class_name, location, method_name, object_name, source_file, word};
 pub(crate) use verify::verify;
 
@@ -44,6 +44,7 @@ entities! {
     ScopeId "scope",
     CasesId "cases",
     KernelId "kernel",
+    RemovedId "removed",
 }
 
 pub(crate) type Args = SmallVec<[Value; 4]>;
@@ -77,9 +78,16 @@ pub(crate) struct Scope {
 pub(crate) struct State {
     pub pos: Pos,
     pub resume: Resume,
-    /// One for each of [`Graph::state_registers`].
+    /// One for each of [`Graph::state_registers`]. Then each object that has been removed, if it or a caller names any:
+    /// its [`Op::Removed`], the value of each slot, and how many times it is locked if it is.
     pub values: Vec<Value>,
     pub caller: Option<StateId>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Removed {
+    pub blueprint: Blueprint,
+    pub is_locked: bool,
 }
 
 #[derive(Clone, Default)]
@@ -111,6 +119,9 @@ pub(crate) struct Graph {
     pub states_before: FxHashMap<Value, StateId>,
     /// What holds of a value wherever it is defined, by a declaration or by an earlier pass's analysis.
     pub declared: SecondaryMap<Value, Facts>,
+    pub removed: PrimaryMap<RemovedId, Removed>,
+    /// The stores of references that need no card mark. Nothing is copied or moved once there are any.
+    pub unmarked: FxHashSet<Value>,
     constants: FxHashMap<(Op, Type), Value>,
     replacements: SecondaryMap<Value, Option<Value>>,
 }
@@ -180,6 +191,17 @@ impl Graph {
 
     pub fn object(&mut self, object: ObjectConstant) -> Value {
         self.floating(Op::Object(object), Type::Ref)
+    }
+
+    pub fn removed_object(&mut self, removed: Removed) -> Value {
+        let id = self.removed.push(removed);
+        self.floating(Op::Removed(id), Type::Ref)
+    }
+
+    /// The operands of a call that its method takes.
+    pub fn arguments(&self, call: Value) -> &[Value] {
+        let Op::Call(method, _) = self[call].op else { unreachable!("it is a call") };
+        &self[call].args[..method.parameters().len()]
     }
 
     pub fn as_constant(&self, value: Value) -> Option<i64> {
@@ -269,16 +291,18 @@ impl Graph {
         }
     }
 
-    /// The state in which the interpreter would make `call` itself. A call does not carry it, since that would keep
+    /// The state in which the interpreter would make `call` itself, or unlock. A call does not carry it, since that would keep
     /// the arguments alive until it returned.
-    pub fn state_before_call(&mut self, call: Value) -> StateId {
+    pub fn state_before(&mut self, call: Value) -> StateId {
         let during = &self.states[self[call].state.expect("a call has a state")];
-        let Inst::Invoke { args, .. } = self.inst_at(during.pos) else { unreachable!("calls come from invokes") };
+        let mut args = Vec::new();
+        self.inst_at(during.pos).for_each_use(|reg| args.push(reg));
         let survivors = self.state_registers(during.pos, Resume::After);
         let sources = args.iter().zip(&self[call].args).chain(survivors.iter().zip(&during.values));
         let value_of =
             |reg: &Reg| *sources.clone().find(|(source, _)| source.index == reg.index).expect("it is live").1;
-        let values = self.state_registers(during.pos, Resume::Before).iter().map(value_of).collect();
+        let mut values: Vec<_> = self.state_registers(during.pos, Resume::Before).iter().map(value_of).collect();
+        values.extend(&during.values[survivors.len()..]);
         self.states.push(State { resume: Resume::Before, values, ..*during })
     }
 }

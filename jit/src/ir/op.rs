@@ -4,9 +4,9 @@ use crease_classfile::BasicType;
 use crease_vm::class::{Class, Dispatch, Field, Method};
 use crease_vm::code::Kind;
 use crease_vm::code::ops::{BinaryOp, UnaryOp};
-use crease_vm::compiler::{ObjectConstant, Resume, Trap};
+use crease_vm::compiler::{LeafCall, ObjectConstant, Resume, Trap};
 
-use super::{CasesId, KernelId};
+use super::{CasesId, KernelId, RemovedId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Type {
@@ -74,6 +74,8 @@ pub(crate) enum Op {
     Const(i64),
     Object(ObjectConstant),
     Class(&'static Class),
+    /// An object that has not been made. Only frame states name it: see [`super::State::values`].
+    Removed(RemovedId),
     Param,
     /// `(pointer)`: a register of the interpreter frame that entered at a loop.
     OsrRegister(u16),
@@ -105,6 +107,10 @@ pub(crate) enum Op {
     Vector(KernelId),
     /// The total of one of the accumulators of the kernel just before.
     VectorTotal(u8),
+    /// `(bytes, bytes, count)`: the first index at which two arrays differ, or any from `count` on if none is below it.
+    Mismatch,
+    /// A call of the VM that is no safepoint.
+    Leaf(LeafCall, Effect),
     /// Its operands must be computed.
     Blackhole,
 
@@ -120,7 +126,7 @@ pub(crate) enum Op {
     NewArray(&'static Class),
     MonitorEnter,
     MonitorExit,
-    /// The receiver, if any, is not null.
+    /// The receiver, if any, is not null. One that replaces a linker keeps the member name as a spare last operand.
     Call(&'static Method, Dispatch),
     /// The VM links and runs the instruction at this node's position, on these operands.
     Execute,
@@ -144,6 +150,16 @@ pub(crate) enum Op {
     Unreachable,
 }
 
+/// What a leaf call does to memory.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Effect {
+    None,
+    Reads,
+    /// The elements of arrays of this type.
+    Writes(BasicType),
+    Anything,
+}
+
 /// Pure operations that the library has as methods and the processor as instructions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Intrinsic {
@@ -151,6 +167,10 @@ pub(crate) enum Intrinsic {
     Min,
     Max,
     Sqrt,
+    Floor,
+    Ceil,
+    Rint,
+    Fma,
     /// The same bits as another type.
     Reinterpret,
     MultiplyHigh,
@@ -265,7 +285,7 @@ impl Cond {
 
 impl Op {
     pub fn is_constant(self) -> bool {
-        matches!(self, Op::Const(_) | Op::Object(_) | Op::Class(_))
+        matches!(self, Op::Const(_) | Op::Object(_) | Op::Class(_) | Op::Removed(_))
     }
 
     /// Whether equal operands always give an equal result, with no effect. It may still rest on a guard above it.
@@ -279,6 +299,7 @@ impl Op {
                 | Op::Select(_)
                 | Op::Property(_)
                 | Op::CurrentThread
+                | Op::Leaf(_, Effect::None)
         )
     }
 
@@ -286,7 +307,7 @@ impl Op {
     pub fn is_removable(self) -> bool {
         match self {
             Op::Load(Place::Field(field)) => !field.is_volatile(),
-            Op::Load(_) | Op::OsrRegister(_) => true,
+            Op::Load(_) | Op::OsrRegister(_) | Op::Mismatch | Op::Leaf(_, Effect::Reads) => true,
             _ => self.is_pure(),
         }
     }
@@ -315,6 +336,20 @@ impl Op {
     /// Whether it always leaves the compiled code, and may run any Java code.
     pub fn is_call(self) -> bool {
         matches!(self, Op::Call(..) | Op::Execute)
+    }
+
+    /// For a call of one of the `valueOf` methods that have a cache, that method. It changes nothing that Java sees.
+    pub fn boxing(self) -> Option<&'static Method> {
+        let Op::Call(method, _) = self else { return None };
+        let boxes = || match method.class().name().strip_prefix("java/lang/") {
+            Some("Integer") => "(I)",
+            Some("Long") => "(J)",
+            Some("Short") => "(S)",
+            Some("Character") => "(C)",
+            Some("Byte") => "(B)",
+            _ => "none",
+        };
+        (method.name() == "valueOf" && method.descriptor().starts_with(boxes())).then_some(method)
     }
 
     /// Whether objects may move while it runs.

@@ -181,6 +181,9 @@ impl Graph {
             Op::Object(object) => object_name(object),
             Op::Class(class) => class_name(class),
             Op::Param => value.to_string(),
+            Op::Removed(id) => id.to_string(),
+            Op::Mismatch => keyword("mismatch"),
+            Op::Leaf(function, _) => format!("leaf {}({all})", word(function)),
             Op::OsrRegister(register) => format!("interpreter_register {register}"),
             Op::Unary(UnaryOp::Convert(_)) => keyword("convert"),
             Op::Unary(op) => keyword(&word(op)),
@@ -222,7 +225,7 @@ impl Graph {
                     Dispatch::Virtual(_) => "call_virtual",
                     Dispatch::Interface(_) => "call_interface",
                 };
-                format!("{how} {}({all})", method_name(method))
+                format!("{how} {}({})", method_name(method), args[..method.parameters().len()].join(", "))
             }
             Op::Execute => {
                 format!("execute {}({all})", instruction_name(self.method_at(node.pos).class(), self.inst_at(node.pos)))

@@ -67,12 +67,12 @@ fn answer(walk: &mut Walk, call: Value, query: &str) -> Option<Value> {
         // These two can throw. Once one has, the library's own method does it.
         "isAssignableFrom" | "cast" if walk.graph.has_trapped(walk.graph[call].pos, Trap::Exception) => return None,
         "isAssignableFrom" => {
-            let (null, before) = (walk.graph.constant(Type::Ref, 0), walk.graph.state_before_call(call));
+            let (null, before) = (walk.graph.constant(Type::Ref, 0), walk.graph.state_before(call));
             walk.emit_guard(Test::Equal.fails(), &[args[1], null], Trap::Exception, before);
             (Test::Subtype.holds(), [record(walk, 1), record(walk, 0)])
         }
         "cast" => {
-            let (class, before) = (record(walk, 0), walk.graph.state_before_call(call));
+            let (class, before) = (record(walk, 0), walk.graph.state_before(call));
             walk.emit_guard(
                 Test::Instance(Null::Passes, Lookup::General).holds(),
                 &[args[1], class],

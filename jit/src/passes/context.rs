@@ -1,10 +1,13 @@
 //! What the passes share during one compilation, and how they tell a dump what they did.
 
-use crease_vm::compiler::Assumption;
+use std::sync::Arc;
 
-use super::{Action, PASSES};
+use crease_vm::compiler::Assumption;
+use rustc_hash::FxHashMap;
+
+use super::{Action, CompiledSizes, PASSES};
 use crate::backend::vector::Width;
-use crate::ir::{Graph, Pos};
+use crate::ir::{Graph, Pos, Value};
 use crate::watch::{Recorder, RemarkKind, Site};
 
 #[derive(Default)]
@@ -23,6 +26,11 @@ pub(crate) struct Context {
     pub fired: Option<Vec<&'static str>>,
     /// Instructions of register code inlined so far.
     pub(super) inlined: usize,
+    /// The frequency of the hottest block of the method itself.
+    pub(super) hottest: f32,
+    pub compiled_sizes: Arc<CompiledSizes>,
+    /// The constant arrays whose elements are stable, and to how many dimensions.
+    pub(super) stable_arrays: FxHashMap<Value, usize>,
 }
 
 impl Context {

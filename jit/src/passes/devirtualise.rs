@@ -5,9 +5,8 @@ use crease_vm::class::{Class, Dispatch, Method};
 use crease_vm::compiler::{Assumption, Trap};
 
 use super::type_checks;
-use super::walk::{Rewrite, Subgraph, Walk};
-use crate::build::Exit;
-use crate::ir::{Lookup, Node, Null, Op, Test, Type, Value, class_name, method_name};
+use super::walk::{Expansion, Rewrite, Walk};
+use crate::ir::{Lookup, Null, Op, Test, Value, class_name, method_name};
 
 /// The share of the remaining calls that makes a class worth a test of its own.
 const WORTHWHILE_SHARE: f32 = 0.4;
@@ -20,7 +19,8 @@ pub(super) fn fold(walk: &mut Walk, call: Value) -> Option<Rewrite> {
     if facts.null {
         return None;
     }
-    if let Some(class) = facts.exact_class() {
+    // Every array has the methods of `Object`.
+    if let Some(class) = facts.class.filter(|class| facts.exact || class.is_array()) {
         return direct("exact-class", walk, call, class.select(method)?);
     }
     let base = facts
@@ -57,7 +57,7 @@ fn by_implementor(walk: &mut Walk, call: Value, method: &'static Method) -> Opti
 }
 
 fn guard_receiver(walk: &mut Walk, call: Value, test: Test, class: &'static Class, trap: Trap) {
-    let (args, before) = ([walk.graph[call].args[0], walk.graph.class(class)], walk.graph.state_before_call(call));
+    let (args, before) = ([walk.graph[call].args[0], walk.graph.class(class)], walk.graph.state_before(call));
     walk.emit_guard(test.holds(), &args, trap, before);
 }
 
@@ -78,30 +78,10 @@ fn by_profile(walk: &mut Walk, call: Value, method: &'static Method) -> Option<R
         return direct("profiled-class", walk, call, target);
     }
     let share = (count as f32 + 0.5) / (total + 1.0);
-    Rewrite::splice("frequent-class", (share >= WORTHWHILE_SHARE).then(|| split(walk, call, class, target, share))?)
-}
-
-fn split(walk: &mut Walk, call: Value, class: &'static Class, target: &'static Method, share: f32) -> Subgraph {
-    let (node, frequency, handler) =
-        (walk.graph[call].clone(), walk.graph.blocks[walk.block()].frequency, walk.open_handler());
-    let graph = &mut *walk.graph;
-    let entry = graph.new_block(frequency);
-    let arms = [share, 1.0 - share].map(|share| graph.new_block(frequency * share));
-    let args = [node.args[0], graph.class(class)];
-    graph.terminate(entry, Op::Branch(HAS_CLASS.holds()), &args, &arms, node.pos);
-    let mut results = Vec::new();
-    for (mut block, op) in arms.into_iter().zip([Op::Call(target, Dispatch::Direct), node.op]) {
-        let copy = graph.nodes.push(Node { op, ..node.clone() });
-        graph.blocks[block].nodes.push(copy);
-        if let Some(handler) = handler {
-            let [completed, threw] = [graph.blocks[block].frequency, 0.0].map(|frequency| graph.new_block(frequency));
-            graph.terminate(block, Op::Catch, &[], &[completed, threw], node.pos);
-            let exception = graph.append(threw, Op::TakeException, Type::Ref, &[], node.pos);
-            graph.terminate(threw, Op::Jump, &[exception], &[handler], node.pos);
-            block = completed;
-        }
-        results.push(Exit { block, value: Some(copy).filter(|_| node.ty != Type::Void), pos: node.pos });
-    }
-    let summary = format!("call {} if it is a {}", method_name(target), class_name(class));
-    Subgraph::new(graph, entry, call, frequency, results, summary)
+    let other = walk.graph[call].op;
+    let mut code = Expansion::of(walk, call).filter(|_| share >= WORTHWHILE_SHARE)?;
+    let args = [receiver, code.graph().class(class)];
+    code.result_if(HAS_CLASS.holds(), &args, share, |code| code.call(Op::Call(target, Dispatch::Direct)));
+    let result = code.call(other);
+    code.finish("frequent-class", result, |_| format!("call {} if it is a {}", method_name(target), class_name(class)))
 }

@@ -2,23 +2,30 @@
 #![forbid(unsafe_code)]
 
 mod booleans;
+mod boxes;
 mod class_queries;
 mod constants;
 mod context;
 mod dead_code;
 mod devirtualise;
 mod division;
+mod escape;
+mod fresh_stores;
 mod inline;
 mod intrinsics;
 mod leaves;
+mod linkers;
 mod loops;
 mod redundancy;
 mod rules;
 mod select;
 mod simplify;
+mod stable;
 #[cfg(test)]
 mod tests;
+mod threading;
 mod type_checks;
+mod variables;
 mod walk;
 
 use std::hash::{Hash, Hasher};
@@ -27,6 +34,7 @@ use anyhow::{Context as _, Result};
 
 use crate::ir::{self, Graph};
 pub(crate) use context::Context;
+pub(crate) use inline::CompiledSizes;
 
 /// One optimisation. Each can be switched off, and the code is still correct.
 pub struct Pass {
@@ -36,10 +44,13 @@ pub struct Pass {
 }
 
 enum Action {
-    /// One walk of the graph with this fold. The passes named fold in the same walk, ahead of it, since each opens
-    /// the way for the others.
+    /// One walk of the graph with this fold. The passes named fold in the same walk, since each opens the way for the
+    /// others. They go ahead of it, unless it is among them.
     Fold(walk::Fold, &'static [&'static str]),
     Run(fn(&mut Graph, &mut Context)),
+    /// Runs on a graph without dead code, and says whether it changed it. If so the passes named run again, and then
+    /// it does, a few times at most.
+    Rounds(fn(&mut Graph, &mut Context) -> bool, &'static [&'static str]),
     /// A step of an earlier pass or of the back end, which asks whether it is enabled.
     Elsewhere,
 }
@@ -52,6 +63,33 @@ const fn whole(name: &'static str, run: fn(&mut Graph, &mut Context), descriptio
     Pass { name, description, action: Action::Run(run) }
 }
 
+const fn rounds(
+    name: &'static str,
+    round: fn(&mut Graph, &mut Context) -> bool,
+    then: &'static [&'static str],
+    description: &'static str,
+) -> Pass {
+    Pass { name, description, action: Action::Rounds(round, then) }
+}
+
+const MAX_ROUNDS: usize = 4;
+
+/// What folds in one walk with inlining, in this order.
+const WITH_INLINING: &[&str] = &[
+    "stable",
+    "constants",
+    "class-queries",
+    "intrinsics",
+    "linkers",
+    "unboxing",
+    "type-checks",
+    "simplify",
+    "devirtualise",
+    "inline",
+    "gvn",
+    "loads",
+];
+
 const fn step(name: &'static str, description: &'static str) -> Pass {
     Pass { name, description, action: Action::Elsewhere }
 }
@@ -61,16 +99,28 @@ const fn step(name: &'static str, description: &'static str) -> Pass {
 pub static PASSES: &[Pass] = &[
     fold("constants", constants::fold, &[],
         "embeds class and string literals, and the static finals of initialised classes"),
+    fold("stable", stable::fold, &[],
+        "embeds the trusted final fields and the @Stable fields and elements of constant objects"),
     fold("class-queries", class_queries::fold, &[],
         "folds or inlines getClass, and Class.isPrimitive, isArray, isInterface, isInstance, isAssignableFrom and cast"),
     fold("intrinsics", intrinsics::fold, &[],
-        "replaces calls into Unsafe and Math, bit casts, bit counts and Thread.currentThread with instructions"),
-    fold("inline", inline::fold, &["constants", "class-queries", "intrinsics", "type-checks", "simplify", "devirtualise"],
+        "replaces calls into Unsafe, Math, String, arraycopy, clone and their kin with instructions or leaf calls"),
+    fold("linkers", linkers::fold, &[],
+        "calls the target of a constant method handle directly"),
+    fold("unboxing", boxes::unbox, &[],
+        "reads a value that has just been boxed from before the box"),
+    fold("inline", inline::fold, WITH_INLINING,
         "copies small and hot callees into their callers, folding as it goes"),
     fold("devirtualise", devirtualise::fold, &[],
         "makes calls direct by the receiver's known class, the loaded classes or the profile"),
     whole("booleans", booleans::run,
         "turns a branch that only chooses 1 or 0 into the value of its condition"),
+    rounds("threading", threading::round, &["inline", "booleans"],
+        "sends an edge past a merge, when what it brings decides the test there"),
+    rounds("escape", escape::round, &["inline", "booleans", "threading"],
+        "replaces an object, small array or box that does not escape with its fields, and drops its locks"),
+    fold("boxes", boxes::expand, WITH_INLINING,
+        "inlines the boxing that escape analysis has left"),
     fold("type-checks", type_checks::fold, &[],
         "folds casts, instanceof and array-store checks from known types, and picks the cheapest test for the rest"),
     fold("simplify", simplify::fold, &[],
@@ -107,6 +157,8 @@ pub static PASSES: &[Pass] = &[
         "divides by a constant with a multiplication and shifts, and multiplies by 2^n ± 1 with a shift"),
     whole("polls", loops::polls::run,
         "drops the poll of a short loop, and moves the others to the end of the turn"),
+    whole("fresh-stores", fresh_stores::run,
+        "drops the card marks, and the stores of zero, in an object that has just been made"),
     whole("leaves", leaves::run,
         "drops the stack check of a small method that has no call and no loop"),
     step("direct-calls",
@@ -140,6 +192,7 @@ pub(crate) fn optimise(
     };
     context.disabled_passes = PASSES.iter().map(|pass| pass.name).filter(|name| !is_enabled(name)).collect();
     verify(graph, "building")?;
+    context.hottest = graph.blocks.values().map(|data| data.frequency).fold(1.0, f32::max);
     context.record("build", graph);
     for pass in PASSES {
         if is_enabled(pass.name) {
@@ -174,13 +227,26 @@ impl Pass {
                 }
             }
             Action::Elsewhere => {}
+            Action::Rounds(round, then) => {
+                for _ in 0..MAX_ROUNDS {
+                    dead_code::run(graph, context);
+                    if !round(graph, context) {
+                        break;
+                    }
+                    context.note_fired(self.name);
+                    dead_code::run(graph, context);
+                    let again = PASSES.iter().filter(|pass| then.contains(&pass.name) && is_enabled(pass.name));
+                    again.for_each(|pass| pass.run(graph, context, is_enabled));
+                }
+            }
             Action::Fold(own, with) => {
                 let fold_named = |name: &&'static str| match PASSES.iter().find(|pass| pass.name == *name) {
                     Some(Pass { action: Action::Fold(fold, _), .. }) => (*name, *fold),
                     _ => unreachable!("no fold is named {name}"),
                 };
                 let others = with.iter().filter(|name| is_enabled(name)).map(fold_named);
-                walk::run(graph, context, &others.chain([(self.name, own)]).collect::<Vec<_>>());
+                let own = (!with.contains(&self.name)).then_some((self.name, own));
+                walk::run(graph, context, &others.chain(own).collect::<Vec<_>>());
             }
         }
     }

@@ -31,7 +31,7 @@ pub(super) fn forward_loads(walk: &mut Walk, value: Value) -> Option<Rewrite> {
         Place::Element(ty) => ty != BasicType::Boolean,
         Place::Raw(_) => false,
     };
-    walk.memory.pass(node.op);
+    walk.memory.pass(walk.graph, node);
     match (node.op, &node.args[..]) {
         (Op::Load(place), address) if is_plain(place) => match walk.memory.get(place, address) {
             Some(known) => return Rewrite::use_value("known-content", known),

@@ -197,6 +197,11 @@ fn lay_out_methods(
     file: &'static ClassFile<'static>,
 ) -> Result<(Methods, Methods)> {
     let methods = memory::leak_all(file.methods.iter().map(Method::declared));
+    for method in
+        methods.iter_mut().filter(|method| class.is_boot() && crate::natives::math::replaces(class.name, method.name()))
+    {
+        method.body = super::Body::Native;
+    }
     let inherited: Methods = class.superclass.iter().flat_map(|superclass| superclass.vtable()).collect();
     if class.is_interface {
         dispatch::number_interface_methods(methods);

@@ -84,6 +84,16 @@ impl Field {
         self.is_final() && (self.is_static() || class.is_hidden() || is_record)
     }
 
+    /// Whether a compiler may take it that the field keeps the value that its constructor gave it.
+    pub fn is_immutable(&self) -> bool {
+        self.is_final() && !self.is_static() && (self.is_trusted_final() || crate::jdk::trusts_finals(self.class()))
+    }
+
+    /// Whether the JDK promises that a value other than the default stays, in it and in the arrays that it holds.
+    pub fn is_stable(&self) -> bool {
+        crate::jdk::is_annotated_stable(self)
+    }
+
     pub fn is_volatile(&self) -> bool {
         self.flags.contains(AccessFlags::VOLATILE)
     }

@@ -1,12 +1,14 @@
 //! Values that a compiler may embed. Reading them holds off the collector for a moment.
 
 use std::collections::hash_map::Entry;
+use std::sync::atomic::Ordering::Acquire;
 
 use crease_classfile::{BasicType, Constant as PoolConstant};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use crate::class::{Class, Field, Shape, Slot};
+use crate::heap::object::DATA_OFFSET;
 use crate::heap::{Obj, Root, permanent};
 use crate::jdk::{self, strings};
 use crate::memory;
@@ -74,6 +76,17 @@ impl ObjectConstant {
         self.read(|object, epoch| field.is_in(object).then(|| Constant::of_field(field, object, epoch)))
     }
 
+    /// What an element of the array holds now, if there is one.
+    pub fn element(self, index: u32) -> Option<Constant> {
+        let ty = self.class.component()?.basic_type();
+        self.read(|array, epoch| {
+            // SAFETY: the array has this element.
+            (index < array.length()).then(|| unsafe {
+                Constant::of_bits(ty, array.load_as(ty, DATA_OFFSET + index * ty.size() as u32, Acquire), epoch)
+            })
+        })
+    }
+
     fn read<T>(self, read: impl FnOnce(Obj<'_>, u64) -> T) -> T {
         safepoint::without_collection(|epoch| {
             // SAFETY: the location is a permanent object or a root, and nothing moves meanwhile.
@@ -136,9 +149,15 @@ impl Constant {
     }
 
     fn of_field(field: &Field, holder: Obj<'_>, epoch: u64) -> Constant {
-        let bits = field.bits(holder);
-        // SAFETY: the bits were just read from a reference field.
-        let object = (field.ty() == BasicType::Reference).then(|| unsafe { Obj::from_bits(bits) }).flatten();
+        // SAFETY: the bits were just read from a field of that type.
+        unsafe { Constant::of_bits(field.ty(), field.bits(holder), epoch) }
+    }
+
+    /// # Safety
+    /// `bits` is a value of the type, read in this epoch.
+    unsafe fn of_bits(ty: BasicType, bits: u64, epoch: u64) -> Constant {
+        // SAFETY: by the contract.
+        let object = (ty == BasicType::Reference).then(|| unsafe { Obj::from_bits(bits) }).flatten();
         object.map_or(Constant::Bits(bits), |object| Constant::Object(ObjectConstant::of(object, epoch)))
     }
 }

@@ -1,7 +1,7 @@
 //! Leaving compiled code for the interpreter, and learning from it.
 
 use super::installed::Installed;
-use super::{DeoptPoint, Resume, Trap, broker};
+use super::{DeoptPoint, Resume, Trap, broker, removed};
 use crate::interpreter::resume;
 use crate::stats::{self, Count};
 use crate::thread::{PENDING_INVALIDATED, Thread};
@@ -11,7 +11,7 @@ pub(super) fn value_count(point: &DeoptPoint) -> usize {
     let last = point.frames.last().expect("a deopt point has a frame").scope;
     let has_result =
         point.resume == Resume::After && last.method.code().is_some_and(|code| code.inst(last.pc).dst().is_some());
-    point.frames.iter().map(|frame| frame.registers.len()).sum::<usize>() + usize::from(has_result)
+    point.frames.iter().map(|frame| frame.registers.len() + frame.extra).sum::<usize>() + usize::from(has_result)
 }
 
 /// Returns what `code` is to return.
@@ -31,6 +31,9 @@ pub(super) unsafe fn resume(thread: &mut Thread, code: &'static Installed, point
     }
     // SAFETY: by the contract.
     unsafe {
+        let restored = (!point.objects.is_empty()).then(|| removed::restore(thread, point, values));
+        let Ok(restored) = restored.transpose() else { return 0 };
+        let values = restored.as_deref().unwrap_or(values);
         if code.request.osr.is_some() {
             resume::return_to_frame(thread, point, values);
             return 0;

@@ -27,6 +27,8 @@ pub const MIRROR_CLASS: u32 = object::MIRRORED_CLASS_OFFSET;
 pub const CARD_TABLE: u32 = cards::TABLE;
 pub const CARD_SHIFT: u32 = cards::SHIFT;
 pub const CARD_DIRTY: u8 = cards::DIRTY;
+/// Until the next safepoint, a store within so many bytes of a new object's start needs no mark.
+pub const PREMARKED_SIZE: u32 = 256;
 
 /// u32: the address of the class's mirror, which never moves.
 pub const CLASS_MIRROR: u32 = offset_of!(Class, mirror) as u32;

@@ -44,11 +44,14 @@ pub struct DeoptPoint {
     /// The speculation that failed. It is recorded at the last frame's `pc`, and the code is replaced.
     /// With [`Resume::After`], [`Trap::Exception`] counts only if one is pending.
     pub trap: Option<Trap>,
+    pub objects: Box<[super::RemovedObject]>,
 }
 
 pub struct DeoptFrame {
     pub scope: Scope,
     pub registers: Box<[Reg]>,
+    /// How many values follow the registers', to describe [`DeoptPoint::objects`].
+    pub extra: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -16,14 +16,18 @@ pub(crate) mod deoptimise;
 
 pub(crate) mod installed;
 pub mod layout;
+mod leaves;
 pub mod log;
 mod metadata;
+mod removed;
 mod runtime;
 pub(crate) mod stubs;
 
 pub use constants::{Constant, Location, ObjectConstant, TableProbe};
+pub use leaves::LeafCall;
 pub use metadata::{Assumption, CompiledCode, DeoptFrame, DeoptPoint, Resume, Safepoint, Scope, Trap};
-pub use runtime::{LeafCall, RuntimeCall};
+pub use removed::{Blueprint, RemovedObject};
+pub use runtime::RuntimeCall;
 pub use stubs::call_runtime_address;
 
 use crate::class::{self, Class, Method};

@@ -5,9 +5,7 @@ use std::slice;
 use super::{deoptimise, stubs};
 use crate::Result;
 use crate::class::{Class, Method};
-use crate::code::Kind;
-use crate::code::ops::{self, BinaryOp};
-use crate::heap::{Handle, Obj};
+use crate::heap::{Handle, Obj, cards};
 use crate::interpreter::slow;
 use crate::thread::{Thread, monitor};
 
@@ -50,28 +48,6 @@ impl RuntimeCall {
     }
 }
 
-/// A pure System V function from two 64-bit integers to one, called directly and no safepoint.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum LeafCall {
-    /// On the operands' bits.
-    FloatRem,
-    DoubleRem,
-}
-
-impl LeafCall {
-    pub fn address(self) -> usize {
-        extern "C" fn rem<const DOUBLE: bool>(a: u64, b: u64) -> u64 {
-            let kind = if DOUBLE { Kind::Double } else { Kind::Float };
-            ops::binary(BinaryOp::Rem, kind, a, b).expect("only integer division throws")
-        }
-        let function: extern "C" fn(u64, u64) -> u64 = match self {
-            LeafCall::FloatRem => rem::<false>,
-            LeafCall::DoubleRem => rem::<true>,
-        };
-        function as usize
-    }
-}
-
 /// Runs `body` in a handle scope. An exception stays pending for the caller to find.
 fn scoped(thread: &mut Thread, body: impl FnOnce(&mut Thread) -> Result<u64>) -> u64 {
     let result = thread.scope(body).unwrap_or(0);
@@ -97,11 +73,17 @@ extern "C" fn poll(thread: &mut Thread, _: u64, _: u64, _: u64) -> u64 {
 }
 
 extern "C" fn new_instance(thread: &mut Thread, class: u64, _: u64, _: u64) -> u64 {
-    scoped(thread, |thread| Ok(thread.new_instance(class_argument(class))?.get(thread).bits()))
+    scoped(thread, |thread| Ok(ready_for_stores(thread.new_instance(class_argument(class))?.get(thread))))
 }
 
 extern "C" fn new_array(thread: &mut Thread, class: u64, length: u64, _: u64) -> u64 {
-    scoped(thread, |thread| Ok(thread.new_array(class_argument(class), length as i32)?.get(thread).bits()))
+    scoped(thread, |thread| Ok(ready_for_stores(thread.new_array(class_argument(class), length as i32)?.get(thread))))
+}
+
+/// An object that is made here may be old, and its first stores mark no cards.
+fn ready_for_stores(object: Obj<'_>) -> u64 {
+    cards::mark_range(object.address(), object.size().min(super::layout::PREMARKED_SIZE as usize) as u32);
+    object.bits()
 }
 
 extern "C" fn monitor_enter(thread: &mut Thread, object: u64, _: u64, _: u64) -> u64 {

@@ -23,7 +23,7 @@ use driver::interpret;
 pub(crate) use frame::Frame;
 use parking_lot::Mutex;
 pub use profile::{Profile, TypeProfile};
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use word::Word;
 
 use crate::class::{Body, Method};
@@ -34,7 +34,7 @@ use crate::compiler::Trap;
 pub(crate) struct Runnable {
     code: Code,
     words: Box<[Word]>,
-    traps: Mutex<FxHashSet<(Pc, Trap)>>,
+    traps: Mutex<FxHashMap<(Pc, Trap), u8>>,
 }
 
 #[derive(Default)]
@@ -107,6 +107,8 @@ impl Method {
     }
 
     pub(crate) fn record_trap(&self, pc: Pc, trap: Trap) {
-        self.linked_runnable().traps.lock().insert((pc, trap));
+        let mut traps = self.linked_runnable().traps.lock();
+        let count = traps.entry((pc, trap)).or_default();
+        *count = count.saturating_add(1);
     }
 }

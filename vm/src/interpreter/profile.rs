@@ -96,6 +96,11 @@ impl Profile {
 
     /// Whether this has happened at the instruction, so that assuming it will not is unwise.
     pub fn has_trapped(self, pc: Pc, trap: Trap) -> bool {
-        self.0.traps.lock().contains(&(pc, trap))
+        self.trap_count(pc, trap) > 0
+    }
+
+    /// How often it has, up to 255.
+    pub fn trap_count(self, pc: Pc, trap: Trap) -> u8 {
+        self.0.traps.lock().get(&(pc, trap)).copied().unwrap_or(0)
     }
 }

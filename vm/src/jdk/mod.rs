@@ -128,6 +128,28 @@ pub(crate) fn is_write_protected(field: &Field) -> bool {
         && matches!(field.name(), "in" | "out" | "err")
 }
 
+/// Whether nothing changes the class's final fields, not even the JDK itself, as it does a call site's target.
+pub(crate) fn trusts_finals(class: &Class) -> bool {
+    let name = class.name();
+    class.is_boot()
+        && match name.rsplit_once('/').unwrap_or_default() {
+            ("java/lang/invoke", simple) => !simple.ends_with("CallSite"),
+            ("java/lang", simple) => matches!(
+                simple,
+                "String" | "Boolean" | "Byte" | "Character" | "Short" | "Integer" | "Long" | "Float" | "Double"
+            ),
+            ("java/util/concurrent/atomic", simple) => simple.contains("FieldUpdater$"),
+            _ => false,
+        }
+}
+
+pub(crate) fn is_annotated_stable(field: &Field) -> bool {
+    let declaration = field.member().zip(field.class().file()).filter(|_| field.class().is_boot());
+    let annotations =
+        declaration.and_then(|(member, file)| member.attributes.annotations(&file.pool, Retention::Runtime).ok());
+    annotations.into_iter().flatten().any(|annotation| annotation.descriptor == "Ljdk/internal/vm/annotation/Stable;")
+}
+
 /// The hints in the JDK's own annotations, which count only in its own classes.
 pub(crate) fn annotated_hints(method: &Method) -> Hints {
     let class = method.class();

@@ -28,7 +28,7 @@ fn arraycopy(thread: &mut Thread, from: Handle, from_start: i32, to: Handle, to_
 }
 
 #[inline]
-fn copy(from: Obj<'_>, from_start: i32, to: Obj<'_>, to_start: i32, length: i32) -> Result<(), Fault> {
+pub(crate) fn copy(from: Obj<'_>, from_start: i32, to: Obj<'_>, to_start: i32, length: i32) -> Result<(), Fault> {
     let (source, target) = (from.class(), to.class());
     let shift = match (source.shape, target.shape) {
         (Shape::PrimitiveArray { shift }, _) if source == target => shift,

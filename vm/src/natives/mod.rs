@@ -3,7 +3,7 @@
 //! Each is written once, as a typed Rust function. A module's `exports!` table makes it a `JVM_*` function, and its
 //! `bindings!` table binds it to a Java method directly, so that a call does not cross JNI.
 
-mod arraycopy;
+pub(crate) mod arraycopy;
 mod arrays;
 mod assertions;
 pub(crate) mod backtrace;
@@ -14,6 +14,7 @@ mod foreign;
 mod host;
 mod loading;
 mod management;
+pub(crate) mod math;
 mod missing;
 mod modules;
 mod null_pointer;
@@ -24,7 +25,7 @@ pub(crate) mod reflection;
 mod service;
 pub(crate) mod signals;
 mod stack_walker;
-mod system;
+pub(crate) mod system;
 pub(crate) mod thread_dump;
 mod threads;
 
@@ -144,6 +145,7 @@ fn rust_native(method: &Method) -> Option<Binding> {
         management::memory::bound,
         management::threads::bound,
         |class, method| missing::bound(class, method).map(Binding::Rust),
+        math::bound,
         object::bound,
         perf::bound,
         raw_memory::bound,

@@ -86,7 +86,7 @@ fn read_clock(clock: libc::clockid_t) -> libc::timespec {
     time
 }
 
-pub(super) fn nano_time() -> i64 {
+pub(crate) fn nano_time() -> i64 {
     nanos_on(libc::CLOCK_MONOTONIC)
 }
 

@@ -8,7 +8,7 @@ use crease_vm::compiler::LeafCall;
 
 use super::conditions::Flag;
 use super::{Lowering, clif_type};
-use crate::backend::stubs::word_signature;
+
 use crate::ir::{Intrinsic, Type, Value};
 
 impl Lowering<'_> {
@@ -40,7 +40,8 @@ impl Lowering<'_> {
     pub(super) fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> clif::Value {
         let ty = self.graph[left].ty;
         if op == BinaryOp::Rem && ty.is_float() {
-            return self.float_remainder(ty, [left, right]);
+            let function = if ty == Type::Float { LeafCall::FloatRem } else { LeafCall::DoubleRem };
+            return self.leaf_call(function, ty, &[left, right]);
         }
         let (a, b) = (self.get(left), self.get(right));
         let ins = self.builder.ins();
@@ -90,18 +91,6 @@ impl Lowering<'_> {
         result
     }
 
-    fn float_remainder(&mut self, ty: Type, operands: [Value; 2]) -> clif::Value {
-        let function = if ty == Type::Float { LeafCall::FloatRem } else { LeafCall::DoubleRem };
-        let args = operands.map(|operand| {
-            let bits = self.pack(operand);
-            if ty == Type::Float { self.builder.ins().uextend(I64, bits) } else { bits }
-        });
-        let callee = self.address(function.address() as u64, || format!("{function:?}"));
-        let signature = self.builder.import_signature(word_signature(2));
-        let call = self.builder.ins().call_indirect(signature, callee, &args);
-        self.unpack_word(ty, self.builder.inst_results(call)[0])
-    }
-
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, operands: &[Value]) -> clif::Value {
         let args = self.all(operands);
         let ins = self.builder.ins();
@@ -113,6 +102,10 @@ impl Lowering<'_> {
             (Intrinsic::Min, _) => ins.smin(args[0], args[1]),
             (Intrinsic::Max, _) => ins.smax(args[0], args[1]),
             (Intrinsic::Sqrt, _) => ins.sqrt(args[0]),
+            (Intrinsic::Floor, _) => ins.floor(args[0]),
+            (Intrinsic::Ceil, _) => ins.ceil(args[0]),
+            (Intrinsic::Rint, _) => ins.nearest(args[0]),
+            (Intrinsic::Fma, _) => ins.fma(args[0], args[1], args[2]),
             (Intrinsic::Reinterpret, _) => ins.bitcast(clif_type(ty), MemFlagsData::new(), args[0]),
             (Intrinsic::MultiplyHigh, _) => ins.smulhi(args[0], args[1]),
             (Intrinsic::BitCount, _) => ins.popcnt(args[0]),

@@ -63,8 +63,8 @@ impl Lowering<'_> {
         let (graph, ty) = (self.graph, self.graph[node].ty);
         let callee = self.select(node, method, dispatch);
         let mut args = vec![callee];
-        args.extend(graph[node].args.iter().map(|&arg| self.pack(arg)));
-        let signature = || java_signature(graph[node].args.iter().map(|&arg| graph[arg].ty), ty);
+        args.extend(graph.arguments(node).iter().map(|&arg| self.pack(arg)));
+        let signature = || java_signature(graph.arguments(node).iter().map(|&arg| graph[arg].ty), ty);
         let packed = self.safepoint(node, |this| {
             if dispatch == Dispatch::Direct && this.calls_directly {
                 return this.call_near(Callee::Method(method), signature, &args);

@@ -148,13 +148,15 @@ impl Lowering<'_> {
     }
 
     fn deopt_point(&self, exit: &Exit) -> DeoptPoint {
-        let frame = |state: &State| DeoptFrame {
-            scope: Scope { method: self.graph.method_at(state.pos), pc: state.pos.pc },
-            registers: self.graph.state_registers(state.pos, state.resume),
+        let frame = |state: &State| {
+            let registers = self.graph.state_registers(state.pos, state.resume);
+            let scope = Scope { method: self.graph.method_at(state.pos), pc: state.pos.pc };
+            DeoptFrame { scope, extra: state.values.len() - registers.len(), registers }
         };
         let mut frames: Box<[_]> = self.graph.frames(Some(exit.state)).map(frame).collect();
         frames.reverse();
-        DeoptPoint { frames, resume: self.graph.states[exit.state].resume, trap: exit.trap }
+        let objects = super::removed::objects(self.graph, exit.state);
+        DeoptPoint { frames, objects, resume: self.graph.states[exit.state].resume, trap: exit.trap }
     }
 
     /// Writes one frame after those of its callers, and gives the index that follows it.

@@ -133,7 +133,7 @@ impl Lowering<'_> {
         self.load_as(place.basic_type(), base, offset)
     }
 
-    pub(super) fn store(&mut self, place: Place, args: &[Value]) {
+    pub(super) fn store(&mut self, place: Place, args: &[Value], is_marked: bool) {
         let stored = args[args.len() - 1];
         let mut value = self.get(stored);
         if place == Place::Element(BasicType::Boolean) {
@@ -147,7 +147,9 @@ impl Lowering<'_> {
             BasicType::Reference => ins.istore32(MEMORY, value, base, offset as i32),
             _ => ins.store(MEMORY, value, base, offset as i32),
         };
-        self.mark_card(stored, base, offset);
+        if is_marked {
+            self.mark_card(stored, base, offset);
+        }
     }
 
     /// JVMS 6.5, `bastore`.

@@ -6,9 +6,11 @@ mod calls;
 mod conditions;
 mod exits;
 mod kernels;
+mod leaves;
 mod memory;
 mod objects;
 mod placement;
+mod removed;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
@@ -117,7 +119,7 @@ pub(super) fn lower(
     let nodes = flow.order.iter().flat_map(|&block| &graph.blocks[block].nodes).copied();
     let interface_calls: Vec<_> =
         nodes.filter(|&node| matches!(graph[node].op, Op::Call(_, Dispatch::Interface(_)))).collect();
-    let before_calls = interface_calls.into_iter().map(|call| (call, graph.state_before_call(call))).collect();
+    let before_calls = interface_calls.into_iter().map(|call| (call, graph.state_before(call))).collect();
     let params = graph.blocks[Graph::ENTRY].params.iter().map(|&param| graph[param].ty);
     function.signature = calls::java_signature(params, graph.method_at(Pos::default()).return_type().into());
     let [roots, buffer] =
@@ -253,7 +255,9 @@ impl Lowering<'_> {
             Op::TakeException => return Some(self.take_exception()),
             Op::Call(method, dispatch) => return self.call(value, method, dispatch),
             Op::Execute => return self.execute(value),
-            Op::Store(place) => self.store(place, args),
+            Op::Leaf(function, _) => return Some(self.leaf_call(function, node.ty, args)),
+            Op::Mismatch => return Some(self.mismatch(args)),
+            Op::Store(place) => self.store(place, args, !self.graph.unmarked.contains(&value)),
             Op::Fence { full } => self.fence(full),
             Op::Blackhole => self.blackhole(args),
             Op::Guard(cond, trap) => self.guard(value, cond, trap),
@@ -337,6 +341,7 @@ impl Lowering<'_> {
             }
             (Op::Const(bits), ty) => self.integer(clif_type(ty), bits),
             (Op::Class(class), _) => self.class(class),
+            (Op::Removed(_), _) => self.integer(I64, 0),
             (Op::Object(object), _) => match object.location() {
                 Location::Fixed(address) => self.address(address, || object_name(object)),
                 Location::Cell(cell) => {

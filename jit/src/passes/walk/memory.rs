@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use crease_classfile::BasicType;
 
-use crate::ir::{Args, Block, Flow, Graph, Op, Place, Value};
+use crate::ir::{Args, Block, Effect, Flow, Graph, Node, Op, Place, Value};
 
 /// Forgetting the oldest keeps a walk linear.
 const CAPACITY: usize = 24;
@@ -16,6 +16,7 @@ struct Cell {
     place: Place,
     address: Args,
     value: Value,
+    is_immutable: bool,
 }
 
 /// What some code may change, or allow another thread's changes to be seen in.
@@ -33,7 +34,9 @@ impl Writes {
             Op::Store(Place::Element(BasicType::Boolean)) => Writes::Only(vec![Place::Element(BasicType::Byte)]),
             Op::Store(place) => Writes::Only(vec![place]),
             Op::Vector(_) => Writes::Anything,
-            _ if op.is_call() => Writes::Anything,
+            Op::Leaf(_, Effect::Writes(ty)) => Writes::Only(vec![Place::Element(ty)]),
+            Op::Leaf(_, Effect::Anything) => Writes::Anything,
+            _ if op.is_call() && op.boxing().is_none() => Writes::Anything,
             _ => return None,
         })
     }
@@ -78,18 +81,29 @@ impl Memory {
         if self.0.len() == CAPACITY {
             self.0.remove(0);
         }
-        self.0.push(Cell { place, address: address.into(), value });
+        let is_immutable = matches!(place, Place::Field(field) if field.is_immutable());
+        self.0.push(Cell { place, address: address.into(), value, is_immutable });
     }
 
-    /// Forgets whatever `op` may change.
-    pub fn pass(&mut self, op: Op) {
-        if let Some(writes) = Writes::of(op) {
-            self.forget(&writes);
+    /// Forgets whatever `node` may change.
+    pub fn pass(&mut self, graph: &Graph, node: &Node) {
+        let is_new = |object: &Value| matches!(graph[*object].op, Op::New(_) | Op::NewArray(_));
+        match (node.op, Writes::of(node.op)) {
+            (Op::Store(Place::Raw(_)), _) => self.0.clear(),
+            (Op::Store(place), Some(Writes::Only(places))) => {
+                let is_static = matches!(place, Place::Field(field) if field.is_static());
+                let object = node.args.first().filter(|object| !is_static && is_new(object));
+                let is_other =
+                    |cell: &Cell| object.is_some_and(|object| cell.address[0] != *object && is_new(&cell.address[0]));
+                self.0.retain(|cell| !places.contains(&cell.place) || is_other(cell));
+            }
+            (_, Some(writes)) => self.forget(&writes),
+            (_, None) => {}
         }
     }
 
     pub(super) fn forget(&mut self, writes: &Writes) {
-        self.0.retain(|cell| writes.spares(cell.place));
+        self.0.retain(|cell| writes.spares(cell.place) || cell.is_immutable && matches!(writes, Writes::Anything));
     }
 
     pub(super) fn join(mut self, other: Memory) -> Memory {

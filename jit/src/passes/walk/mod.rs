@@ -5,6 +5,7 @@
 //! A changed node is offered again, and so is each node that a fold emits, so a fold owes it to move toward simpler
 //! code. Blocks that lose their last edge are never visited, so nothing is inlined into them.
 
+mod expansion;
 mod knowledge;
 mod memory;
 mod scoped;
@@ -18,6 +19,7 @@ use super::Context;
 use crate::build::Exit;
 use crate::ir::{Args, Block, Cond, Facts, Graph, Op, Pos, StateId, Type, Value};
 use crate::watch::{RemarkKind, Site};
+pub(super) use expansion::Expansion;
 pub(super) use knowledge::Knowledge;
 pub(super) use memory::Memory;
 pub(super) use memory::{Writes, loop_writes};
@@ -159,6 +161,10 @@ pub(super) fn run(graph: &mut Graph, context: &mut Context, folds: &[(&'static s
 impl Walk<'_> {
     pub fn block(&self) -> Block {
         self.known.dominators.current()
+    }
+
+    pub fn frequency(&self) -> f32 {
+        self.graph.blocks[self.block()].frequency
     }
 
     pub fn in_loop_header(&self) -> bool {

@@ -1,0 +1,85 @@
+//! Replaces calls of the library's methods that are really a few instructions, or a function of the VM that needs no
+//! safepoint. A rule has its method's name.
+
+mod arrays;
+mod numbers;
+mod raw_memory;
+mod strings;
+
+use crease_classfile::BasicType;
+use crease_vm::class::{Dispatch, Method};
+use crease_vm::compiler::LeafCall;
+
+use super::walk::{Expansion, Rewrite, Walk};
+use crate::ir::{Args, Effect, Op, Place, Test, Type, Value};
+
+/// A call of one of the boot loader's methods.
+struct Call {
+    node: Value,
+    method: &'static Method,
+    name: &'static str,
+    args: Args,
+    ty: Type,
+}
+
+pub(super) fn fold(walk: &mut Walk, node: Value) -> Option<Rewrite> {
+    let Op::Call(method, dispatch) = walk.graph[node].op else { return raw_memory::name_field(walk, node) };
+    if !method.class().is_boot() || dispatch != Dispatch::Direct {
+        return None;
+    }
+    let call =
+        &Call { node, method, name: method.name(), args: walk.graph.arguments(node).into(), ty: walk.graph[node].ty };
+    let args = &call.args[..];
+    match (method.class().name(), call.name) {
+        ("java/lang/Math" | "java/lang/StrictMath", _) => numbers::math(walk, call),
+        ("java/lang/Integer" | "java/lang/Long" | "java/lang/Float" | "java/lang/Double", _) => numbers::bits(call),
+        ("java/lang/StringLatin1" | "java/lang/StringUTF16" | "java/lang/StringCoding", _) => strings::fold(walk, call),
+        ("jdk/internal/misc/Unsafe", _) => raw_memory::fold(walk, call),
+        ("java/lang/System", "arraycopy") => arrays::copy(walk, call),
+        ("java/lang/Object", "clone") => arrays::clone(walk, call),
+        ("java/lang/reflect/Array", "newArray") => arrays::new(walk, call),
+        ("jdk/internal/util/Preconditions", "checkIndex") => arrays::check_index(walk, call),
+        ("jdk/internal/util/ArraysSupport", "vectorizedMismatch") => {
+            call.becomes(Op::Leaf(LeafCall::VectorizedMismatch, Effect::Reads))
+        }
+        ("java/lang/Object", "hashCode") | ("java/lang/System", "identityHashCode") => {
+            call.becomes(Op::Leaf(LeafCall::IdentityHash, Effect::Reads))
+        }
+        ("java/lang/System", "nanoTime") => call.becomes(Op::Leaf(LeafCall::NanoTime, Effect::Anything)),
+        ("java/lang/Thread", "currentThread") => call.becomes(Op::CurrentThread),
+        // Inlining its empty body would let the object die early.
+        ("java/lang/ref/Reference", "reachabilityFence") => call.becomes(Op::Blackhole),
+        ("java/lang/ref/Reference", "get") => Rewrite::use_value(call.name, referent(walk, call)?),
+        ("java/lang/ref/Reference", "refersTo0") => {
+            Rewrite::turn_into(call.name, Op::Test(Test::Equal.holds()), &[referent(walk, call)?, args[1]])
+        }
+        ("java/lang/invoke/MethodHandleImpl", "isCompileConstant") => {
+            let is_constant = walk.graph[args[0]].op.is_constant();
+            Rewrite::use_value(call.name, walk.graph.constant(Type::Int, is_constant.into()))
+        }
+        ("java/lang/invoke/MethodHandleImpl", "profileBoolean") => Rewrite::use_value(call.name, args[0]),
+        _ => None,
+    }
+}
+
+/// The collector clears it, so it is loaded as raw memory, which is never taken to keep its value.
+fn referent(walk: &mut Walk, call: &Call) -> Option<Value> {
+    let field = call.method.class().fields().iter().find(|field| field.name() == "referent")?;
+    let offset = walk.graph.constant(Type::Long, field.offset().into());
+    Some(walk.emit(Op::Load(Place::Raw(BasicType::Reference)), Type::Ref, &[call.args[0], offset]))
+}
+
+impl Call {
+    fn becomes(&self, op: Op) -> Option<Rewrite> {
+        Rewrite::turn_into(self.name, op, &self.args)
+    }
+
+    /// For a function that gives an int, and may decline.
+    fn tries(&self, walk: &mut Walk, function: LeafCall, effect: Effect) -> Option<Rewrite> {
+        let mut code = Expansion::of(walk, self.node)?;
+        let (result, declined) =
+            (code.emit(Op::Leaf(function, effect), Type::Int, &self.args), code.int(LeafCall::DECLINED));
+        code.confirm(Test::Equal.fails(), &[result, declined]);
+        code.finish_with(self.name, result)
+    }
+}

@@ -1,0 +1,66 @@
+//! `Math`, and the bits of numbers.
+
+use crease_vm::code::ops::BinaryOp;
+use crease_vm::compiler::LeafCall;
+
+use super::Call;
+use crate::ir::{Effect, Intrinsic, Op, Test, Type};
+use crate::passes::walk::{Expansion, Rewrite, Walk};
+
+pub(super) fn math(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
+    call.becomes(Op::Intrinsic(match call.name {
+        "abs" => Intrinsic::Abs,
+        "min" => Intrinsic::Min,
+        "max" => Intrinsic::Max,
+        "sqrt" => Intrinsic::Sqrt,
+        "multiplyHigh" => Intrinsic::MultiplyHigh,
+        "floor" if is_x86_feature_detected!("sse4.1") => Intrinsic::Floor,
+        "ceil" if is_x86_feature_detected!("sse4.1") => Intrinsic::Ceil,
+        "rint" if is_x86_feature_detected!("sse4.1") => Intrinsic::Rint,
+        "fma" if is_x86_feature_detected!("fma") => Intrinsic::Fma,
+        "multiplyExact" if call.method.descriptor() == "(JJ)J" => return multiply_exactly(walk, call),
+        _ if call.method.class().name() == "java/lang/Math" => return transcendental(walk, call),
+        _ => return None,
+    }))
+}
+
+/// These are the functions that the interpreter calls too.
+fn transcendental(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
+    let function = match call.name {
+        "sin" => LeafCall::Sin,
+        "cos" => LeafCall::Cos,
+        "tan" => LeafCall::Tan,
+        "log" => LeafCall::Log,
+        "log10" => LeafCall::Log10,
+        "exp" => LeafCall::Exp,
+        "pow" if walk.graph.as_constant(call.args[1]) == Some(2.0_f64.to_bits() as i64) => {
+            return Rewrite::turn_into(call.name, Op::Binary(BinaryOp::Mul), &[call.args[0]; 2]);
+        }
+        "pow" => LeafCall::Pow,
+        _ => return None,
+    };
+    call.becomes(Op::Leaf(function, Effect::None))
+}
+
+/// The product fits if its high half only repeats the sign. The library's way needs a division.
+fn multiply_exactly(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
+    let mut code = Expansion::of(walk, call.node)?;
+    let (low, top) = (code.binary(BinaryOp::Mul, call.args[0], call.args[1]), code.int(63));
+    let halves = [
+        code.emit(Op::Intrinsic(Intrinsic::MultiplyHigh), Type::Long, &call.args),
+        code.binary(BinaryOp::Shr, low, top),
+    ];
+    code.require(Test::Equal.holds(), &halves);
+    code.finish_with(call.name, low)
+}
+
+pub(super) fn bits(call: &Call) -> Option<Rewrite> {
+    call.becomes(Op::Intrinsic(match call.name {
+        "bitCount" => Intrinsic::BitCount,
+        "numberOfLeadingZeros" => Intrinsic::LeadingZeros,
+        "numberOfTrailingZeros" => Intrinsic::TrailingZeros,
+        "reverseBytes" => Intrinsic::ReverseBytes,
+        "floatToRawIntBits" | "intBitsToFloat" | "doubleToRawLongBits" | "longBitsToDouble" => Intrinsic::Reinterpret,
+        _ => return None,
+    }))
+}

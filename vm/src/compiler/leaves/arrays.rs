@@ -1,0 +1,121 @@
+//! Copying, comparing and making arrays.
+
+use std::cell::Cell;
+use std::ptr;
+
+use super::LeafCall;
+use crate::class::Shape;
+use crate::core;
+use crate::heap::object::{DATA_OFFSET, HEADER_SIZE, LENGTH_OFFSET};
+use crate::heap::{Obj, Primitive};
+use crate::natives::arraycopy;
+use crate::thread::Thread;
+
+/// Some elements of an array, unless it is null or too short.
+///
+/// # Safety
+/// It is null or an array of primitives as wide as `T`.
+#[inline(always)]
+pub(super) unsafe fn range<T: Primitive>(array: Option<Obj<'_>>, start: i32, count: i32) -> Option<&[Cell<T>]> {
+    let array = array.filter(|_| start | count >= 0)?;
+    // SAFETY: by the contract, and the elements are within its length.
+    unsafe {
+        let first = array.pointer::<Cell<T>>(DATA_OFFSET).wrapping_add(start as usize);
+        let fits = start as u32 + count as u32 <= array.load(LENGTH_OFFSET);
+        fits.then(|| std::slice::from_raw_parts(first, count as usize))
+    }
+}
+
+type Array<'t> = Option<Obj<'t>>;
+
+pub(super) extern "C" fn copy(from: Array<'_>, from_start: i32, to: Array<'_>, to_start: i32, count: i32) -> i32 {
+    match from.zip(to).map(|(from, to)| arraycopy::copy(from, from_start, to, to_start, count)) {
+        Some(Ok(())) => 0,
+        _ => LeafCall::DECLINED,
+    }
+}
+
+pub(super) unsafe extern "C" fn copy_primitives<T: Primitive>(
+    from: Array<'_>,
+    from_start: i32,
+    to: Array<'_>,
+    to_start: i32,
+    count: i32,
+) -> i32 {
+    // SAFETY: the compiler has seen the arrays' type, and both ranges hold `count` cells.
+    unsafe {
+        let (Some(from), Some(to)) = (range::<T>(from, from_start, count), range::<T>(to, to_start, count)) else {
+            return LeafCall::DECLINED;
+        };
+        move_bytes(from.as_ptr().cast(), to.as_ptr().cast_mut().cast(), size_of_val(from));
+    }
+    0
+}
+
+/// Most copies are of a few characters, which two overlapping words cover sooner than a call of `memmove` would.
+#[inline(always)]
+unsafe fn move_bytes(from: *const u8, to: *mut u8, size: usize) {
+    #[inline(always)]
+    unsafe fn both_ends<W>(from: *const u8, to: *mut u8, size: usize) {
+        // SAFETY: `size` is from one word to two.
+        unsafe {
+            let ends = [0, size - size_of::<W>()].map(|at| (at, from.add(at).cast::<W>().read_unaligned()));
+            ends.into_iter().for_each(|(at, word)| to.add(at).cast::<W>().write_unaligned(word));
+        }
+    }
+    // SAFETY: the caller's ranges are of that size.
+    unsafe {
+        match size {
+            17.. => ptr::copy(from, to, size),
+            8.. => both_ends::<u64>(from, to, size),
+            4.. => both_ends::<u32>(from, to, size),
+            2.. => both_ends::<u16>(from, to, size),
+            1 => to.write(from.read()),
+            0 => {}
+        }
+    }
+}
+
+/// The copy is young, so no card is marked.
+pub(super) extern "C" fn clone(thread: &Thread, original: Obj<'_>) -> u64 {
+    let class = original.class();
+    let copy = match class.shape {
+        Shape::ObjectArray | Shape::PrimitiveArray { .. } => thread.try_new_array(class, original.length() as i32),
+        Shape::Instance if !class.has_finalizer && class.is_subtype_of(core().cloneable) => {
+            thread.try_new_instance(class)
+        }
+        _ => None,
+    };
+    let Some(copy) = copy else { return 0 };
+    // SAFETY: two objects of one class and size.
+    unsafe { move_bytes(original.pointer(HEADER_SIZE), copy.pointer(HEADER_SIZE), copy.size() - HEADER_SIZE as usize) };
+    copy.bits()
+}
+
+pub(super) extern "C" fn new(thread: &Thread, component: Option<Obj<'_>>, length: i32) -> u64 {
+    let class = component.and_then(|mirror| mirror.mirrored_class().peek_array_class());
+    class.and_then(|class| thread.try_new_array(class, length)).map_or(0, Obj::bits)
+}
+
+/// The index of the first element that differs, or -1.
+pub(super) unsafe extern "C" fn mismatch(
+    a: Array<'_>,
+    a_offset: usize,
+    b: Array<'_>,
+    b_offset: usize,
+    length: i32,
+    shift: u32,
+) -> i32 {
+    const STRIDE: usize = 32;
+    let [a, b] = [(a, a_offset), (b, b_offset)].map(|(base, offset)| {
+        let start = ptr::with_exposed_provenance(base.map_or(0, Obj::bits) as usize + offset);
+        // SAFETY: the JDK vouches for both ranges, as it does to `Unsafe`.
+        if length > 0 { unsafe { std::slice::from_raw_parts::<u8>(start, (length as usize) << shift) } } else { &[] }
+    });
+    fn equal_prefix<const N: usize>(a: &[u8], b: &[u8], start: usize) -> usize {
+        let chunks = a[start..].as_chunks::<N>().0.iter().zip(b[start..].as_chunks::<N>().0);
+        start + N * chunks.take_while(|(a, b)| a == b).count()
+    }
+    let equal = equal_prefix::<1>(a, b, equal_prefix::<8>(a, b, equal_prefix::<STRIDE>(a, b, 0)));
+    if equal == a.len() { -1 } else { (equal >> shift) as i32 }
+}

@@ -1,0 +1,89 @@
+//! The functions that compiled code calls directly. None collects, blocks or throws, so a call of one is no safepoint.
+//!
+//! They follow System V, with floats in their own registers. One that can meet a case for the library's own method,
+//! such as an index out of bounds, gives [`LeafCall::DECLINED`] or null, and running that method afterwards is right.
+
+mod arrays;
+mod strings;
+
+use crate::code::Kind;
+use crate::code::ops::{self, BinaryOp};
+use crate::heap::Obj;
+use crate::natives::{math, system};
+use crate::thread::monitor;
+
+macro_rules! leaves {
+    ($($(#[$doc:meta])* $name:ident = $function:expr,)*) => {
+        /// Each takes the arguments of the Java method that it is named after, unless it says otherwise.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum LeafCall { $($(#[$doc])* $name,)* }
+
+        impl LeafCall {
+            pub fn address(self) -> usize {
+                match self { $(LeafCall::$name => $function as *const () as usize,)* }
+            }
+        }
+    };
+}
+
+leaves! {
+    FloatRem = float_rem,
+    DoubleRem = double_rem,
+    Sin = math::sin,
+    Cos = math::cos,
+    Tan = math::tan,
+    Log = math::log,
+    Log10 = math::log10,
+    Exp = math::exp,
+    Pow = math::pow,
+    NanoTime = nano_time,
+    IdentityHash = identity_hash,
+    /// `System.arraycopy`.
+    CopyArray = arrays::copy,
+    /// The same, for arrays of one primitive type that is so wide.
+    Copy8 = arrays::copy_primitives::<u8>,
+    Copy16 = arrays::copy_primitives::<u16>,
+    Copy32 = arrays::copy_primitives::<u32>,
+    Copy64 = arrays::copy_primitives::<u64>,
+    Clone = arrays::clone,
+    /// `Array.newArray`.
+    NewArray = arrays::new,
+    VectorizedMismatch = arrays::mismatch,
+    IndexOf = strings::index_of,
+    IndexOfChar = strings::index_of_char,
+    HashLatin1 = strings::hash,
+    HasNegatives = strings::has_negatives,
+    /// From bytes to a `char[]`.
+    Inflate = strings::inflate,
+    /// From a `char[]` to bytes.
+    Compress = strings::compress,
+}
+
+impl LeafCall {
+    pub const DECLINED: i32 = -2;
+
+    /// Whether it takes the thread ahead of the other arguments, to allocate from its buffer.
+    pub fn takes_thread(self) -> bool {
+        matches!(self, LeafCall::Clone | LeafCall::NewArray)
+    }
+}
+
+fn remainder(kind: Kind, a: u64, b: u64) -> u64 {
+    ops::binary(BinaryOp::Rem, kind, a, b).expect("only integer division throws")
+}
+
+extern "C" fn float_rem(a: f32, b: f32) -> f32 {
+    f32::from_bits(remainder(Kind::Float, a.to_bits().into(), b.to_bits().into()) as u32)
+}
+
+extern "C" fn double_rem(a: f64, b: f64) -> f64 {
+    f64::from_bits(remainder(Kind::Double, a.to_bits(), b.to_bits()))
+}
+
+extern "C" fn nano_time() -> i64 {
+    system::nano_time()
+}
+
+extern "C" fn identity_hash(object: Option<Obj<'_>>) -> i32 {
+    object.map_or(0, monitor::identity_hash)
+}

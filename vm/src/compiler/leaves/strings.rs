@@ -1,0 +1,79 @@
+//! Searching, hashing and coding Latin-1 text. The Java methods' signatures say what each array holds, which is what
+//! every `unsafe` block here rests on.
+
+use std::cell::Cell;
+
+use super::LeafCall;
+use super::arrays::range;
+use crate::heap::Obj;
+
+type Array<'t> = Option<Obj<'t>>;
+
+/// # Safety
+/// It is null or a `byte[]`.
+unsafe fn bytes(array: Array<'_>, start: i32, count: i32) -> Option<&[u8]> {
+    // SAFETY: by the contract. A racing write changes only which answer is given.
+    unsafe { range::<u8>(array, start, count).map(|cells| &*(std::ptr::from_ref(cells) as *const [u8])) }
+}
+
+fn position(found: Option<usize>, start: i32) -> i32 {
+    found.map_or(-1, |index| start + index as i32)
+}
+
+pub(super) unsafe extern "C" fn index_of_char(text: Array<'_>, wanted: i32, start: i32, end: i32) -> i32 {
+    // SAFETY: it is a `byte[]`.
+    let Some(text) = (unsafe { bytes(text, start, end.wrapping_sub(start)) }) else { return LeafCall::DECLINED };
+    position(memchr::memchr(wanted as u8, text), start)
+}
+
+pub(super) unsafe extern "C" fn index_of(text: Array<'_>, end: i32, word: Array<'_>, length: i32, start: i32) -> i32 {
+    // SAFETY: both are `byte[]`.
+    let (Some(text), Some(word @ [first, ..])) =
+        (unsafe { (bytes(text, start, end.saturating_sub(start).max(0)), bytes(word, 0, length)) })
+    else {
+        return LeafCall::DECLINED;
+    };
+    /// Below this, preparing a search takes longer than trying each place where the first letter is.
+    const LONG_TEXT: usize = 128;
+    if text.len() >= LONG_TEXT {
+        return position(memchr::memmem::find(text, word), start);
+    }
+    let matches = |&at: &usize| text.len() - at >= word.len() && text[at..].iter().zip(word).all(|(a, b)| a == b);
+    position(memchr::memchr_iter(*first, text).find(matches), start)
+}
+
+/// Four letters at a time, so that the multiplications do not wait for one another.
+pub(super) unsafe extern "C" fn hash(text: Array<'_>) -> i32 {
+    // SAFETY: it is a `byte[]`.
+    let text = unsafe { bytes(text, 0, text.map_or(0, Obj::length) as i32) }.unwrap_or_default();
+    let step = |hash: i32, letter: &u8| hash.wrapping_mul(31).wrapping_add(i32::from(*letter));
+    let (groups, rest) = text.as_chunks::<4>();
+    let join = |hash: i32, group: &[u8; 4]| hash.wrapping_mul(31_i32.pow(4)).wrapping_add(group.iter().fold(0, step));
+    rest.iter().fold(groups.iter().fold(0, join), step)
+}
+
+pub(super) unsafe extern "C" fn has_negatives(text: Array<'_>, start: i32, count: i32) -> i32 {
+    // SAFETY: it is a `byte[]`.
+    unsafe { bytes(text, start, count) }.map_or(LeafCall::DECLINED, |text| (!text.is_ascii()).into())
+}
+
+pub(super) unsafe extern "C" fn inflate(from: Array<'_>, start: i32, to: Array<'_>, to_start: i32, count: i32) -> i32 {
+    // SAFETY: a `byte[]` and a `char[]`.
+    let (Some(from), Some(to)) = (unsafe { (bytes(from, start, count), range::<u16>(to, to_start, count)) }) else {
+        return LeafCall::DECLINED;
+    };
+    to.iter().zip(from).for_each(|(cell, letter)| cell.set((*letter).into()));
+    0
+}
+
+/// Declines text that is not all Latin-1.
+pub(super) unsafe extern "C" fn compress(from: Array<'_>, start: i32, to: Array<'_>, to_start: i32, count: i32) -> i32 {
+    // SAFETY: a `char[]` and a `byte[]`.
+    match unsafe { (range::<u16>(from, start, count), range::<u8>(to, to_start, count)) } {
+        (Some(from), Some(to)) if from.iter().map(Cell::get).fold(0, |all, letter| all | letter) <= 0xff => {
+            to.iter().zip(from).for_each(|(cell, letter)| cell.set(letter.get() as u8));
+            count
+        }
+        _ => LeafCall::DECLINED,
+    }
+}
