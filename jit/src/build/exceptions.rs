@@ -1,6 +1,9 @@
 //! Checks and throws. Until an instruction has thrown, its checks are guards and its handlers are left out: the
 //! interpreter does the throwing, and notes it. After that they are compiled like any other code, out of line.
 
+use crease_classfile::FieldType;
+use crease_vm::class::Class;
+use crease_vm::code::Inst;
 use crease_vm::compiler::Trap;
 
 use super::{Builder, Exit};
@@ -24,11 +27,37 @@ impl Builder<'_> {
             self.emit(Op::Guard(cond, Trap::Exception), Type::Void, args);
             return;
         }
-        let [passed, failed] = self.fork(Op::Branch(cond), args, [self.frequency(), 0.0]);
+        let class = self.failure_class(cond, args[0]);
+        let rate = if class.is_some() { self.throw_frequency() } else { 0.0 };
+        let [passed, failed] = self.fork(Op::Branch(cond), args, [self.frequency(), rate]);
         self.block = failed;
-        self.execute(Type::Void);
-        self.emit(Op::Unreachable, Type::Void, &[]);
+        if let Some(class) = class {
+            let operands = self.operands();
+            let exception = self.emit(Op::Failure(class), Type::Ref, &operands);
+            self.throw(exception);
+        } else {
+            self.execute(Type::Void);
+            self.emit(Op::Unreachable, Type::Void, &[]);
+        }
         self.block = passed;
+    }
+
+    /// What the current instruction throws when this check of `subject` fails.
+    fn failure_class(&self, cond: Cond, subject: Value) -> Option<&'static Class> {
+        let descriptor = match (cond.test, self.code.inst(self.pc)) {
+            (Test::Equal, _) if self.graph[subject].ty == Type::Ref => "Ljava/lang/NullPointerException;",
+            (Test::Equal, _) => "Ljava/lang/ArithmeticException;",
+            (Test::Below, _) => "Ljava/lang/ArrayIndexOutOfBoundsException;",
+            (_, Inst::CheckCast { .. }) => "Ljava/lang/ClassCastException;",
+            _ => return None,
+        };
+        crease_vm::core().object.peek_type(FieldType::parse(descriptor).ok()?)
+    }
+
+    fn operands(&mut self) -> Vec<Value> {
+        let mut operands = Vec::new();
+        self.code.inst(self.pc).for_each_use(|reg| operands.push(self.get(reg)));
+        operands
     }
 
     pub(super) fn check_not_null(&mut self, object: Value) {
@@ -40,8 +69,7 @@ impl Builder<'_> {
 
     /// Has the VM run the current instruction.
     pub(super) fn execute(&mut self, ty: Type) -> Value {
-        let mut operands = Vec::new();
-        self.code.inst(self.pc).for_each_use(|reg| operands.push(self.get(reg)));
+        let operands = self.operands();
         self.emit_throwing(Op::Execute, ty, &operands)
     }
 

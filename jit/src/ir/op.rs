@@ -130,6 +130,9 @@ pub(crate) enum Op {
     Call(&'static Method, Dispatch),
     /// The VM links and runs the instruction at this node's position, on these operands.
     Execute,
+    /// The exception, of this class, that the instruction at this node's position throws on these operands. It is not
+    /// thrown, and not even made unless something uses it.
+    Failure(&'static Class),
     /// Clears the pending exception and gives it.
     TakeException,
 
@@ -307,7 +310,7 @@ impl Op {
     pub fn is_removable(self) -> bool {
         match self {
             Op::Load(Place::Field(field)) => !field.is_volatile(),
-            Op::Load(_) | Op::OsrRegister(_) | Op::Mismatch | Op::Leaf(_, Effect::Reads) => true,
+            Op::Load(_) | Op::OsrRegister(_) | Op::Mismatch | Op::Leaf(_, Effect::Reads) | Op::Failure(_) => true,
             _ => self.is_pure(),
         }
     }
@@ -335,7 +338,7 @@ impl Op {
 
     /// Whether it always leaves the compiled code, and may run any Java code.
     pub fn is_call(self) -> bool {
-        matches!(self, Op::Call(..) | Op::Execute)
+        matches!(self, Op::Call(..) | Op::Execute | Op::Failure(_))
     }
 
     /// For a call of one of the `valueOf` methods that have a cache, that method. It changes nothing that Java sees.

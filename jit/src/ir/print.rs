@@ -183,6 +183,7 @@ impl Graph {
             Op::Param => value.to_string(),
             Op::Removed(id) => id.to_string(),
             Op::Mismatch => keyword("mismatch"),
+            Op::Failure(class) => format!("failure {}({all})", class_name(class)),
             Op::Leaf(function, _) => format!("leaf {}({all})", word(function)),
             Op::OsrRegister(register) => format!("interpreter_register {register}"),
             Op::Unary(UnaryOp::Convert(_)) => keyword("convert"),

@@ -24,8 +24,9 @@ pub(crate) struct Context {
     pub disabled_rules: Vec<(&'static str, &'static str)>,
     /// The passes that have changed the graph, if anybody wants to know.
     pub fired: Option<Vec<&'static str>>,
-    /// Instructions of register code inlined so far.
-    pub(super) inlined: usize,
+    /// The sizes of the small callees inlined so far, and of the others.
+    pub(super) inlined_small: usize,
+    pub(super) inlined_hot: usize,
     /// The frequency of the hottest block of the method itself.
     pub(super) hottest: f32,
     pub compiled_sizes: Arc<CompiledSizes>,

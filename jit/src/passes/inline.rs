@@ -17,17 +17,17 @@ use crate::ir::{Graph, Op, Value, method_name};
 const TRIVIAL_SIZE: usize = 5;
 const SMALL_SIZE: usize = 16;
 const HOT_SIZE: usize = 110;
-/// The least frequencies at which small and larger callees are inlined, as shares of one call of the method being
-/// compiled or of [`SPREAD`] times less than its hottest block, whichever is more.
-const SMALL_FREQUENCY: f32 = 0.005;
+/// The least frequencies at which small and larger callees are inlined, for each call of the method being compiled.
+const SMALL_FREQUENCY: f32 = 0.01;
 const HOT_FREQUENCY: f32 = 0.05;
-const SPREAD: f32 = 20.0;
+/// A larger callee must also be called once in so many runs of the method's hottest block, unless it is promising.
+const SPREAD: f32 = 200.0;
 /// A callee whose own compilation came to more nodes than this is better called.
 const MAX_COMPILED_NODES: usize = 300;
 /// How much the limits grow when an argument is a new or constant object, which inlining may remove or fold.
 const PROMISING: usize = 2;
-/// For a whole compilation. Small callees may go on to twice this.
-const BUDGET: usize = 1200;
+/// For a whole compilation: one for the small callees, and one for the others.
+const BUDGET: usize = 1000;
 /// Nothing is inlined into a graph that has had so many nodes.
 const MAX_NODES: usize = 20_000;
 const MAX_DEPTH: usize = 16;
@@ -52,7 +52,11 @@ pub(super) fn fold(walk: &mut Walk, call: Value) -> Option<Rewrite> {
     let size = size_of(callee, walk.context.speculate)?;
     match decide(walk, call, callee, size) {
         Ok(rule) => {
-            walk.context.inlined += if matches!(rule, "forced" | "trivial") { 0 } else { size };
+            match rule {
+                "small" => walk.context.inlined_small += size,
+                "hot" => walk.context.inlined_hot += size,
+                _ => {}
+            }
             splice(walk, call, callee, rule)
         }
         Err(refusal) => {
@@ -111,27 +115,30 @@ fn decide(walk: &Walk, call: Value, callee: &'static Method, size: usize) -> Res
     };
     let is_forced = hints.contains(Hints::FORCE_INLINE);
     let copies = callers().filter(|&caller| caller == callee).count();
-    let most_copies =
-        if follows_structure { 8 } else { 1 + usize::from(size <= SMALL_SIZE && context.inlined <= HOT_SIZE) };
+    let most_copies = if follows_structure {
+        8
+    } else {
+        1 + usize::from(size <= SMALL_SIZE && context.inlined_small + context.inlined_hot <= HOT_SIZE)
+    };
     at_most("recursion", copies, most_copies)?;
     if is_forced || size <= TRIVIAL_SIZE && copies == 0 {
         return Ok(if is_forced { "forced" } else { "trivial" });
     }
     at_most("depth", callers().filter(|caller| !caller.hints().contains(Hints::FORCE_INLINE)).count(), MAX_DEPTH)?;
     let scale = if args.iter().any(is_known) { PROMISING } else { 1 };
-    let frequency = walk.frequency() / (context.hottest / SPREAD).max(1.0);
+    let frequency = walk.frequency();
     if copies == 0 {
         let compiled = context.compiled_sizes.0.lock().get(callee).copied();
         at_most("compiled-size", compiled.filter(|_| size > SMALL_SIZE).unwrap_or(0), MAX_COMPILED_NODES * scale)?;
     }
     if size <= SMALL_SIZE {
         unless("rare", frequency < SMALL_FREQUENCY && scale == 1)?;
-        return at_most("budget", context.inlined + size, 2 * BUDGET).map(|()| "small");
+        return at_most("budget", context.inlined_small + size, BUDGET).map(|()| "small");
     }
     at_most("size", size, HOT_SIZE * scale)?;
     unless("unprofiled", !context.speculate || !callee.profile().is_some_and(|profile| profile.was_reached(0)))?;
-    unless("rare", frequency < HOT_FREQUENCY / scale as f32)?;
-    at_most("budget", context.inlined + size, BUDGET).map(|()| "hot")
+    unless("rare", frequency < HOT_FREQUENCY || scale == 1 && frequency < context.hottest / SPREAD)?;
+    at_most("budget", context.inlined_hot + size, BUDGET).map(|()| "hot")
 }
 
 pub(super) fn splice(walk: &mut Walk, call: Value, callee: &'static Method, rule: &'static str) -> Option<Rewrite> {

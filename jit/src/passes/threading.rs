@@ -106,7 +106,7 @@ fn trace(graph: &Graph, flow: &Flow<Block>, from: Block) -> Option<Trace> {
 fn outcome(graph: &Graph, cond: Cond, a: Value, b: Value) -> Option<bool> {
     let class_of = |value: Value| -> Option<&'static Class> {
         match graph[value].op {
-            Op::New(class) | Op::NewArray(class) => Some(class),
+            Op::New(class) | Op::NewArray(class) | Op::Failure(class) => Some(class),
             Op::Object(object) => Some(object.class()),
             op => op.boxing().map(|method| method.class()),
         }

@@ -145,7 +145,10 @@ impl Class {
         let class = Some(self.element()).filter(|class| class.flags.contains(AccessFlags::PUBLIC))?;
         let [from, to] = [accessor, class].map(|class| match class.module() {
             Some(module) => format!("module {}", module.name),
-            None => format!("unnamed module @{:#x}", class.module_object(thread).map_or(0, monitor::identity_hash)),
+            None => format!(
+                "unnamed module @{:#x}",
+                class.module_object(thread).and_then(|module| monitor::try_identity_hash(thread, module)).unwrap_or(0)
+            ),
         });
         let reason = match accessor.module().is_none_or(|module| module.can_read(class)) {
             true => format!("{to} does not export {} to {from}", class.package().replace('/', ".")),

@@ -11,9 +11,14 @@ pub const UNMAPPED_BYTES: u32 = crate::memory::CARDS_START as u32;
 
 /// u32: the [`Class::address`] of the object's class.
 pub const OBJECT_CLASS: u32 = object::CLASS_OFFSET;
-/// u32: 0 when unlocked and unhashed. To lock, swap 0 for [`THREAD_LOCK_WORD`] atomically; to unlock, swap that
-/// value back for 0. If either fails, call the runtime.
+/// u32: 0 when unlocked and unhashed. To lock, swap 0 for [`THREAD_LOCK_WORD`] atomically. While the word is
+/// that, plus some [`LOCK_ENTRY`]s within [`LOCK_ENTRIES`], only this thread writes it. For all else, call the runtime.
 pub const OBJECT_LOCK: u32 = object::LOCK_OFFSET;
+pub const LOCK_ENTRY: u32 = thread::monitor::ONE_ENTRY;
+pub const LOCK_ENTRIES: u32 = thread::monitor::ENTRIES;
+/// Where these bits of a lock word are 0 and others are not, the rest is the identity hash.
+pub const LOCK_TAG: u32 = thread::monitor::TAG;
+pub const LOCK_TAG_BITS: u32 = thread::monitor::TAG_BITS;
 /// i32.
 pub const ARRAY_LENGTH: u32 = object::LENGTH_OFFSET;
 /// The first element. A reference takes 4 bytes, and an object's size is rounded up to [`OBJECT_ALIGNMENT`].

@@ -32,7 +32,7 @@ pub use stubs::call_runtime_address;
 
 use crate::class::{self, Class, Method};
 use crate::code::Pc;
-pub use crate::invoke::linker_callee;
+pub use crate::invoke::{linker_callee, linker_path};
 
 /// One compilation that the VM wants.
 #[derive(Clone, Copy)]

@@ -147,17 +147,20 @@ impl<'t> Obj<'t> {
     }
 
     /// An element of this array of references.
+    #[inline]
     pub(crate) fn element(self, position: u32) -> Option<Obj<'t>> {
         // SAFETY: `element_offset` checks that there is a reference.
         unsafe { self.load_reference(self.element_offset(position)) }
     }
 
     /// Stores into this array of references. The caller sees to it that the type fits.
+    #[inline]
     pub(crate) fn set_element(self, position: u32, value: Option<Obj<'_>>) {
         // SAFETY: `element_offset` checks that there is a reference.
         unsafe { self.store_reference(self.element_offset(position), value) }
     }
 
+    #[inline]
     fn element_offset(self, position: u32) -> u32 {
         assert!(self.class().shape == Shape::ObjectArray && position < self.length());
         DATA_OFFSET + position * REFERENCE_SIZE

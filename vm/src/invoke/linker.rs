@@ -6,7 +6,7 @@ use crease_classfile::{AccessFlags, MethodDescriptor};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use crate::class::{Body, CallTarget, Class, Linker, Method};
+use crate::class::{Body, CallTarget, Class, Linker, Loader, Method};
 use crate::compiler::{Constant, ObjectConstant};
 use crate::heap::Obj;
 use crate::jdk::known_invoke::{FORM_ENTRY, HANDLE_FORM, MEMBER_TARGET, METHOD_HANDLE, VAR_HANDLE};
@@ -99,4 +99,16 @@ pub fn linker_callee(linker: Linker, constant: ObjectConstant) -> Option<CallTar
         Linker::ToVirtual | Linker::ToInterface => CallTarget { method, dispatch: method.dispatch(), appendix: None },
         _ => CallTarget::direct(method),
     })
+}
+
+/// The offsets of the 32-bit fields that lead from a linker's method handle or `MemberName` to the method that it calls.
+/// `None` for a linker that has more to do.
+pub fn linker_path(linker: Linker) -> Option<Vec<u32>> {
+    let is_loaded = |class| Loader::boot().loaded(class).is_some();
+    match linker {
+        _ if !is_loaded("java/lang/invoke/LambdaForm") || !is_loaded("java/lang/invoke/MemberName") => None,
+        Linker::InvokeBasic => Some(vec![HANDLE_FORM.offset(), FORM_ENTRY.offset(), MEMBER_TARGET.offset()]),
+        Linker::ToStatic => Some(vec![MEMBER_TARGET.offset()]),
+        _ => None,
+    }
 }

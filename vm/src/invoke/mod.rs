@@ -11,7 +11,7 @@ mod natives;
 mod types;
 
 pub(crate) use bootstrap::{link_call_site, link_polymorphic, resolve_constant};
-pub use linker::linker_callee;
 pub(crate) use linker::{is_polymorphic, linker_method, linker_target};
+pub use linker::{linker_callee, linker_path};
 pub(crate) use member_name::{frame_flags, init_method_name, method_of};
 pub(crate) use natives::rust_native;

@@ -56,7 +56,8 @@ pub(crate) fn copy(from: Obj<'_>, from_start: i32, to: Obj<'_>, to_start: i32, l
 
 /// Copies up to the first element that does not fit. The arrays are of different classes, so they do not overlap.
 fn copy_checked(from: Obj<'_>, from_start: u32, to: Obj<'_>, to_start: u32, length: u32) -> Result<(), Fault> {
-    let [held, wanted] = [from, to].map(|array| array.class().component().expect("an array"));
+    let component = |array: Obj<'_>| array.class().component().expect("an array");
+    let (held, wanted) = (component(from), component(to));
     for step in 0..length {
         let element = from.element(from_start + step);
         if element.is_some_and(|element| !element.is_instance_of(wanted)) {

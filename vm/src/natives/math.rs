@@ -1,6 +1,5 @@
 //! The functions of `Math` that need not be `StrictMath`'s. They replace the library's bytecode, so that the
 //! interpreter and compiled code give the same bits.
-#![forbid(unsafe_code)]
 
 use super::convert::bindings;
 

@@ -63,8 +63,8 @@ fn class_of(thread: &Thread, object: Handle) -> &'static Class {
     object.get(thread).class()
 }
 
-fn identity_hash(thread: &Thread, object: Option<Handle>) -> i32 {
-    object.map_or(0, |object| monitor::identity_hash(object.get(thread)))
+fn identity_hash(thread: &mut Thread, object: Option<Handle>) -> i32 {
+    object.map_or(0, |object| monitor::identity_hash(thread, object))
 }
 
 fn clone(thread: &mut Thread, object: Handle) -> Result<Handle> {

@@ -6,29 +6,32 @@
 //! | `01` | a thin lock: 8 bits of extra entries, then the owner's id |
 //! | `10` | the address of a [`Monitor`], for an object that is contended, waited on, or both hashed and locked |
 //!
-//! Any thread may inflate a thin lock, so its owner also releases it by compare-and-swap.
+//! Only its owner changes a thin lock, so entering it again and leaving it are plain stores. Another thread that needs
+//! it inflated stops the world, which happens at most once in an object's life.
 
 use std::collections::VecDeque;
 use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 
-use super::{Control, Status, Thread};
+use super::{Control, Status, Thread, safepoint};
 use crate::heap::{Handle, Obj, Weak};
 use crate::{Error, Result, memory};
 
-const TAG: u32 = 3;
+pub(crate) const TAG: u32 = 3;
 const HASHED: u32 = 0;
 const THIN: u32 = 1;
 const INFLATED: u32 = 2;
-const TAG_BITS: u32 = 2;
-const ONE_ENTRY: u32 = 1 << TAG_BITS;
-const ENTRIES: u32 = 0xff * ONE_ENTRY;
+pub(crate) const TAG_BITS: u32 = 2;
+pub(crate) const ONE_ENTRY: u32 = 1 << TAG_BITS;
+pub(crate) const ENTRIES: u32 = 0xff * ONE_ENTRY;
 const OWNER_SHIFT: u32 = 10;
 /// How often to look at a held lock again before sleeping on it.
 const SPINS: u32 = 100;
+/// How often to let other threads run as well, before stopping them all to inflate it.
+const YIELDS: u32 = 10;
 
 pub(super) fn thin_word(thread_id: u32) -> u32 {
     thread_id << OWNER_SHIFT | THIN
@@ -62,9 +65,23 @@ impl Monitor {
         unsafe { &*std::ptr::with_exposed_provenance((word & !TAG) as usize) }
     }
 
-    fn inflate(object: Obj<'_>) -> &'static Monitor {
+    fn inflate(thread: &mut Thread, object: Handle) -> &'static Monitor {
+        Monitor::try_inflate(object.get(thread), Some(thread.lock_word)).unwrap_or_else(|| {
+            safepoint::stop_the_world(thread, |_| {
+                // SAFETY: the handle's slot is a root, and nothing moves while this thread holds the world.
+                let object = unsafe { Obj::at(object.slot().read()) };
+                Monitor::try_inflate(object, None).expect("no owner is running")
+            })
+        })
+    }
+
+    /// Fails on a thin lock other than `own`, unless there is no such thing because every thread has stopped.
+    fn try_inflate(object: Obj<'_>, own: Option<u32>) -> Option<&'static Monitor> {
         let mut word = object.lock_word().load(Acquire);
         while word & TAG != INFLATED {
+            if word & TAG == THIN && own.is_some_and(|own| word & !ENTRIES != own) {
+                return None;
+            }
             let mut monitors = MONITORS.lock();
             let monitor =
                 monitors.free.pop().unwrap_or_else(|| memory::leak_with_tail::<_, u8>(Monitor::default(), &[]));
@@ -80,7 +97,15 @@ impl Monitor {
             }
             word = object.lock_word().load(Acquire);
         }
-        Monitor::in_word(word)
+        Some(Monitor::in_word(word))
+    }
+
+    fn hash(&self) -> i32 {
+        let hash = &mut self.state.lock().hash;
+        if *hash == 0 {
+            *hash = next_hash();
+        }
+        *hash as i32
     }
 
     fn try_acquire(state: &mut State, id: u32, entries: u32) -> bool {
@@ -125,45 +150,47 @@ pub(crate) fn free_unreachable() {
 /// Locks the object if that needs no waiting.
 #[inline]
 pub(crate) fn try_enter(thread: &Thread, object: Obj<'_>) -> bool {
-    let swap = |old, new| object.lock_word().compare_exchange(old, new, Acquire, Acquire);
-    match swap(0, thread.lock_word) {
-        Ok(_) => true,
-        Err(word) if word & TAG == INFLATED => {
+    match object.lock_word().load(Acquire) {
+        0 => object.lock_word().compare_exchange(0, thread.lock_word, Acquire, Relaxed).is_ok(),
+        word if word & TAG == INFLATED => {
             Monitor::try_acquire(&mut Monitor::in_word(word).state.lock(), thread.id(), 1)
         }
-        Err(word) => {
-            word & !ENTRIES == thread.lock_word && word & ENTRIES != ENTRIES && swap(word, word + ONE_ENTRY).is_ok()
+        word if word & !ENTRIES == thread.lock_word && word & ENTRIES != ENTRIES => {
+            object.lock_word().store(word + ONE_ENTRY, Relaxed);
+            true
         }
+        _ => false,
     }
 }
 
 pub(crate) fn enter(thread: &mut Thread, object: Handle) {
-    for _ in 0..SPINS {
+    for tries in 0..SPINS + YIELDS {
         if try_enter(thread, object.get(thread)) {
             return;
         }
-        if object.get(thread).lock_word().load(Relaxed) & TAG != THIN {
+        let word = object.get(thread).lock_word().load(Relaxed);
+        if word != 0 && word & TAG != THIN {
             break;
         }
-        std::hint::spin_loop();
+        if tries < SPINS { std::hint::spin_loop() } else { thread.blocking(std::thread::yield_now) }
     }
-    thread.on_monitor(object, |thread| Monitor::inflate(object.get(thread)).acquire(thread, 1));
+    thread.on_monitor(object, |thread| Monitor::inflate(thread, object).acquire(thread, 1));
 }
 
 /// Unlocks the object, unless this thread does not hold it.
 #[inline]
 pub(crate) fn try_exit(thread: &Thread, object: Obj<'_>) -> bool {
-    let thinner = |word: u32| {
-        (word & !ENTRIES == thread.lock_word).then(|| if word & ENTRIES == 0 { 0 } else { word - ONE_ENTRY })
-    };
-    match object.lock_word().fetch_update(AcqRel, Acquire, thinner) {
-        Ok(_) => true,
-        Err(word) if word & TAG == INFLATED => {
+    match object.lock_word().load(Acquire) {
+        word if word & !ENTRIES == thread.lock_word => {
+            object.lock_word().store(if word & ENTRIES == 0 { 0 } else { word - ONE_ENTRY }, Release);
+            true
+        }
+        word if word & TAG == INFLATED => {
             let monitor = Monitor::in_word(word);
             let mut state = monitor.state.lock();
             (state.owner == thread.id()).then(|| monitor.release(&mut state, 1)).is_some()
         }
-        Err(_) => false,
+        _ => false,
     }
 }
 
@@ -187,7 +214,7 @@ pub(crate) fn wait(thread: &mut Thread, object: Handle, time: Option<Duration>) 
     if !is_held(thread, object.get(thread)) {
         return Err(not_owner(thread));
     }
-    let (monitor, control) = (Monitor::inflate(object.get(thread)), thread.control);
+    let (monitor, control) = (Monitor::inflate(thread, object), thread.control);
     control.signal(|signals| signals.notified = false);
     let mut state = monitor.state.lock();
     let entries = state.entries;
@@ -219,20 +246,17 @@ pub(crate) fn notify(thread: &mut Thread, object: Handle, count: usize) -> Resul
     Ok(())
 }
 
-pub(crate) fn identity_hash(object: Obj<'_>) -> i32 {
-    let word =
-        match object.lock_word().fetch_update(Relaxed, Relaxed, |word| (word == 0).then(|| next_hash() << TAG_BITS)) {
-            Ok(_) => return identity_hash(object),
-            Err(word) => word,
-        };
-    if word & TAG == HASHED {
-        return (word >> TAG_BITS) as i32;
+pub(crate) fn identity_hash(thread: &mut Thread, object: Handle) -> i32 {
+    try_identity_hash(thread, object.get(thread)).unwrap_or_else(|| Monitor::inflate(thread, object).hash())
+}
+
+/// `None` if another thread holds the object's thin lock.
+pub(crate) fn try_identity_hash(thread: &Thread, object: Obj<'_>) -> Option<i32> {
+    match object.lock_word().fetch_update(Relaxed, Relaxed, |word| (word == 0).then(|| next_hash() << TAG_BITS)) {
+        Ok(_) => try_identity_hash(thread, object),
+        Err(word) if word & TAG == HASHED => Some((word >> TAG_BITS) as i32),
+        Err(_) => Monitor::try_inflate(object, Some(thread.lock_word)).map(Monitor::hash),
     }
-    let hash = &mut Monitor::inflate(object).state.lock().hash;
-    if *hash == 0 {
-        *hash = next_hash();
-    }
-    *hash as i32
 }
 
 /// 30 well-mixed bits, never 0. Threads may race and get the same, which a hash allows.

@@ -6,7 +6,7 @@ use cranelift_codegen::ir::{
     self as clif, AbiParam, ExtFuncData, ExternalName, InstBuilder, MemFlagsData, Signature, UserExternalName,
 };
 use cranelift_codegen::isa::CallConv;
-use crease_vm::class::{Dispatch, Method};
+use crease_vm::class::{Class, Dispatch, Method};
 use crease_vm::compiler::{Trap, layout};
 
 use super::conditions::Flag;
@@ -61,12 +61,13 @@ impl Lowering<'_> {
 
     pub(super) fn call(&mut self, node: Value, method: &'static Method, dispatch: Dispatch) -> Option<clif::Value> {
         let (graph, ty) = (self.graph, self.graph[node].ty);
-        let callee = self.select(node, method, dispatch);
+        let linked = self.follow_linker(node, method);
+        let callee = linked.unwrap_or_else(|| self.select(node, method, dispatch));
         let mut args = vec![callee];
         args.extend(graph.arguments(node).iter().map(|&arg| self.pack(arg)));
         let signature = || java_signature(graph.arguments(node).iter().map(|&arg| graph[arg].ty), ty);
         let packed = self.safepoint(node, |this| {
-            if dispatch == Dispatch::Direct && this.calls_directly {
+            if dispatch == Dispatch::Direct && this.calls_directly && linked.is_none() {
                 return this.call_near(Callee::Method(method), signature, &args);
             }
             let signature = this.builder.import_signature(signature());
@@ -77,6 +78,13 @@ impl Lowering<'_> {
         self.widened.clear();
         self.go_on_unless_pending(node, packed);
         packed.map(|packed| self.unpack(ty, packed))
+    }
+
+    /// The method that a linker would call. It takes no notice of a member name after its own arguments.
+    fn follow_linker(&mut self, node: Value, method: &Method) -> Option<clif::Value> {
+        let (path, args) = (crease_vm::compiler::linker_path(method.linker()?)?, self.graph.arguments(node));
+        let start = self.get(if method.is_static() { args[args.len() - 1] } else { args[0] });
+        Some(path.into_iter().fold(start, |holder, offset| self.load_pointer(holder, offset)))
     }
 
     fn select(&mut self, node: Value, method: &'static Method, dispatch: Dispatch) -> clif::Value {
@@ -94,13 +102,31 @@ impl Lowering<'_> {
         self.load_pointer(itable, position)
     }
 
-    pub(super) fn execute(&mut self, node: Value) -> Option<clif::Value> {
+    fn run_instruction(&mut self, node: Value) -> Option<clif::Value> {
         for (index, operand) in self.all(&self.graph[node].args).into_iter().enumerate() {
             self.put_in_buffer(operand, index);
         }
         let mut args = self.instruction(node);
         args.push(self.slot_address(self.buffer, 0, 8));
-        let word = self.safepoint(node, |this| this.call_stub(Stub::EXECUTE, &args));
+        self.safepoint(node, |this| this.call_stub(Stub::EXECUTE, &args))
+    }
+
+    /// If the VM throws something else, for want of stack or heap, the interpreter deals with that.
+    pub(super) fn failure(&mut self, node: Value, class: &Class) -> clif::Value {
+        self.run_instruction(node);
+        let (exit, pending) =
+            (self.shared_exit(self.state(node), None), self.load_from_thread(I32, layout::THREAD_PENDING));
+        let is_unusual = self.compare_with(IntCC::NotEqual, pending, layout::PENDING_EXCEPTION);
+        self.leave_if(is_unusual, exit);
+        let thread = self.thread();
+        let exception = self.load_pointer(thread, layout::THREAD_EXCEPTION);
+        let (found, class) = (self.load_pointer(exception, layout::OBJECT_CLASS), self.class(class));
+        self.leave_if(Flag::Int(IntCC::NotEqual, found, class), exit);
+        self.take_exception()
+    }
+
+    pub(super) fn execute(&mut self, node: Value) -> Option<clif::Value> {
+        let word = self.run_instruction(node);
         self.go_on_unless_pending(node, word);
         let ty = Some(self.graph[node].ty).filter(|&ty| ty != Type::Void)?;
         Some(self.unpack_word(ty, word?))

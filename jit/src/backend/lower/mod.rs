@@ -228,7 +228,9 @@ impl Lowering<'_> {
             } else if !self.is_late[node] {
                 let result = self.lower_node(node);
                 result.inspect(|&result| self.define(node, result));
-                self.leave_under_stress(node, result);
+                if !matches!(graph[node].op, Op::Failure(_)) {
+                    self.leave_under_stress(node, result);
+                }
             }
         }
     }
@@ -256,6 +258,7 @@ impl Lowering<'_> {
             Op::Call(method, dispatch) => return self.call(value, method, dispatch),
             Op::Execute => return self.execute(value),
             Op::Leaf(function, _) => return Some(self.leaf_call(function, node.ty, args)),
+            Op::Failure(class) => return Some(self.failure(value, class)),
             Op::Mismatch => return Some(self.mismatch(args)),
             Op::Store(place) => self.store(place, args, !self.graph.unmarked.contains(&value)),
             Op::Fence { full } => self.fence(full),

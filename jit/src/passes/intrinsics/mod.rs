@@ -8,7 +8,8 @@ mod strings;
 
 use crease_classfile::BasicType;
 use crease_vm::class::{Dispatch, Method};
-use crease_vm::compiler::LeafCall;
+use crease_vm::code::ops::BinaryOp;
+use crease_vm::compiler::{LeafCall, layout};
 
 use super::walk::{Expansion, Rewrite, Walk};
 use crate::ir::{Args, Effect, Op, Place, Test, Type, Value};
@@ -42,11 +43,9 @@ pub(super) fn fold(walk: &mut Walk, node: Value) -> Option<Rewrite> {
         ("jdk/internal/util/ArraysSupport", "vectorizedMismatch") => {
             call.becomes(Op::Leaf(LeafCall::VectorizedMismatch, Effect::Reads))
         }
-        ("java/lang/Object", "hashCode") | ("java/lang/System", "identityHashCode") => {
-            call.becomes(Op::Leaf(LeafCall::IdentityHash, Effect::Reads))
-        }
+        ("java/lang/Object", "hashCode") | ("java/lang/System", "identityHashCode") => identity_hash(walk, call),
         ("java/lang/System", "nanoTime") => call.becomes(Op::Leaf(LeafCall::NanoTime, Effect::Anything)),
-        ("java/lang/Thread", "currentThread") => call.becomes(Op::CurrentThread),
+        ("java/lang/Thread", "currentThread" | "currentCarrierThread") => call.becomes(Op::CurrentThread),
         // Inlining its empty body would let the object die early.
         ("java/lang/ref/Reference", "reachabilityFence") => call.becomes(Op::Blackhole),
         ("java/lang/ref/Reference", "get") => Rewrite::use_value(call.name, referent(walk, call)?),
@@ -60,6 +59,21 @@ pub(super) fn fold(walk: &mut Walk, node: Value) -> Option<Rewrite> {
         ("java/lang/invoke/MethodHandleImpl", "profileBoolean") => Rewrite::use_value(call.name, args[0]),
         _ => None,
     }
+}
+
+/// Once an object has a hash, it is in the header, unless the object has been locked too.
+fn identity_hash(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
+    let mut code = Expansion::of(walk, call.node)?;
+    let [null, offset] =
+        [(Type::Ref, 0), (Type::Long, layout::OBJECT_LOCK)].map(|(ty, bits)| code.graph().constant(ty, bits.into()));
+    let [zero, mask, shift] = [0, layout::LOCK_TAG, layout::LOCK_TAG_BITS].map(|bits| code.int(bits as i32));
+    code.call_unless(Test::Equal.fails(), &[call.args[0], null]);
+    let word = code.emit(Op::Load(Place::Raw(BasicType::Int)), Type::Int, &[call.args[0], offset]);
+    let tag = code.binary(BinaryOp::And, word, mask);
+    code.call_unless(Test::Equal.holds(), &[tag, zero]);
+    code.call_unless(Test::Equal.fails(), &[word, zero]);
+    let hash = code.binary(BinaryOp::Ushr, word, shift);
+    code.finish(call.name, hash, |_| "a load of the header".to_owned())
 }
 
 /// The collector clears it, so it is loaded as raw memory, which is never taken to keep its value.

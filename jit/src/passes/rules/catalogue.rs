@@ -10,6 +10,12 @@ const DESCRIBED: &[(&str, &[(&str, &str)])] = &[
         ("literal",          "a class or string literal becomes the object"),
         ("static-final",     "a static final of an initialised class becomes its value"),
     ]),
+    ("stable", &[
+        ("final-field",      "a final field of a constant record, lambda, box, string or handle becomes its value"),
+        ("stable-field",     "so does a @Stable field that has been set"),
+        ("stable-element",   "so does an element of such a field's array"),
+        ("array-length",     "a constant array's length is a constant"),
+    ]),
     ("class-queries", &[
         ("getClass",         "the call becomes two loads"),
         ("isPrimitive",      "the call becomes loads and a test"),

@@ -155,7 +155,7 @@ impl Knowledge {
                 let component = self.reference(graph, node.args[0]).class.and_then(|array| array.component());
                 return Facts::Ref(component.map(RefFacts::checked).unwrap_or_default());
             }
-            Op::New(class) | Op::NewArray(class) => return Facts::Ref(RefFacts::instance(class)),
+            Op::New(class) | Op::NewArray(class) | Op::Failure(class) => return Facts::Ref(RefFacts::instance(class)),
             op @ Op::Call(method, _) if op.boxing().is_some() => return Facts::Ref(RefFacts::instance(method.class())),
             Op::Property(Property::Mirror) | Op::CurrentThread | Op::Literal(..) | Op::TakeException => {
                 return Facts::Ref(RefFacts::NON_NULL);

@@ -36,6 +36,7 @@ impl Writes {
             Op::Vector(_) => Writes::Anything,
             Op::Leaf(_, Effect::Writes(ty)) => Writes::Only(vec![Place::Element(ty)]),
             Op::Leaf(_, Effect::Anything) => Writes::Anything,
+            Op::Failure(_) => return None,
             _ if op.is_call() && op.boxing().is_none() => Writes::Anything,
             _ => return None,
         })

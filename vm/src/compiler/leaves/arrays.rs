@@ -59,14 +59,17 @@ unsafe fn move_bytes(from: *const u8, to: *mut u8, size: usize) {
     unsafe fn both_ends<W>(from: *const u8, to: *mut u8, size: usize) {
         // SAFETY: `size` is from one word to two.
         unsafe {
-            let ends = [0, size - size_of::<W>()].map(|at| (at, from.add(at).cast::<W>().read_unaligned()));
-            ends.into_iter().for_each(|(at, word)| to.add(at).cast::<W>().write_unaligned(word));
+            let last = size - size_of::<W>();
+            let (head, tail) = (from.cast::<W>().read_unaligned(), from.add(last).cast::<W>().read_unaligned());
+            to.cast::<W>().write_unaligned(head);
+            to.add(last).cast::<W>().write_unaligned(tail);
         }
     }
     // SAFETY: the caller's ranges are of that size.
     unsafe {
         match size {
-            17.. => ptr::copy(from, to, size),
+            33.. => ptr::copy(from, to, size),
+            16.. => both_ends::<u128>(from, to, size),
             8.. => both_ends::<u64>(from, to, size),
             4.. => both_ends::<u32>(from, to, size),
             2.. => both_ends::<u16>(from, to, size),
@@ -107,11 +110,13 @@ pub(super) unsafe extern "C" fn mismatch(
     shift: u32,
 ) -> i32 {
     const STRIDE: usize = 32;
-    let [a, b] = [(a, a_offset), (b, b_offset)].map(|(base, offset)| {
+    let range = |base: Array<'_>, offset: usize| {
         let start = ptr::with_exposed_provenance(base.map_or(0, Obj::bits) as usize + offset);
         // SAFETY: the JDK vouches for both ranges, as it does to `Unsafe`.
         if length > 0 { unsafe { std::slice::from_raw_parts::<u8>(start, (length as usize) << shift) } } else { &[] }
-    });
+    };
+    let (a, b) = (range(a, a_offset), range(b, b_offset));
+    #[inline(always)]
     fn equal_prefix<const N: usize>(a: &[u8], b: &[u8], start: usize) -> usize {
         let chunks = a[start..].as_chunks::<N>().0.iter().zip(b[start..].as_chunks::<N>().0);
         start + N * chunks.take_while(|(a, b)| a == b).count()

@@ -8,9 +8,8 @@ mod strings;
 
 use crate::code::Kind;
 use crate::code::ops::{self, BinaryOp};
-use crate::heap::Obj;
+
 use crate::natives::{math, system};
-use crate::thread::monitor;
 
 macro_rules! leaves {
     ($($(#[$doc:meta])* $name:ident = $function:expr,)*) => {
@@ -37,7 +36,7 @@ leaves! {
     Exp = math::exp,
     Pow = math::pow,
     NanoTime = nano_time,
-    IdentityHash = identity_hash,
+
     /// `System.arraycopy`.
     CopyArray = arrays::copy,
     /// The same, for arrays of one primitive type that is so wide.
@@ -82,8 +81,4 @@ extern "C" fn double_rem(a: f64, b: f64) -> f64 {
 
 extern "C" fn nano_time() -> i64 {
     system::nano_time()
-}
-
-extern "C" fn identity_hash(object: Option<Obj<'_>>) -> i32 {
-    object.map_or(0, monitor::identity_hash)
 }

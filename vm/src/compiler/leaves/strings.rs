@@ -9,8 +9,12 @@ use crate::heap::Obj;
 
 type Array<'t> = Option<Obj<'t>>;
 
+/// Up to this length a plain loop is done before a vector search has started.
+const SHORT_TEXT: usize = 12;
+
 /// # Safety
 /// It is null or a `byte[]`.
+#[inline(always)]
 unsafe fn bytes(array: Array<'_>, start: i32, count: i32) -> Option<&[u8]> {
     // SAFETY: by the contract. A racing write changes only which answer is given.
     unsafe { range::<u8>(array, start, count).map(|cells| &*(std::ptr::from_ref(cells) as *const [u8])) }
@@ -23,6 +27,9 @@ fn position(found: Option<usize>, start: i32) -> i32 {
 pub(super) unsafe extern "C" fn index_of_char(text: Array<'_>, wanted: i32, start: i32, end: i32) -> i32 {
     // SAFETY: it is a `byte[]`.
     let Some(text) = (unsafe { bytes(text, start, end.wrapping_sub(start)) }) else { return LeafCall::DECLINED };
+    if text.len() <= SHORT_TEXT {
+        return position(text.iter().position(|letter| *letter == wanted as u8), start);
+    }
     position(memchr::memchr(wanted as u8, text), start)
 }
 
