@@ -1,5 +1,5 @@
 // undone-by: gvn loads dead-code booleans division division:quotient division:remainder
-// undone-by: simplify:known-order
+// undone-by: simplify:known-order division:near-power
 // undone-by: simplify:constant simplify:known-outcome simplify:known-key simplify:new-length simplify:whole-byte
 public class Values {
     int field;
@@ -46,6 +46,13 @@ public class Values {
     /// CHECK-NOT: %
     static long remainder(long x) {
         return x % 10;
+    }
+
+    /// CHECK-START: nearPower final
+    /// CHECK: x << 5
+    /// CHECK-NOT: *
+    static int nearPower(int x) {
+        return x * 31;
     }
 
     /// CHECK-START: computed folded
@@ -102,6 +109,7 @@ public class Values {
         less(2, 1);
         quotient(1);
         remainder(1);
+        nearPower(1);
         computed();
         inRange(new int[1], 0);
         chosen();

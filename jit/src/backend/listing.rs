@@ -38,7 +38,8 @@ pub(super) fn clif(function: &Function, lowered: &Lowered) -> Vec<Draft> {
     let callees = lowered.callees.iter().enumerate().map(|(index, &it)| (format!("u1:{index}"), callee_name(it)));
     let names: FxHashMap<_, _> = addresses.chain(callees).collect();
     let line = |line: &str| {
-        let indent = if line.starts_with(['@', ' ']) { "  " } else { "" };
+        let is_label = line.trim_start().starts_with("block");
+        let indent = if line.starts_with(['@', ' ']) && !is_label { "  " } else { "" };
         let mut words = line.split(" ; ").next().unwrap_or_default().split_whitespace().peekable();
         // An instruction starts with its site's number, which means nothing to a reader.
         let site =

@@ -63,6 +63,7 @@ const DESCRIBED: &[(&str, &[(&str, &str)])] = &[
     ("division", &[
         ("quotient",         "x / c becomes a multiplication and shifts"),
         ("near-power",       "x * 31 becomes (x << 5) - x"),
+        ("near-power",       "x * c, where c is next to a power of two, becomes a shift and a sum"),
         ("remainder",        "x % c becomes x - x / c * c"),
     ]),
 ];
