@@ -234,7 +234,8 @@ fn load_average(thread: &Thread, averages: Handle, count: i32) -> i32 {
     filled
 }
 
-/// The scope already refuses new accesses, so this waits until no other thread is in the middle of one.
+/// The scope already refuses new accesses, so this waits until no other thread is in the middle of one. A compiled
+/// loop may have checked the scope only at its start, so it goes on in the interpreter.
 fn close_scope(thread: &mut Thread) -> bool {
     let is_accessing = |other: &Thread| {
         let mut methods = other.frames().map(|frame| frame.method);
@@ -242,7 +243,10 @@ fn close_scope(thread: &mut Thread) -> bool {
             is(method.class(), "jdk/internal/misc/ScopedMemoryAccess") && !method.name().starts_with("closeScope")
         })
     };
-    while safepoint::stop_the_world(thread, |world| world.threads().any(is_accessing)) {
+    while safepoint::stop_the_world(thread, |world| {
+        world.threads().for_each(Thread::redirect_youngest_frame);
+        world.threads().any(is_accessing)
+    }) {
         thread.blocking(std::thread::yield_now);
     }
     true

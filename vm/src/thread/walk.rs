@@ -152,11 +152,22 @@ impl Thread {
 
     /// Makes every frame of invalidated code deoptimise when it is returned to. The world is stopped.
     pub(crate) fn redirect_invalidated_frames(&self) {
+        self.redirect_frames(0);
+    }
+
+    /// Likewise for the youngest frame, whose code stays in use. It forgets whatever it had loaded before a poll.
+    pub(crate) fn redirect_youngest_frame(&self) {
+        self.redirect_frames(1);
+    }
+
+    fn redirect_frames(&self, youngest: usize) {
+        // SAFETY: the walker has read the slot.
+        let is_redirected = |slot: *mut usize| unsafe { slot.read() } == stubs::invalidated_return_address();
         let mut addresses = Vec::new();
-        for frame in self.physical_frames() {
+        for (depth, frame) in self.physical_frames().enumerate() {
             // A frame with no scopes is already deoptimising.
             if let PhysicalFrame::Compiled { code, safepoint, return_slot } = frame
-                && code.is_invalidated()
+                && (code.is_invalidated() || depth < youngest || is_redirected(return_slot))
                 && !safepoint.scopes.is_empty()
             {
                 addresses.push(code.code.start + safepoint.offset as usize);
