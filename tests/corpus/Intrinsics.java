@@ -64,6 +64,7 @@ public class Intrinsics {
         mix(Arrays.toString(Arrays.copyOf(objects, n % 4)));
         mix(kind(Array.newInstance(n % 3 == 0 ? int.class : String[].class, n % 5)));
         mix(((short[]) Array.newInstance(short.class, n % 5)).length);
+        mix(Arrays.deepToString(matrix(n % 4, n % 3)));
         Sheep sheep = new Sheep().copy();
         mix(sheep.age + sheep.name.hashCode());
         int[] ints = new int[n % 40], other = ints.clone();
@@ -71,11 +72,16 @@ public class Intrinsics {
         mix(Arrays.mismatch(ints, other));
     }
 
+    static long[][] matrix(int rows, int columns) {
+        return new long[rows][columns];
+    }
+
     static void numbers(double x, double y, long a, long b) {
         mix(Math.floor(x));
         mix(Math.ceil(x));
         mix(Math.rint(x));
         mix(Math.pow(x, 2));
+        mix(Math.atan2(x, y) + StrictMath.log(x));
         try {
             mix(Math.multiplyExact(a, b));
         } catch (ArithmeticException e) {
@@ -108,6 +114,8 @@ public class Intrinsics {
             case 9 -> index(5, 5);
             case 10 -> index(0, -1);
             case 11 -> index(-1, 5);
+            case 12 -> matrix(0, -1);
+            case 13 -> matrix(-2, 1);
             default -> new Goat().copy();
         }
     }
@@ -131,7 +139,7 @@ public class Intrinsics {
         for (int round = 0; round < 2; round++) {
             for (int n = 0; n < HOT; n++) usual(n);
             report("usual");
-            for (int which = 0; which < 13; which++) {
+            for (int which = 0; which < 15; which++) {
                 try {
                     fail(which);
                     show(which, "passed");

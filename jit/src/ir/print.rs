@@ -184,6 +184,7 @@ impl Graph {
             Op::Removed(id) => id.to_string(),
             Op::Mismatch => keyword("mismatch"),
             Op::Failure(class) => format!("failure {}({all})", class_name(class)),
+            Op::Leaf(crease_vm::compiler::LeafCall::Library(_), _) => format!("leaf strict_math({all})"),
             Op::Leaf(function, _) => format!("leaf {}({all})", word(function)),
             Op::OsrRegister(register) => format!("interpreter_register {register}"),
             Op::Unary(UnaryOp::Convert(_)) => keyword("convert"),

@@ -197,10 +197,12 @@ fn lay_out_methods(
     file: &'static ClassFile<'static>,
 ) -> Result<(Methods, Methods)> {
     let methods = memory::leak_all(file.methods.iter().map(Method::declared));
-    for method in
-        methods.iter_mut().filter(|method| class.is_boot() && crate::natives::math::replaces(class.name, method.name()))
-    {
-        method.body = super::Body::Native;
+    for method in methods.iter_mut().filter(|_| class.is_boot()) {
+        if crate::natives::math::replaces(class.name, method.name()) {
+            method.body = super::Body::Native;
+        } else if (class.name, method.name()) == ("java/lang/Object", "hashCode") {
+            *method.entry.get_mut() = crate::compiler::stubs::identity_hash_entry as *const () as usize;
+        }
     }
     let inherited: Methods = class.superclass.iter().flat_map(|superclass| superclass.vtable()).collect();
     if class.is_interface {

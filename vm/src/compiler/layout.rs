@@ -18,6 +18,8 @@ pub const LOCK_ENTRY: u32 = thread::monitor::ONE_ENTRY;
 pub const LOCK_ENTRIES: u32 = thread::monitor::ENTRIES;
 /// Where these bits of a lock word are 0 and others are not, the rest is the identity hash.
 pub const LOCK_TAG: u32 = thread::monitor::TAG;
+/// With this tag, the rest is the address of a u32. To lock, swap 0 there for [`THREAD_LOCK_WORD`]; to unlock, swap back.
+pub const LOCK_INFLATED: u32 = thread::monitor::INFLATED;
 pub const LOCK_TAG_BITS: u32 = thread::monitor::TAG_BITS;
 /// i32.
 pub const ARRAY_LENGTH: u32 = object::LENGTH_OFFSET;

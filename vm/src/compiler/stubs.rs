@@ -84,6 +84,19 @@ unsafe extern "C" fn call_runtime() {
     )
 }
 
+/// The entry of `Object.hashCode`, which a call through a table reaches. Most objects have their hash already.
+#[unsafe(naked)]
+pub(crate) unsafe extern "C" fn identity_hash_entry() {
+    naked_asm!(
+        "mov eax, esi", "mov eax, [rax + {lock}]", "test eax, {tag}", "jnz {slow}",
+        "shr eax, {tag_bits}", "jz {slow}", "ret",
+        lock = const super::layout::OBJECT_LOCK,
+        tag = const super::layout::LOCK_TAG,
+        tag_bits = const super::layout::LOCK_TAG_BITS,
+        slow = sym interpreter_entry,
+    )
+}
+
 /// Links an exit, and passes a Java call to [`call_from_compiled`].
 #[unsafe(naked)]
 unsafe extern "C" fn interpreter_entry() {

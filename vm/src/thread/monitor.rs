@@ -10,11 +10,12 @@
 //! it inflated stops the world, which happens at most once in an object's life.
 
 use std::collections::VecDeque;
+use std::ops::{Deref, DerefMut};
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::time::Duration;
 
-use parking_lot::{Condvar, Mutex};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::{Control, Status, Thread, safepoint};
 use crate::heap::{Handle, Obj, Weak};
@@ -23,7 +24,7 @@ use crate::{Error, Result, memory};
 pub(crate) const TAG: u32 = 3;
 const HASHED: u32 = 0;
 const THIN: u32 = 1;
-const INFLATED: u32 = 2;
+pub(crate) const INFLATED: u32 = 2;
 pub(crate) const TAG_BITS: u32 = 2;
 pub(crate) const ONE_ENTRY: u32 = 1 << TAG_BITS;
 pub(crate) const ENTRIES: u32 = 0xff * ONE_ENTRY;
@@ -37,8 +38,15 @@ pub(super) fn thin_word(thread_id: u32) -> u32 {
     thread_id << OWNER_SHIFT | THIN
 }
 
+/// In a monitor's own word: see its [`State`].
+const IN_STATE: u32 = u32::MAX;
+
 #[derive(Default)]
+#[repr(C)]
 struct Monitor {
+    /// While nobody sleeps on the monitor or has entered it twice: 0, or its owner's thin word. Compiled code swaps one
+    /// for the other. First, so that its address is the monitor's.
+    word: AtomicU32,
     state: Mutex<State>,
     released: Condvar,
 }
@@ -49,7 +57,34 @@ struct State {
     owner: u32,
     entries: u32,
     hash: u32,
+    /// How many threads sleep until it is free.
+    sleepers: u32,
     waiters: VecDeque<&'static Control>,
+}
+
+/// A monitor's state, which has taken over from its word until it is dropped.
+struct Locked<'a>(&'a AtomicU32, MutexGuard<'a, State>);
+
+impl Deref for Locked<'_> {
+    type Target = State;
+
+    fn deref(&self) -> &State {
+        &self.1
+    }
+}
+
+impl DerefMut for Locked<'_> {
+    fn deref_mut(&mut self) -> &mut State {
+        &mut self.1
+    }
+}
+
+impl Drop for Locked<'_> {
+    fn drop(&mut self) {
+        if self.sleepers == 0 && self.entries <= 1 {
+            self.0.store(if self.entries == 0 { 0 } else { thin_word(self.owner) }, Release);
+        }
+    }
 }
 
 struct Monitors {
@@ -85,7 +120,7 @@ impl Monitor {
             let mut monitors = MONITORS.lock();
             let monitor =
                 monitors.free.pop().unwrap_or_else(|| memory::leak_with_tail::<_, u8>(Monitor::default(), &[]));
-            *monitor.state.lock() = match word & TAG {
+            *monitor.state() = match word & TAG {
                 THIN => {
                     State { owner: word >> OWNER_SHIFT, entries: (word & ENTRIES) / ONE_ENTRY + 1, ..State::default() }
                 }
@@ -100,8 +135,17 @@ impl Monitor {
         Some(Monitor::in_word(word))
     }
 
+    fn state(&self) -> Locked<'_> {
+        let mut state = self.state.lock();
+        let word = self.word.swap(IN_STATE, AcqRel);
+        if word != IN_STATE {
+            (state.owner, state.entries) = (word >> OWNER_SHIFT, (word != 0).into());
+        }
+        Locked(&self.word, state)
+    }
+
     fn hash(&self) -> i32 {
-        let hash = &mut self.state.lock().hash;
+        let hash = &mut self.state().hash;
         if *hash == 0 {
             *hash = next_hash();
         }
@@ -120,13 +164,18 @@ impl Monitor {
     fn acquire(&self, thread: &mut Thread, entries: u32) {
         let id = thread.id();
         for _ in 0..SPINS {
-            if Monitor::try_acquire(&mut self.state.lock(), id, entries) {
+            if Monitor::try_acquire(&mut self.state(), id, entries) {
                 return;
             }
             std::hint::spin_loop();
         }
         let is_taken = |state: &mut State| !Monitor::try_acquire(state, id, entries);
-        thread.blocking_as(Status::Blocked, || self.released.wait_while(&mut self.state.lock(), is_taken));
+        thread.blocking_as(Status::Blocked, || {
+            let mut state = self.state();
+            state.sleepers += 1;
+            self.released.wait_while(&mut state.1, is_taken);
+            state.sleepers -= 1;
+        });
     }
 
     fn release(&self, state: &mut State, entries: u32) {
@@ -152,9 +201,7 @@ pub(crate) fn free_unreachable() {
 pub(crate) fn try_enter(thread: &Thread, object: Obj<'_>) -> bool {
     match object.lock_word().load(Acquire) {
         0 => object.lock_word().compare_exchange(0, thread.lock_word, Acquire, Relaxed).is_ok(),
-        word if word & TAG == INFLATED => {
-            Monitor::try_acquire(&mut Monitor::in_word(word).state.lock(), thread.id(), 1)
-        }
+        word if word & TAG == INFLATED => Monitor::try_acquire(&mut Monitor::in_word(word).state(), thread.id(), 1),
         word if word & !ENTRIES == thread.lock_word && word & ENTRIES != ENTRIES => {
             object.lock_word().store(word + ONE_ENTRY, Relaxed);
             true
@@ -187,7 +234,7 @@ pub(crate) fn try_exit(thread: &Thread, object: Obj<'_>) -> bool {
         }
         word if word & TAG == INFLATED => {
             let monitor = Monitor::in_word(word);
-            let mut state = monitor.state.lock();
+            let mut state = monitor.state();
             (state.owner == thread.id()).then(|| monitor.release(&mut state, 1)).is_some()
         }
         _ => false,
@@ -200,7 +247,7 @@ pub(crate) fn exit(thread: &mut Thread, object: Handle) -> Result<()> {
 
 pub(crate) fn is_held(thread: &Thread, object: Obj<'_>) -> bool {
     match object.lock_word().load(Acquire) {
-        word if word & TAG == INFLATED => Monitor::in_word(word).state.lock().owner == thread.id(),
+        word if word & TAG == INFLATED => Monitor::in_word(word).state().owner == thread.id(),
         word => word & !ENTRIES == thread.lock_word,
     }
 }
@@ -216,7 +263,7 @@ pub(crate) fn wait(thread: &mut Thread, object: Handle, time: Option<Duration>) 
     }
     let (monitor, control) = (Monitor::inflate(thread, object), thread.control);
     control.signal(|signals| signals.notified = false);
-    let mut state = monitor.state.lock();
+    let mut state = monitor.state();
     let entries = state.entries;
     state.waiters.push_back(control);
     monitor.release(&mut state, entries);
@@ -224,7 +271,7 @@ pub(crate) fn wait(thread: &mut Thread, object: Handle, time: Option<Duration>) 
 
     let status = if time.is_some() { Status::WaitingTimed } else { Status::Waiting };
     thread.on_monitor(object, |thread| thread.wait_for_signal(status, time, |signals| signals.notified));
-    let mut state = monitor.state.lock();
+    let mut state = monitor.state();
     let queued = state.waiters.iter().position(|waiter| waiter.id == control.id);
     let was_notified = queued.and_then(|position| state.waiters.remove(position)).is_none();
     drop(state);
@@ -240,7 +287,7 @@ pub(crate) fn notify(thread: &mut Thread, object: Handle, count: usize) -> Resul
     }
     let word = object.get(thread).lock_word().load(Acquire);
     if word & TAG == INFLATED {
-        let waiters = &mut Monitor::in_word(word).state.lock().waiters;
+        let waiters = &mut Monitor::in_word(word).state().waiters;
         waiters.drain(..count.min(waiters.len())).for_each(|waiter| waiter.signal(|signals| signals.notified = true));
     }
     Ok(())

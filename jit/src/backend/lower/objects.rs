@@ -95,8 +95,18 @@ impl Lowering<'_> {
             self.builder.ins().store(MEMORY, free, object, offset);
             self.jump(done, &[]);
         }
-        // The count may change by one if the word is this thread's both before and after.
         self.enter(nested);
+        let (inflated, tag) = (self.cold_block(), self.builder.ins().band_imm_u(word, i64::from(layout::LOCK_TAG)));
+        let (thin, is_inflated) = (self.cold_block(), self.compare_with(IntCC::Equal, tag, layout::LOCK_INFLATED));
+        self.choose(is_inflated, inflated, thin);
+        self.enter(inflated);
+        let tagged = self.builder.ins().uextend(I64, word);
+        let address = self.builder.ins().iadd_imm_s(tagged, -i64::from(layout::LOCK_INFLATED));
+        let (from, to) = if is_enter { (free, held) } else { (held, free) };
+        let found = self.builder.ins().atomic_cas(MEMORY, address, from, to);
+        self.choose(Flag::Int(IntCC::NotEqual, found, from), slow, done);
+        // The count may change by one if the word is this thread's both before and after.
+        self.enter(thin);
         let (count, entry) = (self.cold_block(), i64::from(layout::LOCK_ENTRY));
         let next = self.builder.ins().iadd_imm_s(word, if is_enter { entry } else { -entry });
         let [before, after] = [word, next].map(|word| self.builder.ins().bxor(word, held));

@@ -1,6 +1,7 @@
 //! Copying and making arrays, and checking indices.
 
 use crease_classfile::BasicType;
+use crease_vm::code::Inst;
 use crease_vm::compiler::LeafCall;
 
 use super::Call;
@@ -54,24 +55,42 @@ fn copy_few(walk: &mut Walk, call: &Call, ty: BasicType, count: i32) -> Option<R
 
 pub(super) fn clone(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
     let original = walk.known.reference(walk.graph, call.args[0]);
-    allocate(walk, call, LeafCall::Clone, original)
+    allocate(walk, call.node, call.name, LeafCall::Clone, &call.args, original)
 }
 
 pub(super) fn new(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
     match walk.graph.as_object(call.args[0]).and_then(|mirror| mirror.mirrored_class()?.peek_array_class()) {
         Some(class) => Rewrite::turn_into(call.name, Op::NewArray(class), &call.args[1..]),
-        None => allocate(walk, call, LeafCall::NewArray, RefFacts::NON_NULL),
+        None => allocate(walk, call.node, call.name, LeafCall::NewArray, &call.args, RefFacts::NON_NULL),
     }
 }
 
+pub(super) fn new_matrix(walk: &mut Walk, node: Value) -> Option<Rewrite> {
+    let pos = walk.graph[node].pos;
+    let (&Inst::NewMultiArray { index, .. }, &[rows, columns]) = (walk.graph.inst_at(pos), &walk.graph[node].args[..])
+    else {
+        return None;
+    };
+    let class = walk.graph.method_at(pos).class().peek_class(index)?;
+    let args = [walk.graph.class(class), rows, columns];
+    allocate(walk, node, "multianewarray", LeafCall::NewMatrix, &args, RefFacts::instance(class))
+}
+
 /// The function gives null when the thread's buffer is full.
-fn allocate(walk: &mut Walk, call: &Call, function: LeafCall, facts: RefFacts) -> Option<Rewrite> {
-    walk.graph.declared[call.node] = Facts::Ref(facts.meet(RefFacts::NON_NULL));
-    let mut code = Expansion::of(walk, call.node)?;
-    let args =
-        [code.emit(Op::Leaf(function, Effect::Reads), Type::Ref, &call.args), code.graph().constant(Type::Ref, 0)];
-    code.call_unless(Test::Equal.fails(), &args);
-    code.finish_with(call.name, args[0])
+fn allocate(
+    walk: &mut Walk,
+    node: Value,
+    rule: &'static str,
+    function: LeafCall,
+    args: &[Value],
+    facts: RefFacts,
+) -> Option<Rewrite> {
+    walk.graph.declared[node] = Facts::Ref(facts.meet(RefFacts::NON_NULL));
+    let mut code = Expansion::of(walk, node)?;
+    let (made, null) =
+        (code.emit(Op::Leaf(function, Effect::Reads), Type::Ref, args), code.graph().constant(Type::Ref, 0));
+    code.call_unless(Test::Equal.fails(), &[made, null]);
+    code.finish_with(rule, made)
 }
 
 /// It becomes the same check as an array's, which the loop passes know.

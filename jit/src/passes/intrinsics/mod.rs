@@ -24,7 +24,11 @@ struct Call {
 }
 
 pub(super) fn fold(walk: &mut Walk, node: Value) -> Option<Rewrite> {
-    let Op::Call(method, dispatch) = walk.graph[node].op else { return raw_memory::name_field(walk, node) };
+    let (method, dispatch) = match walk.graph[node].op {
+        Op::Call(method, dispatch) => (method, dispatch),
+        Op::Execute => return arrays::new_matrix(walk, node),
+        _ => return raw_memory::name_field(walk, node),
+    };
     if !method.class().is_boot() || dispatch != Dispatch::Direct {
         return None;
     }

@@ -20,7 +20,7 @@ pub(super) fn math(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
         "fma" if is_x86_feature_detected!("fma") => Intrinsic::Fma,
         "multiplyExact" if call.method.descriptor() == "(JJ)J" => return multiply_exactly(walk, call),
         _ if call.method.class().name() == "java/lang/Math" => return transcendental(walk, call),
-        _ => return None,
+        _ => return call.becomes(Op::Leaf(LeafCall::strict_math(call.method)?, Effect::None)),
     }))
 }
 

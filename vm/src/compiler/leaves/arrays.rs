@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ptr;
 
 use super::LeafCall;
-use crate::class::Shape;
+use crate::class::{Class, Shape};
 use crate::core;
 use crate::heap::object::{DATA_OFFSET, HEADER_SIZE, LENGTH_OFFSET};
 use crate::heap::{Obj, Primitive};
@@ -98,6 +98,18 @@ pub(super) extern "C" fn clone(thread: &Thread, original: Obj<'_>) -> u64 {
 pub(super) extern "C" fn new(thread: &Thread, component: Option<Obj<'_>>, length: i32) -> u64 {
     let class = component.and_then(|mirror| mirror.mirrored_class().peek_array_class());
     class.and_then(|class| thread.try_new_array(class, length)).map_or(0, Obj::bits)
+}
+
+pub(super) extern "C" fn new_matrix(thread: &Thread, class: &Class, rows: i32, columns: i32) -> u64 {
+    let make = || {
+        let row_class = class.component().filter(|row| row.is_array() && columns >= 0)?;
+        let matrix = thread.try_new_array(class, rows)?;
+        for index in 0..rows as u32 {
+            matrix.set_element(index, Some(thread.try_new_array(row_class, columns)?));
+        }
+        Some(matrix.bits())
+    };
+    make().unwrap_or(0)
 }
 
 /// The index of the first element that differs, or -1.

@@ -6,20 +6,30 @@
 mod arrays;
 mod strings;
 
+use std::sync::atomic::Ordering::Acquire;
+
+use crate::class::Method;
 use crate::code::Kind;
 use crate::code::ops::{self, BinaryOp};
 
-use crate::natives::{math, system};
+use crate::natives::{Binding, math, system};
 
 macro_rules! leaves {
     ($($(#[$doc:meta])* $name:ident = $function:expr,)*) => {
         /// Each takes the arguments of the Java method that it is named after, unless it says otherwise.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum LeafCall { $($(#[$doc])* $name,)* }
+        pub enum LeafCall {
+            $($(#[$doc])* $name,)*
+            /// One of the JDK's own natives, at this address: see [`LeafCall::strict_math`].
+            Library(usize),
+        }
 
         impl LeafCall {
             pub fn address(self) -> usize {
-                match self { $(LeafCall::$name => $function as *const () as usize,)* }
+                match self {
+                    $(LeafCall::$name => $function as *const () as usize,)*
+                    LeafCall::Library(address) => address,
+                }
             }
         }
     };
@@ -47,6 +57,8 @@ leaves! {
     Clone = arrays::clone,
     /// `Array.newArray`.
     NewArray = arrays::new,
+    /// `(class, rows, columns)`: `multianewarray` of two dimensions.
+    NewMatrix = arrays::new_matrix,
     VectorizedMismatch = arrays::mismatch,
     IndexOf = strings::index_of,
     IndexOfChar = strings::index_of_char,
@@ -63,7 +75,14 @@ impl LeafCall {
 
     /// Whether it takes the thread ahead of the other arguments, to allocate from its buffer.
     pub fn takes_thread(self) -> bool {
-        matches!(self, LeafCall::Clone | LeafCall::NewArray)
+        matches!(self, LeafCall::Clone | LeafCall::NewArray | LeafCall::NewMatrix)
+    }
+
+    /// A native method of `StrictMath` that has run. It looks at its doubles alone, and not at JNI's arguments.
+    pub fn strict_math(method: &Method) -> Option<LeafCall> {
+        let is_strict = method.class().is_boot() && method.class().name() == "java/lang/StrictMath";
+        let Some(Binding::C(address)) = method.native.get().filter(|_| is_strict) else { return None };
+        Some(address.load(Acquire)).filter(|&address| address != 0).map(LeafCall::Library)
     }
 }
 
