@@ -5,10 +5,14 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
+use crease_classfile::Image;
 use crease_vm::Release;
+
+use super::class::Class;
 
 const ADVICE: &str = "Crease needs JDK 17, 21 or 25: install one, and name it with --jdk or JAVA_HOME";
 
+#[derive(Clone)]
 pub struct Jdk {
     pub home: PathBuf,
     /// The text of its `release` file, which identifies the build.
@@ -39,6 +43,16 @@ impl Jdk {
     pub fn version(&self) -> Option<&str> {
         let value = self.release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION="))?;
         Some(value.trim().trim_matches('"'))
+    }
+
+    /// A class of its library, by internal name. This reads the whole image, so it is for rare needs.
+    pub fn class(&self, name: &str) -> Result<Option<&'static Class>> {
+        let path = self.home.join("lib/modules");
+        let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        let image = Image::new(&bytes)?;
+        let module = name.rsplit_once('/').and_then(|(package, _)| image.module_of_package(package));
+        let file = module.map(|module| image.find(module, &format!("{name}.class"))).transpose()?.flatten();
+        file.map(|file| Class::parse(file.to_vec(), name)).transpose()
     }
 
     /// `None` if Crease cannot run its class library.

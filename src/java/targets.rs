@@ -17,6 +17,7 @@ pub struct Targets {
     classes: BTreeMap<&'static str, &'static Class>,
     /// The benchmark API, the targets, then the libraries.
     pub class_path: ClassPath,
+    pub jdk: Jdk,
 }
 
 /// The targets by kind, with folders opened.
@@ -70,7 +71,7 @@ impl Targets {
         }
         classes.retain(|class| !is_jmhs(Path::new(class.name())));
         let classes = classes.into_iter().rev().map(|class| (class.name(), class)).collect();
-        Ok(Targets { classes, class_path: entries.into_iter().collect() })
+        Ok(Targets { classes, class_path: entries.into_iter().collect(), jdk: jdk.clone() })
     }
 
     /// In the order of their names.

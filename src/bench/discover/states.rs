@@ -164,7 +164,8 @@ impl<'a> States<'a> {
     }
 
     fn enum_constants(&self, field_type: FieldType) -> Result<Vec<String>> {
-        let class = field_type.class_name().map(|name| self.targets.find(name)).transpose()?.flatten();
+        let find = |name| if super::is_in_jdk(name) { self.targets.jdk.class(name) } else { self.targets.find(name) };
+        let class = field_type.class_name().map(find).transpose()?.flatten();
         let constants =
             class.iter().flat_map(|class| &class.file.fields).filter(|field| field.flags.contains(AccessFlags::ENUM));
         Ok(constants.map(|constant| constant.name.to_owned()).collect())

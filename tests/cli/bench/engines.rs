@@ -42,7 +42,7 @@ fn ablating_all_ranks_the_passes_that_fire() {
     let folder = Folder::new();
     let options = "--include testShiftInt$ --engines jit --ablate all,shifts:right-left -jvmArgs -Xbatch";
     let outcome =
-        folder.crease(&format!("bench LShiftNodeIdealize {options} -wi 1 -w 50ms -i 3 -r 1ms --json out.json"));
+        folder.crease(&format!("bench LShiftNodeIdealize {options} -wi 20 -w 3ms -i 3 -r 1ms --json out.json"));
     let outcome = outcome.exits(0).prints("jit-without-shifts:right-left/jit");
     let (_, ranking) = outcome.stdout.split_once("What each pass is worth").unwrap();
     let (ranked, idle) = ranking.split_once("Did not fire:").unwrap();

@@ -47,6 +47,17 @@ fn the_four_modes_with_batches_counters_and_invocation_fixtures() {
 }
 
 #[test]
+fn a_parameter_takes_every_constant_of_one_of_the_jdks_enums() {
+    let folder = Folder::new();
+    let source = "import org.openjdk.jmh.annotations.*; @State(Scope.Thread) public class Eras {
+        @Param java.time.chrono.IsoEra era;
+        @Benchmark public int value() { return era.getValue(); }
+    }";
+    folder.write("Eras.java", source).crease(&format!("bench . --engines hotspot-int {BRIEFLY}")).exits(0);
+    assert_eq!(column(&results(&folder), "/params/era"), json!(["BCE", "CE"]));
+}
+
+#[test]
 fn a_main_that_uses_the_runner_compiles_and_says_what_to_do() {
     folder_with("Modes").crease("run Modes.java").exits(1).says("Runner is not supported: give this source to");
 }
