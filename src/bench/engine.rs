@@ -114,12 +114,13 @@ impl Engine {
         self.ablation.as_ref().is_some_and(|ablation| ablation.is_swept)
     }
 
-    /// The engine's flags and then a benchmark's. HotSpot refuses two collectors, so ours yields to the benchmark's.
+    /// A benchmark's flags and then the engine's, which must win for it to be that engine. HotSpot refuses two
+    /// collectors, so ours yields to the benchmark's.
     pub fn jvm_args(&self, benchmark_args: &[String]) -> Vec<String> {
         const COLLECTORS: [&str; 6] = ["Serial", "Parallel", "G1", "Z", "Shenandoah", "Epsilon"];
         let names_collector = COLLECTORS.iter().any(|name| benchmark_args.contains(&format!("-XX:+Use{name}GC")));
         let own = self.flags.iter().filter(|&flag| !(names_collector && flag == HOTSPOT_COLLECTOR));
-        own.chain(benchmark_args).cloned().collect()
+        benchmark_args.iter().chain(own).cloned().collect()
     }
 
     pub fn command(&self, benchmark_args: &[String], class_path: &ClassPath, main_class: &str) -> Result<Command> {

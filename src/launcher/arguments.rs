@@ -165,7 +165,7 @@ impl Arguments {
             "-verbose:gc" => self.options.verbose_gc = true,
             "-Xint" => self.interpret_only = true,
             "-Xmixed" => self.compile(CompilePolicy::Background),
-            "-Xbatch" => self.compile(CompilePolicy::Synchronous),
+            "-Xbatch" => self.options.policy = CompilePolicy::Synchronous,
             "-Xeager" => self.compile(CompilePolicy::Eager),
             "-Xcomp" => self.compile(CompilePolicy::BeforeFirstCall),
             "-noverify" | "-Xverify:none" => self.options.verify = false,

@@ -66,6 +66,7 @@ fn the_jit_log_names_the_passes_that_fired_and_a_rule_can_be_switched_off() {
     };
     let all = log("");
     assert!(all.contains("shifts") && all.ends_with("deoptimised Hot::f"), "{all}");
+    assert_eq!(log("-Xint -Xbatch"), "");
     let without = log("--disable shifts:right-left");
     assert!(without.starts_with("compiled Hot::f") && !without.contains("shifts"), "{without}");
 }

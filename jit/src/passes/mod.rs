@@ -226,7 +226,8 @@ impl Pass {
                     context.note_fired(self.name);
                 }
             }
-            Action::Elsewhere => {}
+            // Nothing shows what such a step did, so it must not be reported as idle.
+            Action::Elsewhere => context.note_fired(self.name),
             Action::Rounds(round, then) => {
                 for _ in 0..MAX_ROUNDS {
                     dead_code::run(graph, context);

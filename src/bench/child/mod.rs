@@ -64,6 +64,8 @@ pub struct Iteration {
     pub elapsed: Duration,
     /// The processor time that the JIT's threads took meanwhile.
     pub compiling: Duration,
+    /// By how many bytes the process grew meanwhile.
+    pub growth: u64,
 }
 
 /// What one thread did in one iteration.
@@ -116,13 +118,15 @@ impl Child {
     }
 
     pub fn iterate(&mut self, request: Request) -> Result<Iteration> {
+        let size_before = self.process.resident_bytes();
         let (compiled_before, start) = (self.process.compiler_time(), Instant::now());
         let mut bytes = vec![request.kind as u8, request.is_measured.into()];
         bytes.extend((request.time.as_nanos() as u64).to_be_bytes());
         bytes.extend(request.batch_size.to_be_bytes());
         let work = self.exchange("an iteration", &bytes, request.time, |reply| read_list(reply, read_work))?;
         let elapsed = start.elapsed();
-        Ok(Iteration { work, elapsed, compiling: self.process.compiler_time().saturating_sub(compiled_before) })
+        let growth = self.process.resident_bytes().saturating_sub(size_before);
+        Ok(Iteration { work, elapsed, growth, compiling: self.process.compiler_time().saturating_sub(compiled_before) })
     }
 
     /// Runs an iteration of exactly `count` calls.

@@ -59,6 +59,13 @@ impl Process {
         ended.and_then(|reader| reader.join().ok()).unwrap_or_default()
     }
 
+    /// The memory that it has touched and still holds.
+    pub fn resident_bytes(&self) -> u64 {
+        const PAGE_BYTES: u64 = 4096;
+        let sizes = fs::read_to_string(format!("/proc/{}/statm", self.process.id())).unwrap_or_default();
+        sizes.split(' ').nth(1).and_then(|pages| pages.parse().ok()).unwrap_or(0) * PAGE_BYTES
+    }
+
     /// The processor time of the threads with "compiler" in their names, as HotSpot's and Crease's have. Asking the
     /// kernel treats every engine alike, and runs no code in the JVM that is being measured.
     pub fn compiler_time(&self) -> Duration {

@@ -18,7 +18,7 @@ use crate::bench::results::Trial;
 use crate::bench::units::Mode;
 use crate::java::class_path::ClassPath;
 
-/// Warm-up ends after this many iterations in a row that neither compile nor speed up...
+/// Warm-up ends after this many iterations in a row that do not compile, speed up or grow...
 const QUIET_ITERATIONS: u32 = 4;
 /// ...once the loop has been entered often enough to pass every JIT's thresholds...
 const HOT_LOOP_ENTRIES: u64 = 12_000;
@@ -26,6 +26,8 @@ const HOT_LOOP_ENTRIES: u64 = 12_000;
 const SLOW_WARM_UP: Duration = Duration::from_millis(1500);
 const LONGEST_WARM_UP: Duration = Duration::from_secs(8);
 const SPEED_UP: f64 = 1.1;
+/// In bytes a second. Until a heap has been filled once, allocation pays for a page fault on every page.
+const GROWING: f64 = 32e6;
 /// A compiler thread that only wakes and looks at its queue takes less.
 const IDLE_COMPILER: Duration = Duration::from_micros(200);
 /// Compiling a small method of the driver's takes less.
@@ -42,7 +44,7 @@ pub fn run(case: &Case, engines: &[&Engine], class_path: &ClassPath) -> Result<V
     let start = Instant::now();
     let mut lanes = engines.iter().map(|engine| Lane::start(case, engine, class_path)).collect::<Result<Vec<_>>>()?;
     in_turn(&mut lanes, Lane::boot);
-    in_turn(&mut lanes, |lane| lane.child.set_up());
+    in_turn(&mut lanes, Lane::set_up);
     in_turn(&mut lanes, Lane::warm_up);
     match case.schedule.measurement.count {
         Some(count) => (0..count as usize).for_each(|round| sample_each(&mut lanes, round)),
@@ -60,7 +62,7 @@ pub fn passes_that_fire(case: &Case, jit: &Engine, class_path: &ClassPath) -> Re
     let mut lane = Lane::start(case, jit, class_path)?;
     let mut run = || -> Result<()> {
         lane.boot()?;
-        lane.child.set_up()?;
+        lane.set_up()?;
         lane.warm_up()?;
         lane.sample()?;
         lane.child.finish()
@@ -123,6 +125,11 @@ impl<'a> Lane<'a> {
         self.log.events().map(drop)
     }
 
+    fn set_up(&mut self) -> Result<()> {
+        self.child.set_up()?;
+        self.read_log().map(drop)
+    }
+
     fn warm_up(&mut self) -> Result<()> {
         match self.case.schedule.warm_up.count {
             Some(count) => (0..count).try_for_each(|_| self.warm_up_once().map(drop)),
@@ -137,7 +144,8 @@ impl<'a> Lane<'a> {
         while start.elapsed() < LONGEST_WARM_UP.max(budget) {
             let iteration = self.warm_up_once()?;
             let time = iteration.work.iter().map(Work::nanos_per_call).mean();
-            let changing = iteration.compiling > IDLE_COMPILER || time * SPEED_UP < best;
+            let is_growing = iteration.growth as f64 > GROWING * iteration.elapsed.as_secs_f64();
+            let changing = iteration.compiling > IDLE_COMPILER || is_growing || time * SPEED_UP < best;
             quiet = if changing { 0 } else { quiet + 1 };
             best = best.min(time);
             let hot = iteration.work.iter().all(|work| work.loop_entries >= HOT_LOOP_ENTRIES)
@@ -183,6 +191,11 @@ impl<'a> Lane<'a> {
         };
         let iteration =
             self.child.iterate(Request { kind, is_measured, time: phase.time, batch_size: phase.batch_size })?;
+        Ok((iteration, self.read_log()?))
+    }
+
+    /// Notes the passes that have fired, and returns the first method deoptimised since the last look.
+    fn read_log(&mut self) -> Result<Option<String>> {
         let mut deoptimised = None;
         for event in self.log.events()? {
             match event {
@@ -190,6 +203,6 @@ impl<'a> Lane<'a> {
                 Event::Deoptimised(method) => deoptimised = deoptimised.or(Some(method)),
             }
         }
-        Ok((iteration, deoptimised))
+        Ok(deoptimised)
     }
 }

@@ -24,6 +24,7 @@ pub fn ratio(ratio: Ratio) -> Entry {
     let (verdict, tone) = match ratio.verdict() {
         Verdict::Faster => ("faster", Tone::Good),
         Verdict::Slower => ("slower", Tone::Bad),
+        Verdict::NoDifferenceShown if range.is_none() => ("no interval", Tone::Plain),
         Verdict::NoDifferenceShown => ("no diff", Tone::Plain),
     };
     let main = format!("{:.decimals$}", ratio.value);

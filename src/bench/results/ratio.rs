@@ -3,6 +3,8 @@
 use super::statistics::{Distribution, students_t};
 
 const CONFIDENCE: f64 = 0.95;
+/// Neighbouring samples share the machine's moods, so they are held to more.
+const CONFIDENCE_IN_SAMPLES: f64 = 0.99;
 /// Intervals are widened by this for what no number of forks averages out, such as the order of the engines...
 const BIAS: f64 = 0.005;
 /// ...and by this if one fork is all that there is, since processes differ in ways that its samples cannot show.
@@ -85,14 +87,15 @@ fn spread(terms: &[Vec<Vec<f64>>]) -> f64 {
     let mean = |fork: &Vec<f64>| fork.iter().copied().collect::<Distribution>().mean();
     let means = |forks: &Vec<Vec<f64>>| if forks.len() > 1 { forks.iter().map(mean).collect() } else { samples(forks) };
     let bias = if terms.iter().all(|forks| forks.len() > 1) { BIAS } else { BIAS_OF_ONE_FORK };
-    welch(terms.iter().map(samples).collect()).max(welch(terms.iter().map(means).collect())) + bias
+    let by_samples = welch(terms.iter().map(samples).collect(), CONFIDENCE_IN_SAMPLES);
+    by_samples.max(welch(terms.iter().map(means).collect(), CONFIDENCE)) + bias
 }
 
-fn welch(terms: Vec<Distribution>) -> f64 {
+fn welch(terms: Vec<Distribution>, confidence: f64) -> f64 {
     let variance = |term: &Distribution| term.standard_error().powi(2);
     let total: f64 = terms.iter().map(variance).sum();
     let freedom = total.powi(2) / terms.iter().map(|it| variance(it).powi(2) / (it.count() as f64 - 1.0)).sum::<f64>();
-    if total == 0.0 { 0.0 } else { students_t(CONFIDENCE, freedom) * total.sqrt() }
+    if total == 0.0 { 0.0 } else { students_t(confidence, freedom) * total.sqrt() }
 }
 
 #[cfg(test)]

@@ -16,7 +16,7 @@ fn notes_of(outcome: &Outcome, benchmark: &str) -> Vec<String> {
 #[test]
 fn counts_allocation_and_warns_of_deleted_work_deoptimisation_and_drift() {
     let folder = folder_with("Doubtful");
-    let outcome = folder.crease("bench . --engines jit,hotspot -i 8 -r 2ms --json out.json").exits(0);
+    let outcome = folder.crease("bench . --engines jit,hotspot -i 20 -r 1ms --json out.json").exits(0);
     for (benchmark, warning) in [
         ("timeNothing", "The work was deleted"),
         ("turning", "Doubtful::turning was deoptimised during the measurement"),

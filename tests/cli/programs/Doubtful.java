@@ -7,13 +7,13 @@ import org.openjdk.jmh.runner.IterationType;
 @Fork(jvmArgs = "-Xbatch")
 public class Doubtful {
     boolean isMeasured;
-    int pause = 1;
+    double pause = 3;
     int calls;
 
     @Setup(Level.Iteration)
     public void next(IterationParams iteration) {
         isMeasured = iteration.getType() == IterationType.MEASUREMENT;
-        pause = isMeasured ? 2 * pause : 1;
+        pause = isMeasured ? 1.25 * pause : 3;
     }
 
     @Benchmark
@@ -23,7 +23,7 @@ public class Doubtful {
 
     @Benchmark
     public void slowing() throws InterruptedException {
-        Thread.sleep(pause);
+        Thread.sleep((long) pause);
     }
 
     /** Takes a path in the measurement that it never took before. */

@@ -68,7 +68,12 @@ fn block(block: &Block) -> Markup {
             },
             Block::Facts(facts) => {
                 h2 { "Machine and flags" }
-                dl { @for (name, value) in facts { dt { (name) } dd { (value) } } }
+                dl {
+                    @for (name, value) in facts {
+                        dt { (name) }
+                        dd { @for word in value.split(' ') { span { (word) } " " } }
+                    }
+                }
             },
         }
     }
