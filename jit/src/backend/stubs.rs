@@ -26,7 +26,7 @@ impl Stub {
     /// `ldc` reads no operands.
     pub const LITERAL: Stub = Stub::Slow(RuntimeCall::Execute, 2);
     pub const EXECUTE: Stub = Stub::Ordinary(RuntimeCall::Execute, 3);
-    pub const DEOPTIMISE: Stub = Stub::Ordinary(RuntimeCall::Deoptimise, 2);
+    pub const DEOPTIMISE: Stub = Stub::Ordinary(RuntimeCall::Deoptimise, 3);
 
     pub const ALL: [Stub; 8] = [
         Stub::POLL,

@@ -1,5 +1,7 @@
 //! What a compiler tells the VM about the code it made.
 
+use std::sync::Arc;
+
 use crate::class::{Class, Method};
 use crate::code::{Pc, Reg};
 
@@ -38,7 +40,7 @@ pub struct Scope {
 /// given here, then the result for [`Resume::After`] if the instruction has a destination.
 pub struct DeoptPoint {
     /// Outermost first. All but the last are in the middle of a call, and list [`crate::code::Code::live_across`].
-    pub frames: Box<[DeoptFrame]>,
+    pub frames: Box<[Arc<DeoptFrame>]>,
     /// How the last frame goes on, unless an exception is pending: that is thrown at its `pc`.
     pub resume: Resume,
     /// The speculation that failed. It is recorded at the last frame's `pc`, and the code is replaced.
@@ -47,7 +49,17 @@ pub struct DeoptPoint {
     pub objects: Box<[super::RemovedObject]>,
 }
 
+/// Where a value is that the code leaves out of the buffer.
+#[derive(Clone, Copy)]
+pub enum Source {
+    Bits(u64),
+    /// The reference at this offset among the frame's roots.
+    Root(u32),
+}
+
 pub struct DeoptFrame {
+    /// By position among the frame's values.
+    pub unwritten: Box<[(u32, Source)]>,
     pub scope: Scope,
     pub registers: Box<[Reg]>,
     /// How many values follow the registers', to describe [`DeoptPoint::objects`].

@@ -25,7 +25,7 @@ pub(crate) mod stubs;
 
 pub use constants::{Constant, Location, ObjectConstant, TableProbe};
 pub use leaves::LeafCall;
-pub use metadata::{Assumption, CompiledCode, DeoptFrame, DeoptPoint, Resume, Safepoint, Scope, Trap};
+pub use metadata::{Assumption, CompiledCode, DeoptFrame, DeoptPoint, Resume, Safepoint, Scope, Source, Trap};
 pub use removed::{Blueprint, RemovedObject};
 pub use runtime::RuntimeCall;
 pub use stubs::call_runtime_address;

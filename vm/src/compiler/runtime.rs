@@ -2,7 +2,7 @@
 
 use std::slice;
 
-use super::{deoptimise, stubs};
+use super::{Source, deoptimise, stubs};
 use crate::Result;
 use crate::class::{Class, Method};
 use crate::heap::{Handle, Obj, cards};
@@ -28,7 +28,7 @@ pub enum RuntimeCall {
     /// what it needs. `operands` points to an 8-byte value for each register that [`crate::code::Inst::for_each_use`]
     /// visits. Any instruction that can throw will do, so this also raises the exception of a check that failed.
     Execute,
-    /// `(index of a deopt point, values) -> the method's result`, which the caller returns at once, whatever is
+    /// `(index of a deopt point, values, roots) -> the method's result`, which the caller returns at once, whatever is
     /// pending.
     Deoptimise,
 }
@@ -106,12 +106,22 @@ extern "C" fn execute(thread: &mut Thread, method: u64, pc: u64, operands: u64) 
     })
 }
 
-extern "C" fn deoptimise(thread: &mut Thread, index: u64, values: u64, _: u64) -> u64 {
+extern "C" fn deoptimise(thread: &mut Thread, index: u64, values: u64, roots: u64) -> u64 {
     let code = thread.calling_code();
     let point = &code.code.deopt_points[index as u32 as usize];
     // SAFETY: the buffer is laid out as its deopt point says, and no safepoint has come since it was filled.
     unsafe {
-        let values = slice::from_raw_parts(values as *const u64, deoptimise::value_count(point));
+        let values = slice::from_raw_parts_mut(values as *mut u64, deoptimise::value_count(point));
+        let mut start = 0;
+        for frame in &point.frames {
+            for &(position, source) in &frame.unwritten {
+                values[start + position as usize] = match source {
+                    Source::Bits(bits) => bits,
+                    Source::Root(offset) => (roots as *const u32).byte_add(offset as usize).read().into(),
+                };
+            }
+            start += frame.registers.len() + frame.extra;
+        }
         deoptimise::resume(thread, code, point, values)
     }
 }

@@ -16,7 +16,7 @@ use crate::backend::stubs::Stub;
 use crate::ir::{Type, Value, method_name};
 
 /// The bytes of a reference, or of a method's address in a table.
-const POINTER_SIZE: u32 = 4;
+pub(super) const POINTER_SIZE: u32 = 4;
 
 /// The integer that a value travels as.
 fn packed_type(ty: Type) -> clif::Type {

@@ -2,12 +2,17 @@
 //!
 //! An exit writes its own frame's registers to the buffer, and then joins the chain of blocks that write each
 //! caller's. All the exits of an inlined method share that chain, so code grows with the states, not their depth.
+//! Constants, and references that have a home, take no code: the VM is told where they are.
+
+use std::sync::Arc;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder};
-use crease_vm::compiler::{DeoptFrame, DeoptPoint, Resume, Scope, Trap, layout};
+use crease_vm::compiler::{DeoptFrame, DeoptPoint, Location, Resume, Scope, Source, Trap, layout};
+use rustc_hash::FxHashMap;
 
+use super::calls::POINTER_SIZE;
 use super::conditions::Flag;
 use super::{Lowering, MEMORY, Site};
 use crate::backend::stubs::Stub;
@@ -121,6 +126,7 @@ impl Lowering<'_> {
 
     pub(super) fn finish_exits(&mut self) {
         self.set_site(Site::default());
+        let mut frames = FxHashMap::default();
         for exit in std::mem::take(&mut self.exits) {
             self.enter(exit.block);
             let state = &self.graph.states[exit.state];
@@ -130,7 +136,7 @@ impl Lowering<'_> {
                 self.put_in_buffer(result, end);
             }
             let index = self.integer(I64, self.out.deopt_points.len() as i64);
-            self.out.deopt_points.push(self.deopt_point(&exit));
+            self.out.deopt_points.push(self.deopt_point(&exit, &mut frames));
             self.jump_to_tail(state.caller, index);
         }
         // A caller's state is older than its callee's, so a tail comes after all that lead to it.
@@ -147,13 +153,30 @@ impl Lowering<'_> {
         }
     }
 
-    fn deopt_point(&self, exit: &Exit) -> DeoptPoint {
-        let frame = |state: &State| {
-            let registers = self.graph.state_registers(state.pos, state.resume);
-            let scope = Scope { method: self.graph.method_at(state.pos), pc: state.pos.pc };
-            DeoptFrame { scope, extra: state.values.len() - registers.len(), registers }
-        };
-        let mut frames: Box<[_]> = self.graph.frames(Some(exit.state)).map(frame).collect();
+    fn source(&self, value: Value) -> Option<Source> {
+        match self.graph[value].op {
+            Op::Const(bits) => Some(Source::Bits(bits as u64 & u64::MAX >> (64 - self.graph[value].ty.bits()))),
+            Op::Object(object) if let Location::Fixed(address) = object.location() => {
+                Some(Source::Bits(address.into()))
+            }
+            _ => self.roots.homes[value].map(|home| Source::Root(home * POINTER_SIZE)),
+        }
+    }
+
+    fn frame(&self, state: &State) -> DeoptFrame {
+        let registers = self.graph.state_registers(state.pos, state.resume);
+        let scope = Scope { method: self.graph.method_at(state.pos), pc: state.pos.pc };
+        let unwritten =
+            (0..).zip(&state.values).filter_map(|(position, &value)| Some((position, self.source(value)?))).collect();
+        DeoptFrame { scope, extra: state.values.len() - registers.len(), registers, unwritten }
+    }
+
+    /// Exits share the descriptions of their frames, through `known`.
+    fn deopt_point(&self, exit: &Exit, known: &mut FxHashMap<StateId, Arc<DeoptFrame>>) -> DeoptPoint {
+        let states = std::iter::successors(Some(exit.state), |&state| self.graph.states[state].caller);
+        let frame =
+            |state| Arc::clone(known.entry(state).or_insert_with(|| self.frame(&self.graph.states[state]).into()));
+        let mut frames: Box<[_]> = states.map(frame).collect();
         frames.reverse();
         let objects = super::removed::objects(self.graph, exit.state);
         DeoptPoint { frames, objects, resume: self.graph.states[exit.state].resume, trap: exit.trap }
@@ -163,16 +186,22 @@ impl Lowering<'_> {
     fn save_frame(&mut self, state: &State) -> usize {
         let start: usize = self.graph.frames(state.caller).map(|caller| caller.values.len()).sum();
         for (index, &value) in state.values.iter().enumerate() {
-            let value = match self.roots.homes[value] {
-                Some(home) => self.read_slot(home),
-                None => self.get(value),
-            };
-            self.put_in_buffer(value, start + index);
+            if self.source(value).is_none() {
+                let value = self.get(value);
+                self.put_in_buffer(value, start + index);
+            }
         }
+        // The VM fills the gaps.
+        self.slot_room(self.buffer, 8 * (start + state.values.len()) as u32);
         start + state.values.len()
     }
 
-    fn jump_to_tail(&mut self, state: Option<StateId>, index: clif::Value) {
+    fn jump_to_tail(&mut self, mut state: Option<StateId>, index: clif::Value) {
+        while let Some(caller) = state.map(|state| &self.graph.states[state])
+            && caller.values.iter().all(|&value| self.source(value).is_some())
+        {
+            state = caller.caller;
+        }
         let tail = self.exit_tails.get(&state).copied().unwrap_or_else(|| {
             let tail = self.cold_block();
             self.builder.append_block_param(tail, I64);
@@ -185,7 +214,8 @@ impl Lowering<'_> {
     fn finish_in_interpreter(&mut self, index: clif::Value) {
         self.set_site(Site { references: Some(Vec::new()), ..Site::default() });
         let buffer = self.slot_address(self.buffer, 0, 8);
-        let call = self.call_stub(Stub::DEOPTIMISE, &[index, buffer]);
+        let roots = self.slot_address(self.out.roots, 0, 0);
+        let call = self.call_stub(Stub::DEOPTIMISE, &[index, buffer, roots]);
         let word = self.builder.inst_results(call)[0];
         let result = self.builder.func.signature.returns.first().map(|result| result.value_type);
         let result = result.map(|ty| if ty == I64 { word } else { self.builder.ins().ireduce(ty, word) });

@@ -382,9 +382,13 @@ impl Lowering<'_> {
 
     /// An address in a stack slot, which grows to hold `size` bytes there.
     fn slot_address(&mut self, slot: StackSlot, offset: u32, size: u32) -> clif::Value {
-        let data = &mut self.builder.func.sized_stack_slots[slot];
-        data.size = data.size.max(offset + size);
+        self.slot_room(slot, offset + size);
         self.builder.ins().stack_addr(I64, slot, offset as i32)
+    }
+
+    fn slot_room(&mut self, slot: StackSlot, size: u32) {
+        let data = &mut self.builder.func.sized_stack_slots[slot];
+        data.size = data.size.max(size);
     }
 
     fn hot_block(&mut self) -> clif::Block {

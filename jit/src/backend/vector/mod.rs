@@ -100,7 +100,7 @@ pub(crate) fn assemble(program: &Program, width: Width) -> Result<Kernel, String
 fn assign_registers(program: &Program) -> Result<Vec<u32>, String> {
     let steps = || program.steps.iter().map(|step| step.0).enumerate();
     let last_use = |id: usize| {
-        steps().filter(|(_, user)| user.operands().any(|operand| operand == id)).last().map_or(id, |(user, _)| user)
+        steps().rfind(|(_, user)| user.operands().any(|operand| operand == id)).map_or(id, |(user, _)| user)
     };
     // For each register, the last step that needs it.
     let mut busy_until = [None; LANE_NUMBERS as usize];
