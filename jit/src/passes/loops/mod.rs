@@ -44,6 +44,10 @@ struct Loop {
 
 /// Every loop, each before those around it.
 fn find(graph: &mut Graph) -> Vec<Loop> {
+    // Most methods have no loop, which this sees sooner than their flow would.
+    if !graph.blocks.values().any(|data| data.nodes.first().is_some_and(|&first| graph[first].op == Op::Poll)) {
+        return Vec::new();
+    }
     let mut flow = graph.flow();
     if flow.order.iter().fold(false, |changed, &block| join_latches(graph, &flow, block) | changed) {
         flow = graph.flow();
