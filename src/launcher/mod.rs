@@ -40,8 +40,9 @@ Execution:
 
 As for `java`:
   -cp PATH, -p PATH, -Dname=value, -XmxSIZE, -XssSIZE, -Xbatch, -ea, -da, -esa, -dsa, @FILE,
-  -version, -Xverify:none, --add-opens, --add-exports, --add-modules, -XX:CompileCommand=COMMAND
-  and -XX:CompileCommandFile=FILE. Other -XX: flags are ignored.";
+  -version, -verbose:gc, -verbose:class, -Xverify:none, --source N, --enable-preview, the module
+  options (--add-opens and its kin), -XX:CompileCommand=COMMAND and -XX:CompileCommandFile=FILE.
+  Other -XX: flags are ignored.";
 
 /// Returns only if no program is run: otherwise the VM ends the process, with the program's status.
 pub fn run(arguments: Vec<OsString>) -> Result<ExitCode> {

@@ -2,11 +2,13 @@
 
 mod bench;
 mod check;
+mod conventions;
 mod dump;
 mod errors;
 mod failing;
 mod jdks;
 mod launcher;
 mod limits;
+mod real_programs;
 mod support;
 mod verifier;

@@ -6,6 +6,13 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
+/// A jar from one of Debian's packages.
+pub fn debian_jar(name: &str) -> String {
+    let path = format!("/usr/share/java/{name}.jar");
+    assert!(Path::new(&path).exists(), "{path} is missing: .ci/run installs it");
+    path
+}
+
 /// A working folder with spaces and accents in its path.
 pub struct Folder(TempDir);
 
@@ -38,10 +45,18 @@ impl Folder {
 
     /// Runs a program of the JDK's, which must succeed.
     pub fn jdk_tool(&self, line: &str) -> Outcome {
+        self.run_tool(line).exits(0)
+    }
+
+    /// Runs `java`, set up for a short life.
+    pub fn hotspot(&self, arguments: &str) -> Outcome {
+        self.run_tool(&format!("java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC {arguments}"))
+    }
+
+    fn run_tool(&self, line: &str) -> Outcome {
         let (tool, arguments) = line.split_once(' ').unwrap();
         let tool = std::env::var_os("JAVA_HOME").map_or(tool.into(), |home| Path::new(&home).join("bin").join(tool));
         Outcome::of(Command::new(tool).args(arguments.split(' ')).current_dir(self.0.path()).env("LC_ALL", "C.UTF-8"))
-            .exits(0)
     }
 }
 

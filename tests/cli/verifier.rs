@@ -1,19 +1,12 @@
 //! The format check and the verifier, in the running VM, against HotSpot's.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+
 use std::{env, fs};
 
-use crate::support::{Folder, Outcome};
+use crate::support::{Folder, Outcome, debian_jar};
 
 const MUTANTS_BY_DEFAULT: usize = 1000;
-
-/// A jar from one of Debian's packages.
-fn debian_jar(name: &str) -> String {
-    let path = format!("/usr/share/java/{name}.jar");
-    assert!(Path::new(&path).exists(), "{path} is missing: .ci/run installs it");
-    path
-}
 
 #[test]
 fn real_programs_link_as_on_hotspot() {

@@ -1,0 +1,63 @@
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/** The Java half of a JNI library: arguments of every kind, arrays, strings, calls back, references and threads. */
+public class Natives {
+    static int count;
+    long total;
+
+    static native double mix(byte b, char c, short s, int i, long l, float f, double d, boolean z, float f2, int i2,
+            double d2, double d3, double d4, double d5, double d6, float last);
+
+    static native int twice(int value);
+
+    static native String twice(String text);
+
+    static native int registered();
+
+    static native int[] reverse(int[] numbers, byte[] bytes);
+
+    native synchronized Object callBack(Object[] slots);
+
+    static native void rethrow(Runnable failing);
+
+    static native boolean outlives(Object object);
+
+    static native ByteBuffer swap(ByteBuffer buffer);
+
+    static native void onOwnThread(Runnable body);
+
+    static native void absent();
+
+    String describe(float f, long l, byte b, Object o) {
+        System.gc();
+        return f + " " + l + " " + b + " " + o + " " + Thread.holdsLock(this);
+    }
+
+    public static void main(String[] args) {
+        System.loadLibrary("natives");
+        double sum = 0;
+        for (int i = 0; i < 3000; i++) {
+            sum += mix((byte) -i, (char) -i, (short) -i, i, -1L << 40, 0.5f, 0.25, i % 2 == 0, 2, 3, 4, 5, 6, 7, 8, 9);
+        }
+        System.out.println(sum + " " + twice(21) + " " + registered() + " " + twice("\0\u00e9\ud83d\ude00").hashCode());
+
+        byte[] bytes = {1, 2, 3};
+        System.out.println(Arrays.toString(reverse(new int[] {4, 5, 6}, bytes)) + Arrays.toString(bytes));
+        Natives natives = new Natives();
+        Object[] slots = {"in", null};
+        System.out.println(natives.callBack(slots) + " " + slots[1] + " " + natives.total + " " + count);
+        try {
+            rethrow(() -> natives.callBack(new String[1]));
+        } catch (IllegalStateException e) {
+            System.out.println(e + " " + e.getStackTrace()[0]);
+        }
+        System.out.println(outlives(natives) + " " + swap(ByteBuffer.allocateDirect(2).put((byte) 7)).get(1));
+        onOwnThread(() -> System.out.println(Thread.currentThread() + " " + Thread.currentThread().isDaemon()));
+        try {
+            absent();
+        } catch (UnsatisfiedLinkError e) {
+            System.out.println(e);
+        }
+    }
+}
