@@ -26,6 +26,27 @@ public class Finalization {
         }
     }
 
+    /** Its constructor fails before {@code Object}'s can run. */
+    static class Guarded {
+        Guarded(int divisor) {
+            this(1L / divisor);
+        }
+
+        private Guarded(long unused) {}
+    }
+
+    static class Intruder extends Guarded {
+        Intruder(int divisor) {
+            super(divisor);
+        }
+
+        @Override
+        @SuppressWarnings("deprecation")
+        protected void finalize() {
+            DONE.release();
+        }
+    }
+
     static class Release implements Runnable {
         @Override
         public void run() {
@@ -48,11 +69,20 @@ public class Finalization {
     public static void main(String[] args) throws Exception {
         for (int i = 0; i < HOT; i++) new Heir();
         new Heir().copy();
-        await(HOT + 2);
+        for (int i = 0; i < 2 * HOT; i++) {
+            try {
+                new Intruder(i % 2 / (i % 3));
+            } catch (ArithmeticException e) {
+                mix(e.getStackTrace().length);
+            }
+        }
+        report("never constructed");
+        await(HOT + 2 + HOT / 3);
         WeakReference<Object> once = new WeakReference<>(revived);
         show("revived", kind(revived));
         revived = null;
         while (!once.refersTo(null)) System.gc();
+        System.runFinalization();
         show("finalized again", DONE.availablePermits());
 
         Cleaner cleaner = Cleaner.create();

@@ -5,7 +5,7 @@
 use crease_classfile::{AccessFlags, Constant, ErrorKind};
 
 use super::method::describe;
-use super::{Class, Dispatch, Field, Loader, Method, constraints};
+use super::{Class, Dispatch, Field, Loader, Method, constraints, finalization};
 use crate::code::{Inst, InvokeKind};
 use crate::heap::Root;
 use crate::thread::Thread;
@@ -108,9 +108,11 @@ impl CallTarget {
             let expected = if method.is_static() { "Expecting non-static" } else { "Expected static" };
             return Err(Failure::Error(Error::IncompatibleClassChange, format!("{expected} method '{method}'")));
         }
-        let is_super_call =
-            !method.is_constructor() && !named.is_interface && named != caller && caller.is_subtype_of(named);
+        let is_super_call = !named.is_interface && named != caller && caller.is_subtype_of(named);
         Ok(match kind {
+            InvokeKind::Special if method.is_constructor() => {
+                CallTarget::direct(finalization::constructor_for(caller, method))
+            }
             InvokeKind::Special if is_super_call => {
                 let nearest =
                     caller.superclass.and_then(|superclass| superclass.find_method(method.name(), method.descriptor()));

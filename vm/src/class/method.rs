@@ -33,7 +33,7 @@ pub struct Method {
     descriptor: &'static str,
     member: Option<&'static Member<'static>>,
     parameters: OnceLock<Box<[Kind]>>,
-    hints: OnceLock<Hints>,
+    pub(super) hints: OnceLock<Hints>,
     pub(crate) tier: broker::MethodState,
     pub(crate) native: OnceLock<natives::Binding>,
 }

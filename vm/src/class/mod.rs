@@ -10,6 +10,7 @@ mod constraints;
 mod define;
 mod dispatch;
 mod field;
+pub(crate) mod finalization;
 mod hierarchy;
 mod initialise;
 mod layout;

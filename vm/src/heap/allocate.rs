@@ -72,7 +72,7 @@ impl Thread {
     /// An instance with every field zero. The caller has initialised the class.
     pub(crate) fn new_instance(&mut self, class: &'static Class) -> Result<Handle> {
         let object = self.allocate(class, class.instance_size as usize, None)?;
-        if class.has_finalizer {
+        if class.is_finalizable_from_allocation() {
             jdk::known::FINALIZER_REGISTER.call(self, &[object.into()])?;
         }
         Ok(object)

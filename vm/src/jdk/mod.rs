@@ -81,6 +81,10 @@ pub(crate) fn array_supertypes() -> (&'static Class, [&'static Class; 2]) {
     (loaded("java/lang/Object"), ["java/lang/Cloneable", "java/io/Serializable"].map(loaded))
 }
 
+pub(crate) fn is_serializable(class: &Class) -> bool {
+    class.all_interfaces().any(|interface| known_natives::is(interface, "java/io/Serializable"))
+}
+
 /// Whether enough has been set up to construct an exception.
 pub(crate) fn can_throw() -> bool {
     CORE.get().is_some_and(|core| core.string.is_initialised())

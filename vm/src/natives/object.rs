@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::convert::{bindings, exports, nothing};
-use crate::class::Class;
+use crate::class::{Class, finalization};
 use crate::heap::{Handle, references};
 use crate::jdk::known::REFERENCE_REFERENT;
 use crate::jdk::strings;
@@ -72,7 +72,8 @@ fn clone(thread: &mut Thread, object: Handle) -> Result<Handle> {
     if !class.is_subtype_of(core().cloneable) {
         return Err(thread.throw(Error::CloneNotSupported, class));
     }
-    thread.clone_object(object)
+    let copy = thread.clone_object(object)?;
+    finalization::finish(thread, copy).map(|()| copy)
 }
 
 fn wait(thread: &mut Thread, object: Handle, millis: i64) -> Result<()> {
