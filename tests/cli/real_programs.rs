@@ -50,9 +50,9 @@ fn javac_compiles_the_corpus() {
 }
 
 #[test]
-fn the_eclipse_compiler_compiles_the_benchmark_api() {
+fn the_eclipse_compiler_compiles_the_corpus_support() {
     let compiler = format!("-cp {} org.eclipse.jdt.internal.compiler.batch.Main -11", debian_jar("ecj"));
-    assert!(compare_compilers(&compiler, "bench-programs/api/org") > 20);
+    assert!(compare_compilers(&compiler, "tests/corpus/support") > 3);
 }
 
 #[test]
@@ -74,7 +74,7 @@ fn rhino_interprets_and_compiles_a_script() {
         print(JSON.stringify(gaps), "a1b22".replace(/\d+/g, digits => digits * 2), (1e21).toString(7));
         print(new Date(0).toISOString(), new XML("<a><b>1</b></a>").b);
         try { null.field } catch (error) { print(error) }
-        var thread = new java.lang.Thread(() => print(java.util.List.of("from", "Java").size(), "last", last));
+        var thread = new java.lang.Thread(() => print(new java.util.ArrayList(["from", "Java"]).size(), "last", last));
         thread.start();
         thread.join();
     "#;

@@ -25,7 +25,8 @@ pub(crate) fn boot(thread: &mut Thread) -> Result<bool> {
     // An initialiser that first ran at the end of the stack could fail for good.
     initialise(thread, &["java/lang/StackOverflowError"])?;
     initialise(thread, jdk::reflection_prerequisites())?;
-    if INIT_PHASE_2.call(thread, &[true.into(), false.into()])?.int() != 0 {
+    let with_trace = crate::vm().options.verbose_class;
+    if INIT_PHASE_2.call(thread, &[true.into(), with_trace.into()])?.int() != 0 {
         return Ok(false);
     }
     INIT_PHASE_3.call(thread, &[]).map(|_| true)

@@ -122,7 +122,10 @@ impl Class {
         match (self.module(), self.loader.object()) {
             (Some(module), _) => Some(module.object.handle().get(thread)),
             (None, Some(loader)) => LOADER_UNNAMED_MODULE.get(loader.get(thread)),
-            (None, None) => BOOT_UNNAMED.get().map(|root| root.handle().get(thread)),
+            // Until `java.base` is defined, its classes look like those of no module.
+            (None, None) => {
+                self.loader.module_of("java/lang").and(BOOT_UNNAMED.get()).map(|root| root.handle().get(thread))
+            }
         }
     }
 
