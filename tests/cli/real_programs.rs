@@ -74,7 +74,9 @@ fn rhino_interprets_and_compiles_a_script() {
         print(JSON.stringify(gaps), "a1b22".replace(/\d+/g, digits => digits * 2), (1e21).toString(7));
         print(new Date(0).toISOString(), new XML("<a><b>1</b></a>").b);
         try { null.field } catch (error) { print(error) }
-        var thread = new java.lang.Thread(() => print(new java.util.ArrayList(["from", "Java"]).size(), "last", last));
+        var thread = new java.lang.Thread(function () {
+            print(new java.util.ArrayList(["from", "Java"]).size(), "last", last);
+        });
         thread.start();
         thread.join();
     "#;

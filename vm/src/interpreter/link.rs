@@ -123,7 +123,7 @@ pub(super) fn pack(thread: &mut Thread, method: &'static Method, pc: Pc, inst: &
         Inst::Invoke { kind, index, ref args, .. } => {
             let target = Class::link_call(thread, method, pc, kind, index)?;
             let (callee, holder) = (target.method.address(), target.method.class());
-            if target.method.is_constructor() && holder.superclass().is_none() {
+            if target.method.is_constructor() && holder.superclass().is_none() && !target.method.is_native() {
                 // To the compiler it has still run.
                 word::link(&target.method.runnable().expect("it only returns").words, 0, Op::ReturnVoid, none);
                 return Ok((Op::Nop, none));
