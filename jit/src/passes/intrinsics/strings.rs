@@ -15,15 +15,11 @@ pub(super) fn fold(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
         ("Latin1", "compareTo", "([B[B)I") => compare(walk, call),
         ("Latin1", "hashCode", "([B)I") => call.becomes(Op::Leaf(LeafCall::HashLatin1, Effect::Reads)),
         ("Latin1", "indexOf", "([BI[BII)I") => call.tries(walk, LeafCall::IndexOf, Effect::Reads),
-        // Later JDKs pass it any character, and any range.
-        ("Latin1", "indexOfChar", "([BIII)I")
-            if call.method.class().declared_method("indexOf", "([BII)I").is_some() =>
-        {
-            call.tries(walk, LeafCall::IndexOfChar, Effect::Reads)
-        }
+        ("Latin1", "indexOfChar", "([BIII)I") => call.tries(walk, LeafCall::IndexOfChar, Effect::Reads),
         ("Latin1", "inflate", "([BI[CII)V") => call.tries(walk, LeafCall::Inflate, Effect::Writes(BasicType::Char)),
         ("UTF16", "compress", "([CI[BII)I") => call.tries(walk, LeafCall::Compress, Effect::Writes(BasicType::Byte)),
         ("Coding", "hasNegatives", "([BII)Z") => call.tries(walk, LeafCall::HasNegatives, Effect::Reads),
+        ("Coding", "countPositives", "([BII)I") => call.tries(walk, LeafCall::CountPositives, Effect::Reads),
         ("UTF16", "getChar", "([BI)C") => wide_char(walk, call),
         _ => None,
     }

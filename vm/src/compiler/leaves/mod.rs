@@ -64,6 +64,7 @@ leaves! {
     IndexOfChar = strings::index_of_char,
     HashLatin1 = strings::hash,
     HasNegatives = strings::has_negatives,
+    CountPositives = strings::count_positives,
     /// From bytes to a `char[]`.
     Inflate = strings::inflate,
     /// From a `char[]` to bytes.

@@ -64,6 +64,12 @@ pub(super) unsafe extern "C" fn has_negatives(text: Array<'_>, start: i32, count
     unsafe { bytes(text, start, count) }.map_or(LeafCall::DECLINED, |text| (!text.is_ascii()).into())
 }
 
+pub(super) unsafe extern "C" fn count_positives(text: Array<'_>, start: i32, count: i32) -> i32 {
+    // SAFETY: it is a `byte[]`.
+    let Some(text) = (unsafe { bytes(text, start, count) }) else { return LeafCall::DECLINED };
+    if text.is_ascii() { count } else { text.iter().take_while(|letter| letter.is_ascii()).count() as i32 }
+}
+
 pub(super) unsafe extern "C" fn inflate(from: Array<'_>, start: i32, to: Array<'_>, to_start: i32, count: i32) -> i32 {
     // SAFETY: a `byte[]` and a `char[]`.
     let (Some(from), Some(to)) = (unsafe { (bytes(from, start, count), range::<u16>(to, to_start, count)) }) else {
