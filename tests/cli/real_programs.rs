@@ -33,7 +33,10 @@ fn compare<T: PartialEq + std::fmt::Debug>(folder: &Folder, arguments: &str, res
 /// Compares the class files that a compiler makes of one of the project's folders, and returns how many there are.
 fn compare_compilers(compiler: &str, sources: &str) -> usize {
     let (folder, mut names) = (Folder::new(), String::new());
-    for (path, text) in contents(&Path::new(ROOT).join(sources)) {
+    let mut files = contents(&Path::new(ROOT).join(sources));
+    // Programs for certain JDKs may not compile on this one.
+    files.retain(|_, text| !text.starts_with(b"// jdk:"));
+    for (path, text) in files {
         folder.write(path.to_str().unwrap(), text);
         names += &format!(" {}", path.display());
     }
