@@ -78,6 +78,7 @@ impl<'a> Text<'a> {
     }
 
     /// The bytes as they are in the file.
+    #[inline]
     pub fn bytes(self) -> &'a [u8] {
         match self.0 {
             Encoding::Standard(text) => text.as_bytes(),

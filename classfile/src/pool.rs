@@ -159,6 +159,7 @@ impl<'a> ConstantPool<'a> {
     }
 
     /// The content of a `String` entry. [`Text::utf16`] gives its exact characters.
+    #[inline]
     pub fn string(&self, index: u16) -> Result<Text<'a>> {
         match self.get(index) {
             Some(&Constant::String { text }) => self.text(text),

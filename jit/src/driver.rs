@@ -1,9 +1,9 @@
 //! The compiler as the VM sees it: builds, optimises and lowers one method at a time.
 
 use std::num::NonZeroU32;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, anyhow};
 use crease_vm::class::Method;
 use crease_vm::compiler::{self, CompiledCode, Compiler, DeoptPoint, Request};
 
@@ -32,7 +32,8 @@ pub struct JitOptions {
 pub struct Jit {
     options: JitOptions,
     disabled_rules: Vec<(&'static str, &'static str)>,
-    backend: Backend,
+    /// Set up by the first compilation, which a short program never reaches.
+    backend: OnceLock<Result<Backend>>,
     compiled_sizes: Arc<CompiledSizes>,
     watcher: Option<Watcher>,
     perf_map: Option<PerfMap>,
@@ -47,7 +48,7 @@ impl Jit {
             disabled_rules.push(rule.with_context(|| format!("no pass or rule is named `{name}`"))?);
         }
         Ok(Jit {
-            backend: Backend::new(options.strict, options.deopt_stress)?,
+            backend: OnceLock::new(),
             compiled_sizes: Arc::default(),
             watcher: options.watch.take().map(Watcher::new).transpose()?,
             perf_map: options.perf_map.then(PerfMap::create).transpose()?,
@@ -70,7 +71,12 @@ impl Jit {
         if request.osr.is_none() {
             self.compiled_sizes.record(method, &graph);
         }
-        let code = self.backend.compile(&mut graph, &is_enabled, context.dump.as_mut())?;
+        let backend = self.backend.get_or_init(|| Backend::new(self.options.strict, self.options.deopt_stress));
+        let code = backend.as_ref().map_err(|error| anyhow!("{error:#}"))?.compile(
+            &mut graph,
+            &is_enabled,
+            context.dump.as_mut(),
+        )?;
         if let Some(fired) = &context.fired {
             compiler::log::compiled(method, fired);
         }
@@ -90,7 +96,9 @@ impl Compiler for Jit {
     }
 
     fn relink(&self, method: &'static Method) {
-        self.backend.relink(method);
+        if let Some(Ok(backend)) = self.backend.get() {
+            backend.relink(method);
+        }
     }
 
     fn retired(&self, method: &'static Method, exit: Option<&DeoptPoint>) {

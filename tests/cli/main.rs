@@ -10,5 +10,6 @@ mod jdks;
 mod launcher;
 mod limits;
 mod real_programs;
+mod runtime;
 mod support;
 mod verifier;

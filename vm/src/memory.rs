@@ -16,6 +16,7 @@ use crate::error::fatal;
 
 pub(crate) const MIB: usize = 1 << 20;
 pub(crate) const PAGE: usize = 4096;
+pub(crate) const HUGE_PAGE: usize = 2 * MIB;
 pub(crate) const CARDS_START: usize = MIB;
 const METADATA_START: usize = 16 * MIB;
 pub(crate) const PERMANENT_START: usize = 256 * MIB;
@@ -35,6 +36,7 @@ pub(crate) fn reserve(end: usize) -> anyhow::Result<()> {
         return Err(io::Error::last_os_error())
             .with_context(|| format!("cannot reserve {} MiB of address space; try a smaller -Xmx", size / MIB));
     }
+    prefer_huge_pages(METADATA_START, PERMANENT_START);
     Ok(())
 }
 

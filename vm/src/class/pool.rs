@@ -1,6 +1,8 @@
 //! The run-time constant pool: resolving each kind of entry, and remembering the outcome (JVMS 5.4.3).
 
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crease_classfile::{Constant, ConstantPool, FieldType};
 use parking_lot::Mutex;
@@ -19,6 +21,8 @@ use crate::{Error, Result, invoke};
 pub(super) struct Pool {
     /// By pool index: the id of a `Class` or `String` entry.
     ids: Box<[u16]>,
+    /// By the id of a `Class` entry: whether it has resolved before, and so has passed its checks.
+    is_checked: Box<[AtomicBool]>,
     types: Table,
     strings: Table,
     /// By pool index, for the other kinds of entry.
@@ -59,6 +63,7 @@ impl Pool {
         }
         let mut ids = vec![0; constants.len()];
         Pool {
+            is_checked: types.iter().map(|_| AtomicBool::new(false)).collect(),
             types: Table::new(types, &mut ids),
             strings: Table::new(strings, &mut ids),
             ids: ids.into(),
@@ -71,15 +76,18 @@ impl Pool {
 
 impl Class {
     /// The constant pool of a class that has a class file.
+    #[inline]
     pub fn constants(&self) -> &'static ConstantPool<'static> {
         &self.file.expect("only classes with code have a pool").pool
     }
 
+    #[inline]
     fn pool(&self) -> &Pool {
         self.pool.get_or_init(|| Box::new(Pool::new(self.constants())))
     }
 
     /// The slot and id of a `Class` or `String` entry. The slot points to a class record, or to a root cell.
+    #[inline]
     pub(crate) fn table_slot(&self, index: u16) -> (&'static Slot, u16) {
         let pool = self.pool();
         let id = pool.ids[usize::from(index)];
@@ -96,7 +104,13 @@ impl Class {
             return Ok(class);
         }
         thread.count(Count::TypeMisses);
-        let class = self.attempt(thread, Site::Entry(index), |thread| self.link_class(thread, index))?;
+        let (is_checked, name) = (&self.pool().is_checked[usize::from(id)], self.constants().class_name(index));
+        let evicted = name.ok().filter(|_| is_checked.load(Relaxed) && !self.is_hidden);
+        let class = match evicted.and_then(|name| self.loader.loaded(name)) {
+            Some(class) => class,
+            None => self.attempt(thread, Site::Entry(index), |thread| self.link_class(thread, index))?,
+        };
+        is_checked.store(true, Relaxed);
         slot.fill(id, class.address());
         Ok(class)
     }
@@ -277,6 +291,7 @@ impl Class {
         }
     }
 
+    #[inline]
     fn remembered(&self, index: u16) -> Option<Resolved> {
         self.pool().resolved.get(usize::from(index))?.get().map(|resolved| **resolved)
     }

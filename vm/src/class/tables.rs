@@ -20,6 +20,7 @@ impl Slot {
         (word as u32 == Slot::tag(id)).then_some((word >> 32) as u32)
     }
 
+    #[inline]
     pub(super) fn fill(&self, id: u16, pointer: u32) {
         self.0.store(u64::from(pointer) << 32 | u64::from(Slot::tag(id)), Release);
     }
@@ -44,6 +45,7 @@ impl Table {
         Table { slots: memory::leak_all((0..size).map(|_| Slot::default())) }
     }
 
+    #[inline]
     pub(super) fn slot(&self, id: u16) -> &'static Slot {
         &self.slots[usize::from(id) & (self.slots.len() - 1)]
     }

@@ -19,6 +19,8 @@ pub struct Code {
     pub insts: Box<[Inst]>,
     pub handlers: Box<[Handler]>,
     pub register_count: u16,
+    /// In bytes.
+    pub(crate) bytecode_size: u16,
     /// The bytecode offset that each instruction came from.
     offsets: Box<[u16]>,
     /// The JVM local variable slot behind each of the first registers.

@@ -4,7 +4,6 @@
 //! it in ticks.
 #![forbid(unsafe_code)]
 
-use std::collections::VecDeque;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::LazyLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -16,6 +15,7 @@ use parking_lot::{Condvar, Mutex};
 use rustc_hash::FxHashMap;
 
 use super::installed::Installed;
+use super::queue::Queue;
 use super::{CompiledCode, Compiler, DeoptPoint, Request, assumptions, stubs};
 use crate::class::{HIERARCHY, Hints, Method};
 use crate::code::Pc;
@@ -30,6 +30,9 @@ pub(crate) const CALL_HEAT: i32 = 10;
 const SPECULATION_LIMIT: u32 = 20;
 /// After this many it stays interpreted.
 const REPLACEMENT_LIMIT: u32 = 200;
+/// A method with more bytes of bytecode stays interpreted: compiling it would hold up all the others.
+const SIZE_LIMIT: u16 = 32_000;
+const OSR_PATIENCE: u32 = 40;
 const COMPILER_STACK: usize = 64 << 20;
 
 struct Thresholds {
@@ -71,7 +74,7 @@ enum Status {
 #[derive(Default)]
 struct Work {
     status: FxHashMap<Unit, Status>,
-    queue: VecDeque<Unit>,
+    queue: Queue<Unit>,
     has_thread: bool,
 }
 
@@ -109,13 +112,22 @@ pub(crate) fn tick(thread: &mut Thread, method: &'static Method, loop_header: Op
     let policy = vm().options.policy;
     let thresholds = Thresholds::of(policy);
     method.interpreted.tick_after(thresholds.period as i32);
-    let heat = method.tier.heat.load(Relaxed);
-    method.tier.heat.store(heat.saturating_add(thresholds.period.max(1)), Relaxed);
-    if heat < thresholds.method || !ENABLED.load(Relaxed) || method.hints().contains(Hints::EXCLUDE) {
+    if !ENABLED.load(Relaxed) {
         return None;
     }
-    let unit = (method, loop_header.filter(|_| heat >= thresholds.osr));
-    enqueue(compiler.as_ref(), unit);
+    let heat = method.tier.heat.load(Relaxed);
+    method.tier.heat.store(heat.saturating_add(thresholds.period.max(1)), Relaxed);
+    if heat < thresholds.method || method.hints().contains(Hints::EXCLUDE) {
+        return None;
+    }
+    if method.code().is_some_and(|code| code.bytecode_size > SIZE_LIMIT) {
+        return None;
+    }
+    // While the method itself is on its way, a loop of it has to be much hotter to get a compilation of its own.
+    let is_awaited = policy == CompilePolicy::Background && method.compiled_entry().is_none();
+    let osr_threshold = if is_awaited { OSR_PATIENCE * thresholds.osr } else { thresholds.osr };
+    let unit = (method, loop_header.filter(|_| heat >= osr_threshold));
+    enqueue(compiler.as_ref(), unit, heat);
     if policy != CompilePolicy::Background {
         thread
             .blocking(|| COMPILED.wait_while(&mut WORK.lock(), |work| work.status.get(&unit) == Some(&Status::Queued)));
@@ -127,7 +139,7 @@ pub(crate) fn tick(thread: &mut Thread, method: &'static Method, loop_header: Op
     }
 }
 
-fn enqueue(compiler: &'static dyn Compiler, unit: Unit) {
+fn enqueue(compiler: &'static dyn Compiler, unit: Unit, heat: u32) {
     let mut work = WORK.lock();
     if work.status.contains_key(&unit) || unit.0.tier.replacements.load(Relaxed) >= REPLACEMENT_LIMIT {
         return;
@@ -137,19 +149,33 @@ fn enqueue(compiler: &'static dyn Compiler, unit: Unit) {
     work.has_thread = work.has_thread || start().is_ok();
     if work.has_thread {
         work.status.insert(unit, Status::Queued);
-        work.queue.push_back(unit);
+        work.queue.push(unit, heat);
         QUEUED.notify_one();
     }
 }
 
-fn serve(compiler: &dyn Compiler) -> ! {
+/// Waits for the unit that most needs compiling. `last_look` is when the queue was last brought up to date.
+fn next_unit(last_look: &mut Instant) -> Unit {
+    let policy = vm().options.policy;
+    let mut work = WORK.lock();
     loop {
-        let mut work = WORK.lock();
         QUEUED.wait_while(&mut work, |work| work.queue.is_empty());
-        // The hottest goes first: a method that is still interpreted has gone on gathering heat while it waited.
-        let hottest = (0..work.queue.len()).max_by_key(|position| work.queue[*position].0.tier.heat.load(Relaxed));
-        let (method, osr) = hottest.and_then(|position| work.queue.remove(position)).expect("the queue is not empty");
-        drop(work);
+        let Work { queue, status, .. } = &mut *work;
+        queue.update(std::mem::replace(last_look, Instant::now()).elapsed(), |unit| unit.0.tier.heat.load(Relaxed));
+        // A unit that is dropped is queued again by its next tick, unless a thread is waiting for it.
+        if policy == CompilePolicy::Background {
+            queue.remove_cold(Thresholds::of(policy).period / 8).for_each(|unit| _ = status.remove(&unit));
+        }
+        if let Some(unit) = queue.pop_hottest() {
+            return unit;
+        }
+    }
+}
+
+fn serve(compiler: &dyn Compiler) -> ! {
+    let mut last_look = Instant::now();
+    loop {
+        let (method, osr) = next_unit(&mut last_look);
 
         let has_profile = vm().options.policy != CompilePolicy::BeforeFirstCall;
         let request = Request {
@@ -185,6 +211,8 @@ fn install(request: Request, code: CompiledCode) {
     match request.osr {
         Some(_) => stats::add(Count::LoopsCompiled, 1),
         None => {
+            // From here on only frames that are still in a loop add heat.
+            request.method.tier.heat.fetch_min(Thresholds::of(vm().options.policy).method, Relaxed);
             request.method.set_entry(Some(entry));
             stats::add(Count::MethodsCompiled, 1);
         }

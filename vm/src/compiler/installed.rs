@@ -1,6 +1,7 @@
 //! Every piece of compiled code there has been, by address.
 #![forbid(unsafe_code)]
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -35,7 +36,25 @@ impl Installed {
 }
 
 /// The call that returns to `address`; `None` if that is in a stub.
-pub(crate) fn safepoint_at(address: usize) -> Option<(&'static Installed, &'static Safepoint)> {
+#[inline]
+pub(crate) fn safepoint_at(address: usize) -> Option<Call> {
+    const SLOTS: usize = 256;
+    thread_local! {
+        /// Walks meet the same few addresses again and again, and code is never freed.
+        static RECENT: [Cell<(usize, Option<Call>)>; SLOTS] = const { [const { Cell::new((0, None)) }; SLOTS] };
+    }
+    RECENT.with(|recent| {
+        let slot = &recent[(address ^ address >> 8) % SLOTS];
+        if slot.get().0 != address {
+            slot.set((address, search(address)));
+        }
+        slot.get().1
+    })
+}
+
+type Call = (&'static Installed, &'static Safepoint);
+
+fn search(address: usize) -> Option<Call> {
     let installed = containing(address - 1)?;
     let offset = address - installed.code.start;
     match installed.code.safepoints.binary_search_by_key(&offset, |safepoint| safepoint.offset as usize) {

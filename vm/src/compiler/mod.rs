@@ -19,6 +19,7 @@ pub mod layout;
 mod leaves;
 pub mod log;
 mod metadata;
+mod queue;
 mod removed;
 mod runtime;
 pub(crate) mod stubs;

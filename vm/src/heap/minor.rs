@@ -1,4 +1,6 @@
-//! The minor collection: Cheney's copying of the nursery. An object that survives a second one becomes old.
+//! The minor collection, which copies the nursery's survivors. An object that survives a second one becomes old.
+//!
+//! Copying goes depth first, so that the nodes of a list or a subtree end up side by side.
 
 use std::ptr;
 
@@ -15,10 +17,9 @@ pub(super) fn collect(world: &World, spaces: &mut Spaces) {
     let mut copier = Copier {
         nursery: spaces.nursery_start(),
         eden_end: spaces.eden.end,
-        to: spaces.spare,
+        to: spaces.room_for_survivors(),
         old: spaces.old,
-        to_scanned: spaces.spare.top,
-        old_scanned: spaces.old.top,
+        unscanned: Vec::new(),
         discovered: Discovered::new(false),
     };
     for_each_root(world, |root| {
@@ -30,8 +31,8 @@ pub(super) fn collect(world: &World, spaces: &mut Spaces) {
     Discovered::process(&mut copier);
     weak::sweep(|object| if copier.is_live(object) { copier.evacuate(object) } else { 0 });
     spaces.old = copier.old;
-    spaces.spare = Space { top: spaces.survivors.start, ..spaces.survivors };
-    spaces.survivors = copier.to;
+    (spaces.spare, spaces.survivors) =
+        (Space { top: spaces.survivors.start, ..spaces.survivors }, Space { top: copier.to.top, ..spaces.spare });
     spaces.eden.top = spaces.eden.start;
 }
 
@@ -40,8 +41,8 @@ struct Copier {
     eden_end: u32,
     to: Space,
     old: Space,
-    to_scanned: u32,
-    old_scanned: u32,
+    /// Copies whose references have yet to be traced.
+    unscanned: Vec<u32>,
     discovered: Discovered,
 }
 
@@ -70,6 +71,7 @@ impl Copier {
             };
             copy_words(slot_at(address).cast(), slot_at(copy).cast(), size / 8);
             header.write(copy | FORWARDED);
+            self.unscanned.push(copy);
             copy
         }
     }
@@ -86,10 +88,9 @@ impl Copier {
         });
     }
 
-    /// Traces a copied object, and returns its end.
     #[inline(always)]
-    fn scan(&mut self, address: u32) -> u32 {
-        // SAFETY: copies are packed.
+    fn scan(&mut self, address: u32) {
+        // SAFETY: it is a finished copy.
         let object = unsafe { Obj::at(address) };
         let referent = self.discovered.discover(object);
         object.for_each_slot(
@@ -100,7 +101,6 @@ impl Copier {
                 }
             },
         );
-        address + object.size() as u32
     }
 }
 
@@ -136,13 +136,8 @@ impl Tracer for Copier {
     }
 
     fn drain(&mut self) {
-        while self.to_scanned < self.to.top || self.old_scanned < self.old.top {
-            while self.to_scanned < self.to.top {
-                self.to_scanned = self.scan(self.to_scanned);
-            }
-            while self.old_scanned < self.old.top {
-                self.old_scanned = self.scan(self.old_scanned);
-            }
+        while let Some(copy) = self.unscanned.pop() {
+            self.scan(copy);
         }
     }
 

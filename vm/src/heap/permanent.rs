@@ -97,6 +97,7 @@ impl Root {
     }
 
     /// The address of the cell, a 32-bit reference that is never null.
+    #[inline]
     pub fn address(self) -> u32 {
         self.0.get()
     }

@@ -12,6 +12,8 @@ use crate::memory::{self, HEAP_START, MIB};
 
 const SMALLEST_HEAP: usize = 2 * MIB;
 const FIRST_EDEN: usize = 4 * MIB;
+/// Beyond this, eden is never larger than what has survived.
+const ROOMY_EDEN: usize = 64 * MIB;
 const LARGEST_EDEN: usize = 190 * MIB;
 const LARGEST_HEAP: usize = 3328 * MIB;
 const FIRST_OLD_BUDGET: usize = 24 * MIB;
@@ -91,7 +93,7 @@ impl Spaces {
         let max = max.min(LARGEST_HEAP).next_multiple_of(MIB);
         let eden_capacity = (max / 3).min(LARGEST_EDEN).next_multiple_of(MIB);
         let survivor_capacity = (eden_capacity / 6).next_multiple_of(MIB);
-        let nursery = HEAP_START + max;
+        let nursery = (HEAP_START + max).next_multiple_of(memory::HUGE_PAGE);
         let mut spaces = Spaces {
             old: Space::new(HEAP_START, max),
             eden: Space::new(nursery, 0),
@@ -109,10 +111,15 @@ impl Spaces {
         Ok(spaces)
     }
 
-    /// Small programs keep small pages, which start faster.
+    /// The start of the old generation keeps small pages, since a small program hardly uses it.
     pub(super) fn advise(&self) {
         memory::prefer_huge_pages(self.old.start as usize + FIRST_EDEN, self.old.end as usize);
-        memory::prefer_huge_pages(self.eden.start as usize + FIRST_EDEN, self.eden.start as usize + self.eden_capacity);
+        memory::prefer_huge_pages(self.eden.start as usize, self.eden.start as usize + self.eden_capacity);
+    }
+
+    /// The part of the spare space that a minor collection may fill. What survives beyond that becomes old.
+    pub(super) fn room_for_survivors(&self) -> Space {
+        Space::new(self.spare.start as usize, self.spare.free().min(self.eden_wanted / 4))
     }
 
     pub(super) fn nursery_start(&self) -> u32 {
@@ -161,7 +168,8 @@ impl Spaces {
         let now = Instant::now();
         let (pause, period) = (now - start, now - self.last_minor_end);
         if pause * TOLERATED_OVERHEAD > period {
-            self.eden_wanted = (self.eden_wanted * 2).min(self.eden_capacity);
+            let limit = (self.old.used() + self.survivors.used()).next_multiple_of(MIB).max(ROOMY_EDEN);
+            self.eden_wanted = (self.eden_wanted * 2).min(limit).min(self.eden_capacity).max(self.eden_wanted);
             self.easy_minors = 0;
         } else if pause * NEGLIGIBLE_OVERHEAD > period {
             self.easy_minors = 0;
@@ -213,4 +221,17 @@ fn default_max() -> usize {
         libc::sysconf(libc::_SC_PHYS_PAGES)
     };
     ((pages as usize * memory::PAGE).min(limit.rlim_cur as usize) / 4).min(LARGEST_HEAP)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn survivors_stay_inside_their_space_at_the_top_of_memory() {
+        let mut spaces = Spaces::new(Some(LARGEST_HEAP as u64)).unwrap();
+        assert_eq!(spaces.room_for_survivors().free(), FIRST_EDEN / 4);
+        spaces.eden_wanted = LARGEST_EDEN;
+        assert_eq!(spaces.room_for_survivors().end, spaces.end());
+    }
 }

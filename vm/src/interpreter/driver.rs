@@ -126,6 +126,7 @@ impl Top {
     }
 
     /// Ends the current instruction.
+    #[inline]
     pub(super) fn complete(self, result: Result<u64>) -> Next {
         let header = self.header();
         if result.is_ok() && header.method.linked_runnable().code.inst(header.pc()).dst().is_none() {

@@ -76,6 +76,7 @@ impl Frame {
         ptr::with_exposed_provenance_mut(frame.addr() + size_of::<Frame>() + usize::from(index) * size_of::<u64>())
     }
 
+    #[inline]
     pub(super) fn pc(&self) -> Pc {
         ((self.word.addr() - self.method.linked_runnable().words.as_ptr().addr()) / size_of::<Word>()) as Pc
     }

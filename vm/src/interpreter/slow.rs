@@ -24,6 +24,10 @@ pub(crate) unsafe fn execute(
     read: impl Fn(usize, Reg) -> u64,
 ) -> Result<u64> {
     let inst = method.linked_runnable().code.inst(pc);
+    if let Inst::LoadConstant { index, .. } = *inst {
+        // A literal comes here each time it misses its table, so it is spared the work of gathering no operands.
+        return method.class().resolve_constant(thread, index).map(|constant| constant.bits(thread));
+    }
     let mut operands = SmallVec::<[Value; 8]>::new();
     inst.for_each_use(|reg| {
         // SAFETY: by the contract.
@@ -52,7 +56,7 @@ fn evaluate(
             let exception = non_null(thread, operands[0])?;
             Err(thread.throw_object(exception.get(thread)))
         }
-        Inst::LoadConstant { index, .. } => class.resolve_constant(thread, index),
+
         Inst::GetField { .. } | Inst::PutField { .. } | Inst::GetStatic { .. } | Inst::PutStatic { .. } => {
             let field = Class::link_field_site(thread, method, inst)?;
             let holder = if field.is_static() { field.class().mirror() } else { non_null(thread, operands[0])? };

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use std::sync::LazyLock;
 
 use crease_classfile::BasicType;
-use crease_classfile::mutf8::Text;
+use crease_classfile::mutf8::{self, Text};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -24,12 +24,13 @@ pub(crate) type Units = SmallVec<[u16; 64]>;
 
 static INTERNED: LazyLock<Mutex<Table>> = LazyLock::new(Mutex::default);
 
+/// The keys are modified UTF-8, so that a literal is looked up just as its class file spells it.
 #[derive(Default)]
 struct Table {
     /// The literals and names, which last as long as their classes.
-    kept: FxHashMap<Box<[u16]>, Root>,
+    kept: FxHashMap<Box<[u8]>, Root>,
     /// What only `String.intern` has asked for, and the collector may take.
-    weak: FxHashMap<Box<[u16]>, Weak>,
+    weak: FxHashMap<Box<[u8]>, Weak>,
     /// How many of those were left when the dead ones were last dropped.
     survivors: usize,
 }
@@ -67,13 +68,13 @@ pub(crate) fn to_string(string: Obj<'_>) -> String {
 
 /// `String.intern`.
 pub(crate) fn intern(thread: &Thread, string: Handle) -> Handle {
-    let units = to_utf16(string.get(thread));
+    let key = mutf8::encode(to_utf16(string.get(thread)));
     let Table { kept, weak, survivors } = &mut *INTERNED.lock();
-    let known = kept.get(&*units).map(|root| root.handle()).or_else(|| weak.get(&*units).map(|entry| entry.handle()));
+    let known = kept.get(&*key).map(|root| root.handle()).or_else(|| weak.get(&*key).map(|entry| entry.handle()));
     if let Some(known) = known.and_then(|known| known.try_get(thread)) {
         return thread.handle(known);
     }
-    if let Some(dead) = weak.insert(units[..].into(), Weak::new(string.get(thread))) {
+    if let Some(dead) = weak.insert(key.into(), Weak::new(string.get(thread))) {
         dead.release();
     }
     if weak.len() > 2 * *survivors {
@@ -85,12 +86,18 @@ pub(crate) fn intern(thread: &Thread, string: Handle) -> Handle {
 
 /// The interned string of this content. A new one is permanent, so this never collects.
 pub(crate) fn literal(text: Text<'_>) -> Root {
-    permanent_string(&text.utf16().collect::<Units>())
+    kept(text.bytes()).unwrap_or_else(|| permanent_string(&text.utf16().collect::<Units>()))
 }
 
 /// As [`literal`], for a name.
 pub(crate) fn symbol(text: &str) -> Handle {
-    permanent_string(&text.encode_utf16().collect::<Units>()).handle()
+    kept(text.as_bytes()).unwrap_or_else(|| permanent_string(&text.encode_utf16().collect::<Units>())).handle()
+}
+
+/// Standard UTF-8 finds the same string as modified UTF-8 does, or none.
+#[inline]
+fn kept(spelling: &[u8]) -> Option<Root> {
+    INTERNED.lock().kept.get(spelling).copied()
 }
 
 fn permanent_string(units: &[u16]) -> Root {
@@ -101,10 +108,9 @@ fn permanent_string(units: &[u16]) -> Root {
         fill(string, bytes, units, coder);
         Root::new(string)
     };
+    let key = mutf8::encode(units.iter().copied()).into_boxed_slice();
     let Table { kept, weak, .. } = &mut *INTERNED.lock();
-    kept.get(units).copied().unwrap_or_else(|| {
-        *kept.entry(units.into()).or_insert(weak.remove(units).and_then(Weak::into_root).unwrap_or_else(create))
-    })
+    *kept.entry(key).or_insert_with_key(|key| weak.remove(key).and_then(Weak::into_root).unwrap_or_else(create))
 }
 
 fn coder_for(units: &[u16]) -> u8 {

@@ -257,6 +257,7 @@ impl Lowering<'_> {
             insts: insts.into(),
             handlers: handlers.into(),
             register_count: self.stack.register_count,
+            bytecode_size: self.bytecode.bytes.len() as u16,
             offsets: offsets.into(),
             local_slots: local_slots.into(),
             liveness: Default::default(),
