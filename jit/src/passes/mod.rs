@@ -49,7 +49,7 @@ enum Action {
     Fold(walk::Fold, &'static [&'static str]),
     Run(fn(&mut Graph, &mut Context)),
     /// Runs on a graph without dead code, and says whether it changed it. If so the passes named run again, and then
-    /// it does, a few times at most.
+    /// it does, a few times at most. Switching off the removal of dead code switches this off too.
     Rounds(fn(&mut Graph, &mut Context) -> bool, &'static [&'static str]),
     /// A step of an earlier pass or of the back end, which asks whether it is enabled.
     Elsewhere,
@@ -228,6 +228,7 @@ impl Pass {
             }
             // Nothing shows what such a step did, so it must not be reported as idle.
             Action::Elsewhere => context.note_fired(self.name),
+            Action::Rounds(..) if !is_enabled(LAST_FOLD) => {}
             Action::Rounds(round, then) => {
                 for _ in 0..MAX_ROUNDS {
                     dead_code::run(graph, context);
