@@ -74,8 +74,10 @@ fn programs() -> Vec<Program> {
         arguments: [words(line), rest].concat(),
         is_application: true,
     };
-    let parse_itself =
-        format!("for (var i = 0; i < 2; i++) print(JSON.stringify(esprima.parse(readFile('{ESPRIMA}'))).length)");
+    let parse_itself = format!(
+        "var window = this, file = '{ESPRIMA}'; load(file);
+         for (var i = 0; i < 2; i++) print(JSON.stringify(esprima.parse(readFile(file))).length)"
+    );
     vec![
         small("hello", 41, "Hello", &[]),
         small("lambda", 41, "HelloLambda", &[]),
@@ -91,11 +93,7 @@ fn programs() -> Vec<Program> {
             "-cp /usr/share/java/ecj.jar org.eclipse.jdt.internal.compiler.batch.Main -nowarn -11 -cp . -d out",
             sources(&["loops", "workloads"]),
         ),
-        application(
-            "rhino",
-            "-jar /usr/share/java/js.jar -e window=this -f",
-            vec![ESPRIMA.into(), "-e".into(), parse_itself],
-        ),
+        application("rhino", "-jar /usr/share/java/js.jar -e", vec![parse_itself]),
         application(
             "h2",
             "-cp /usr/share/java/h2.jar org.h2.tools.RunScript -url jdbc:h2:mem: -showResults -script",
