@@ -16,11 +16,17 @@ use process::{Jvms, Run};
 const PROGRAMS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/bench-programs");
 const ESPRIMA: &str = "/usr/share/javascript/esprima/esprima.js";
 
+/// HotSpot's default, and the settings that suit a short run on few cores better.
+const DEFAULT: &[&str] = &[];
+const SERIAL: &[&str] = &["-XX:+UseSerialGC"];
+const SERIAL_C1: &[&str] = &["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"];
+
 struct Program {
     name: &'static str,
     /// How often each JVM runs it.
     runs: usize,
-    hotspot_flags: &'static [&'static str],
+    /// HotSpot runs it with each of these, and gets a row for each.
+    hotspot_settings: &'static [&'static [&'static str]],
     arguments: Vec<String>,
     /// Whether it counts in the geometric mean.
     is_application: bool,
@@ -37,17 +43,24 @@ fn main() -> Result<()> {
     jvms.javac(&sources(&["api", "whole-run"]))?;
 
     println!(
-        "{:14}{:>11}{:>12}{:>7}{:>12}{:>13}{:>7}",
+        "{:14}{:>11}{:>12}{:>7}{:>12}{:>13}{:>7}  HotSpot's flags",
         "", "Crease ms", "HotSpot ms", "ratio", "Crease MiB", "HotSpot MiB", "ratio"
     );
-    let mut ratios = Vec::new();
+    let mut applications = Vec::new();
     for program in programs.iter().filter(|program| is_wanted(program.name)) {
-        let ratio = compare(&jvms, program).with_context(|| format!("cannot time {}", program.name))?;
-        ratios.extend(program.is_application.then_some(ratio));
+        let ratios = compare(&jvms, program).with_context(|| format!("cannot time {}", program.name))?;
+        applications.extend(program.is_application.then_some(ratios));
     }
-    if ratios.len() > 1 {
-        let mean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
-        println!("geometric mean of the {} applications' times: {mean:.2}", ratios.len());
+    if applications.len() > 1 {
+        let mean = |ratio: fn(&Vec<f64>) -> f64| {
+            applications.iter().map(ratio).product::<f64>().powf(1.0 / applications.len() as f64)
+        };
+        println!(
+            "geometric mean of the {} applications' times: {:.2} of HotSpot's default, {:.2} of its best on each",
+            applications.len(),
+            mean(|ratios| ratios[0]),
+            mean(|ratios| ratios.iter().copied().fold(0.0, f64::max))
+        );
     }
     if is_wanted("collector") {
         scaling::collector(&jvms)?;
@@ -60,17 +73,17 @@ fn main() -> Result<()> {
 
 fn programs() -> Vec<Program> {
     let words = |line: &str| line.split(' ').map(str::to_owned).collect::<Vec<_>>();
-    let small = |name, runs, line, hotspot_flags| Program {
+    let small = |name, runs, line, hotspot_settings| Program {
         name,
         runs,
-        hotspot_flags,
+        hotspot_settings,
         arguments: words(line),
         is_application: false,
     };
     let application = |name, line, rest: Vec<String>| Program {
         name,
         runs: 3,
-        hotspot_flags: &[],
+        hotspot_settings: &[DEFAULT, SERIAL, SERIAL_C1],
         arguments: [words(line), rest].concat(),
         is_application: true,
     };
@@ -79,9 +92,9 @@ fn programs() -> Vec<Program> {
          for (var i = 0; i < 2; i++) print(JSON.stringify(esprima.parse(readFile(file))).length)"
     );
     vec![
-        small("hello", 41, "Hello", &[]),
-        small("lambda", 41, "HelloLambda", &[]),
-        small("binary-trees", 7, "BinaryTrees 18", &["-XX:+UseSerialGC"]),
+        small("hello", 41, "Hello", &[DEFAULT, SERIAL_C1]),
+        small("lambda", 41, "HelloLambda", &[DEFAULT, SERIAL_C1]),
+        small("binary-trees", 7, "BinaryTrees 18", &[SERIAL]),
         application(
             "javac",
             "-m jdk.compiler/com.sun.tools.javac.Main -encoding UTF-8 -d out",
@@ -109,24 +122,30 @@ fn sources(folders: &[&str]) -> Vec<String> {
     files.flatten().map(|entry| entry.into_path()).filter(is_java).map(|file| file.display().to_string()).collect()
 }
 
-/// Prints a row of medians, and returns the ratio of the times.
-fn compare(jvms: &Jvms, program: &Program) -> Result<f64> {
-    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+/// Prints a row of medians for each of HotSpot's settings, and returns the ratios of the times.
+fn compare(jvms: &Jvms, program: &Program) -> Result<Vec<f64>> {
+    let mut ours = Vec::new();
+    let mut theirs: Vec<_> = program.hotspot_settings.iter().map(|flags| (flags, Vec::new())).collect();
     for _ in 0..program.runs {
-        let hotspot = jvms.hotspot(program.hotspot_flags, &program.arguments)?;
         let crease = jvms.crease(&[], &program.arguments)?;
-        ensure!(crease.stdout == hotspot.stdout, "Crease's output differs from HotSpot's");
+        for (flags, runs) in &mut theirs {
+            let hotspot = jvms.hotspot(flags, &program.arguments)?;
+            ensure!(crease.stdout == hotspot.stdout, "Crease's output differs from HotSpot's");
+            runs.push(hotspot);
+        }
         ours.push(crease);
-        theirs.push(hotspot);
     }
-    let both = |figure: fn(&Run) -> f64| [&ours, &theirs].map(|runs| median(runs.iter().map(figure).collect()));
+    Ok(theirs.iter().map(|(flags, theirs)| print_row(program.name, &ours, theirs, flags)).collect())
+}
+
+fn print_row(name: &str, ours: &[Run], theirs: &[Run], flags: &[&str]) -> f64 {
+    let both = |figure: fn(&Run) -> f64| [ours, theirs].map(|runs| median(runs.iter().map(figure).collect()));
     let ([time, their_time], [memory, their_memory]) = (both(|run| run.milliseconds), both(|run| run.peak_mebibytes));
-    let (ratio, memory_ratio) = (time / their_time, memory / their_memory);
+    let (ratio, memory_ratio, flags) = (time / their_time, memory / their_memory, flags.join(" "));
     println!(
-        "{:14}{time:11.1}{their_time:12.1}{ratio:7.2}{memory:12.1}{their_memory:13.1}{memory_ratio:7.2}",
-        program.name
+        "{name:14}{time:11.1}{their_time:12.1}{ratio:7.2}{memory:12.1}{their_memory:13.1}{memory_ratio:7.2}  {flags}"
     );
-    Ok(ratio)
+    ratio
 }
 
 fn median(mut figures: Vec<f64>) -> f64 {
