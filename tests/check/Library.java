@@ -5,6 +5,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.invoke.VarHandle;
 import java.util.function.IntUnaryOperator;
+import java.util.zip.CRC32;
 
 /** The library's machinery that leaves no call behind. */
 public class Library {
@@ -68,6 +69,18 @@ public class Library {
         return Math.floor(Math.sin(x));
     }
 
+    /// CHECK-START: asker final
+    /// CHECK-NOT: getCallerClass
+    static Object asker() {
+        return MethodHandles.lookup();
+    }
+
+    /// CHECK-START: checksum final
+    /// CHECK: leaf crc32
+    static void checksum(CRC32 crc, int next) {
+        crc.update(next);
+    }
+
     public static void main(String[] args) throws Throwable {
         for (int i = 0; i < 3000; i++) {
             handle(i);
@@ -76,6 +89,8 @@ public class Library {
             copied(new int[9], new int[9], i & 7);
             compared("abc", "abd");
             rounded(i);
+            asker();
+            checksum(new CRC32(), i);
         }
     }
 }

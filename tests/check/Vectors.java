@@ -21,6 +21,12 @@ public class Vectors {
         return hash;
     }
 
+    /// CHECK-START: clamp final
+    /// CHECK: = vector
+    static void clamp(float[] values) {
+        for (int i = 0; i < values.length; i++) values[i] = Math.min(1, Math.max(0, values[i]));
+    }
+
     /// CHECK-START: sum remarks
     /// CHECK: not vectorised: a floating-point sum must keep its order
     static double sum(double[] values) {
@@ -40,6 +46,7 @@ public class Vectors {
             add(new int[100], new int[100]);
             search(new byte[100]);
             hash(new byte[100]);
+            clamp(new float[100]);
             sum(new double[100]);
             prefix(new int[100]);
         }

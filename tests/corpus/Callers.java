@@ -5,6 +5,7 @@ import static support.Check.*;
 import java.lang.StackWalker.Option;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.lang.reflect.Method;
 import java.util.List;
 
 /** Asking the stack walker who is calling. */
@@ -17,6 +18,27 @@ public class Callers {
         }
     }
 
+    static class Owner {
+        private static int secret() {
+            return 7;
+        }
+
+        static Class<?> lookupClass() {
+            return MethodHandles.lookup().lookupClass();
+        }
+    }
+
+    /** One compiled `invoke` must tell its callers apart: only the nest may call `secret`. */
+    static void askFromCompiledCode() throws ReflectiveOperationException {
+        Method secret = Owner.class.getDeclaredMethod("secret"), lookup = MethodHandles.class.getMethod("lookup");
+        for (int i = 0; i < HOT; i++) {
+            mix(Owner.lookupClass().getName());
+            mix(((MethodHandles.Lookup) lookup.invoke(null)).lookupClass().getName());
+            mix((Integer) secret.invoke(null) + CallersNeighbour.attempt(secret));
+        }
+        report("caller-sensitive methods");
+    }
+
     static List<String> descend(int depth) {
         return depth > 0 ? descend(depth - 1) : WALKER.walk(frames -> frames.map(Object::toString).toList());
     }
@@ -25,8 +47,19 @@ public class Callers {
         for (int i = 0; i < HOT; i++) mix(Asker.caller().getName());
         for (int i = 0; i < 20; i++) mix(descend(i * 3).toString());
         report("walks");
+        askFromCompiledCode();
         show(descend(1), Asker.class.getDeclaredMethod("caller").invoke(null));
         show(MethodHandles.lookup().findStatic(Asker.class, "caller", MethodType.methodType(Class.class)).invoke());
         WALKER.forEach(frame -> show(frame.getDeclaringClass(), frame.getMethodType(), frame.getByteCodeIndex()));
+    }
+}
+
+class CallersNeighbour {
+    static int attempt(Method secret) throws ReflectiveOperationException {
+        try {
+            return (Integer) secret.invoke(null);
+        } catch (IllegalAccessException e) {
+            return -100;
+        }
     }
 }

@@ -104,6 +104,12 @@ public class VectorLoops {
         return 0;
     }
 
+    static long clamps(Data x, Data y, int from, int to, int o) {
+        for (int k = from; k < to; k++) x.f[k + o] = Math.min(Math.max(y.f[k], y.f[k] * 0), -(x.f[k] * 0));
+        for (int k = from; k < to; k++) x.d[k + o] = Math.max(Math.min(y.d[k], 1e17), y.f[k] * 0);
+        return 0;
+    }
+
     static long neighbours(Data x, Data y, int from, int to, int o) {
         for (int k = from + 1; k < to - 1; k++) x.i[k] = y.i[k - 1] + y.i[k + 1];
         return 0;
@@ -290,6 +296,7 @@ public class VectorLoops {
         check("shorts", VectorLoops::shorts);
         check("chars", VectorLoops::chars);
         check("floats", VectorLoops::floats);
+        check("clamps", VectorLoops::clamps);
         check("doubles", VectorLoops::doubles);
         check("neighbours", VectorLoops::neighbours);
         check("two counters", VectorLoops::twoCounters);

@@ -20,6 +20,7 @@ pub(crate) enum LaneOp {
     Shl,
     Shr,
     Ushr,
+    /// On floats, the second operand unless the first is less.
     Min,
     Max,
     Abs,

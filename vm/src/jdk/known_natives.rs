@@ -83,12 +83,14 @@ pub(crate) fn is(class: &Class, name: &str) -> bool {
     class.name() == name && class.is_boot()
 }
 
-/// Whether the method only carries out a reflective or method-handle call, and so is nobody's caller.
-pub(crate) fn forwards_calls(method: &Method) -> bool {
-    let class = method.class();
-    method.hints().contains(Hints::LAMBDA_FORM)
-        || is(class, "java/lang/reflect/Method") && method.name() == "invoke"
-        || class.ancestry().any(|class| is(class, "jdk/internal/reflect/MethodAccessorImpl"))
+impl Method {
+    /// Whether it only carries out a reflective or method-handle call, and so is nobody's caller.
+    pub fn forwards_calls(&self) -> bool {
+        let class = self.class();
+        self.hints().contains(Hints::LAMBDA_FORM)
+            || is(class, "java/lang/reflect/Method") && self.name() == "invoke"
+            || class.ancestry().any(|class| is(class, "jdk/internal/reflect/MethodAccessorImpl"))
+    }
 }
 
 /// Whether the class is one through which reflection calls a method or constructor.

@@ -7,8 +7,8 @@ use crate::class::{Class, Method};
 use crate::heap::Handle;
 use crate::jdk::known::CLASS_PROTECTION_DOMAIN;
 use crate::jdk::known_natives::{
-    ACCESS_CONTEXT, CONTEXT_PRIVILEGED, NEW_ACCESS_CONTEXT, PROTECTION_DOMAIN, THREAD_INHERITED_CONTEXT,
-    forwards_calls, is_accessor, runs_privileged,
+    ACCESS_CONTEXT, CONTEXT_PRIVILEGED, NEW_ACCESS_CONTEXT, PROTECTION_DOMAIN, THREAD_INHERITED_CONTEXT, is_accessor,
+    runs_privileged,
 };
 use crate::thread::Thread;
 use crate::thread::walk::PhysicalFrame;
@@ -36,11 +36,11 @@ fn methods(thread: &Thread) -> impl Iterator<Item = &'static Method> {
 
 /// The first two frames are `getCallerClass` and the method that asks.
 fn caller_class(thread: &Thread) -> Option<&'static Class> {
-    methods(thread).skip(2).find(|method| !forwards_calls(method)).map(Method::class)
+    methods(thread).skip(2).find(|method| !method.forwards_calls()).map(Method::class)
 }
 
 fn class_context(thread: &mut Thread) -> Result<Handle> {
-    let callers = methods(thread).filter(|method| !method.is_native() && !forwards_calls(method));
+    let callers = methods(thread).filter(|method| !method.is_native() && !method.forwards_calls());
     let classes: Vec<_> = callers.map(Method::class).collect();
     arrays::of_classes(thread, &classes)
 }

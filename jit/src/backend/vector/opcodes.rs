@@ -52,6 +52,8 @@ pub(super) fn operator(op: LaneOp, ty: BasicType) -> Option<Opcode> {
         (LaneOp::Ushr, Long) => both(VEX_Vpsrlvq_xmm_xmm_xmmm128, EVEX_Vpsrlvq_xmm_k1z_xmm_xmmm128b64),
         (LaneOp::Min, Int) => both(VEX_Vpminsd_xmm_xmm_xmmm128, EVEX_Vpminsd_xmm_k1z_xmm_xmmm128b32),
         (LaneOp::Min, Long) => Opcode(None, EVEX_Vpminsq_xmm_k1z_xmm_xmmm128b64),
+        (LaneOp::Min, Float) => both(VEX_Vminps_xmm_xmm_xmmm128, EVEX_Vminps_xmm_k1z_xmm_xmmm128b32),
+        (LaneOp::Min, Double) => both(VEX_Vminpd_xmm_xmm_xmmm128, EVEX_Vminpd_xmm_k1z_xmm_xmmm128b64),
         (LaneOp::Max, Int) => both(VEX_Vpmaxsd_xmm_xmm_xmmm128, EVEX_Vpmaxsd_xmm_k1z_xmm_xmmm128b32),
         (LaneOp::Max, Long) => Opcode(None, EVEX_Vpmaxsq_xmm_k1z_xmm_xmmm128b64),
         (LaneOp::Abs, Int) => both(VEX_Vpabsd_xmm_xmmm128, EVEX_Vpabsd_xmm_k1z_xmmm128b32),

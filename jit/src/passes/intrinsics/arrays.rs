@@ -2,12 +2,12 @@
 
 use crease_classfile::BasicType;
 use crease_vm::code::Inst;
+use crease_vm::code::ops::BinaryOp;
 use crease_vm::compiler::LeafCall;
 
-use super::Call;
-use crate::ir::{Effect, Facts, Op, Place, RefFacts, Test, Type, Value};
+use super::{Call, try_for_object};
+use crate::ir::{Effect, Op, Place, RefFacts, Test, Type, Value};
 use crate::passes::walk::{Expansion, Rewrite, Walk};
-use crease_vm::code::ops::BinaryOp;
 
 /// So many elements are copied by loads and stores.
 const MAX_UNROLLED: i64 = 4;
@@ -55,13 +55,15 @@ fn copy_few(walk: &mut Walk, call: &Call, ty: BasicType, count: i32) -> Option<R
 
 pub(super) fn clone(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
     let original = walk.known.reference(walk.graph, call.args[0]);
-    allocate(walk, call.node, call.name, LeafCall::Clone, &call.args, original)
+    try_for_object(walk, call.node, call.name, allocation(LeafCall::Clone), &call.args, original)
 }
 
 pub(super) fn new(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
     match walk.graph.as_object(call.args[0]).and_then(|mirror| mirror.mirrored_class()?.peek_array_class()) {
         Some(class) => Rewrite::turn_into(call.name, Op::NewArray(class), &call.args[1..]),
-        None => allocate(walk, call.node, call.name, LeafCall::NewArray, &call.args, RefFacts::NON_NULL),
+        None => {
+            try_for_object(walk, call.node, call.name, allocation(LeafCall::NewArray), &call.args, RefFacts::NON_NULL)
+        }
     }
 }
 
@@ -73,24 +75,11 @@ pub(super) fn new_matrix(walk: &mut Walk, node: Value) -> Option<Rewrite> {
     };
     let class = walk.graph.method_at(pos).class().peek_class(index)?;
     let args = [walk.graph.class(class), rows, columns];
-    allocate(walk, node, "multianewarray", LeafCall::NewMatrix, &args, RefFacts::instance(class))
+    try_for_object(walk, node, "multianewarray", allocation(LeafCall::NewMatrix), &args, RefFacts::instance(class))
 }
 
-/// The function gives null when the thread's buffer is full.
-fn allocate(
-    walk: &mut Walk,
-    node: Value,
-    rule: &'static str,
-    function: LeafCall,
-    args: &[Value],
-    facts: RefFacts,
-) -> Option<Rewrite> {
-    walk.graph.declared[node] = Facts::Ref(facts.meet(RefFacts::NON_NULL));
-    let mut code = Expansion::of(walk, node)?;
-    let (made, null) =
-        (code.emit(Op::Leaf(function, Effect::Reads), Type::Ref, args), code.graph().constant(Type::Ref, 0));
-    code.call_unless(Test::Equal.fails(), &[made, null]);
-    code.finish_with(rule, made)
+fn allocation(function: LeafCall) -> Op {
+    Op::Leaf(function, Effect::Reads)
 }
 
 /// It becomes the same check as an array's, which the loop passes know.

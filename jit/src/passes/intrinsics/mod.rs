@@ -2,6 +2,7 @@
 //! safepoint. A rule has its method's name.
 
 mod arrays;
+mod digests;
 mod numbers;
 mod raw_memory;
 mod strings;
@@ -9,10 +10,10 @@ mod strings;
 use crease_classfile::BasicType;
 use crease_vm::class::{Dispatch, Method};
 use crease_vm::code::ops::BinaryOp;
-use crease_vm::compiler::{LeafCall, layout};
+use crease_vm::compiler::{LeafCall, ObjectConstant, layout};
 
 use super::walk::{Expansion, Rewrite, Walk};
-use crate::ir::{Args, Effect, Op, Place, Test, Type, Value};
+use crate::ir::{Args, Effect, Facts, Op, Place, RefFacts, Test, Type, Value};
 
 /// A call of one of the boot loader's methods.
 struct Call {
@@ -39,6 +40,10 @@ pub(super) fn fold(walk: &mut Walk, node: Value) -> Option<Rewrite> {
         ("java/lang/Math" | "java/lang/StrictMath", _) => numbers::math(walk, call),
         ("java/lang/Integer" | "java/lang/Long" | "java/lang/Float" | "java/lang/Double", _) => numbers::bits(call),
         ("java/lang/StringLatin1" | "java/lang/StringUTF16" | "java/lang/StringCoding", _) => strings::fold(walk, call),
+        ("java/math/BigInteger", _) => numbers::big_product(walk, call),
+        ("java/util/zip/CRC32", _) => digests::crc32(call),
+        (_, "implCompress0") => digests::compress(walk, call),
+        ("jdk/internal/reflect/Reflection", "getCallerClass") => caller_class(walk, call),
         ("jdk/internal/misc/Unsafe", _) => raw_memory::fold(walk, call),
         ("java/lang/System", "arraycopy") => arrays::copy(walk, call),
         ("java/lang/Object", "clone") => arrays::clone(walk, call),
@@ -65,6 +70,15 @@ pub(super) fn fold(walk: &mut Walk, node: Value) -> Option<Rewrite> {
     }
 }
 
+/// It is known once the method that asks has been inlined into its caller.
+fn caller_class(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
+    let graph = &*walk.graph;
+    let mut callers = graph.call_chain(graph[call.node].pos).skip(1).map(|pos| graph.method_at(pos));
+    let mirror = ObjectConstant::mirror_of(callers.find(|method| !method.forwards_calls())?.class());
+    drop(callers);
+    Rewrite::use_value(call.name, walk.graph.object(mirror))
+}
+
 /// Once an object has a hash, it is in the header, unless the object has been locked too.
 fn identity_hash(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
     let mut code = Expansion::of(walk, call.node)?;
@@ -85,6 +99,22 @@ fn referent(walk: &mut Walk, call: &Call) -> Option<Value> {
     let field = call.method.class().fields().iter().find(|field| field.name() == "referent")?;
     let offset = walk.graph.constant(Type::Long, field.offset().into());
     Some(walk.emit(Op::Load(Place::Raw(BasicType::Reference)), Type::Ref, &[call.args[0], offset]))
+}
+
+/// Replaces `node` with a leaf call that gives an object, or null to decline, as when the thread's buffer is full.
+fn try_for_object(
+    walk: &mut Walk,
+    node: Value,
+    rule: &'static str,
+    leaf: Op,
+    args: &[Value],
+    facts: RefFacts,
+) -> Option<Rewrite> {
+    walk.graph.declared[node] = Facts::Ref(facts.meet(RefFacts::NON_NULL));
+    let mut code = Expansion::of(walk, node)?;
+    let (made, null) = (code.emit(leaf, Type::Ref, args), code.graph().constant(Type::Ref, 0));
+    code.call_unless(Test::Equal.fails(), &[made, null]);
+    code.finish_with(rule, made)
 }
 
 impl Call {

@@ -1,10 +1,11 @@
-//! `Math`, and the bits of numbers.
+//! `Math`, the bits of numbers, and the products of `BigInteger`s.
 
+use crease_classfile::BasicType;
 use crease_vm::code::ops::BinaryOp;
 use crease_vm::compiler::LeafCall;
 
-use super::Call;
-use crate::ir::{Effect, Intrinsic, Op, Test, Type};
+use super::{Call, try_for_object};
+use crate::ir::{Args, Effect, Intrinsic, Op, Test, Type};
 use crate::passes::walk::{Expansion, Rewrite, Walk};
 
 pub(super) fn math(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
@@ -52,6 +53,20 @@ fn multiply_exactly(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
     ];
     code.require(Test::Equal.holds(), &halves);
     code.finish_with(call.name, low)
+}
+
+/// A square is a product with some arguments repeated.
+pub(super) fn big_product(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
+    let (function, order): (_, &[usize]) = match (call.name, call.method.descriptor()) {
+        ("implMultiplyToLen", "([II[II[I)[I") => (LeafCall::BigMultiply, &[0, 1, 2, 3, 4]),
+        ("implSquareToLen", "([II[II)[I") => (LeafCall::BigMultiply, &[0, 1, 0, 1, 2]),
+        ("implMontgomeryMultiply", "([I[I[IIJ[I)[I") => (LeafCall::MontgomeryMultiply, &[0, 1, 2, 3, 4, 5]),
+        ("implMontgomerySquare", "([I[IIJ[I)[I") => (LeafCall::MontgomeryMultiply, &[0, 0, 1, 2, 3, 4]),
+        _ => return None,
+    };
+    let args: Args = order.iter().map(|&position| call.args[position]).collect();
+    let result = walk.known.reference(walk.graph, call.node);
+    try_for_object(walk, call.node, call.name, Op::Leaf(function, Effect::Writes(BasicType::Int)), &args, result)
 }
 
 pub(super) fn bits(call: &Call) -> Option<Rewrite> {

@@ -266,6 +266,15 @@ impl Planner<'_> {
             Op::Unary(UnaryOp::Convert(_)) => self.push(Step::Convert(a), ty),
             Op::Intrinsic(Intrinsic::Abs) if !is_narrow => self.push(Step::Unary(LaneOp::Abs, a), ty),
             Op::Intrinsic(Intrinsic::Sqrt) => self.push(Step::Unary(LaneOp::Sqrt, a), ty),
+            Op::Intrinsic(Intrinsic::Min) if node.ty.is_float() => {
+                let b = self.lanes(node.args[1])?;
+                self.float_min(a, b)
+            }
+            Op::Intrinsic(Intrinsic::Max) if node.ty.is_float() => {
+                let [a, b] = [a, self.lanes(node.args[1])?].map(|step| self.with_constant(LaneOp::Xor, step, sign));
+                let negated = self.float_min(a, b);
+                self.with_constant(LaneOp::Xor, negated, sign)
+            }
             op => match lane_op(op).ok_or_else(|| self.unsupported(value))? {
                 op @ (LaneOp::Shl | LaneOp::Shr | LaneOp::Ushr) => {
                     let Some(count) = self.graph.as_constant(node.args[1]) else {
@@ -282,6 +291,13 @@ impl Planner<'_> {
                 }
             },
         })
+    }
+
+    /// The processor's own gives its second operand for a NaN, or for zeros. Both orders joined bit by bit give NaN
+    /// and -0.0 there, as Java does.
+    fn float_min(&mut self, a: StepId, b: StepId) -> StepId {
+        let [one, other] = [self.binary(LaneOp::Min, a, b), self.binary(LaneOp::Min, b, a)];
+        self.binary(LaneOp::Or, one, other)
     }
 
     /// Lanes add up in another order than turns do, which is the same only for integers.

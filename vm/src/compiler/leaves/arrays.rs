@@ -26,7 +26,15 @@ pub(super) unsafe fn range<T: Primitive>(array: Option<Obj<'_>>, start: i32, cou
     }
 }
 
-type Array<'t> = Option<Obj<'t>>;
+/// # Safety
+/// It is null or a `byte[]`.
+#[inline(always)]
+pub(super) unsafe fn bytes(array: Array<'_>, start: i32, count: i32) -> Option<&[u8]> {
+    // SAFETY: by the contract. A racing write changes only which answer is given.
+    unsafe { range::<u8>(array, start, count).map(|cells| &*(ptr::from_ref(cells) as *const [u8])) }
+}
+
+pub(super) type Array<'t> = Option<Obj<'t>>;
 
 pub(super) extern "C" fn copy(from: Array<'_>, from_start: i32, to: Array<'_>, to_start: i32, count: i32) -> i32 {
     match from.zip(to).map(|(from, to)| arraycopy::copy(from, from_start, to, to_start, count)) {

@@ -4,6 +4,8 @@
 //! such as an index out of bounds, gives [`LeafCall::DECLINED`] or null, and running that method afterwards is right.
 
 mod arrays;
+mod big_integers;
+mod digests;
 mod strings;
 
 use std::sync::atomic::Ordering::Acquire;
@@ -69,6 +71,16 @@ leaves! {
     Inflate = strings::inflate,
     /// From a `char[]` to bytes.
     Compress = strings::compress,
+
+    /// `BigInteger.multiplyToLen`.
+    BigMultiply = big_integers::multiply,
+    MontgomeryMultiply = big_integers::montgomery,
+    Crc32 = digests::crc32,
+    Crc32Byte = digests::crc32_byte,
+    /// `(state, bytes, start)`: one block of a digest.
+    Sha1 = digests::sha1,
+    Sha256 = digests::sha256,
+    Sha512 = digests::sha512,
 }
 
 impl LeafCall {
@@ -76,7 +88,7 @@ impl LeafCall {
 
     /// Whether it takes the thread ahead of the other arguments, to allocate from its buffer.
     pub fn takes_thread(self) -> bool {
-        matches!(self, LeafCall::Clone | LeafCall::NewArray | LeafCall::NewMatrix)
+        matches!(self, LeafCall::Clone | LeafCall::NewArray | LeafCall::NewMatrix | LeafCall::BigMultiply)
     }
 
     /// A native method of `StrictMath` that has run. It looks at its doubles alone, and not at JNI's arguments.

@@ -4,21 +4,11 @@
 use std::cell::Cell;
 
 use super::LeafCall;
-use super::arrays::range;
+use super::arrays::{Array, bytes, range};
 use crate::heap::Obj;
-
-type Array<'t> = Option<Obj<'t>>;
 
 /// Up to this length a plain loop is done before a vector search has started.
 const SHORT_TEXT: usize = 12;
-
-/// # Safety
-/// It is null or a `byte[]`.
-#[inline(always)]
-unsafe fn bytes(array: Array<'_>, start: i32, count: i32) -> Option<&[u8]> {
-    // SAFETY: by the contract. A racing write changes only which answer is given.
-    unsafe { range::<u8>(array, start, count).map(|cells| &*(std::ptr::from_ref(cells) as *const [u8])) }
-}
 
 fn position(found: Option<usize>, start: i32) -> i32 {
     found.map_or(-1, |index| start + index as i32)
@@ -40,13 +30,13 @@ pub(super) unsafe extern "C" fn index_of(text: Array<'_>, end: i32, word: Array<
     else {
         return LeafCall::DECLINED;
     };
-    /// Below this, preparing a search takes longer than trying each place where the first letter is.
-    const LONG_TEXT: usize = 128;
-    if text.len() >= LONG_TEXT {
-        return position(memchr::memmem::find(text, word), start);
-    }
+    /// Preparing a real search takes as long as trying so many places where the first letter is.
+    const FIRST_TRIES: usize = 8;
     let matches = |&at: &usize| text.len() - at >= word.len() && text[at..].iter().zip(word).all(|(a, b)| a == b);
-    position(memchr::memchr_iter(*first, text).find(matches), start)
+    let mut places = memchr::memchr_iter(*first, text);
+    let early = places.by_ref().take(FIRST_TRIES).find(matches);
+    let late = || places.next().and_then(|at| Some(at + memchr::memmem::find(&text[at..], word)?));
+    position(early.or_else(late), start)
 }
 
 /// Four letters at a time, so that the multiplications do not wait for one another.
