@@ -45,6 +45,20 @@ fn a_method_past_the_size_limit_stays_interpreted() {
 }
 
 #[test]
+fn large_garbage_soon_stops_causing_full_collections() {
+    let folder = Folder::new();
+    folder.write(
+        "Churn.java",
+        "class Churn { static Object last; public static void main(String[] args) {
+            for (int i = 0; i < 400; i++) last = new byte[3 << 20];
+        } }",
+    );
+    // In the old generation alone they would cause fifty.
+    let full = count(&folder.crease("run --stats Churn.java").exits(0), "full collections");
+    assert!(full < 25, "{full}");
+}
+
+#[test]
 fn the_heap_gives_memory_back_when_the_live_data_shrinks() {
     let folder = Folder::new();
     folder.write(

@@ -26,7 +26,10 @@ public class Intrinsics {
     static final String[] TEXTS = {
         "", "a", "ab", "abcdefg", "abcdefgh", "abcdefghi", "abcdefgH", "abcdefghijklmnop", "abcdefghijklmnoq", "\u00e9t\u00e9",
         "\u00ff", "a\0", "\u4e16\u754c", "ab\u4e16", "aab".repeat(50) + "abc", "abc",
+        "\u4e16", "\u4f16\u754c", "\u4e16\u754cabcde\uffff", "\u4e16\u754cabcde\u00ff!",
     };
+
+    static final Class<?>[] CLASSES = {Object.class, int.class, Runnable.class, Sheep[].class, Goat.class, Integer.class};
 
     static void strings(String a, String b, int n) {
         mix(a.equals(new String(b.toCharArray())));
@@ -70,6 +73,14 @@ public class Intrinsics {
         int[] ints = new int[n % 40], other = ints.clone();
         if (n % 41 < other.length) other[n % 41] = 1 << n;
         mix(Arrays.mismatch(ints, other));
+        mix(lengthOf(n % 2 == 0 ? ints : objects));
+        Class<?> type = CLASSES[n % CLASSES.length];
+        mix(type.getSuperclass() == null ? "none" : type.getSuperclass().getName());
+        mix(type.getModifiers());
+    }
+
+    static int lengthOf(Object array) {
+        return Array.getLength(array);
     }
 
     static long[][] matrix(int rows, int columns) {
@@ -116,6 +127,7 @@ public class Intrinsics {
             case 11 -> index(-1, 5);
             case 12 -> matrix(0, -1);
             case 13 -> matrix(-2, 1);
+            case 14 -> lengthOf("text");
             default -> new Goat().copy();
         }
     }
@@ -139,7 +151,7 @@ public class Intrinsics {
         for (int round = 0; round < 2; round++) {
             for (int n = 0; n < HOT; n++) usual(n);
             report("usual");
-            for (int which = 0; which < 15; which++) {
+            for (int which = 0; which < 16; which++) {
                 try {
                     fail(which);
                     show(which, "passed");

@@ -180,6 +180,9 @@ impl Heap {
                 let mut spaces = self.spaces.lock();
                 // An emptier eden means that another thread has collected in the meantime.
                 if spaces.eden.top >= seen {
+                    if last.is_none() && collection == Collection::Full {
+                        spaces.grow_eden_for(size);
+                    }
                     self.collect_stopped(world, &mut spaces, collection);
                     last = Some(collection);
                 }

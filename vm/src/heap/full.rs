@@ -6,6 +6,7 @@
 use std::ptr;
 
 use super::references::{Discovered, Tracer};
+use super::side_table::SideTable;
 use super::spaces::Spaces;
 use super::{Obj, cards, for_each_root, permanent, slot_at, weak};
 use crate::memory::HEAP_START;
@@ -18,7 +19,8 @@ const BLOCK: u32 = WORD * u64::BITS;
 
 pub(super) fn collect(world: &World, spaces: &mut Spaces, clear_soft: bool) {
     let blocks = (spaces.end() - START).div_ceil(BLOCK) as usize;
-    let mut marker = Marker { live: vec![0; blocks], stack: Vec::new(), discovered: Discovered::new(clear_soft) };
+    let mut marker =
+        Marker { live: SideTable::new(blocks), stack: Vec::new(), discovered: Discovered::new(clear_soft) };
     // SAFETY: a root holds a reference.
     for_each_root(world, |root| marker.mark(unsafe { root.read() }));
     permanent::for_each_object(|object| object.for_each_slot(|slot| marker.trace(slot)));
@@ -46,7 +48,7 @@ fn position(address: u32) -> (usize, u32) {
 }
 
 struct Marker {
-    live: Vec<u64>,
+    live: SideTable<u64>,
     stack: Vec<u32>,
     discovered: Discovered,
 }
@@ -115,9 +117,9 @@ impl Tracer for Marker {
 }
 
 struct Plan {
-    live: Vec<u64>,
+    live: SideTable<u64>,
     /// Where the first live word of each block goes.
-    destinations: Vec<u32>,
+    destinations: SideTable<u32>,
     /// Nothing below this moves.
     first_gap: u32,
     top: u32,
@@ -125,8 +127,8 @@ struct Plan {
 
 impl Plan {
     /// `used` is in address order, and no two of its ranges share a block.
-    fn new(live: Vec<u64>, used: &[(u32, u32)]) -> Plan {
-        let mut destinations = vec![0; live.len()];
+    fn new(live: SideTable<u64>, used: &[(u32, u32)]) -> Plan {
+        let mut destinations = SideTable::new(live.len());
         let mut top = START;
         for &(start, end) in used {
             for block in position(start).0..(end - START).div_ceil(BLOCK) as usize {

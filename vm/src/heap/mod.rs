@@ -12,6 +12,7 @@ pub(crate) mod object;
 pub(crate) mod permanent;
 mod reachable;
 pub(crate) mod references;
+mod side_table;
 mod spaces;
 mod verify;
 mod weak;

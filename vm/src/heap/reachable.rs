@@ -1,13 +1,14 @@
 //! Visiting the live objects without collecting.
 
 use super::object::ALIGNMENT;
+use super::side_table::SideTable;
 use super::{Obj, for_each_root, permanent, slot_at};
 use crate::memory;
 use crate::thread::safepoint::World;
 
 /// Weak references are followed too.
 pub(crate) fn for_each_reachable(world: &World, mut visit: impl FnMut(Obj<'_>)) {
-    let mut seen = vec![0_u8; memory::END / ALIGNMENT as usize / 8];
+    let mut seen = SideTable::<u8>::new(memory::END / ALIGNMENT as usize / 8);
     let mut pending = Vec::new();
     // SAFETY: a root holds a reference.
     for_each_root(world, |root| pending.push(unsafe { root.read() }));

@@ -153,6 +153,15 @@ impl Spaces {
         size > (self.eden.end - self.eden.start) as usize / 2
     }
 
+    /// For when large objects have brought on a full collection. If a roomy eden could hold several of this size, they
+    /// are made there from now on, where it costs nothing that they die.
+    pub(super) fn grow_eden_for(&mut self, size: usize) {
+        let wanted = (size * 4).next_multiple_of(MIB);
+        if wanted <= ROOMY_EDEN.min(self.eden_capacity) {
+            self.eden_wanted = self.eden_wanted.max(wanted);
+        }
+    }
+
     /// Room in the old generation. Unless `collected`, only within its budget.
     pub(super) fn take_old(&mut self, size: usize, collected: bool) -> Option<u32> {
         if size > self.headroom() || (!collected && self.old.used() + size > self.old_budget) {

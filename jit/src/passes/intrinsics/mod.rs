@@ -48,6 +48,11 @@ pub(super) fn fold(walk: &mut Walk, node: Value) -> Option<Rewrite> {
         ("java/lang/System", "arraycopy") => arrays::copy(walk, call),
         ("java/lang/Object", "clone") => arrays::clone(walk, call),
         ("java/lang/reflect/Array", "newArray") => arrays::new(walk, call),
+        ("java/lang/reflect/Array", "getLength") => call.tries(walk, LeafCall::ArrayLength, Effect::Reads),
+        ("java/lang/Class", "getSuperclass") => call.becomes(Op::Leaf(LeafCall::Superclass, Effect::Reads)),
+        ("java/lang/Class", "getModifiers") if method.is_native() => {
+            call.becomes(Op::Leaf(LeafCall::Modifiers, Effect::Reads))
+        }
         ("jdk/internal/util/Preconditions", "checkIndex") => arrays::check_index(walk, call),
         ("jdk/internal/util/ArraysSupport", "vectorizedMismatch") => {
             call.becomes(Op::Leaf(LeafCall::VectorizedMismatch, Effect::Reads))

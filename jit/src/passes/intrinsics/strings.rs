@@ -12,7 +12,8 @@ use crate::passes::walk::{Expansion, Rewrite, Walk};
 pub(super) fn fold(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
     match (call.method.class().name().strip_prefix("java/lang/String")?, call.name, call.method.descriptor()) {
         ("Latin1", "equals", "([B[B)Z") => equals(walk, call),
-        ("Latin1", "compareTo", "([B[B)I") => compare(walk, call),
+        ("Latin1", "compareTo", "([B[B)I") => compare(walk, call, 0, letter),
+        ("UTF16", "compareTo", "([B[B)I") => compare(walk, call, 1, wide_letter),
         ("Latin1", "hashCode", "([B)I") => call.becomes(Op::Leaf(LeafCall::HashLatin1, Effect::Reads)),
         ("Latin1", "indexOf", "([BI[BII)I") => call.tries(walk, LeafCall::IndexOf, Effect::Reads),
         ("Latin1", "indexOfChar", "([BIII)I") => call.tries(walk, LeafCall::IndexOfChar, Effect::Reads),
@@ -35,17 +36,23 @@ fn equals(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
     code.finish(call.name, same, |graph| graph.describe(first))
 }
 
-fn compare(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
+type Reader = fn(&mut Expansion, Value, Value) -> Value;
+
+/// A letter takes `1 << shift` bytes, and `read` gives the one at an index.
+fn compare(walk: &mut Walk, call: &Call, shift: i32, read: Reader) -> Option<Rewrite> {
     let mut code = Expansion::of(walk, call.node)?;
     let (a, b) = (call.args[0], call.args[1]);
     let lengths = [code.length(a), code.length(b)];
     let common = code.emit(Op::Intrinsic(Intrinsic::Min), Type::Int, &lengths);
     let first = code.emit(Op::Mismatch, Type::Int, &[a, b, common]);
+    let shift = code.int(shift);
     code.result_if(Test::Below.holds(), &[first, common], 0.7, |code| {
-        let [x, y] = [a, b].map(|text| letter(code, text, first));
+        let index = code.binary(BinaryOp::Shr, first, shift);
+        let [x, y] = [a, b].map(|text| read(code, text, index));
         code.binary(BinaryOp::Sub, x, y)
     });
     let longer = code.binary(BinaryOp::Sub, lengths[0], lengths[1]);
+    let longer = code.binary(BinaryOp::Shr, longer, shift);
     code.finish(call.name, longer, |graph| graph.describe(first))
 }
 
@@ -58,10 +65,14 @@ fn letter(code: &mut Expansion, text: Value, index: Value) -> Value {
 /// One load instead of two, and no check: the JDK's callers have made it.
 fn wide_char(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
     let mut code = Expansion::of(walk, call.node)?;
-    let (index, one) = (code.emit(Op::Unary(UnaryOp::Convert(Kind::Long)), Type::Long, &call.args[1..]), code.int(1));
+    let letter = wide_letter(&mut code, call.args[0], call.args[1]);
+    code.finish_with(call.name, letter)
+}
+
+fn wide_letter(code: &mut Expansion, text: Value, index: Value) -> Value {
+    let (index, one) = (code.emit(Op::Unary(UnaryOp::Convert(Kind::Long)), Type::Long, &[index]), code.int(1));
     let (bytes, start) =
         (code.binary(BinaryOp::Shl, index, one), code.graph().constant(Type::Long, layout::ARRAY_DATA.into()));
     let offset = code.binary(BinaryOp::Add, bytes, start);
-    let letter = code.emit(Op::Load(Place::Raw(BasicType::Char)), Type::Int, &[call.args[0], offset]);
-    code.finish_with(call.name, letter)
+    code.emit(Op::Load(Place::Raw(BasicType::Char)), Type::Int, &[text, offset])
 }

@@ -5,6 +5,7 @@
 
 mod arrays;
 mod big_integers;
+mod classes;
 mod digests;
 mod strings;
 
@@ -61,6 +62,10 @@ leaves! {
     NewArray = arrays::new,
     /// `(class, rows, columns)`: `multianewarray` of two dimensions.
     NewMatrix = arrays::new_matrix,
+    /// `Array.getLength`.
+    ArrayLength = classes::array_length,
+    Superclass = classes::superclass,
+    Modifiers = classes::modifiers,
     VectorizedMismatch = arrays::mismatch,
     IndexOf = strings::index_of,
     IndexOfChar = strings::index_of_char,

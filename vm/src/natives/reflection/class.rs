@@ -40,7 +40,7 @@ bindings! {
         "isPrimitive"(class) = query(Class::is_primitive);
         "isHidden"(class) = query(Class::is_hidden);
         "getModifiers"(class) = query(modifiers);
-        "getSuperclass"(class) = query(|class| class.superclass().filter(|_| !class.is_interface()));
+        "getSuperclass"(class) = query(superclass);
     }
     "jdk/internal/reflect/Reflection" {
         "getClassAccessFlags"(class) = query(access_flags);
@@ -71,7 +71,11 @@ fn access_flags(class: &Class) -> i32 {
     class.flags().bits().into()
 }
 
-fn modifiers(class: &Class) -> i32 {
+pub(crate) fn superclass(class: &Class) -> Option<&'static Class> {
+    class.superclass().filter(|_| !class.is_interface())
+}
+
+pub(crate) fn modifiers(class: &Class) -> i32 {
     const KNOWN: i32 = 1 << u16::BITS;
     if CLASS_MODIFIERS.get(class.mirror_object()) == 0 {
         CLASS_MODIFIERS.set(class.mirror_object(), i32::from(class.modifiers().bits()) | KNOWN);

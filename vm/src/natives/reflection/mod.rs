@@ -4,7 +4,7 @@
 //! taken to be absent.
 
 pub(super) mod array;
-pub(super) mod class;
+pub(crate) mod class;
 mod constant_pool;
 pub(super) mod invocation;
 mod members;
