@@ -5,7 +5,7 @@
 public class LiveData {
     private static final int NODES_PER_LIST = 1024;
     private static final int LISTS_PER_MEGABYTE = 64;
-    private static final int ROUNDS = 6;
+    private static final int ROUNDS = 4;
 
     /** Sixteen bytes on Crease. */
     private record Node(int value, Node next) {}

@@ -1,5 +1,5 @@
 //! Times whole runs of Java programs on Crease and on HotSpot in turn, and measures how the collector and the compiler
-//! scale. `cargo bench --bench programs -- javac h2` runs only those rows; see `docs/runtime-performance.md`.
+//! scale. `cargo bench --bench programs -- javac h2` runs only those rows; see `docs/performance.md`.
 
 mod process;
 mod scaling;

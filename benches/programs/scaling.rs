@@ -7,13 +7,14 @@ use anyhow::{Result, ensure};
 use crate::median;
 use crate::process::{Jvms, Run};
 
-const RUNS: usize = 5;
+const RUNS: usize = 3;
 const COMPILE_TIME: &str = "compile time (us)";
 
+/// Both sizes are beyond the processor's cache and a roomy eden, in which a smaller program's data would die for free.
 pub fn collector(jvms: &Jvms) -> Result<()> {
-    println!("\n{:34}{:>12}{:>12}{:>7}", "live data", "30 MiB", "300 MiB", "ratio");
+    println!("\n{:34}{:>12}{:>12}{:>7}", "live data", "100 MiB", "1000 MiB", "ratio");
     let runs = |megabytes: u32| repeat(|| jvms.crease(&["--stats"], &["LiveData".into(), megabytes.to_string()]));
-    let sizes = [runs(30)?, runs(300)?];
+    let sizes = [runs(100)?, runs(1000)?];
     print_row("longest pause, ms", &sizes, |run| Ok(run.count("longest pause (us)")? / 1e3))?;
     print_row("all pauses, ms", &sizes, |run| Ok(run.count("collection time (us)")? / 1e3))?;
     print_row("peak memory, MiB", &sizes, |run| Ok(run.peak_mebibytes))

@@ -16,6 +16,8 @@ const START: u32 = HEAP_START as u32;
 const WORD: u32 = 8;
 /// The bytes that one element of the bitmap covers.
 const BLOCK: u32 = WORD * u64::BITS;
+/// A run of this many bytes is still in the cache when it is moved.
+const LONGEST_RUN: u32 = 16 * 1024;
 
 pub(super) fn collect(world: &World, spaces: &mut Spaces, clear_soft: bool) {
     let blocks = (spaces.end() - START).div_ceil(BLOCK) as usize;
@@ -45,6 +47,12 @@ pub(super) fn collect(world: &World, spaces: &mut Spaces, clear_soft: bool) {
 #[inline(always)]
 fn position(address: u32) -> (usize, u32) {
     (((address - START) / BLOCK) as usize, address / WORD % u64::BITS)
+}
+
+#[inline(always)]
+fn is_marked(live: &[u64], address: u32) -> bool {
+    let (block, bit) = position(address);
+    live[block] >> bit & 1 != 0
 }
 
 struct Marker {
@@ -105,10 +113,7 @@ impl Tracer for Marker {
     /// Null and permanent objects count as live.
     #[inline(always)]
     fn is_live(&self, object: u32) -> bool {
-        object < START || {
-            let (block, bit) = position(object);
-            self.live[block] >> bit & 1 != 0
-        }
+        object < START || is_marked(&self.live, object)
     }
 
     fn discovered(&mut self) -> &mut Discovered {
@@ -163,19 +168,30 @@ impl Plan {
                 address += ahead.trailing_zeros().min(u64::BITS - bit) * WORD;
                 continue;
             }
+            address = self.slide_run(address, end);
+        }
+    }
+
+    /// Updates the live objects that follow one another from `start`, moves them in one piece, and gives their end.
+    #[inline(always)]
+    fn slide_run(&self, start: u32, end: u32) -> u32 {
+        let (destination, end) = (self.new_address(start), end.min(start.saturating_add(LONGEST_RUN)));
+        let mut address = start;
+        while address < end && is_marked(&self.live, address) {
             // SAFETY: the first live word after a gap or an object starts an object, which has not yet moved.
             let object = unsafe { Obj::at(address) };
-            let (size, destination) = (object.size(), self.new_address(address));
+            let (size, moved) = (object.size() as u32, destination + (address - start));
             object.for_each_slot(
                 #[inline(always)]
                 |slot| self.update(slot_at(slot)),
             );
-            if destination != address {
-                // SAFETY: everything below the object has already moved further down.
-                unsafe { ptr::copy(slot_at(address).cast::<u8>(), slot_at(destination).cast(), size) };
-            }
-            cards::record_object(destination, destination + size as u32);
-            address += size as u32;
+            cards::record_object(moved, moved + size);
+            address += size;
         }
+        if destination != start {
+            // SAFETY: everything below the run has already moved further down.
+            unsafe { ptr::copy(slot_at(start).cast::<u8>(), slot_at(destination).cast(), (address - start) as usize) };
+        }
+        address
     }
 }

@@ -42,7 +42,7 @@ pub(crate) struct Heap {
 /// How hard to collect.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Collection {
-    /// The nursery, and the rest only if it has outgrown its budget.
+    /// The nursery, and the rest only if it has outgrown its budget, or is about to.
     Minor,
     Full,
     /// A full collection that the program has asked for, which also shrinks the nursery to suit what is live.
@@ -84,12 +84,14 @@ impl Heap {
         verify(spaces);
         world.threads().for_each(|thread| thread.buffer.discard());
         let (eden, before) = (spaces.eden, history::Reading::of(&spaces.usage()));
-        if collection == Collection::Minor {
+        let tries_minor = collection == Collection::Minor && !spaces.expects_full();
+        if tries_minor {
+            let old_top = spaces.old.top;
             minor::collect(world, spaces);
-            spaces.after_minor(start);
+            spaces.after_minor(start, old_top);
             stats::add(Count::MinorCollections, 1);
         }
-        let is_full = collection > Collection::Minor || spaces.needs_full();
+        let is_full = !tries_minor || spaces.needs_full();
         if is_full {
             let old_top = spaces.old.top;
             full::collect(world, spaces, collection == Collection::LastResort);

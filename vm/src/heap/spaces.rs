@@ -78,6 +78,8 @@ pub(super) struct Spaces {
     eden_wanted: usize,
     /// A full collection is due when the old generation has grown past this.
     old_budget: usize,
+    /// The bytes that the next minor collection is expected to make old, going by the last.
+    promoted: usize,
     last_minor_end: Instant,
     /// How many minor collections in a row have cost next to nothing.
     easy_minors: u32,
@@ -103,6 +105,7 @@ impl Spaces {
             eden_capacity,
             eden_wanted: FIRST_EDEN.min(eden_capacity),
             old_budget: FIRST_OLD_BUDGET,
+            promoted: 0,
             last_minor_end: Instant::now(),
             easy_minors: 0,
         };
@@ -173,7 +176,8 @@ impl Spaces {
         Some(start)
     }
 
-    pub(super) fn after_minor(&mut self, start: Instant) {
+    pub(super) fn after_minor(&mut self, start: Instant, old_top: u32) {
+        self.promoted = (self.old.top - old_top) as usize;
         let now = Instant::now();
         let (pause, period) = (now - start, now - self.last_minor_end);
         if pause * TOLERATED_OVERHEAD > period {
@@ -205,11 +209,17 @@ impl Spaces {
         }
     }
 
+    /// Whether a minor collection would probably copy its survivors only for a full one to move them again.
+    pub(super) fn expects_full(&self) -> bool {
+        self.old.used() + self.promoted > self.old_budget
+    }
+
     pub(super) fn needs_full(&self) -> bool {
         self.old.used() > self.old_budget || self.headroom() < self.eden_wanted / 4
     }
 
     pub(super) fn after_full(&mut self, old_top: u32) {
+        self.promoted = self.promoted.min(self.old.used());
         self.old_budget = (self.old.used() * 2).max(FIRST_OLD_BUDGET).max(self.eden_wanted);
         // SAFETY: nothing lives above the top.
         unsafe { memory::release(self.old.start as usize + self.old_budget, old_top as usize) };
