@@ -27,6 +27,14 @@ fn size_class(bytes: usize) -> usize {
     (bytes.max(16) / 16).ilog2() as usize
 }
 
+/// The loop stays right without its kernel, so only a panic lets the tests see this fault of the emitter.
+fn malformed(error: IcedError) -> String {
+    if cfg!(debug_assertions) {
+        panic!("a malformed vector instruction: {error}");
+    }
+    error.to_string()
+}
+
 impl Assembler {
     pub fn new(width: Width) -> Assembler {
         Assembler { width, instructions: Vec::new(), pending: Vec::new(), labels: Vec::new(), error: None }
@@ -53,7 +61,7 @@ impl Assembler {
                 self.pending.drain(..).for_each(|label| self.labels[label as usize - 1] = self.instructions.len());
                 self.instructions.push(instruction);
             }
-            Err(error) => self.fail(error.to_string()),
+            Err(error) => self.fail(malformed(error)),
         }
     }
 
@@ -88,8 +96,6 @@ impl Assembler {
             }
         }
         let block = InstructionBlock::new(&self.instructions, ORIGIN + offset as u64);
-        BlockEncoder::encode(64, block, BlockEncoderOptions::NONE)
-            .map(|encoded| encoded.code_buffer)
-            .map_err(|error| error.to_string())
+        BlockEncoder::encode(64, block, BlockEncoderOptions::NONE).map(|encoded| encoded.code_buffer).map_err(malformed)
     }
 }

@@ -141,10 +141,7 @@ pub(super) fn mask_to_lanes(ty: BasicType) -> Opcode {
 }
 
 pub(super) fn lanes_to_mask(ty: BasicType) -> Opcode {
-    both(
-        VEX_Vpmovmskb_r32_xmm,
-        by_size(ty, [EVEX_Vpmovb2m_kr_xmm, EVEX_Vpmovw2m_kr_xmm, EVEX_Vpmovd2m_kr_xmm, EVEX_Vpmovq2m_kr_xmm]),
-    )
+    Opcode(None, by_size(ty, [EVEX_Vpmovb2m_kr_xmm, EVEX_Vpmovw2m_kr_xmm, EVEX_Vpmovd2m_kr_xmm, EVEX_Vpmovq2m_kr_xmm]))
 }
 
 pub(super) const PACK_WORDS: Opcode = both(VEX_Vpackusdw_xmm_xmm_xmmm128, EVEX_Vpackusdw_xmm_k1z_xmm_xmmm128b32);

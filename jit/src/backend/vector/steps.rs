@@ -158,9 +158,14 @@ impl Emitter<'_> {
         // Straight after its comparison, `k2` has the bits already.
         let is_fresh =
             matches!(self.program.steps[mask..], [(Step::Compare(..), _), (Step::Exit(next), _), ..] if next == mask);
-        if !(has_masks && is_fresh) {
+        let lanes = self.register(mask);
+        if !has_masks {
+            // Not an `Opcode`: its wide form does not follow the narrow one.
+            let code = if lanes.is_ymm() { Code::VEX_Vpmovmskb_r32_ymm } else { Code::VEX_Vpmovmskb_r32_xmm };
+            self.asm.add(Instruction::with2(code, EAX, lanes));
+        } else if !is_fresh {
             let code = self.asm.code(opcodes::lanes_to_mask(ty), self.bytes(ty));
-            self.asm.add(Instruction::with2(code, if has_masks { K2 } else { EAX }, self.register(mask)));
+            self.asm.add(Instruction::with2(code, K2, lanes));
         }
         self.asm.add(match (has_masks, is_masked) {
             (true, true) => Instruction::with2(Code::VEX_Ktestq_kr_kr, K2, K1),
