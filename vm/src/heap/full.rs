@@ -98,15 +98,7 @@ impl Tracer for Marker {
             // SAFETY: only objects are pushed.
             let object = unsafe { Obj::at(address) };
             self.mark_words(address, object.size() as u32);
-            let referent = self.discovered.discover(object);
-            object.for_each_slot(
-                #[inline(always)]
-                |slot| {
-                    if slot != referent {
-                        self.trace(slot);
-                    }
-                },
-            );
+            self.scan(object);
         }
     }
 

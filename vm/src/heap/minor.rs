@@ -87,21 +87,6 @@ impl Copier {
             }
         });
     }
-
-    #[inline(always)]
-    fn scan(&mut self, address: u32) {
-        // SAFETY: it is a finished copy.
-        let object = unsafe { Obj::at(address) };
-        let referent = self.discovered.discover(object);
-        object.for_each_slot(
-            #[inline(always)]
-            |slot| {
-                if slot != referent {
-                    self.trace(slot);
-                }
-            },
-        );
-    }
 }
 
 /// Most objects are a few words, for which a call to `memcpy` costs more than the copy.
@@ -137,7 +122,8 @@ impl Tracer for Copier {
 
     fn drain(&mut self) {
         while let Some(copy) = self.unscanned.pop() {
-            self.scan(copy);
+            // SAFETY: it is a finished copy.
+            self.scan(unsafe { Obj::at(copy) });
         }
     }
 

@@ -55,6 +55,20 @@ pub(super) trait Tracer {
     fn drain(&mut self);
     fn is_live(&self, object: u32) -> bool;
     fn discovered(&mut self) -> &mut Discovered;
+
+    /// Traces each slot of a live object, but for a referent that must wait.
+    #[inline(always)]
+    fn scan(&mut self, object: Obj<'_>) {
+        let referent = self.discovered().discover(object);
+        object.for_each_slot(
+            #[inline(always)]
+            |slot| {
+                if slot != referent {
+                    self.trace(slot);
+                }
+            },
+        );
+    }
 }
 
 /// The references whose referents were not traced.
