@@ -165,7 +165,11 @@ impl Arguments {
             "-verbose:gc" => self.options.verbose_gc = true,
             "-Xint" => self.interpret_only = true,
             "-Xmixed" => self.compile(CompilePolicy::Background),
-            "-Xbatch" => self.options.policy = CompilePolicy::Synchronous,
+            "-Xbatch" if self.options.policy == CompilePolicy::Background => {
+                self.options.policy = CompilePolicy::Synchronous
+            }
+            // The other policies make the caller wait already.
+            "-Xbatch" => {}
             "-Xeager" => self.compile(CompilePolicy::Eager),
             "-Xcomp" => self.compile(CompilePolicy::BeforeFirstCall),
             "-noverify" | "-Xverify:none" => self.options.verify = false,
@@ -299,6 +303,14 @@ mod tests {
             (false, AssertionScope::System),
         ];
         assert_eq!(switches, expected.map(|(enable, scope)| AssertionSwitch { enable, scope }));
+    }
+
+    #[test]
+    fn batch_keeps_a_policy_that_compiles_sooner() {
+        let policy = |flags| parse(&format!("{flags} Main")).options.policy;
+        assert_eq!(policy("-Xbatch"), CompilePolicy::Synchronous);
+        assert_eq!([policy("-Xeager -Xbatch"), policy("-Xbatch -Xeager")], [CompilePolicy::Eager; 2]);
+        assert_eq!(policy("-Xcomp -Xbatch"), CompilePolicy::BeforeFirstCall);
     }
 
     #[test]
