@@ -41,7 +41,9 @@ fn direct(rule: &'static str, walk: &Walk, call: Value, target: &'static Method)
 /// What every loaded subclass of `base` runs.
 fn only_target(base: &'static Class, method: &'static Method) -> Option<&'static Method> {
     let target = Some(base).filter(|base| !base.is_interface())?.select(method)?;
-    (!target.is_abstract() && !target.class().is_interface() && !target.is_overridden()).then_some(target)
+    // Only a class's own declaration is told when a subclass overrides it.
+    let is_tracked = target.member().is_some() && !target.class().is_interface();
+    (is_tracked && !target.is_abstract() && !target.is_overridden()).then_some(target)
 }
 
 fn by_implementor(walk: &mut Walk, call: Value, method: &'static Method) -> Option<Rewrite> {

@@ -67,6 +67,12 @@ impl Class {
             .then(|| unsafe { Method::at(itable.add(index.into()).read()) })
     }
 
+    /// The method with the same name and descriptor that this class, or else its nearest superclass, declares.
+    pub(crate) fn virtual_method_like(&self, method: &Method) -> Option<&'static Method> {
+        // A later slot belongs to a nearer class.
+        self.vtable().filter(|own| own.has_signature_of(method)).last()
+    }
+
     pub(super) fn vtable(&self) -> impl Iterator<Item = &'static Method> {
         // SAFETY: below the length.
         (0..self.vtable_length).map(|index| unsafe { self.vtable_entry(index as u16) })
@@ -102,18 +108,16 @@ pub(super) fn itable(class: &Class, interface: &'static Class) -> u32 {
 }
 
 fn implementation(class: &Class, method: &'static Method) -> &'static Method {
-    // A later slot belongs to a nearer class.
-    if let Some(own) = class.vtable().filter(|own| own.has_signature_of(method)).last() {
-        return own;
+    let stand_in = |body| Method::synthetic(class, method.name(), method.descriptor(), method.flags(), body);
+    if let Some(own) = class.virtual_method_like(method) {
+        return if own.flags().contains(AccessFlags::PUBLIC) { own } else { stand_in(Body::NotPublic) };
     }
     let candidates = lookup::maximally_specific(class, method.name(), method.descriptor());
     let mut defaults = candidates.into_iter().filter(|candidate| !candidate.is_abstract());
     match (defaults.next(), defaults.next()) {
         (Some(only), None) => only,
         (None, _) if method.is_abstract() => method,
-        (None, _) => Method::synthetic(class, method.name(), method.descriptor(), method.flags(), Body::Abstract),
-        (Some(_), Some(_)) => {
-            Method::synthetic(class, method.name(), method.descriptor(), method.flags(), Body::Conflict)
-        }
+        (None, _) => stand_in(Body::Abstract),
+        (Some(_), Some(_)) => stand_in(Body::Conflict),
     }
 }

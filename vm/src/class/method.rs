@@ -49,6 +49,8 @@ pub(crate) enum Body {
     Abstract,
     /// Stands in a table for default methods of which none is the most specific, and throws.
     Conflict,
+    /// Stands in an itable for an implementation that is not public, which `invokeinterface` may not call.
+    NotPublic,
     Linker(Linker),
 }
 

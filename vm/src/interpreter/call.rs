@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::frame::Frame;
 use crate::class::{Body, Class, Method};
+use crate::code::{Inst, InvokeKind};
 use crate::compiler::stubs;
 use crate::heap::{Handle, Value};
 use crate::thread::Thread;
@@ -78,8 +79,23 @@ pub(crate) unsafe fn call_uncompiled(thread: &mut Thread, method: &'static Metho
                 let (target, count) = invoke::linker_target(thread, linker, args)?;
                 call_raw(thread, target, &args[..count])
             }
+            Body::NotPublic => {
+                let target = behind_stand_in(thread, method)?;
+                call_raw(thread, target, args)
+            }
             Body::Abstract | Body::Conflict => Err(throw_unimplemented(thread, method)),
         }
+    }
+}
+
+/// An `invokevirtual` of a method that only an interface declares goes through the itable too, and may proceed.
+#[cold]
+fn behind_stand_in(thread: &mut Thread, stand_in: &Method) -> Result<&'static Method> {
+    let call = thread.frames().next().and_then(|frame| Some(frame.method.code()?.inst(frame.pc?)));
+    let target = stand_in.class().virtual_method_like(stand_in).expect("it stands in for one");
+    match call {
+        Some(Inst::Invoke { kind: InvokeKind::Virtual, .. }) => Ok(target),
+        _ => Err(thread.throw(Error::IllegalAccess, format_args!("'{target}'"))),
     }
 }
 
