@@ -15,7 +15,8 @@ const MAX_NUMBER: usize = 9999;
 
 pub(crate) fn parse(text: &str) -> Result<Graph> {
     let mut graph = Graph::default();
-    let highest = |prefix| words(text).filter_map(|word| number(word, prefix).ok()).max().unwrap_or(0);
+    let lines = || text.lines().map(|line| line.split("//").next().unwrap_or_default().trim());
+    let highest = |prefix| lines().flat_map(words).filter_map(|word| number(word, prefix).ok()).max().unwrap_or(0);
     for _ in 0..=highest('b') {
         graph.new_block(1.0);
     }
@@ -23,10 +24,8 @@ pub(crate) fn parse(text: &str) -> Result<Graph> {
         graph.new_node(Op::Param, Type::Void, &[], Pos::default());
     }
     let mut parser = Parser { graph, block: Graph::ENTRY };
-    for line in text.lines() {
-        parser
-            .line(line.split("//").next().unwrap_or_default().trim())
-            .with_context(|| format!("in `{}`", line.trim()))?;
+    for line in lines() {
+        parser.line(line).with_context(|| format!("in `{line}`"))?;
     }
     verify(&parser.graph)?;
     Ok(parser.graph)
@@ -169,5 +168,17 @@ impl Parser {
             })
         };
         words.iter().map(value).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parse;
+
+    #[test]
+    fn a_comment_may_touch_a_name() {
+        let text = |source| parse(source).unwrap().text();
+        assert_eq!(text("b0:\njump b1// on\nb1:// v7\nreturn"), text("b0:\njump b1\nb1:\nreturn"));
+        assert_eq!(parse("b0:\njump b1// nowhere").err().unwrap().to_string(), "b1 is empty");
     }
 }
