@@ -88,6 +88,7 @@ impl Backend {
             null_checks: is_enabled("implicit-nulls"),
             frames: is_enabled("frames"),
             layout: is_enabled("layout"),
+            jump_padding: is_enabled("jump-padding") && machine::jump_padding::host_needs_it(),
         };
         let mut code = machine::finish(&machine_input(&context, &lowered), steps)?;
         let safepoints = safepoints(graph, &context, &lowered, &code)?;

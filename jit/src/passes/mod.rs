@@ -171,6 +171,8 @@ pub static PASSES: &[Pass] = &[
         "makes a stack frame only on the paths that use it"),
     step("layout",
         "moves cold code out of line, tests loops at the bottom, and keeps small loops within cache lines"),
+    step("jump-padding",
+        "keeps jumps off 32-byte boundaries, on the Intel processors that are slow there"),
 ];
 
 /// The `folded` stage of a dump is the graph after this pass.

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use iced_x86::{Encoder, OpKind};
 
-use super::{Condition, End, Function, Input, Inst};
+use super::{Condition, End, Function, Input, Inst, Steps, jump_padding};
 
 const CACHE_LINE: u32 = 64;
 /// A larger loop gains little from one line fewer.
@@ -132,28 +132,50 @@ fn items<'a>(function: &'a Function, aligns: bool) -> Result<Vec<Item<'a>>> {
     Ok(items)
 }
 
+/// Where the first of `items` starts, if what comes before it ends at `offset`.
+fn padded(items: &[Item], mut offset: u32, pads_jumps: bool) -> u32 {
+    if let Item::Inst(inst, _) = items[0]
+        && inst.x86.op0_kind() == OpKind::NearBranch64
+        && (offset + 1) % FETCH_SIZE > FETCH_SIZE - 4
+    {
+        offset = (offset + 1).next_multiple_of(FETCH_SIZE) - 1;
+    }
+    match items {
+        _ if !pads_jumps => offset,
+        [Item::Inst(inst, size), jump @ Item::Jump { condition: Some(_), .. }, ..]
+            if jump_padding::may_fuse(&inst.x86) =>
+        {
+            jump_padding::start(offset, size + jump.size())
+        }
+        [Item::Inst(inst, size), ..] if jump_padding::is_jump(&inst.x86) => jump_padding::start(offset, *size),
+        [jump @ Item::Jump { .. }, ..] => jump_padding::start(offset, jump.size()),
+        _ => offset,
+    }
+}
+
+/// A small loop starts on the next cache line if it then takes fewer lines, or less padding within it.
+fn loop_start(items: &[Item], offset: u32, pads_jumps: bool) -> u32 {
+    if items.iter().map(Item::size).sum::<u32>() > MAX_ALIGNED_LOOP {
+        return offset;
+    }
+    let cost = |start: u32| {
+        let end =
+            (0..items.len()).fold(start, |at, index| padded(&items[index..], at, pads_jumps) + items[index].size());
+        (end.div_ceil(CACHE_LINE) - start / CACHE_LINE, end - start)
+    };
+    std::cmp::min_by_key(offset, offset.next_multiple_of(CACHE_LINE), |&start| cost(start))
+}
+
 /// Each item's offset after its padding, then the end; and each block's offset.
-fn place(items: &mut [Item], block_count: usize) -> (Vec<u32>, Vec<u32>) {
+fn place(items: &mut [Item], block_count: usize, pads_jumps: bool) -> (Vec<u32>, Vec<u32>) {
     let (mut offsets, mut labels) = (vec![0; items.len() + 1], vec![0; block_count]);
     loop {
         let mut offset = 0;
         for (index, item) in items.iter().enumerate() {
             match *item {
                 Item::Label(block) => labels[block] = offset,
-                Item::Loop(end @ 1..) => {
-                    let size: u32 = items[index..end].iter().map(Item::size).sum();
-                    if size <= MAX_ALIGNED_LOOP
-                        && (offset % CACHE_LINE + size).div_ceil(CACHE_LINE) > size.div_ceil(CACHE_LINE)
-                    {
-                        offset = offset.next_multiple_of(CACHE_LINE);
-                    }
-                }
-                Item::Inst(inst, _)
-                    if inst.x86.op0_kind() == OpKind::NearBranch64 && (offset + 1) % FETCH_SIZE > FETCH_SIZE - 4 =>
-                {
-                    offset = (offset + 1).next_multiple_of(FETCH_SIZE) - 1;
-                }
-                _ => {}
+                Item::Loop(end @ 1..) => offset = loop_start(&items[index..end], offset, pads_jumps),
+                _ => offset = padded(&items[index..], offset, pads_jumps),
             }
             offsets[index] = offset;
             offset += item.size();
@@ -173,9 +195,9 @@ fn place(items: &mut [Item], block_count: usize) -> (Vec<u32>, Vec<u32>) {
     }
 }
 
-pub(super) fn assemble(function: &Function, input: &Input, aligns: bool) -> Result<Assembled> {
-    let mut items = items(function, aligns)?;
-    let (offsets, labels) = place(&mut items, function.blocks.len());
+pub(super) fn assemble(function: &Function, input: &Input, steps: Steps) -> Result<Assembled> {
+    let mut items = items(function, steps.layout)?;
+    let (offsets, labels) = place(&mut items, function.blocks.len(), steps.jump_padding);
     let tables: Vec<(u32, u32)> = items
         .iter()
         .zip(&offsets)
@@ -266,5 +288,59 @@ impl Assembled {
             self.bytes.extend(std::iter::repeat_n(0x66, size.saturating_sub(NOPS.len())));
             self.bytes.extend(NOPS[size.min(NOPS.len()) - 1]);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use iced_x86::{Decoder, DecoderOptions};
+
+    use super::*;
+
+    fn inst(bytes: &[u8]) -> Inst {
+        Inst { x86: Decoder::new(64, bytes, DecoderOptions::NONE).decode(), is_changed: false }
+    }
+
+    /// The offsets of `items` when `before` bytes precede them.
+    fn offsets(before: u32, items: Vec<Item>, pads_jumps: bool) -> Vec<u32> {
+        let nop = inst(&[0x90]);
+        let mut all = vec![Item::Label(0), Item::Inst(&nop, before)];
+        all.extend(items);
+        place(&mut all, 1, pads_jumps).0[2..all.len()].to_vec()
+    }
+
+    fn branch() -> Item<'static> {
+        Item::Jump { condition: Some(super::super::IF_EQUAL), to: 0, origin: 0, is_short: true }
+    }
+
+    #[test]
+    fn a_compare_moves_with_its_jump() {
+        let (compare, copy) = (inst(&[0x39, 0xc8]), inst(&[0x89, 0xc8]));
+        let pair = |before, first, pads_jumps| offsets(before, vec![Item::Inst(first, 2), branch()], pads_jumps);
+        assert_eq!(pair(27, &compare, true), [27, 29]);
+        for before in 28..=32 {
+            assert_eq!(pair(before, &compare, true), [32, 34]);
+            assert_eq!(pair(before, &compare, false), [before, before + 2]);
+        }
+        assert_eq!(pair(28, &copy, true), [28, 32]);
+    }
+
+    #[test]
+    fn a_call_can_be_patched_wherever_padding_puts_it() {
+        let call = inst(&[0xe8, 0, 0, 0, 0]);
+        for (before, pads_jumps) in (0..64).flat_map(|before| [(before, false), (before, true)]) {
+            let start = offsets(before, vec![Item::Inst(&call, 5)], pads_jumps)[0];
+            assert_eq!((start + 1) / FETCH_SIZE, (start + 4) / FETCH_SIZE, "after {before} bytes");
+            assert!(!pads_jumps || start / 32 == (start + 5) / 32, "after {before} bytes");
+        }
+    }
+
+    #[test]
+    fn a_small_loop_is_aligned_to_save_a_line_or_padding() {
+        let body = inst(&[0x90]);
+        let start =
+            |before, pads_jumps| offsets(before, vec![Item::Loop(5), Item::Inst(&body, 10), branch()], pads_jumps)[0];
+        assert_eq!([start(20, false), start(52, false), start(53, false)], [20, 52, 64]);
+        assert_eq!([start(19, true), start(20, true)], [19, 64]);
     }
 }

@@ -6,6 +6,7 @@
 
 mod decode;
 mod frames;
+pub(super) mod jump_padding;
 mod layout;
 mod liveness;
 mod null_checks;
@@ -50,6 +51,7 @@ pub(crate) struct Steps {
     pub null_checks: bool,
     pub frames: bool,
     pub layout: bool,
+    pub jump_padding: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -151,5 +153,5 @@ pub(super) fn finish(input: &Input, steps: Steps) -> Result<Assembled> {
     if steps.frames {
         frames::delay(&mut function);
     }
-    layout::assemble(&function, input, steps.layout)
+    layout::assemble(&function, input, steps)
 }
