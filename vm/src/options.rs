@@ -32,6 +32,12 @@ pub struct Options {
     pub cache_slots: u32,
     /// Verify the code of classes other than the JDK's own.
     pub verify: bool,
+    /// Verify the JDK's own too (`-Xverify:all`).
+    pub verify_boot: bool,
+    /// The bytes around `@Contended` fields; 0 ignores the annotation.
+    pub contended_padding: u32,
+    /// Heed `@Contended` only in the JDK's classes.
+    pub restrict_contended: bool,
     /// Print counts on standard error at exit.
     pub stats: bool,
     /// Where compilations and deoptimisations are logged.
@@ -58,6 +64,9 @@ impl Options {
             compile_commands: Vec::new(),
             cache_slots: 1024,
             verify: true,
+            verify_boot: false,
+            contended_padding: 128,
+            restrict_contended: true,
             stats: false,
             jit_log: None,
             strict: false,
