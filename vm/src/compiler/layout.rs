@@ -4,6 +4,7 @@ use std::mem::offset_of;
 
 use crate::class::{Class, Method, Supertypes};
 use crate::heap::{cards, object};
+use crate::thread::monitor::inflated::Monitor;
 use crate::thread::{self, Thread};
 
 /// An access below this address faults.
@@ -18,9 +19,24 @@ pub const LOCK_ENTRY: u32 = thread::monitor::ONE_ENTRY;
 pub const LOCK_ENTRIES: u32 = thread::monitor::ENTRIES;
 /// Where these bits of a lock word are 0 and others are not, the rest is the identity hash.
 pub const LOCK_TAG: u32 = thread::monitor::TAG;
-/// With this tag, the rest is the address of a u32. To lock, swap 0 there for [`THREAD_LOCK_WORD`]; to unlock, swap back.
+/// With this tag, the rest is the index of a monitor.
 pub const LOCK_INFLATED: u32 = thread::monitor::INFLATED;
 pub const LOCK_TAG_BITS: u32 = thread::monitor::TAG_BITS;
+
+/// The address of an array of u64s, each the address of a chunk of monitors. An index's low [`MONITOR_CHUNK_BITS`]
+/// give its place in the chunk.
+pub fn monitor_chunks() -> usize {
+    thread::monitor::table::CHUNKS.as_ptr().expose_provenance()
+}
+pub const MONITOR_CHUNK_BITS: u32 = thread::monitor::table::CHUNK_BITS;
+pub const MONITOR_SIZE: u32 = size_of::<Monitor>() as u32;
+/// u32: to lock, swap 0 for [`THREAD_LOCK_WORD`] atomically; to unlock, swap back. Others may set
+/// [`MONITOR_MUST_WAKE`] in it, and then only the runtime can unlock.
+pub const MONITOR_OWNER: u32 = offset_of!(Monitor, owner) as u32;
+pub const MONITOR_MUST_WAKE: u32 = thread::monitor::inflated::MUST_WAKE;
+/// u32: how often the owner has entered again.
+pub const MONITOR_EXTRA_ENTRIES: u32 = offset_of!(Monitor, extra_entries) as u32;
+
 /// i32.
 pub const ARRAY_LENGTH: u32 = object::LENGTH_OFFSET;
 /// The first element. A reference takes 4 bytes, and an object's size is rounded up to [`OBJECT_ALIGNMENT`].

@@ -102,7 +102,7 @@ impl Heap {
             stats::add(Count::FullCollections, 1);
         }
         spaces.reset_eden();
-        monitor::free_unreachable();
+        monitor::table::deflate_idle();
         references::age_soft_references(spaces.usage().max - spaces.usage().used);
         if self.stress.is_some() {
             eden.poison();

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use parking_lot::Mutex;
 
 use super::{Handle, Obj, Root};
+use crate::thread::monitor;
 
 #[derive(Default)]
 struct Slots {
@@ -67,4 +68,5 @@ pub(super) fn sweep(mut moved_to: impl FnMut(u32) -> u32) {
     for slot in SLOTS.lock().all.iter().filter(|slot| slot.load(Relaxed) != 0) {
         slot.store(moved_to(slot.load(Relaxed)), Relaxed);
     }
+    monitor::table::sweep(moved_to);
 }

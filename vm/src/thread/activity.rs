@@ -60,9 +60,10 @@ impl Activity {
 
 impl Thread {
     /// Runs something that may block on the monitor of `object`.
-    pub(super) fn on_monitor(&mut self, object: Handle, body: impl FnOnce(&mut Thread)) {
+    pub(super) fn on_monitor<T>(&mut self, object: Handle, body: impl FnOnce(&mut Thread) -> T) -> T {
         self.activity.monitor.set(object.get(self).address());
-        body(self);
+        let result = body(self);
         self.activity.monitor.set(0);
+        result
     }
 }

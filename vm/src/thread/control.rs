@@ -85,29 +85,24 @@ pub(super) fn set_control(thread: Obj<'_>, control: Option<&'static Control>) {
 
 impl Thread {
     pub(crate) fn sleep(&mut self, time: Duration) -> Result<()> {
-        self.wait_for_signal(Status::Sleeping, Some(time), |_| false);
+        self.while_in(Status::Sleeping, |thread| thread.wait_for_signal(Some(time), |_| false));
         if self.take_interrupt() { Err(self.throw(Error::Interrupted, "sleep interrupted")) } else { Ok(()) }
     }
 
     /// `LockSupport.park`.
     pub(crate) fn park(&mut self, time: Option<Duration>) {
         let status = if time.is_some() { Status::ParkedTimed } else { Status::Parked };
-        self.wait_for_signal(status, time, |signals| signals.permit);
+        self.while_in(status, |thread| thread.wait_for_signal(time, |signals| signals.permit));
         self.control.signals.lock().permit = false;
     }
 
     /// Blocks until `is_done`, or an interrupt, or the end of `time`.
-    pub(super) fn wait_for_signal(
-        &mut self,
-        status: Status,
-        time: Option<Duration>,
-        is_done: impl Fn(&Signals) -> bool,
-    ) {
+    pub(super) fn wait_for_signal(&mut self, time: Option<Duration>, is_done: impl Fn(&Signals) -> bool) {
         let control = self.control;
         let deadline = time.and_then(|time| Instant::now().checked_add(time));
         let mut poked = true;
         while poked && !self.is_interrupted() {
-            poked = self.blocking_as(status, || {
+            poked = self.blocking(|| {
                 let mut signals = control.signals.lock();
                 let waiting = |signals: &mut Signals| !signals.poked && !is_done(signals);
                 match deadline {
@@ -119,11 +114,11 @@ impl Thread {
         }
     }
 
-    /// As [`Thread::blocking`], with a status for `Thread.getState`.
-    pub(super) fn blocking_as<T>(&mut self, status: Status, body: impl FnOnce() -> T) -> T {
+    /// Runs `body` with a status for `Thread.getState`, and counts the time.
+    pub(super) fn while_in<T>(&mut self, status: Status, body: impl FnOnce(&mut Thread) -> T) -> T {
         self.activity.begin(status);
         self.set_status(status);
-        let result = self.blocking(body);
+        let result = body(self);
         self.activity.end(status);
         self.set_status(Status::Runnable);
         result

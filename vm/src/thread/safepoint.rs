@@ -55,6 +55,20 @@ pub(crate) fn stop_the_world<T>(thread: &mut Thread, operation: impl FnOnce(&Wor
     })
 }
 
+/// Runs `operation` while this thread and the one with this id are safe, and nothing is collected. Others may run.
+pub(super) fn stop_one(thread: &mut Thread, id: u32, operation: impl FnOnce()) {
+    thread.blocking(|| {
+        let world = WORLD.lock();
+        STOPPING.store(true, SeqCst);
+        if let Some(other) = world.threads().find(|other| other.id() == id) {
+            other.limit.store(usize::MAX, SeqCst);
+            wait_until_safe(other);
+        }
+        operation();
+        STOPPING.store(false, SeqCst);
+    });
+}
+
 fn wait_until_safe(thread: &Thread) {
     const YIELDS: u32 = 200;
     for tries in (0..).take_while(|_| !thread.is_safe.load(SeqCst)) {

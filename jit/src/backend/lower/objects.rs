@@ -1,4 +1,4 @@
-//! Allocation, locking and table probes: a fast path in line, and a slow one in the VM.
+//! Allocation and table probes: a fast path in line, and a slow one in the VM.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
@@ -9,7 +9,7 @@ use crease_vm::compiler::{TableProbe, layout};
 use super::conditions::Flag;
 use super::{Lowering, MEMORY};
 use crate::backend::stubs::Stub;
-use crate::ir::{Op, Value, class_name};
+use crate::ir::{Value, class_name};
 
 impl Lowering<'_> {
     pub(super) fn new_instance(&mut self, node: Value, class: &'static Class) -> clif::Value {
@@ -76,51 +76,5 @@ impl Lowering<'_> {
         self.check_pending(node, Some(made), join, &[made]);
         self.enter(join);
         object
-    }
-
-    pub(super) fn monitor(&mut self, node: Value) {
-        let (slow, done, object) = (self.cold_block(), self.hot_block(), self.get(self.graph[node].args[0]));
-        let (is_enter, offset) = (self.graph[node].op == Op::MonitorEnter, layout::OBJECT_LOCK as i32);
-        let (nested, free) = (self.cold_block(), self.integer(I32, 0));
-        let (word, held) = (
-            self.builder.ins().load(I32, MEMORY, object, offset),
-            self.load_from_thread(I32, layout::THREAD_LOCK_WORD),
-        );
-        self.leave_if(Flag::Int(IntCC::NotEqual, word, if is_enter { free } else { held }), nested);
-        if is_enter {
-            let address = self.builder.ins().iadd_imm_u(object, i64::from(offset));
-            let found = self.builder.ins().atomic_cas(MEMORY, address, free, held);
-            self.choose(Flag::Int(IntCC::NotEqual, found, free), slow, done);
-        } else {
-            self.builder.ins().store(MEMORY, free, object, offset);
-            self.jump(done, &[]);
-        }
-        self.enter(nested);
-        let (inflated, tag) = (self.cold_block(), self.builder.ins().band_imm_u(word, i64::from(layout::LOCK_TAG)));
-        let (thin, is_inflated) = (self.cold_block(), self.compare_with(IntCC::Equal, tag, layout::LOCK_INFLATED));
-        self.choose(is_inflated, inflated, thin);
-        self.enter(inflated);
-        let tagged = self.builder.ins().uextend(I64, word);
-        let address = self.builder.ins().iadd_imm_s(tagged, -i64::from(layout::LOCK_INFLATED));
-        let (from, to) = if is_enter { (free, held) } else { (held, free) };
-        let found = self.builder.ins().atomic_cas(MEMORY, address, from, to);
-        self.choose(Flag::Int(IntCC::NotEqual, found, from), slow, done);
-        // The count may change by one if the word is this thread's both before and after.
-        self.enter(thin);
-        let (count, entry) = (self.cold_block(), i64::from(layout::LOCK_ENTRY));
-        let next = self.builder.ins().iadd_imm_s(word, if is_enter { entry } else { -entry });
-        let [before, after] = [word, next].map(|word| self.builder.ins().bxor(word, held));
-        let differences = self.builder.ins().bor(before, after);
-        let foreign = self.builder.ins().band_imm_u(differences, i64::from(!layout::LOCK_ENTRIES));
-        let is_foreign = self.compare_with(IntCC::NotEqual, foreign, 0);
-        self.choose(is_foreign, slow, count);
-        self.enter(count);
-        self.builder.ins().store(MEMORY, next, object, offset);
-        self.jump(done, &[]);
-        self.enter(slow);
-        let stub = if is_enter { Stub::MONITOR_ENTER } else { Stub::MONITOR_EXIT };
-        self.safepoint(node, |this| this.call_stub(stub, &[object]));
-        self.check_pending(node, None, done, &[]);
-        self.enter(done);
     }
 }
