@@ -1,5 +1,5 @@
-//! Which registers are live where. Registers are typed at each use, so this one backward analysis also gives the
-//! collector its reference maps: a register is a root exactly when a later instruction reads it as a reference.
+//! Which registers are live where. Registers are typed at each use, so this backward analysis also tells the
+//! collector which it must update: those that a later instruction reads as references.
 
 use rustc_hash::FxHashMap;
 

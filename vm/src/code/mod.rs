@@ -8,6 +8,7 @@ mod inst;
 mod liveness;
 mod lower;
 pub mod ops;
+mod retention;
 
 use std::sync::OnceLock;
 
@@ -26,6 +27,7 @@ pub struct Code {
     /// The JVM local variable slot behind each of the first registers.
     local_slots: Box<[u16]>,
     liveness: OnceLock<liveness::Liveness>,
+    retention: OnceLock<retention::Retention>,
 }
 
 impl Code {
@@ -57,6 +59,16 @@ impl Code {
     /// is among them only if a handler reads the old value.
     pub fn live_across(&self, pc: Pc) -> impl Iterator<Item = Reg> {
         self.liveness().across(self, pc)
+    }
+
+    /// The registers of the local variables that hold a reference just before `pc`, live or not, in order.
+    pub(crate) fn retained_before(&self, pc: Pc, parameters: &[Kind]) -> &[u16] {
+        self.retention.get_or_init(|| retention::Retention::of(self, parameters)).before(pc)
+    }
+
+    /// The first so many registers are the local variables.
+    pub(crate) fn local_count(&self) -> u16 {
+        self.local_slots.len() as u16
     }
 
     fn liveness(&self) -> &liveness::Liveness {

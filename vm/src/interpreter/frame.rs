@@ -102,17 +102,22 @@ impl Frame {
         found
     }
 
+    /// Visits each register once that is a live reference, or a local variable that still holds one.
     pub(crate) fn for_each_root(&self, visit: &mut impl FnMut(*mut u32)) {
-        let visit = |reg: Reg| {
-            if reg.kind == Kind::Ref {
+        if matches!(self.state, State::Replaced | State::Native) {
+            return;
+        }
+        let (code, pc) = (&self.method.linked_runnable().code, self.pc());
+        let retained = code.retained_before(pc, self.method.parameters());
+        retained.iter().for_each(|&register| visit(Frame::register(self, register).cast()));
+        let visit_live = |reg: Reg| {
+            if reg.kind == Kind::Ref && retained.binary_search(&reg.index).is_err() {
                 visit(Frame::register(self, reg.index).cast());
             }
         };
-        let code = || &self.method.linked_runnable().code;
         match self.state {
-            State::Executing => code().live_across(self.pc()).for_each(visit),
-            State::Before => code().live_before(self.pc()).iter().copied().for_each(visit),
-            State::Replaced | State::Native => {}
+            State::Before => code.live_before(pc).iter().copied().for_each(visit_live),
+            _ => code.live_across(pc).for_each(visit_live),
         }
     }
 }

@@ -50,6 +50,8 @@ unsafe fn rebuild(thread: &Thread, mut host: Option<*mut Frame>, point: &DeoptPo
             frame.unwrap_or_else(|| fatal(format_args!("no stack is left to deoptimise '{}'", state.scope.method)))
         );
         frame.header().set_pc(state.scope.pc);
+        // Compiled code drops the dead variables, but the collector looks at those of an interpreted frame.
+        (0..state.scope.method.linked_runnable().code.local_count()).for_each(|register| frame.set(register, 0));
         state.registers.iter().zip(&mut values).for_each(|(reg, value)| frame.set(reg.index, value));
     }
     match (thread.check_exception(), point.resume) {

@@ -261,6 +261,7 @@ impl Lowering<'_> {
             offsets: offsets.into(),
             local_slots: local_slots.into(),
             liveness: Default::default(),
+            retention: Default::default(),
         }
     }
 }
