@@ -81,7 +81,7 @@ public class LoaderConstraints {
                 show(name, "linked");
             } catch (InvocationTargetException | LinkageError e) {
                 Throwable error = e instanceof LinkageError ? e : e.getCause();
-                show(name, kind(error), error.getMessage().startsWith("loader constraint violation"));
+                show(name, kind(error), withoutHashes(error.getMessage()));
             }
         }
         Class.forName("LoaderConstraints$Later", false, new Unlocked());

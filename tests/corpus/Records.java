@@ -14,6 +14,8 @@ public class Records {
 
     record Binary(Operator operator, Term left, Term right) implements Term {}
 
+    record Holder<V>(V value) {}
+
     record Entry(String name, long count) {
         Entry {
             if (count < 0) throw new IllegalArgumentException("negative");
@@ -47,6 +49,7 @@ public class Records {
         report("equals and hashCode");
         show(seven, seven.equals(null), seven.equals(sum));
 
+        show("interned", Holder.class.getRecordComponents()[0].getGenericSignature() == "TV;");
         for (RecordComponent component : Entry.class.getRecordComponents()) show(component, component.getAccessor());
         show(Entry.class.isRecord(), Term.class.isRecord(), Term.class.isSealed(), Entry.class.isSealed());
         show(Arrays.toString(Term.class.getPermittedSubclasses()));

@@ -72,6 +72,11 @@ public final class Check {
         return object == null ? "null" : object.getClass().getName();
     }
 
+    /** A message without the identity hashes of the loaders and modules that it names. */
+    public static String withoutHashes(String message) {
+        return message.replaceAll(" @(0x)?[0-9a-f]+", "");
+    }
+
     /** Allocates 32 MB of garbage, which forces young collections in a heap of that size. */
     public static void churn() {
         for (int i = 0; i < 2048; i++) {

@@ -6,7 +6,6 @@ use crease_classfile::AccessFlags;
 use super::link::{ClassSource, Failure};
 use super::{Class, Loader};
 use crate::jdk;
-use crate::thread::Thread;
 
 impl Class {
     pub(super) fn is_in_package(&self, loader: &Loader, package: &str) -> bool {
@@ -36,7 +35,7 @@ impl Class {
             return Ok(true);
         }
         if flags.contains(AccessFlags::PRIVATE) {
-            return Ok(self.find_nest_host(source)? == holder.find_nest_host(source)?);
+            return Ok(self.find_nest(source)?.host == holder.find_nest(source)?.host);
         }
         // An array's `clone` is `Object`'s, but public.
         let related = flags.contains(AccessFlags::STATIC)
@@ -45,34 +44,5 @@ impl Class {
             || named.is_array();
         Ok(self.shares_package_with(holder)
             || flags.contains(AccessFlags::PROTECTED) && self.is_subtype_of(holder) && related)
-    }
-
-    pub(crate) fn nest_host(&'static self, thread: &mut Thread) -> &'static Class {
-        self.find_nest_host(thread).unwrap_or(self)
-    }
-
-    /// A class whose claim to a nest does not hold is its own host.
-    fn find_nest_host(&'static self, source: &mut impl ClassSource) -> Result<&'static Class, Failure> {
-        if let Some(host) = self.nest_host.get() {
-            return Ok(host);
-        }
-        let claimed = self.file.and_then(|file| file.pool.class_name(file.nest_host().ok()??).ok());
-        let host = match claimed.map(|name| source.find(self.loader, name)) {
-            Some(Ok(host)) if host.shares_package_with(self) && host.lists_nest_member(self.name) => host,
-            Some(Err(Failure::NotLoaded)) => return Err(Failure::NotLoaded),
-            _ => {
-                source.forget_failure();
-                self
-            }
-        };
-        Ok(self.nest_host.get_or_init(|| host))
-    }
-
-    fn lists_nest_member(&self, name: &str) -> bool {
-        let Some(file) = self.file else { return false };
-        file.nest_members()
-            .into_iter()
-            .flatten()
-            .any(|index| file.pool.class_name(index).is_ok_and(|member| member == name))
     }
 }

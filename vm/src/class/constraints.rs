@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::link::Failure;
-use super::{Class, Loader, Method};
+use super::{Body, Class, Field, Loader, Method, describe};
 use crate::Error;
 
 /// For one name, the groups of loaders that must agree.
@@ -54,46 +54,91 @@ fn is_reserved(name: &str) -> bool {
 }
 
 /// Constrains each type in the descriptor of a member that `user` links to or overrides, and `provider` declares.
-pub(super) fn impose(
-    user: &Class,
-    provider: &Class,
-    member: &dyn std::fmt::Display,
-    descriptor: &'static str,
-) -> Result<(), Failure> {
+/// Returns the name of one on which their loaders disagree already.
+fn impose(user: &Class, provider: &Class, descriptor: &'static str) -> Option<&'static str> {
     if user.loader == provider.loader {
-        return Ok(());
+        return None;
     }
-    let types: Vec<FieldType<'static>> = match descriptor.starts_with('(') {
-        true => MethodDescriptor::parse(descriptor).map(|it| it.parameters().chain([it.return_type()]).collect())?,
-        false => vec![FieldType::parse(descriptor)?],
+    let types: Vec<FieldType<'static>> = match MethodDescriptor::parse(descriptor) {
+        Ok(signature) => signature.parameters().chain([signature.return_type()]).collect(),
+        Err(_) => FieldType::parse(descriptor).into_iter().collect(),
     };
     let elements = types.into_iter().filter_map(|ty| std::iter::successors(Some(ty), |ty| ty.component()).last());
     let mut names = elements.filter_map(|element| element.class_name()).filter(|name| !is_reserved(name));
-    let Some(name) =
-        names.find(|name| !BY_NAME.lock().entry(name).or_default().join(name, user.loader, provider.loader))
-    else {
-        return Ok(());
-    };
-    let message = format!(
-        "loader constraint violation: the class loader {} of {user} and the class loader {} of {provider} have \
-         different Class objects for the type {} used in the signature of '{member}'",
-        user.loader,
-        provider.loader,
-        name.replace('/', ".")
-    );
-    Err(Failure::Error(Error::Linkage, message))
+    names.find(|name| !BY_NAME.lock().entry(name).or_default().join(name, user.loader, provider.loader))
 }
 
-/// Constrains the signatures of the methods that a new class overrides or implements.
-pub(super) fn impose_on_overrides(class: &'static Class, overridden: &[&'static Method]) -> Result<(), Failure> {
-    if class.is_boot() {
-        return Ok(());
+/// The messages here are HotSpot's. Each ends by telling where the two classes are.
+fn violation(message: String, first: &Class, second: &Class) -> Failure {
+    let homes = format!("{}; {}", first.home_with_parent(), second.home_with_parent());
+    Failure::Error(Error::Linkage, format!("loader constraint violation{message} ({homes})"))
+}
+
+pub(super) fn impose_on_field(user: &Class, field: &Field) -> Result<(), Failure> {
+    let holder = field.class();
+    let Some(name) = impose(user, holder, field.descriptor()) else { return Ok(()) };
+    let ty = name.replace('/', ".");
+    let message = format!(
+        ": when resolving field \"{}\" of type {ty}, the class loader {} of the current class, {user}, and the class \
+         loader {} for the field's defining {}, {holder}, have different Class objects for type {ty}",
+        field.name(),
+        user.loader,
+        holder.loader,
+        holder.kind()
+    );
+    Err(violation(message, user, holder))
+}
+
+pub(super) fn impose_on_call(user: &Class, named: &Class, method: &Method) -> Result<(), Failure> {
+    let holder = method.class();
+    let Some(name) = impose(user, holder, method.descriptor()) else { return Ok(()) };
+    let message = format!(
+        ": when resolving {} '{}' the class loader {} of the current class, {}, and the class loader {} for the \
+         method's defining class, {}, have different Class objects for the type {name} used in the signature",
+        if named.is_interface { "interface method" } else { "method" },
+        describe(named, method.name(), method.descriptor()),
+        user.loader,
+        user.name,
+        holder.loader,
+        holder.name
+    );
+    Err(violation(message, user, holder))
+}
+
+/// Constrains the signatures of the methods that a class overrides or implements.
+pub(super) fn impose_on_overrides(class: &'static Class) -> Result<(), Failure> {
+    let Some(superclass) = class.superclass.filter(|_| !class.is_boot()) else { return Ok(()) };
+    for (inherited, own) in superclass.vtable().zip(class.vtable()).filter(|(inherited, own)| inherited != own) {
+        let holder = inherited.class();
+        let Some(name) = impose(class, holder, own.descriptor()) else { continue };
+        let message = format!(
+            " for class {class}: when selecting overriding method '{own}' the class loader {} of the selected \
+             method's type {class}, and the class loader {} for its super type {holder} have different Class objects \
+             for the type {} used in the signature",
+            class.loader,
+            holder.loader,
+            name.replace('/', ".")
+        );
+        return Err(violation(message, class, holder));
     }
-    let of_interfaces = class.all_interfaces().flat_map(|interface| interface.methods).filter(|it| it.is_virtual());
-    overridden.iter().copied().chain(of_interfaces).try_for_each(|method| match class.select(method) {
-        Some(selected) => impose(selected.class(), method.class(), method, method.descriptor()),
-        None => Ok(()),
-    })
+    for declared in class.all_interfaces().flat_map(|interface| interface.methods).filter(|it| it.is_virtual()) {
+        // A call that can only throw exchanges no values.
+        let runs = |selected: &&Method| !matches!(selected.body, Body::Abstract | Body::Conflict);
+        let Some(holder) = class.select(declared).filter(runs).map(Method::class) else { continue };
+        let interface = declared.class();
+        let Some(name) = impose(holder, interface, declared.descriptor()) else { continue };
+        let message = format!(
+            " in interface itable initialization for class {class}: when selecting method '{declared}' the class \
+             loader {} for super interface {interface}, and the class loader {} of the selected method's {}, \
+             {holder} have different Class objects for the type {} used in the signature",
+            interface.loader,
+            holder.loader,
+            holder.kind(),
+            name.replace('/', ".")
+        );
+        return Err(violation(message, interface, holder));
+    }
+    Ok(())
 }
 
 /// Runs `enter`, which makes `class` the meaning of its name in `loader`, unless a constraint forbids that.
@@ -109,9 +154,12 @@ pub(super) fn admit(
         None => Ok(*agreed.insert(enter())),
         Some(other) => {
             let message = format!(
-                "loader constraint violation: loader {loader} wants to load class {class}. A different class with the \
-                 same name was previously loaded by {}.",
-                other.loader
+                "loader constraint violation: loader {loader} wants to load {} {class}. A different {} with the \
+                 same name was previously loaded by {}. ({})",
+                class.kind(),
+                other.kind(),
+                other.loader,
+                other.home_with_parent()
             );
             Err(Failure::Error(Error::Linkage, message))
         }

@@ -5,10 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crease_classfile::{AccessFlags, ClassFile, Constant};
 
-use super::{
-    Class, Failure, Field, Loader, Method, Shape, constraints, dispatch, hierarchy, layout, mirror, package_of,
-};
-use crate::heap::object::{ALIGNMENT, HEADER_SIZE, MIRRORED_CLASS_OFFSET, STATICS_OFFSET};
+use super::{Class, Failure, Loader, Method, dispatch, hierarchy, layout, mirror, package_of, supertype_checks};
 use crate::heap::{Handle, Value};
 use crate::jdk::known::{CLASS_DATA, CLASS_PROTECTION_DOMAIN};
 use crate::stats::{self, Count};
@@ -53,7 +50,7 @@ pub(crate) fn define(thread: &mut Thread, definition: &Definition<'_>) -> Result
     };
     let mut class = Class { is_hidden, file: Some(file), ..Class::blank(name, file.flags, loader) };
     load_supertypes(thread, &mut class, file)?;
-    lay_out_fields(&mut class, file);
+    layout::lay_out_fields(&mut class, file);
     let (vtable, overridden) = lay_out_methods(thread, &mut class, file)?;
     let (superclass, interfaces) = (class.superclass, class.interfaces.clone());
     let class = class.install(&vtable, superclass, &interfaces);
@@ -62,14 +59,13 @@ pub(crate) fn define(thread: &mut Thread, definition: &Definition<'_>) -> Result
     if let Some(domain) = definition.protection_domain {
         CLASS_PROTECTION_DOMAIN.set(class.mirror_object(), Some(domain.get(thread)));
     }
-    constraints::impose_on_overrides(class, &overridden).map_err(|failure| failure.throw(thread))?;
     hierarchy::add(thread, class, &overridden);
     stats::add(Count::ClassesLoaded, 1);
     if VERBOSE.load(Relaxed) {
         crate::log("class", format_args!("{class} by loader {loader}"));
     }
     let Some(hidden) = &definition.hidden else { return publish(thread, class) };
-    class.nest_host.get_or_init(|| hidden.nest_host.unwrap_or(class));
+    class.join_nest(hidden.nest_host.unwrap_or(class));
     CLASS_DATA.set(class.mirror_object(), hidden.class_data.map(|data| data.get(thread)));
     Ok(class)
 }
@@ -101,15 +97,8 @@ fn publish(thread: &mut Thread, class: &'static Class) -> Result<&'static Class>
     if first == class || class.is_boot() {
         return Ok(first);
     }
-    let (loader, home) = (class.loader, first.home());
-    let kind = if class.is_interface {
-        "interface"
-    } else if class.is_abstract() {
-        "abstract class"
-    } else {
-        "class"
-    };
-    let message = format!("loader {loader} attempted duplicate {kind} definition for {class}. ({class} is in {home})");
+    let (loader, kind, home) = (class.loader, class.kind(), first.home_with_parent());
+    let message = format!("loader {loader} attempted duplicate {kind} definition for {class}. ({home})");
     Err(thread.throw(Error::Linkage, message))
 }
 
@@ -128,34 +117,10 @@ fn load_supertypes(thread: &mut Thread, class: &mut Class, file: &ClassFile<'_>)
     thread.defining.pop();
 
     let supertypes = supertypes?;
-    let name = class.name.replace('/', ".");
-    for (position, &supertype) in supertypes.iter().enumerate() {
-        let (error, fault) = match (position, supertype.is_interface) {
-            (0, true) => (Error::IncompatibleClassChange, format!("has interface {supertype} as super class")),
-            (0, _) if supertype.flags.contains(AccessFlags::FINAL) => {
-                (Error::IncompatibleClassChange, format!("cannot inherit from final class {supertype}"))
-            }
-            (1.., false) => (
-                Error::IncompatibleClassChange,
-                format!("can not implement {supertype}, because it is not an interface"),
-            ),
-            _ if !supertype.permits(class) => {
-                (Error::IncompatibleClassChange, format!("cannot inherit from sealed class {supertype}"))
-            }
-            _ if !supertype.is_visible_to(class) && !jdk::skips_access_checks(supertypes[0]) => {
-                let kind = if position == 0 { "superclass" } else { "superinterface" };
-                let message = match supertype.module_fault(thread, class) {
-                    Some(fault) => format!("{kind} access check failed: {fault}"),
-                    None => format!("class {name} cannot access its {kind} {supertype} ({})", class.homes(supertype)),
-                };
-                return Err(thread.throw(Error::IllegalAccess, message));
-            }
-            _ => continue,
-        };
-        return Err(thread.throw(error, format_args!("class {name} {fault}")));
-    }
+    supertype_checks::check(thread, class, &supertypes)?;
     class.depth = supertypes.iter().map(|supertype| supertype.depth + 1).max().unwrap_or(0);
     if class.depth > MAX_DEPTH {
+        let name = class.name.replace('/', ".");
         let fault = format_args!("class {name} has more than {MAX_DEPTH} levels of supertypes");
         return Err(thread.throw(Error::Linkage, fault));
     }
@@ -164,28 +129,6 @@ fn load_supertypes(thread: &mut Thread, class: &mut Class, file: &ClassFile<'_>)
         class.interfaces = interfaces.into();
     }
     Ok(())
-}
-
-fn lay_out_fields(class: &mut Class, file: &'static ClassFile<'static>) {
-    let special = if class.is_boot() { jdk::special_layout(class.name) } else { Default::default() };
-    let injected = special.injected.iter().map(|(name, descriptor)| Field::injected(name, descriptor));
-    let mut fields: Vec<_> = file.fields.iter().map(Field::declared).chain(injected).collect();
-    class.shape = special.shape.or(class.superclass.map(|superclass| superclass.shape)).unwrap_or(Shape::Instance);
-
-    let start = match class.shape {
-        Shape::Mirror => MIRRORED_CLASS_OFFSET + size_of::<u32>() as u32,
-        _ => class.superclass.map_or(HEADER_SIZE, |superclass| superclass.fields_end),
-    };
-    class.fields_end = layout::place(fields.iter_mut().filter(|field| !field.is_static()), start);
-    class.instance_size = class.fields_end.next_multiple_of(ALIGNMENT);
-    assert!(class.shape != Shape::Mirror || class.instance_size <= STATICS_OFFSET, "java.lang.Class has grown");
-    let statics_end = layout::place(fields.iter_mut().filter(|field| field.is_static()), STATICS_OFFSET);
-    class.mirror_size = statics_end.next_multiple_of(ALIGNMENT);
-
-    let inherited = class.superclass.iter().flat_map(|superclass| superclass.reference_offsets.iter().copied());
-    class.reference_offsets = inherited.chain(layout::reference_offsets(&fields, false)).collect();
-    class.static_reference_offsets = layout::reference_offsets(&fields, true).collect();
-    class.fields = memory::leak_all(fields.into_iter());
 }
 
 type Methods = Vec<&'static Method>;
@@ -231,7 +174,9 @@ fn lay_out_methods(
     class.methods = methods;
     let overridden: Methods = placed.iter().filter_map(|(slot, _)| inherited.get(*slot).copied()).collect();
     if let Some(method) = overridden.iter().find(|method| method.flags().contains(AccessFlags::FINAL)) {
-        let message = format!("class {} overrides final method {method}", class.name.replace('/', "."));
+        let (name, descriptor) = (method.name(), method.descriptor());
+        let overrider = class.name.replace('/', ".");
+        let message = format!("class {overrider} overrides final method {}.{name}{descriptor}", method.class());
         return Err(thread.throw(Error::IncompatibleClassChange, message));
     }
     let mut vtable = inherited;
@@ -250,16 +195,6 @@ fn lay_out_methods(
 }
 
 impl Class {
-    /// Whether this class, if sealed, names `subclass`.
-    fn permits(&self, subclass: &Class) -> bool {
-        let Some((file, permitted)) = self.file.and_then(|file| Some((file, file.permitted_subclasses().ok()??)))
-        else {
-            return true;
-        };
-        self.loader == subclass.loader
-            && permitted.iter().any(|index| file.pool.class_name(*index).is_ok_and(|name| name == subclass.name))
-    }
-
     /// Stores the `ConstantValue`s, the first step of initialisation.
     pub(super) fn set_constant_fields(&'static self, thread: &mut Thread) {
         let Some(pool) = self.file.map(|file| &file.pool) else { return };

@@ -112,12 +112,10 @@ fn implementation(class: &Class, method: &'static Method) -> &'static Method {
     if let Some(own) = class.virtual_method_like(method) {
         return if own.flags().contains(AccessFlags::PUBLIC) { own } else { stand_in(Body::NotPublic) };
     }
-    let candidates = lookup::maximally_specific(class, method.name(), method.descriptor());
-    let mut defaults = candidates.into_iter().filter(|candidate| !candidate.is_abstract());
-    match (defaults.next(), defaults.next()) {
-        (Some(only), None) => only,
-        (None, _) if method.is_abstract() => method,
-        (None, _) => stand_in(Body::Abstract),
-        (Some(_), Some(_)) => stand_in(Body::Conflict),
+    match lookup::default_methods(class, method.name(), method.descriptor())[..] {
+        [only] => only,
+        [] if method.is_abstract() => method,
+        [] => stand_in(Body::Abstract),
+        _ => stand_in(Body::Conflict),
     }
 }

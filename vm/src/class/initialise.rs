@@ -118,9 +118,7 @@ impl Class {
             }
             seen.push(interface);
             interface.initialise_default_interfaces(thread, seen)?;
-            if !interface.is_initialised()
-                && interface.methods.iter().any(|method| !method.is_static() && !method.is_abstract())
-            {
+            if !interface.is_initialised() && interface.has_default_methods() {
                 interface.initialise(thread)?;
             }
         }

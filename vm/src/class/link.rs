@@ -2,12 +2,13 @@
 //! classes, and a compiler, which may only look.
 #![forbid(unsafe_code)]
 
-use crease_classfile::{AccessFlags, Constant, ErrorKind};
+use crease_classfile::{AccessFlags, Constant, ErrorKind, FieldType};
 
 use super::method::describe;
-use super::{Class, Dispatch, Field, Loader, Method, constraints, finalization};
-use crate::code::{Inst, InvokeKind};
-use crate::heap::Root;
+use super::{Class, Field, Loader, Method, constraints};
+use crate::code::Inst;
+use crate::jdk::known::THROWABLE_MESSAGE;
+use crate::jdk::{self, Release, strings};
 use crate::thread::Thread;
 use crate::{Error, Thrown};
 
@@ -29,6 +30,7 @@ impl Failure {
             Failure::Thrown(thrown) => thrown,
             Failure::Error(error, message) => thread.throw(error, message),
             Failure::Inaccessible { class, accessor } => {
+                let class = class.element();
                 let message = class.module_fault(thread, accessor).unwrap_or_else(|| {
                     format!("failed to access class {class} from class {accessor} ({})", class.homes(accessor))
                 });
@@ -59,8 +61,11 @@ impl From<crease_classfile::Error> for Failure {
 
 pub(crate) trait ClassSource {
     fn find(&mut self, loader: &'static Loader, name: &str) -> Result<&'static Class, Failure>;
-    /// Drops the exception of a `find` that failed.
-    fn forget_failure(&mut self) {}
+
+    /// Drops the exception of a `find` that failed and describes it, unless another try might succeed.
+    fn forgive(&mut self, failure: Failure) -> Result<String, Failure> {
+        Err(failure)
+    }
 }
 
 impl ClassSource for Thread {
@@ -68,8 +73,14 @@ impl ClassSource for Thread {
         Ok(loader.resolve(self, name)?)
     }
 
-    fn forget_failure(&mut self) {
+    fn forgive(&mut self, failure: Failure) -> Result<String, Failure> {
+        let exception = self.exception().filter(|_| !self.is_throwing(Error::VirtualMachine)).ok_or(failure)?;
+        let description = match THROWABLE_MESSAGE.get(exception) {
+            Some(message) => format!("{}: {}", exception.class(), strings::to_string(message)),
+            None => exception.class().java_name(),
+        };
         self.clear_exception();
+        Ok(description)
     }
 }
 
@@ -82,50 +93,6 @@ impl ClassSource for Peek {
     }
 }
 
-/// A linked call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct CallTarget {
-    pub method: &'static Method,
-    /// If `method` is not static, a null first argument throws.
-    pub dispatch: Dispatch,
-    /// A last argument that the call adds: how `invokedynamic` and method handles reach their adapters.
-    pub appendix: Option<Root>,
-}
-
-impl CallTarget {
-    pub(crate) fn direct(method: &'static Method) -> CallTarget {
-        CallTarget { method, dispatch: Dispatch::Direct, appendix: None }
-    }
-
-    /// The target of an instruction in `caller` whose reference to `named` resolved to `method`.
-    pub(super) fn of(
-        caller: &Class,
-        kind: InvokeKind,
-        named: &Class,
-        method: &'static Method,
-    ) -> Result<CallTarget, Failure> {
-        if method.is_static() != (kind == InvokeKind::Static) {
-            let expected = if method.is_static() { "Expecting non-static" } else { "Expected static" };
-            return Err(Failure::Error(Error::IncompatibleClassChange, format!("{expected} method '{method}'")));
-        }
-        let is_super_call = !named.is_interface && named != caller && caller.is_subtype_of(named);
-        Ok(match kind {
-            InvokeKind::Special if method.is_constructor() => {
-                CallTarget::direct(finalization::constructor_for(caller, method))
-            }
-            InvokeKind::Special if is_super_call => {
-                let nearest =
-                    caller.superclass.and_then(|superclass| superclass.find_method(method.name(), method.descriptor()));
-                CallTarget::direct(nearest.filter(|nearest| !nearest.is_static()).unwrap_or(method))
-            }
-            InvokeKind::Virtual | InvokeKind::Interface => {
-                CallTarget { method, dispatch: method.dispatch(), appendix: None }
-            }
-            _ => CallTarget::direct(method),
-        })
-    }
-}
-
 /// Finds a field of `named`, and checks that `accessor`, if any, may use it.
 pub(crate) fn link_field(
     source: &mut impl ClassSource,
@@ -134,14 +101,24 @@ pub(crate) fn link_field(
     name: &str,
     descriptor: &str,
 ) -> Result<&'static Field, Failure> {
-    let field = named.find_field(name, descriptor).ok_or_else(|| Failure::Error(Error::NoSuchField, name.into()))?;
+    let field = named.find_field(name, descriptor).ok_or_else(|| missing_field(named, name, descriptor))?;
     match accessor {
         Some(accessor) if !accessor.can_access(source, named, field.class(), field.flags())? => {
             Err(denied(accessor, field.class(), field.flags(), format_args!("field {field}")))
         }
-        Some(accessor) => constraints::impose(accessor, field.class(), field, field.descriptor()).map(|()| field),
+        Some(accessor) => constraints::impose_on_field(accessor, field).map(|()| field),
         None => Ok(field),
     }
+}
+
+fn missing_field(named: &Class, name: &str, descriptor: &str) -> Failure {
+    let message = match FieldType::parse(descriptor) {
+        Ok(ty) if jdk::release() >= Release::Java21 => {
+            format!("Class {named} does not have member field '{ty} {name}'")
+        }
+        _ => name.into(),
+    };
+    Failure::Error(Error::NoSuchField, message)
 }
 
 /// Finds a method of `named`, and checks that `accessor`, if any, may use it.
@@ -161,26 +138,44 @@ pub(crate) fn link_method(
         {
             Err(denied(accessor, method.class(), method.flags(), format_args!("method '{method}'")))
         }
-        Some(accessor) => constraints::impose(accessor, method.class(), method, method.descriptor()).map(|()| method),
+        Some(accessor) => constraints::impose_on_call(accessor, named, method).map(|()| method),
         None => Ok(method),
     }
 }
 
 fn denied(accessor: &Class, holder: &Class, flags: AccessFlags, member: std::fmt::Arguments<'_>) -> Failure {
-    let visibility = match flags {
-        flags if flags.contains(AccessFlags::PRIVATE) => "private ",
-        flags if flags.contains(AccessFlags::PROTECTED) => "protected ",
-        _ => "",
-    };
-    let homes = accessor.homes(holder);
-    Failure::Error(Error::IllegalAccess, format!("class {accessor} tried to access {visibility}{member} ({homes})"))
+    let modifiers = [
+        (AccessFlags::ABSTRACT, "abstract "),
+        (AccessFlags::PROTECTED, "protected "),
+        (AccessFlags::PRIVATE, "private "),
+    ];
+    let modifiers: String = modifiers.iter().filter(|(flag, _)| flags.contains(*flag)).map(|(_, word)| *word).collect();
+    let mut message = format!("class {accessor} tried to access {modifiers}{member} ({})", accessor.homes(holder));
+    let nest_faults: Vec<_> = [accessor, holder].into_iter().filter_map(Class::nest_fault).collect();
+    if flags.contains(AccessFlags::PRIVATE) && !nest_faults.is_empty() {
+        message += &format!(", ({})", nest_faults.join(", "));
+    }
+    Failure::Error(Error::IllegalAccess, message)
 }
 
-pub(crate) fn check_reference_kind(reference: Option<&Constant<'_>>, named: &Class) -> Result<(), Failure> {
-    let message = match (matches!(reference, Some(Constant::InterfaceMethodRef { .. })), named.is_interface) {
+/// Whether the pool entry at `index` is of the right kind for a method of `named`. `is_dispatched` is for
+/// `invokevirtual` and `invokeinterface`, which are told of the mismatch in other words.
+pub(crate) fn check_reference_kind(
+    user: &Class,
+    index: u16,
+    named: &Class,
+    is_dispatched: bool,
+) -> Result<(), Failure> {
+    if matches!(user.constants().get(index), Some(Constant::InterfaceMethodRef { .. })) == named.is_interface {
+        return Ok(());
+    }
+    let member = user.constants().member_ref(index)?;
+    let method = describe(named, member.name, member.descriptor);
+    let message = match (is_dispatched, named.is_interface) {
         (true, false) => format!("Found class {named}, but interface was expected"),
-        (false, true) => format!("Found interface {named}, but class was expected"),
-        _ => return Ok(()),
+        (true, true) => format!("Found interface {named}, but class was expected"),
+        (false, false) => format!("Method '{method}' must be Methodref constant"),
+        (false, true) => format!("Method '{method}' must be InterfaceMethodref constant"),
     };
     Err(Failure::Error(Error::IncompatibleClassChange, message))
 }
@@ -201,18 +196,27 @@ pub(super) fn check_field_use(method: &Method, inst: &Inst, field: &Field) -> Re
     const STRICT_FINALS: u16 = 53;
     let is_static = matches!(inst, Inst::GetStatic { .. } | Inst::PutStatic { .. });
     let kind = if is_static { "static" } else { "non-static" };
+    let class = method.class();
+    // Messages give the class that the instruction names, which may have inherited the field.
+    let named = || {
+        let member = field_index(inst).and_then(|index| class.constants().member_ref(index).ok());
+        let holder = member.and_then(|member| class.constants().class_name(member.class_index).ok());
+        format!("{}.{}", holder.unwrap_or_default().replace('/', "."), field.name())
+    };
     if field.is_static() != is_static {
-        return Err(Failure::Error(Error::IncompatibleClassChange, format!("Expected {kind} field {field}")));
+        return Err(Failure::Error(Error::IncompatibleClassChange, format!("Expected {kind} field {}", named())));
     }
-    if field.is_final() && matches!(inst, Inst::PutField { .. } | Inst::PutStatic { .. }) {
-        let class = method.class();
-        let strict = class.file.is_some_and(|file| file.version.major >= STRICT_FINALS);
-        if field.class() != class || strict && method.name() != if is_static { "<clinit>" } else { "<init>" } {
-            return Err(Failure::Error(
-                Error::IllegalAccess,
-                format!("Update to {kind} final field {field} attempted from '{method}'"),
-            ));
-        }
+    if !field.is_final() || !matches!(inst, Inst::PutField { .. } | Inst::PutStatic { .. }) {
+        return Ok(());
     }
-    Ok(())
+    let initialiser = if is_static { "<clinit>" } else { "<init>" };
+    let place = if field.class() != class {
+        format!("class ({class}) than the field's declaring class")
+    } else if method.name() != initialiser && class.file.is_some_and(|file| file.version.major >= STRICT_FINALS) {
+        format!("method ({}) than the initializer method {initialiser} ", method.name())
+    } else {
+        return Ok(());
+    };
+    let message = format!("Update to {kind} final field {} attempted from a different {place}", named());
+    Err(Failure::Error(Error::IllegalAccess, message))
 }

@@ -10,7 +10,9 @@ use rustc_hash::FxHashMap;
 use super::module::{JAVA_BASE, Module};
 use super::{Class, Definition, constraints, define, identity, package_of};
 use crate::heap::{Handle, Obj, Root};
-use crate::jdk::known::{LOAD_CLASS, LOADER_LOCK_MAP, LOADER_NAME_AND_ID, LOADER_RECORD, PLATFORM_LOADER};
+use crate::jdk::known::{
+    APP_LOADER, LOAD_CLASS, LOADER_LOCK_MAP, LOADER_NAME_AND_ID, LOADER_PARENT, LOADER_RECORD, PLATFORM_LOADER,
+};
 use crate::jdk::strings;
 use crate::thread::{Thread, monitor};
 use crate::{Error, Result, vm};
@@ -22,6 +24,8 @@ pub(crate) struct Loader {
     is_platform: bool,
     /// As messages show it: `'app'`.
     name: String,
+    /// Messages show it for all but the JDK's own loaders.
+    pub(super) parent_name: Option<String>,
     /// Every class that this loader has defined or been asked for. Array classes hang from their components.
     dictionary: RwLock<FxHashMap<&'static str, &'static Class>>,
     pub(super) packages: RwLock<FxHashMap<String, &'static Module>>,
@@ -42,8 +46,14 @@ impl Loader {
         let _lock = CREATING.lock();
         if LOADER_RECORD.get(object) == 0 {
             let is_platform = object.class().is_boot() && object.class().name == PLATFORM_LOADER;
-            let name = LOADER_NAME_AND_ID.get(object).map_or_else(|| object.class().java_name(), strings::to_string);
-            let loader = Box::new(Loader { object: Some(Root::new(object)), is_platform, name, ..Loader::default() });
+            let is_built_in = is_platform || object.class().is_boot() && object.class().name == APP_LOADER;
+            let loader = Box::new(Loader {
+                object: Some(Root::new(object)),
+                is_platform,
+                name: name_of(Some(object)),
+                parent_name: (!is_built_in).then(|| name_of(LOADER_PARENT.get(object))),
+                ..Loader::default()
+            });
             LOADER_RECORD.set(object, Box::into_raw(loader).expose_provenance() as u64);
         }
         // SAFETY: only this function writes the field, and records are never freed.
@@ -156,8 +166,15 @@ impl Loader {
     }
 }
 
+const BOOT_NAME: &str = "'bootstrap'";
+
+fn name_of(loader: Option<Obj<'_>>) -> String {
+    let Some(loader) = loader else { return BOOT_NAME.into() };
+    LOADER_NAME_AND_ID.get(loader).map_or_else(|| loader.class().java_name(), strings::to_string)
+}
+
 impl fmt::Display for Loader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if self.is_boot() { "'bootstrap'" } else { &self.name })
+        f.write_str(if self.is_boot() { BOOT_NAME } else { &self.name })
     }
 }

@@ -40,14 +40,24 @@ impl Class {
                 || method.flags().contains(AccessFlags::PUBLIC) && !method.is_static()
         };
         self.ancestry().find_map(|class| class.declared_method(name, descriptor)).filter(inherited).or_else(|| {
-            let candidates = maximally_specific(self, name, descriptor);
-            let mut defaults = candidates.iter().filter(|method| !method.is_abstract());
-            match (defaults.next(), defaults.next()) {
-                (Some(only), None) => Some(*only),
-                _ => candidates.first().copied(),
+            match default_methods(self, name, descriptor)[..] {
+                [only] => Some(only),
+                _ => maximally_specific(self, name, descriptor).first().copied(),
             }
         })
     }
+
+    /// For an interface: whether it declares an instance method with a body.
+    pub(super) fn has_default_methods(&self) -> bool {
+        self.methods.iter().any(|method| !method.is_static() && !method.is_abstract())
+    }
+}
+
+/// Those of [`maximally_specific`] that have a body. A call needs exactly one.
+pub(super) fn default_methods(class: &Class, name: &str, descriptor: &str) -> Vec<&'static Method> {
+    let mut methods = maximally_specific(class, name, descriptor);
+    methods.retain(|method| !method.is_abstract());
+    methods
 }
 
 /// The superinterfaces' methods of this signature that no other of them overrides.

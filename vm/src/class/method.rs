@@ -74,8 +74,8 @@ bitflags::bitflags! {
         /// Also for a name that starts with `$noinline$`.
         const DONT_INLINE = 2;
         const BLACKHOLE = 4;
-        /// Neither compile nor inline.
-        const EXCLUDE = 8;
+        /// It may still be inlined into another method.
+        const DONT_COMPILE = 8;
         const CALLER_SENSITIVE = 16;
         /// Left out of stack traces.
         const HIDDEN = 32;
@@ -246,17 +246,20 @@ impl Method {
         let restricted = commands.iter().any(|command| command.directive == Directive::CompileOnly);
         let mut hints = Hints::empty();
         hints.set(Hints::FORCE_INLINE, has(Directive::Inline));
-        hints.set(Hints::DONT_INLINE, has(Directive::DontInline) || self.name.starts_with("$noinline$"));
+        hints.set(
+            Hints::DONT_INLINE,
+            has(Directive::DontInline) || has(Directive::Exclude) || self.name.starts_with("$noinline$"),
+        );
         hints.set(
             Hints::BLACKHOLE,
             has(Directive::Blackhole) && self.is_static() && self.return_type == BasicType::Void,
         );
-        hints.set(Hints::EXCLUDE, has(Directive::Exclude) || restricted && !has(Directive::CompileOnly));
+        hints.set(Hints::DONT_COMPILE, has(Directive::Exclude) || restricted && !has(Directive::CompileOnly));
         hints
     }
 
     #[inline]
-    pub(super) fn has_signature_of(&self, other: &Method) -> bool {
+    pub(crate) fn has_signature_of(&self, other: &Method) -> bool {
         self.signature_hash == other.signature_hash && self.name == other.name && self.descriptor == other.descriptor
     }
 }

@@ -6,6 +6,7 @@
 
 mod access;
 mod array;
+mod call_target;
 mod constraints;
 mod define;
 mod dispatch;
@@ -20,10 +21,13 @@ mod lookup;
 mod method;
 mod mirror;
 pub(crate) mod module;
+mod nest;
 mod pool;
 mod record;
+mod supertype_checks;
 mod supertypes;
 mod tables;
+mod unimplemented;
 mod verify;
 
 use std::fmt;
@@ -31,12 +35,12 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 
 pub(crate) use array::primitive;
+pub use call_target::CallTarget;
 use crease_classfile::{AccessFlags, BasicType, ClassFile};
 pub(crate) use define::{Definition, Hidden, VERBOSE, define};
 pub use dispatch::Dispatch;
 pub use field::Field;
 pub(crate) use hierarchy::{HIERARCHY, all_classes};
-pub use link::CallTarget;
 pub(crate) use link::{Failure, check_reference_kind, link_field, link_method};
 pub(crate) use loader::Loader;
 pub(crate) use method::{Body, describe};
@@ -44,6 +48,7 @@ pub use method::{Hints, Linker, Method};
 pub use supertypes::SubtypeTest;
 pub(crate) use supertypes::Supertypes;
 pub(crate) use tables::Slot;
+pub(crate) use unimplemented::{interface_error, unimplemented_error};
 
 use crate::memory;
 
@@ -63,8 +68,8 @@ pub struct Class {
     pub(crate) mirror: u32,
     pub(crate) mirror_size: u32,
     pub(crate) static_reference_offsets: Box<[u32]>,
-    /// Where a subclass's fields may start.
-    fields_end: u32,
+    /// Where a subclass's fields may go.
+    layout: layout::Layout,
     vtable_length: u32,
     name: &'static str,
     flags: AccessFlags,
@@ -85,7 +90,7 @@ pub struct Class {
     descendants: hierarchy::Descendants,
     pool: OnceLock<Box<pool::Pool>>,
     array_class: OnceLock<&'static Class>,
-    nest_host: OnceLock<&'static Class>,
+    nest: OnceLock<nest::Nest>,
     /// Tells a record from other memory, for the heap verifier.
     own_address: u32,
 }
@@ -193,6 +198,15 @@ impl Class {
     /// Also an interface.
     pub fn is_abstract(&self) -> bool {
         self.flags.contains(AccessFlags::ABSTRACT) && !self.is_array()
+    }
+
+    /// What HotSpot's messages call it.
+    fn kind(&self) -> &'static str {
+        match (self.is_interface, self.is_abstract()) {
+            (true, _) => "interface",
+            (false, true) => "abstract class",
+            (false, false) => "class",
+        }
     }
 
     /// Whether there can never be a proper subtype.

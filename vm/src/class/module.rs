@@ -1,7 +1,7 @@
 //! Modules, as far as the VM must know them: which one each package is in, and who may use it.
 
-use std::ptr;
 use std::sync::OnceLock;
+use std::{fmt, ptr};
 
 use crease_classfile::AccessFlags;
 use parking_lot::Mutex;
@@ -90,6 +90,18 @@ impl Module {
     }
 }
 
+/// With its version, unless it is the JDK's.
+impl fmt::Display for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let location = self.location.as_deref().unwrap_or_default();
+        let is_jdk = location.starts_with("jrt:/java.") || location.starts_with("jrt:/jdk.");
+        match &self.version {
+            Some(version) if !is_jdk => write!(f, "{}@{version}", self.name),
+            _ => f.write_str(&self.name),
+        }
+    }
+}
+
 /// Records a module and its packages, which are named with slashes.
 pub(crate) fn define(thread: &Thread, loader: &Loader, module: Module, packages: Vec<String>) {
     let module: &Module = Box::leak(Box::new(module));
@@ -131,8 +143,20 @@ impl Class {
 
     /// Its module and loader, as HotSpot's messages tell them.
     pub(super) fn home(&self) -> String {
-        let module = self.module().map_or("unnamed module".into(), |module| format!("module {}", module.name));
+        let module = self.module().map_or("unnamed module".into(), |module| format!("module {module}"));
         format!("{module} of loader {}", self.loader)
+    }
+
+    /// The longer form, for messages about loaders that disagree.
+    pub(super) fn home_with_parent(&self) -> String {
+        match &self.loader.parent_name {
+            Some(parent) => format!("{self} is in {}, parent loader {parent}", self.home()),
+            None => format!("{self} is in {}", self.home()),
+        }
+    }
+
+    pub(super) fn shares_module_with(&self, other: &Class) -> bool {
+        self.loader == other.loader && self.module().map(ptr::from_ref) == other.module().map(ptr::from_ref)
     }
 
     /// Where each of two classes is.

@@ -8,9 +8,9 @@ use crease_classfile::{Constant, ConstantPool, FieldType};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use super::link::{self, CallTarget, ClassSource, Failure, Peek};
+use super::link::{self, ClassSource, Failure, Peek};
 use super::tables::{Slot, Table};
-use super::{Class, Field, Method};
+use super::{CallTarget, Class, Field, Method};
 use crate::code::{Inst, InvokeKind, Kind, Pc};
 use crate::heap::{Root, Value};
 use crate::jdk::strings;
@@ -104,13 +104,16 @@ impl Class {
             return Ok(class);
         }
         thread.count(Count::TypeMisses);
-        let (is_checked, name) = (&self.pool().is_checked[usize::from(id)], self.constants().class_name(index));
-        let evicted = name.ok().filter(|_| is_checked.load(Relaxed) && !self.is_hidden);
-        let class = match evicted.and_then(|name| self.loader.loaded(name)) {
-            Some(class) => class,
-            None => self.attempt(thread, Site::Entry(index), |thread| self.link_class(thread, index))?,
+        let is_checked = &self.pool().is_checked[usize::from(id)];
+        let earlier = || {
+            let name = self.constants().class_name(index).ok().filter(|_| is_checked.load(Relaxed))?;
+            if self.names_itself(name) { Some(self) } else { self.loader.loaded(name) }
         };
-        is_checked.store(true, Relaxed);
+        let bind = |found: Option<_>| found.inspect(|_| is_checked.store(true, Relaxed)).or_else(earlier);
+        let class = match earlier() {
+            Some(class) => class,
+            None => self.attempt(thread, Site::Entry(index), |thread| self.link_class(thread, index), bind)?,
+        };
         slot.fill(id, class.address());
         Ok(class)
     }
@@ -128,13 +131,16 @@ impl Class {
 
     fn link_class(&'static self, source: &mut impl ClassSource, index: u16) -> Result<&'static Class, Failure> {
         let name = self.constants().class_name(index)?;
-        // A hidden class is in no dictionary, but can name itself.
-        let class =
-            if self.file.is_some_and(|file| file.name() == name) { self } else { source.find(self.loader, name)? };
+        let class = if self.names_itself(name) { self } else { source.find(self.loader, name)? };
         if !class.element().is_visible_to(self) {
             return Err(Failure::Inaccessible { class, accessor: self });
         }
         Ok(class)
+    }
+
+    /// A hidden class is in no dictionary, but can name itself.
+    fn names_itself(&self, name: &str) -> bool {
+        self.file.is_some_and(|file| file.name() == name)
     }
 
     /// Resolves a `String` entry.
@@ -191,7 +197,7 @@ impl Class {
         let target = match kind {
             InvokeKind::Dynamic => class.link_call_site(thread, Site::Instruction(method, pc), index)?,
             _ => {
-                let resolved = class.remember(thread, index, |thread| class.link_method_entry(thread, index))?;
+                let resolved = class.remember(thread, index, |thread| class.link_method_entry(thread, kind, index))?;
                 class.call_target(kind, resolved).map_err(|failure| failure.throw(thread))?
             }
         };
@@ -212,7 +218,7 @@ impl Class {
         let resolved = class.remembered(index).or_else(|| {
             let member = class.constants().member_ref(index).ok()?;
             let named = class.peek_class(member.class_index)?;
-            link::check_reference_kind(class.constants().get(index), named).ok()?;
+            link::check_reference_kind(class, index, named, false).ok()?;
             if let Some(linker) =
                 invoke::linker_method(named, member.name, member.descriptor).filter(|_| class.is_boot())
             {
@@ -224,10 +230,15 @@ impl Class {
         class.call_target(kind, resolved).ok()
     }
 
-    fn link_method_entry(&'static self, thread: &mut Thread, index: u16) -> Result<Resolved, Failure> {
+    fn link_method_entry(
+        &'static self,
+        thread: &mut Thread,
+        kind: InvokeKind,
+        index: u16,
+    ) -> Result<Resolved, Failure> {
         let member = self.constants().member_ref(index)?;
         let named = self.resolve_class(thread, member.class_index)?;
-        link::check_reference_kind(self.constants().get(index), named)?;
+        link::check_reference_kind(self, index, named, matches!(kind, InvokeKind::Virtual | InvokeKind::Interface))?;
         if invoke::is_polymorphic(named, member.name) {
             return Ok(Resolved::Polymorphic(invoke::link_polymorphic(
                 thread,
@@ -253,9 +264,11 @@ impl Class {
         if let Some(target) = sites.lock().get(&site) {
             return Ok(*target);
         }
-        let target = self.attempt(thread, site, |thread| Ok(invoke::link_call_site(thread, self, index)?))?;
-        // Threads may race to link it, and all use the winner's.
-        Ok(*sites.lock().entry(site).or_insert(target))
+        let bind = |linked| match linked {
+            Some(target) => Some(*sites.lock().entry(site).or_insert(target)),
+            None => sites.lock().get(&site).copied(),
+        };
+        self.attempt(thread, site, |thread| Ok(invoke::link_call_site(thread, self, index)?), bind)
     }
 
     /// Resolves any loadable entry.
@@ -296,7 +309,7 @@ impl Class {
         self.pool().resolved.get(usize::from(index))?.get().map(|resolved| **resolved)
     }
 
-    /// Resolves an entry once. Threads may race, and all use the winner's result.
+    /// Resolves an entry once.
     fn remember(
         &self,
         thread: &mut Thread,
@@ -306,16 +319,21 @@ impl Class {
         if let Some(resolved) = self.remembered(index) {
             return Ok(resolved);
         }
-        let resolved = self.attempt(thread, Site::Entry(index), resolve)?;
-        Ok(**self.pool().resolved[usize::from(index)].get_or_init(|| Box::new(resolved)))
+        let bind = |resolved| match resolved {
+            Some(resolved) => Some(**self.pool().resolved[usize::from(index)].get_or_init(|| Box::new(resolved))),
+            None => self.remembered(index),
+        };
+        self.attempt(thread, Site::Entry(index), resolve, bind)
     }
 
-    /// Runs a resolution, unless it has failed before: a `LinkageError` is final.
-    fn attempt<T>(
+    /// Runs a resolution. Threads may race, and the first outcome holds for all, be it a result or a `LinkageError`.
+    /// `bind` is offered this thread's result, if it has one. It keeps the first that it gets, and returns that.
+    fn attempt<T: Copy>(
         &self,
         thread: &mut Thread,
         site: Site,
         resolve: impl FnOnce(&mut Thread) -> Result<T, Failure>,
+        bind: impl FnOnce(Option<T>) -> Option<T>,
     ) -> Result<T> {
         let failures = &self.pool().failures;
         let earlier = failures.lock().get(&site).copied();
@@ -323,9 +341,19 @@ impl Class {
             return Err(thread.throw_again(error.handle()));
         }
         let result = thread.scope(resolve).map_err(|failure| failure.throw(thread));
-        if result.is_err() && thread.is_throwing(Error::Linkage) {
-            failures.lock().entry(site).or_insert_with(|| Root::new(thread.exception().expect("it is throwing")));
+        if result.is_err() && !thread.is_throwing(Error::Linkage) {
+            return result;
         }
+        let mut failures = failures.lock();
+        if let Some(error) = failures.get(&site).copied() {
+            drop(failures);
+            return Err(thread.throw_again(error.handle()));
+        }
+        if let Some(first) = bind(result.as_ref().ok().copied()) {
+            thread.clear_exception();
+            return Ok(first);
+        }
+        failures.insert(site, Root::new(thread.exception().expect("it is throwing")));
         result
     }
 }

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use crease_classfile::{AccessFlags, BasicType};
 
+use super::layout::Layout;
 use super::supertypes::{self, Entry};
 use super::{Class, Loader, Method, Shape, Supertypes, dispatch, mirror};
 use crate::heap::object::{HEADER_SIZE, STATICS_OFFSET};
@@ -24,7 +25,7 @@ impl Class {
             mirror: 0,
             mirror_size: STATICS_OFFSET,
             static_reference_offsets: Box::default(),
-            fields_end: HEADER_SIZE,
+            layout: Layout::starting_at(HEADER_SIZE),
             vtable_length: 0,
             name,
             flags,
@@ -43,7 +44,7 @@ impl Class {
             descendants: Default::default(),
             pool: OnceLock::new(),
             array_class: OnceLock::new(),
-            nest_host: OnceLock::new(),
+            nest: OnceLock::new(),
             own_address: 0,
         }
     }

@@ -5,25 +5,28 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crease_classfile::verify::{Ancestor, Hierarchy};
 
-use super::{Class, Failure, Loader};
+use super::{Class, Failure, Loader, constraints};
 use crate::thread::Thread;
 use crate::{Result, jdk, vm};
 
 impl Class {
-    /// Verifies the supertypes, then the class. Nothing is kept of a failure, so each attempt throws afresh.
+    /// Verifies the supertypes, then the class, and imposes its loader constraints. Nothing is kept of a failure, so
+    /// each attempt throws afresh.
     pub(crate) fn verify(&'static self, thread: &mut Thread) -> Result<()> {
-        if self.is_boot() || self.is_verified.load(Relaxed) {
+        if self.is_verified.load(Relaxed) || self.is_boot() && !vm().options.verify_boot {
             return Ok(());
         }
         if thread.is_out_of_stack() {
             return Err(thread.throw_stack_overflow());
         }
         self.superclass.iter().chain(&self.interfaces).try_for_each(|supertype| supertype.verify(thread))?;
-        if let Some(file) = self.file.filter(|_| vm().options.verify && !jdk::skips_access_checks(self)) {
+        let is_generated_accessor = self.superclass.is_some_and(jdk::is_reflection_accessor);
+        if let Some(file) = self.file.filter(|_| vm().options.verify && !is_generated_accessor) {
             let verdict = file.verify(&mut Loading { thread, loader: self.loader });
             thread.check_exception()?;
             verdict.map_err(|error| Failure::from(error).throw(thread))?;
         }
+        constraints::impose_on_overrides(self).map_err(|failure| failure.throw(thread))?;
         self.is_verified.store(true, Relaxed);
         Ok(())
     }

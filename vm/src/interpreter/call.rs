@@ -3,10 +3,10 @@
 use smallvec::SmallVec;
 
 use super::frame::Frame;
-use crate::class::{Body, Class, Method};
+use crate::class::{Body, Class, Method, describe, interface_error, unimplemented_error};
 use crate::code::{Inst, InvokeKind};
 use crate::compiler::stubs;
-use crate::heap::{Handle, Value};
+use crate::heap::{Handle, Obj, Value};
 use crate::thread::Thread;
 use crate::thread::walk::Link;
 use crate::{Error, Result, Thrown, invoke, natives};
@@ -33,10 +33,7 @@ impl Thread {
 
     /// What a virtual or interface call of `method` runs on an instance of `class`.
     pub(crate) fn select(&mut self, class: &Class, method: &'static Method) -> Result<&'static Method> {
-        class.select(method).ok_or_else(|| {
-            let message = format!("Class {class} does not implement the requested interface {}", method.class());
-            self.throw(Error::IncompatibleClassChange, message)
-        })
+        class.select(method).ok_or_else(|| interface_error(class, method.class()).throw(self))
     }
 
     /// Initialises a class, makes an instance and runs the constructor with this descriptor.
@@ -83,7 +80,10 @@ pub(crate) unsafe fn call_uncompiled(thread: &mut Thread, method: &'static Metho
                 let target = behind_stand_in(thread, method)?;
                 call_raw(thread, target, args)
             }
-            Body::Abstract | Body::Conflict => Err(throw_unimplemented(thread, method)),
+            Body::Abstract | Body::Conflict => {
+                let receiver = Obj::at(args[0] as u32).class();
+                Err(throw_unimplemented(thread, receiver, method))
+            }
         }
     }
 }
@@ -95,28 +95,30 @@ fn behind_stand_in(thread: &mut Thread, stand_in: &Method) -> Result<&'static Me
     let target = stand_in.class().virtual_method_like(stand_in).expect("it stands in for one");
     match call {
         Some(Inst::Invoke { kind: InvokeKind::Virtual, .. }) => Ok(target),
-        _ => Err(thread.throw(Error::IllegalAccess, format_args!("'{target}'"))),
+        _ => {
+            let method = describe(stand_in.class(), target.name(), target.descriptor());
+            Err(thread.throw(Error::IllegalAccess, format_args!("'{method}'")))
+        }
     }
 }
 
 #[cold]
-fn throw_unimplemented(thread: &mut Thread, method: &Method) -> Thrown {
-    match method.body {
-        Body::Conflict => {
-            thread.throw(Error::IncompatibleClassChange, format_args!("Conflicting default methods for '{method}'"))
-        }
-        _ => thread.throw(Error::AbstractMethod, format_args!("Missing implementation of resolved method '{method}'")),
-    }
+fn throw_unimplemented(thread: &mut Thread, receiver: &Class, selected: &'static Method) -> Thrown {
+    // A call by reflection or a method handle has no instruction that names the method.
+    let call = thread.frames().next().and_then(|frame| Class::peek_call(frame.method, frame.pc?));
+    let resolved = call.map(|call| call.method).filter(|method| method.has_signature_of(selected));
+    unimplemented_error(receiver, resolved.unwrap_or(selected), selected).throw(thread)
 }
 
 /// # Safety
 /// As for [`call_raw`].
 #[inline(always)]
 unsafe fn call_native(thread: &mut Thread, method: &'static Method, args: &[u64]) -> Result<u64> {
+    thread.check_bus_error()?;
     let mut frame = Frame::native(method, thread.top.get());
     thread.top.set(Link::to(&raw mut frame));
     // SAFETY: by the contract.
     let result = thread.scope(|thread| unsafe { natives::call(thread, method, args) });
     thread.top.set(frame.previous);
-    result
+    thread.check_bus_error().and(result)
 }

@@ -132,6 +132,7 @@ pub(super) fn pack(thread: &mut Thread, method: &'static Method, pc: Pc, inst: &
             let (op, x, c) = match target.dispatch {
                 Dispatch::Virtual(index) => (Op::InvokeVirtual, callee, index),
                 Dispatch::Interface(index) => (Op::InvokeInterface, holder.address(), index),
+                Dispatch::Direct if target.required_interface.is_some() => (Op::InvokeChecked, callee, 0),
                 Dispatch::Direct if !target.method.is_static() && target.appendix.is_none() => {
                     (Op::InvokeDirect, callee, 0)
                 }
@@ -140,7 +141,8 @@ pub(super) fn pack(thread: &mut Thread, method: &'static Method, pc: Pc, inst: &
                     (if target.appendix.is_some() { Op::InvokeWithAppendix } else { Op::InvokeStatic }, callee, spare)
                 }
             };
-            let y = CallSite::create(args, target.appendix.map(|appendix| (appendix, spare)));
+            let y =
+                CallSite::create(args, target.appendix.map(|appendix| (appendix, spare)), target.required_interface);
             (op, Operands { b: args.first().map_or(0, |receiver| receiver.index), c, x, y })
         }
     })

@@ -285,7 +285,17 @@ impl<'t, const PROFILE: bool> Machine<'t, PROFILE> {
     #[inline(always)]
     pub(super) fn invoke_interface(&mut self) -> Step {
         let machine = *self;
-        self.invoke_selected(|class| class.itable_entry(machine.class(), machine.c()))
+        self.invoke_selected(|class| {
+            class.itable_entry(machine.class(), machine.c()).filter(|_| machine.site().accepts(class))
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn invoke_checked(&mut self) -> Step {
+        if !self.site().accepts(self.object(self.b())?.class()) {
+            return Err(Stop::Slow);
+        }
+        self.enter(self.method())
     }
 
     #[inline(always)]

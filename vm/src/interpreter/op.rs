@@ -96,6 +96,8 @@ macro_rules! declare_ops {
             InvokeDirect => m.object(m.b()).and_then(|_| m.enter(m.method())),
             InvokeVirtual => m.invoke_virtual(),
             InvokeInterface => m.invoke_interface(),
+            /// As `InvokeDirect`, if the receiver implements the interface that the site requires.
+            InvokeChecked => m.invoke_checked(),
             /// First puts the site's appendix in c, which is the last argument.
             InvokeWithAppendix => m.invoke_with_appendix(),
             $(

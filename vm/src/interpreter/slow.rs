@@ -112,7 +112,8 @@ fn evaluate(
             let target = Class::link_call(thread, method, pc, kind, index)?;
             operands.extend(target.appendix.map(|appendix| appendix.handle().into()));
             if !target.method.is_static() {
-                non_null(thread, operands[0])?;
+                let receiver = non_null(thread, operands[0])?.get(thread).class();
+                target.check_receiver(kind, receiver).map_err(|failure| failure.throw(thread))?;
             }
             match target.dispatch {
                 Dispatch::Direct => thread.call(target.method, &operands),

@@ -14,6 +14,7 @@ use smallvec::SmallVec;
 use super::fusion;
 use super::op::Op;
 use super::profile::TypeCounts;
+use crate::class::Class;
 use crate::code::Reg;
 use crate::heap::Root;
 use crate::memory;
@@ -49,6 +50,8 @@ pub(super) struct CallSite {
     pub(super) cache: AtomicU64,
     /// The address of a root.
     pub(super) appendix: u32,
+    /// The address of an interface that the receiver must be checked against, or 0.
+    required_interface: u32,
     count: u32,
 }
 
@@ -57,7 +60,7 @@ impl CallSite {
     pub(super) const PADDED: usize = 5;
 
     /// Returns the new site's address. An appendix comes with the register that passes it.
-    pub(super) fn create(args: &[Reg], appendix: Option<(Root, u16)>) -> u32 {
+    pub(super) fn create(args: &[Reg], appendix: Option<(Root, u16)>, required_interface: Option<&Class>) -> u32 {
         let mut registers = SmallVec::<[u16; 8]>::new();
         for arg in args {
             registers.push(arg.index);
@@ -66,9 +69,15 @@ impl CallSite {
             registers.push(register);
             root.address()
         });
-        let site = CallSite { appendix, count: registers.len() as u32, ..CallSite::default() };
+        let required_interface = required_interface.map_or(0, Class::address);
+        let site = CallSite { appendix, required_interface, count: registers.len() as u32, ..CallSite::default() };
         registers.resize(registers.len().max(CallSite::PADDED), 0);
         memory::address_of(memory::leak_with_tail(site, &registers))
+    }
+
+    #[inline(always)]
+    pub(super) fn accepts(&self, receiver: &Class) -> bool {
+        Class::stored(self.required_interface).is_none_or(|interface| receiver.is_subtype_of(interface))
     }
 
     #[inline(always)]

@@ -3,8 +3,8 @@
 
 use crease_classfile::{BasicType, Constant, ReferenceKind};
 
-use super::{linker_method, method_of, types};
-use crate::class::{CallTarget, Class, check_reference_kind};
+use super::{is_polymorphic, linker_method, method_of, types};
+use crate::class::{CallTarget, Class, check_reference_kind, link_field, link_method};
 use crate::heap::{Handle, Root, Value};
 use crate::jdk::known_invoke::{LINK_CALL_SITE, LINK_DYNAMIC_CONSTANT, LINK_HANDLE_CONSTANT, LINK_METHOD};
 use crate::jdk::{core, strings};
@@ -77,9 +77,17 @@ pub(crate) fn resolve_constant(thread: &mut Thread, class: &'static Class, index
 fn method_handle(thread: &mut Thread, class: &'static Class, kind: ReferenceKind, reference: u16) -> Result<Value> {
     let member = well_formed(thread, class.constants().member_ref(reference))?;
     let named = class.resolve_class(thread, member.class_index)?;
-    if member.descriptor.starts_with('(') {
-        check_reference_kind(class.constants().get(reference), named).map_err(|failure| failure.throw(thread))?;
-    }
+    // The member is resolved before its type, which may name a class that is missing too.
+    let resolved = if !member.descriptor.starts_with('(') {
+        link_field(thread, None, named, member.name, member.descriptor).map(drop)
+    } else if is_polymorphic(named, member.name) {
+        Ok(())
+    } else {
+        let is_dispatched = matches!(kind, ReferenceKind::InvokeVirtual | ReferenceKind::InvokeInterface);
+        check_reference_kind(class, reference, named, is_dispatched)
+            .and_then(|()| link_method(thread, None, named, member.name, member.descriptor).map(drop))
+    };
+    resolved.map_err(|failure| failure.throw(thread))?;
     let (name, ty) = (strings::symbol(member.name), types::resolve(thread, class, member.descriptor)?);
     LINK_HANDLE_CONSTANT
         .call(thread, &[class.mirror().into(), Value::Int(kind as i32), named.mirror().into(), name.into(), ty])

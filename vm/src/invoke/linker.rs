@@ -96,7 +96,7 @@ pub fn linker_callee(linker: Linker, constant: ObjectConstant) -> Option<CallTar
     // SAFETY: the field holds only methods' addresses.
     let method = unsafe { Method::at(address as u32) };
     Some(match linker {
-        Linker::ToVirtual | Linker::ToInterface => CallTarget { method, dispatch: method.dispatch(), appendix: None },
+        Linker::ToVirtual | Linker::ToInterface => CallTarget::dispatched(method),
         _ => CallTarget::direct(method),
     })
 }

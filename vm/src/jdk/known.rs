@@ -13,6 +13,7 @@ macro_rules! known {
 }
 pub(crate) use known;
 
+pub(crate) const APP_LOADER: &str = "jdk/internal/loader/ClassLoaders$AppClassLoader";
 pub(crate) const PLATFORM_LOADER: &str = "jdk/internal/loader/ClassLoaders$PlatformClassLoader";
 
 known! {
@@ -26,6 +27,7 @@ known! {
     CLASS_PROTECTION_DOMAIN: Reference = "java/lang/Class" "protectionDomain";
     LOADER_LOCK_MAP: Reference = "java/lang/ClassLoader" "parallelLockMap";
     LOADER_NAME_AND_ID: Reference = "java/lang/ClassLoader" "nameAndId";
+    LOADER_PARENT: Reference = "java/lang/ClassLoader" "parent";
     LOADER_RECORD: u64 = "java/lang/ClassLoader" "<record>";
     LOADER_UNNAMED_MODULE: Reference = "java/lang/ClassLoader" "unnamedModule";
     REFERENCE_DISCOVERED: Reference = "java/lang/ref/Reference" "discovered";

@@ -15,7 +15,8 @@ pub(crate) mod threads;
 
 use std::sync::OnceLock;
 
-use crease_classfile::attributes::Retention;
+use crease_classfile::attributes::{ElementValue, Retention};
+use crease_classfile::{Attributes, ConstantPool};
 pub(crate) use main_method::find_main;
 pub(crate) use members::{KnownClass, KnownField, KnownMethod, Reference};
 pub use release::Release;
@@ -121,8 +122,24 @@ pub(crate) fn special_layout(class: &str) -> SpecialLayout {
 
 /// The boot loader's classes are trusted, and reflection's generated accessors must reach private members.
 pub(crate) fn skips_access_checks(class: &Class) -> bool {
-    let is_magic = |class: &Class| class.is_boot() && class.name() == "jdk/internal/reflect/MagicAccessorImpl";
-    class.is_boot() || class.superclass().is_some_and(|superclass| superclass.ancestry().any(is_magic))
+    class.is_boot() || class.superclass().is_some_and(is_reflection_accessor)
+}
+
+/// Whether it is one of the classes that reflection's generated accessors extend.
+pub(crate) fn is_reflection_accessor(class: &'static Class) -> bool {
+    class.ancestry().any(|class| class.is_boot() && class.name() == "jdk/internal/reflect/MagicAccessorImpl")
+}
+
+/// The group that `@Contended` names, if a field or class with these attributes has that annotation.
+pub(crate) fn contended_group<'a>(attributes: &Attributes<'a>, pool: &ConstantPool<'a>) -> Option<&'a str> {
+    // Most have no annotation at all, and every class that is loaded comes here.
+    attributes.raw(pool, "RuntimeVisibleAnnotations")?;
+    let annotations = attributes.annotations(pool, Retention::Runtime).ok()?;
+    let contended = annotations.iter().find(|it| it.descriptor == "Ljdk/internal/vm/annotation/Contended;")?;
+    match contended.get("value") {
+        Some(ElementValue::String(group)) => Some(group),
+        _ => Some(""),
+    }
 }
 
 /// Whether a static final field changes all the same (JLS 17.5.4).
@@ -159,7 +176,7 @@ pub(crate) fn annotated_hints(method: &Method) -> Hints {
     let class = method.class();
     let mut hints = if class.is_hidden() { Hints::HIDDEN } else { Hints::empty() };
     // The VM reads the context from its interpreted frame.
-    hints.set(Hints::EXCLUDE, known_natives::runs_privileged(method));
+    hints.set(Hints::DONT_COMPILE | Hints::DONT_INLINE, known_natives::runs_privileged(method));
     let is_jdk = class.is_boot() || class.loader().is_platform();
     let Some((member, file)) = method.member().zip(class.file()).filter(|_| is_jdk) else { return hints };
     for annotation in member.attributes.annotations(&file.pool, Retention::Runtime).into_iter().flatten() {

@@ -76,7 +76,7 @@ fn define_beside(
     flags: i32,
     class_data: Option<Handle>,
 ) -> Result<&'static Class> {
-    let nest_host = (flags & NESTMATE != 0).then(|| lookup.nest_host(thread));
+    let nest_host = (flags & NESTMATE != 0).then(|| lookup.nest_host(thread)).transpose()?;
     let hidden = (flags & HIDDEN != 0).then_some(Hidden { nest_host, class_data });
     let ordinary = definition(lookup.loader(), name.as_deref(), copy_from_c(start, length), domain);
     let class = class::define(thread, &Definition { hidden, ..ordinary })?;

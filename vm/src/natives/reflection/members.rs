@@ -192,13 +192,14 @@ fn record_components(thread: &mut Thread, record: &'static Class) -> Result<Opti
 
 fn new_component(thread: &mut Thread, record: &'static Class, component: &RecordComponent<'static>) -> Result<Handle> {
     let accessor = record.declared_method(component.name, &format!("(){}", component.descriptor));
+    let signature = component.attributes.signature(record.constants()).ok().flatten();
     let object = COMPONENT.load(thread).and_then(|class| thread.construct(class, "()V", &[]))?;
     for (field, value) in [
         (&COMPONENT_CLASS, Some(record.mirror())),
         (&COMPONENT_NAME, Some(strings::symbol(component.name))),
         (&COMPONENT_TYPE, Some(resolve_descriptor(thread, record, component.descriptor)?)),
         (&COMPONENT_ACCESSOR, accessor.map(|accessor| new_executable(thread, accessor)).transpose()?),
-        (&COMPONENT_SIGNATURE, generic_signature(thread, record, component.attributes)?),
+        (&COMPONENT_SIGNATURE, signature.map(strings::symbol)),
         (&COMPONENT_ANNOTATIONS, raw_attribute(thread, record, component.attributes, ANNOTATIONS)?),
         (&COMPONENT_TYPE_ANNOTATIONS, raw_attribute(thread, record, component.attributes, TYPE_ANNOTATIONS)?),
     ] {

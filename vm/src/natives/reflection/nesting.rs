@@ -76,16 +76,19 @@ fn enclosing_method(thread: &mut Thread, class: &'static Class) -> Result<Option
 
 /// The host comes first.
 fn nest_members(thread: &mut Thread, class: &'static Class) -> Result<Handle> {
-    let host = class.nest_host(thread);
+    let host = class.nest_host(thread)?;
     let listed = host.file().and_then(|file| file.nest_members().ok()).unwrap_or_default();
-    let mut members = resolve_some(thread, host, listed)?;
-    members.retain(|member| member.nest_host(thread) == host);
-    members.insert(0, host);
+    let mut members = vec![host];
+    for member in resolve_some(thread, host, listed)? {
+        if member.nest_host(thread)? == host {
+            members.push(member);
+        }
+    }
     arrays::of_classes(thread, &members)
 }
 
-fn are_nestmates(thread: &mut Thread, class: &'static Class, other: &'static Class) -> bool {
-    class.nest_host(thread) == other.nest_host(thread)
+fn are_nestmates(thread: &mut Thread, class: &'static Class, other: &'static Class) -> Result<bool> {
+    Ok(class.nest_host(thread)? == other.nest_host(thread)?)
 }
 
 fn permitted_subclasses(thread: &mut Thread, class: &'static Class) -> Result<Option<Handle>> {
