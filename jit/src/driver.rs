@@ -5,10 +5,10 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context as _, Result, anyhow};
 use crease_vm::class::Method;
-use crease_vm::compiler::{self, CompiledCode, Compiler, DeoptPoint, Request};
+use crease_vm::compiler::{self, CompiledCode, Compiler, DeoptPoint, Request, Scope};
 
-use crate::backend::Backend;
 use crate::backend::vector::Width;
+use crate::backend::{self, Backend};
 use crate::build;
 use crate::passes::{self, CompiledSizes, Context, PASSES};
 use crate::perf_map::PerfMap;
@@ -72,12 +72,13 @@ impl Jit {
             self.compiled_sizes.record(method, &graph);
         }
         let backend = self.backend.get_or_init(|| Backend::new(self.options.strict, self.options.deopt_stress));
-        let code = backend.as_ref().map_err(|error| anyhow!("{error:#}"))?.compile(
+        let (code, steps) = backend.as_ref().map_err(|error| anyhow!("{error:#}"))?.compile(
             &mut graph,
             &is_enabled,
             context.dump.as_mut(),
         )?;
-        if let Some(fired) = &context.fired {
+        if let Some(fired) = &mut context.fired {
+            fired.extend(steps);
             compiler::log::compiled(method, fired);
         }
         if let Some(watcher) = &self.watcher {
@@ -105,6 +106,14 @@ impl Compiler for Jit {
         if let Some(watcher) = &self.watcher {
             watcher.deoptimised(method, exit);
         }
+    }
+
+    fn can_link(&self, site: Scope) -> bool {
+        build::can_link(site.method, site.pc)
+    }
+
+    fn instruction_length(&self, code: &[u8]) -> usize {
+        backend::instruction_length(code)
     }
 
     fn finish(&self) {

@@ -2,6 +2,7 @@
 
 mod bench;
 mod check;
+mod compilation;
 mod conventions;
 mod dump;
 mod errors;
@@ -9,6 +10,7 @@ mod failing;
 mod jdks;
 mod launcher;
 mod limits;
+mod mapped_files;
 mod real_programs;
 mod runtime;
 mod support;

@@ -8,7 +8,7 @@ use crate::compiler::installed::{self, Installed};
 use crate::compiler::layout::UNMAPPED_BYTES;
 use crate::compiler::stubs;
 use crate::natives::thread_dump::describe_frame;
-use crate::thread::Thread;
+use crate::thread::{Thread, bus_error};
 use crate::vm;
 
 const MAX_FRAMES: usize = 40;
@@ -37,6 +37,9 @@ pub(crate) fn install() {
 unsafe extern "C" fn handle(signal: i32, info: *mut libc::siginfo_t, context: *mut libc::ucontext_t) {
     // SAFETY: the kernel passes both records.
     let (address, registers) = unsafe { ((*info).si_addr().addr(), &mut (*context).uc_mcontext.gregs) };
+    if signal == libc::SIGBUS && bus_error::recover(registers) {
+        return;
+    }
     let [pc, stack, frame] =
         [libc::REG_RIP, libc::REG_RSP, libc::REG_RBP].map(|register| registers[register as usize] as usize);
     // A thread in compiled code holds no lock that the search takes.

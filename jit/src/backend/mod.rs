@@ -60,13 +60,13 @@ impl Backend {
         })
     }
 
-    /// The result has no assumptions: the passes know those.
+    /// Also gives the names of the steps that changed the code. The code has no assumptions: the passes know those.
     pub fn compile(
         &self,
         graph: &mut Graph,
         is_enabled: &dyn Fn(&str) -> bool,
         mut dump: Option<&mut Recorder>,
-    ) -> Result<CompiledCode> {
+    ) -> Result<(CompiledCode, Vec<&'static str>)> {
         let mut context = self.spare_context.lock().take().unwrap_or_else(Context::new);
         context.clear();
         let lowered = lower::lower(
@@ -90,7 +90,16 @@ impl Backend {
             layout: is_enabled("layout"),
             jump_padding: is_enabled("jump-padding") && machine::jump_padding::host_needs_it(),
         };
-        let mut code = machine::finish(&machine_input(&context, &lowered), steps)?;
+        let (mut code, effective) = machine::finish(&machine_input(&context, &lowered), steps)?;
+        let outcomes = [
+            ("direct-calls", lowered.callees.iter().any(|callee| matches!(callee, Callee::Method(_)))),
+            ("peephole", effective.peephole),
+            ("implicit-nulls", effective.null_checks),
+            ("frames", effective.frames),
+            ("layout", effective.layout),
+            ("jump-padding", effective.jump_padding),
+        ];
+        let fired = outcomes.into_iter().filter_map(|(name, has_fired)| has_fired.then_some(name)).collect();
         let safepoints = safepoints(graph, &context, &lowered, &code)?;
         let calls = near_calls(&context, &lowered, &code);
         let kernels: Vec<usize> =
@@ -101,12 +110,17 @@ impl Backend {
         }
         *self.spare_context.lock() = Some(context);
         let (size, deopt_points) = (code.bytes.len(), lowered.deopt_points);
-        Ok(CompiledCode { start, size, safepoints, deopt_points, assumptions: Vec::new(), faults: code.faults })
+        let faults = code.faults;
+        Ok((CompiledCode { start, size, safepoints, deopt_points, assumptions: Vec::new(), faults }, fired))
     }
 
     pub fn relink(&self, method: &'static Method) {
         self.linker.lock().relink(method);
     }
+}
+
+pub(crate) fn instruction_length(code: &[u8]) -> usize {
+    iced_x86::Decoder::new(64, code, iced_x86::DecoderOptions::NONE).decode().len()
 }
 
 fn machine_input<'a>(context: &'a Context, lowered: &Lowered) -> machine::Input<'a> {

@@ -4,12 +4,18 @@
 //! After a call it is loaded again only if it is *wanted*: used before the next call. Any other reference stays in
 //! a register, and a cold safepoint stores and reloads it itself. So a loop that only polls or allocates has no stack
 //! traffic on its hot path.
+//!
+//! Where very many references are live at once, they *stay at home*, and are loaded for each use. Loading them all
+//! after each safepoint would make the code grow with the square of the method's size.
 
 use cranelift_entity::SecondaryMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::ir::{Block, Flow, Graph, Type, Value};
+
+/// More references than this stay at home. The registers could not hold half of them.
+const CROWD: usize = 32;
 
 /// A sorted set of references.
 #[derive(Clone, Default, PartialEq)]
@@ -60,6 +66,7 @@ pub(super) struct Roots {
     pub home_count: u32,
     /// Whether a value lives across any safepoint.
     pub moves: SecondaryMap<Value, bool>,
+    pub stays_home: SecondaryMap<Value, bool>,
 }
 
 impl Roots {
@@ -70,9 +77,12 @@ impl Roots {
         let mut needs_home = SecondaryMap::<Value, bool>::new();
         for data in flow.order.iter().map(|&block| &graph.blocks[block]) {
             for &node in data.nodes.iter().filter(|&&node| graph[node].op.is_safepoint()) {
-                for value in roots.after[&node].live.iter() {
+                let live = &roots.after[&node].live;
+                let is_crowded = live.0.len() > CROWD;
+                for value in live.iter() {
                     roots.moves[value] = true;
-                    needs_home[value] |= graph[node].op.is_call() && !data.is_cold();
+                    roots.stays_home[value] |= is_crowded;
+                    needs_home[value] |= is_crowded || graph[node].op.is_call() && !data.is_cold();
                 }
             }
         }
@@ -110,14 +120,24 @@ impl Roots {
         changed
     }
 
-    /// A slot is free for a block's values if nothing that is live at its start has it.
+    /// A slot is free if no value has it that was live at the block's start or its latest safepoint, or is newer.
     fn assign_homes(&mut self, graph: &Graph, block: Block, needs_home: &SecondaryMap<Value, bool>) {
-        let taken: Vec<u32> = self.at_start[block].live.iter().filter_map(|value| self.homes[value]).collect();
-        let free = (0..).filter(|slot| !taken.contains(slot));
+        let mut taken = self.homes_of(&self.at_start[block].live);
         let data = &graph.blocks[block];
-        for (&value, slot) in data.params.iter().chain(&data.nodes).filter(|&&value| needs_home[value]).zip(free) {
-            self.homes[value] = Some(slot);
-            self.home_count = self.home_count.max(slot + 1);
+        for &value in data.params.iter().chain(&data.nodes) {
+            if let Some(after) = self.after.get(&value) {
+                taken = self.homes_of(&after.live);
+            }
+            if needs_home[value] {
+                let slot = (0..).find(|slot| !taken.contains(slot)).expect("some slot is free");
+                taken.insert(slot);
+                self.homes[value] = Some(slot);
+                self.home_count = self.home_count.max(slot + 1);
+            }
         }
+    }
+
+    fn homes_of(&self, values: &Set) -> FxHashSet<u32> {
+        values.iter().filter_map(|value| self.homes[value]).collect()
     }
 }

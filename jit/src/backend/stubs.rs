@@ -24,7 +24,7 @@ impl Stub {
     pub const MONITOR_ENTER: Stub = Stub::Slow(RuntimeCall::MonitorEnter, 1);
     pub const MONITOR_EXIT: Stub = Stub::Slow(RuntimeCall::MonitorExit, 1);
     /// `ldc` reads no operands.
-    pub const LITERAL: Stub = Stub::Slow(RuntimeCall::Execute, 2);
+    pub const LITERAL: Stub = Stub::Slow(RuntimeCall::Literal, 2);
     pub const EXECUTE: Stub = Stub::Ordinary(RuntimeCall::Execute, 3);
     pub const DEOPTIMISE: Stub = Stub::Ordinary(RuntimeCall::Deoptimise, 3);
 

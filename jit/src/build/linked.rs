@@ -1,13 +1,39 @@
 //! Translates the instructions that name a class, field, method or constant, when that is already linked.
 
 use crease_classfile::{BasicType, Constant as PoolEntry, FieldType};
-use crease_vm::class::{Class, Dispatch, Field, Hints};
+use crease_vm::class::{CallTarget, Class, Dispatch, Field, Hints, Method};
 use crease_vm::code::ops::BinaryOp;
-use crease_vm::code::{Inst, Reg};
+use crease_vm::code::{Inst, Pc, Reg};
 use crease_vm::compiler::{Constant, ObjectConstant, Resume};
 
 use super::Builder;
 use crate::ir::{Lookup, Null, Op, Place, Test, Type, Value};
+
+/// Whether [`Builder::translate_linked`] would succeed.
+pub(crate) fn can_link(method: &'static Method, pc: Pc) -> bool {
+    let own = method.class();
+    method.code().is_some_and(|code| match *code.inst(pc) {
+        Inst::LoadConstant { index, .. } => Constant::of_pool_entry(own, index).is_some(),
+        Inst::New { index, .. } => ready_class(own, index).is_some(),
+        Inst::NewObjectArray { index, .. } => own.peek_class(index).and_then(Class::peek_array_class).is_some(),
+        Inst::CheckCast { index, .. } | Inst::InstanceOf { index, .. } => own.peek_class(index).is_some(),
+        Inst::Invoke { .. } => ready_call(method, pc).is_some(),
+        _ => ready_field(method, pc).is_some(),
+    })
+}
+
+/// The class of a `new`.
+fn ready_class(own: &'static Class, index: u16) -> Option<&'static Class> {
+    own.peek_class(index).filter(|class| class.is_initialised() && class.inline_instance_size().is_some())
+}
+
+fn ready_field(method: &'static Method, pc: Pc) -> Option<&'static Field> {
+    Class::peek_field(method, pc).filter(|field| !field.is_static() || field.class().is_initialised())
+}
+
+fn ready_call(method: &'static Method, pc: Pc) -> Option<CallTarget> {
+    Class::peek_call(method, pc).filter(|target| !target.method.is_static() || target.method.class().is_initialised())
+}
 
 impl Builder<'_> {
     /// `None`, with nothing emitted, if the VM would have to load, link or initialise something first.
@@ -27,12 +53,7 @@ impl Builder<'_> {
             Inst::GetStatic { .. } => self.load_field(self.field()?, None),
             Inst::PutField { object, value, .. } => self.store_field(self.field()?, Some(object), value),
             Inst::PutStatic { value, .. } => self.store_field(self.field()?, None, value),
-            Inst::New { index, .. } => {
-                let class = own
-                    .peek_class(index)
-                    .filter(|class| class.is_initialised() && class.inline_instance_size().is_some())?;
-                self.emit_throwing(Op::New(class), ty, &[])
-            }
+            Inst::New { index, .. } => self.emit_throwing(Op::New(ready_class(own, index)?), ty, &[]),
             Inst::NewObjectArray { index, length, .. } => {
                 self.new_array(own.peek_class(index)?.peek_array_class()?, length)
             }
@@ -55,7 +76,7 @@ impl Builder<'_> {
     }
 
     fn field(&self) -> Option<&'static Field> {
-        Class::peek_field(self.method, self.pc).filter(|field| !field.is_static() || field.class().is_initialised())
+        ready_field(self.method, self.pc)
     }
 
     fn load_field(&mut self, field: &'static Field, object: Option<Reg>) -> Value {
@@ -81,11 +102,8 @@ impl Builder<'_> {
     }
 
     fn call(&mut self, registers: &[Reg], ty: Type) -> Option<Value> {
-        let target = Class::peek_call(self.method, self.pc)?;
+        let target = ready_call(self.method, self.pc)?;
         let callee = target.method;
-        if callee.is_static() && !callee.class().is_initialised() {
-            return None;
-        }
         let mut args = self.values(registers);
         if callee.hints().contains(Hints::BLACKHOLE) {
             return Some(self.emit(Op::Blackhole, Type::Void, &args));
@@ -94,9 +112,10 @@ impl Builder<'_> {
         if !callee.is_static() {
             self.check_not_null(args[0]);
         }
-        // The call checks this itself, but only as a guard.
-        if matches!(target.dispatch, Dispatch::Interface(_)) && self.has_thrown() {
-            let interface = self.graph.class(callee.class());
+        // An interface call checks for its method's own interface, but only as a guard.
+        let must_branch = matches!(target.dispatch, Dispatch::Interface(_)) && self.has_thrown();
+        if let Some(interface) = target.required_interface.or(must_branch.then(|| callee.class())) {
+            let interface = self.graph.class(interface);
             self.check(Test::Instance(Null::Impossible, Lookup::General).holds(), &[args[0], interface]);
         }
         let call = self.emit_throwing(Op::Call(callee, target.dispatch), ty, &args);

@@ -17,6 +17,7 @@ use crease_vm::code::{Code, Inst, Pc, Reg};
 use crease_vm::compiler::{Request, Resume, Trap};
 
 use crate::ir::{Block, Facts, Graph, Op, Pos, RefFacts, Scope, ScopeId, State, StateId, Type, Value};
+pub(crate) use linked::can_link;
 use regions::{Region, Regions};
 
 /// The blocks in which a method ends. They have no terminators yet.

@@ -99,7 +99,7 @@ fn unless(rule: &'static str, is_so: bool) -> Result<(), Refusal> {
 fn decide(walk: &Walk, call: Value, callee: &'static Method, size: usize) -> Result<&'static str, Refusal> {
     let (graph, context, hints) = (&*walk.graph, &*walk.context, callee.hints());
     let callers = || graph.call_chain(graph[call].pos).map(|pos| graph.method_at(pos));
-    unless("excluded", hints.intersects(Hints::DONT_INLINE | Hints::EXCLUDE))?;
+    unless("excluded", hints.contains(Hints::DONT_INLINE))?;
     at_most("graph-size", graph.nodes.len(), MAX_NODES)?;
     at_most("depth", callers().count(), MAX_FORCED_DEPTH)?;
     let args = graph.arguments(call);

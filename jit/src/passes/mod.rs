@@ -51,7 +51,7 @@ enum Action {
     /// Runs on a graph without dead code, and says whether it changed it. If so the passes named run again, and then
     /// it does, a few times at most. Switching off the removal of dead code switches this off too.
     Rounds(fn(&mut Graph, &mut Context) -> bool, &'static [&'static str]),
-    /// A step of an earlier pass or of the back end, which asks whether it is enabled.
+    /// A step of an earlier pass or of the back end, which asks whether it is enabled, and says if it has fired.
     Elsewhere,
 }
 
@@ -221,24 +221,17 @@ fn refold(graph: &mut Graph, context: &mut Context) {
 impl Pass {
     fn run(&self, graph: &mut Graph, context: &mut Context, is_enabled: &dyn Fn(&str) -> bool) {
         match self.action {
-            Action::Run(run) => {
-                let before = context.fired.is_some().then(|| fingerprint(graph));
-                run(graph, context);
-                if before.is_some_and(|before| before != fingerprint(graph)) {
-                    context.note_fired(self.name);
-                }
-            }
-            // Nothing shows what such a step did, so it must not be reported as idle.
-            Action::Elsewhere => context.note_fired(self.name),
+            Action::Run(run) => run_and_credit(self.name, run, graph, context),
+            Action::Elsewhere => {}
             Action::Rounds(..) if !is_enabled(LAST_FOLD) => {}
             Action::Rounds(round, then) => {
                 for _ in 0..MAX_ROUNDS {
-                    dead_code::run(graph, context);
+                    run_and_credit(LAST_FOLD, dead_code::run, graph, context);
                     if !round(graph, context) {
                         break;
                     }
                     context.note_fired(self.name);
-                    dead_code::run(graph, context);
+                    run_and_credit(LAST_FOLD, dead_code::run, graph, context);
                     let again = PASSES.iter().filter(|pass| then.contains(&pass.name) && is_enabled(pass.name));
                     again.for_each(|pass| pass.run(graph, context, is_enabled));
                 }
@@ -256,6 +249,14 @@ impl Pass {
     }
 }
 
+fn run_and_credit(name: &'static str, run: fn(&mut Graph, &mut Context), graph: &mut Graph, context: &mut Context) {
+    let before = context.fired.is_some().then(|| fingerprint(graph));
+    run(graph, context);
+    if before.is_some_and(|before| before != fingerprint(graph)) {
+        context.note_fired(name);
+    }
+}
+
 /// Changes when any instruction, its operands or its place does.
 fn fingerprint(graph: &Graph) -> u64 {
     let mut hasher = rustc_hash::FxHasher::default();
@@ -264,5 +265,6 @@ fn fingerprint(graph: &Graph) -> u64 {
             (block, graph[node].op, &graph[node].args).hash(&mut hasher);
         }
     }
+    graph.unmarked.len().hash(&mut hasher);
     hasher.finish()
 }

@@ -16,13 +16,13 @@ use rustc_hash::FxHashMap;
 
 use super::installed::Installed;
 use super::queue::Queue;
-use super::{CompiledCode, Compiler, DeoptPoint, Request, assumptions, stubs};
+use super::{CompiledCode, Compiler, DeoptPoint, Request, Resume, Scope, Trap, assumptions, stubs};
 use crate::class::{HIERARCHY, Hints, Method};
 use crate::code::Pc;
 use crate::error::fatal;
 use crate::options::CompilePolicy;
 use crate::stats::{self, Count};
-use crate::thread::Thread;
+use crate::thread::{PENDING_INVALIDATED, Thread};
 use crate::vm;
 
 pub(crate) const CALL_HEAT: i32 = 10;
@@ -117,7 +117,7 @@ pub(crate) fn tick(thread: &mut Thread, method: &'static Method, loop_header: Op
     }
     let heat = method.tier.heat.load(Relaxed);
     method.tier.heat.store(heat.saturating_add(thresholds.period.max(1)), Relaxed);
-    if heat < thresholds.method || method.hints().contains(Hints::EXCLUDE) {
+    if heat < thresholds.method || method.hints().contains(Hints::DONT_COMPILE) {
         return None;
     }
     if method.code().is_some_and(|code| code.bytecode_size > SIZE_LIMIT) {
@@ -216,6 +216,21 @@ fn install(request: Request, code: CompiledCode) {
             request.method.set_entry(Some(entry));
             stats::add(Count::MethodsCompiled, 1);
         }
+    }
+}
+
+/// `code` has had the VM run the instruction at `site`. If it often does so only because something was not linked or
+/// initialised when it was compiled, it is replaced. Reaches no safepoint.
+pub(super) fn count_slow_instruction(thread: &Thread, code: &Installed, site: Scope) {
+    /// A prime, so that every such site of a loop has its turn.
+    const PERIOD: u32 = 1009;
+    let count = code.slow_instructions.load(Relaxed).wrapping_add(1);
+    code.slow_instructions.store(count, Relaxed);
+    let may_replace = || code.request.method.tier.replacements.load(Relaxed) < REPLACEMENT_LIMIT / 2;
+    if count.is_multiple_of(PERIOD) && may_replace() && vm().compiler.iter().any(|compiler| compiler.can_link(site)) {
+        let (frames, objects) = Default::default();
+        retire(code, Some(&DeoptPoint { frames, objects, resume: Resume::After, trap: Some(Trap::Unlinked) }));
+        thread.pending.set(thread.pending.get() | PENDING_INVALIDATED);
     }
 }
 

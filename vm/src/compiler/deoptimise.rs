@@ -38,6 +38,7 @@ pub(super) unsafe fn resume(thread: &mut Thread, code: &'static Installed, point
             resume::return_to_frame(thread, point, values);
             return 0;
         }
-        resume::finish_method(thread, point, values).unwrap_or(0)
+        let result = resume::finish_method(thread, point, values);
+        thread.check_bus_error().and(result).unwrap_or(0)
     }
 }

@@ -3,8 +3,8 @@
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use parking_lot::RwLock;
 
@@ -18,14 +18,21 @@ pub(crate) struct Installed {
     pub(super) is_retired: AtomicBool,
     /// Its frames must not go on either.
     pub(super) is_invalidated: AtomicBool,
+    /// How many instructions it has had the VM run.
+    pub(super) slow_instructions: AtomicU32,
 }
 
 static BY_START: RwLock<BTreeMap<usize, &Installed>> = RwLock::new(BTreeMap::new());
 
 impl Installed {
     pub(super) fn register(request: Request, code: CompiledCode) -> &'static Installed {
-        let installed: &Installed =
-            Box::leak(Box::new(Installed { request, code, is_retired: false.into(), is_invalidated: false.into() }));
+        let installed: &Installed = Box::leak(Box::new(Installed {
+            request,
+            code,
+            is_retired: false.into(),
+            is_invalidated: false.into(),
+            slow_instructions: 0.into(),
+        }));
         BY_START.write().insert(installed.code.start, installed);
         installed
     }

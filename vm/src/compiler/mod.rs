@@ -59,6 +59,12 @@ pub trait Compiler: Send + Sync {
     /// Code for `method` has been given up: at `exit`, or else because an assumption broke. The world may be stopped.
     fn retired(&self, method: &'static Method, exit: Option<&DeoptPoint>);
 
+    /// Whether the instruction, which compiled code leaves to the VM, would be compiled in line by now.
+    fn can_link(&self, site: Scope) -> bool;
+
+    /// The size of the machine instruction that `code` starts with. A signal handler asks.
+    fn instruction_length(&self, code: &[u8]) -> usize;
+
     /// Called once as the VM exits, while its classes can still be read.
     fn finish(&self);
 }

@@ -2,7 +2,7 @@
 
 use std::slice;
 
-use super::{Source, deoptimise, stubs};
+use super::{Scope, Source, broker, deoptimise, stubs};
 use crate::Result;
 use crate::class::{Class, Method};
 use crate::heap::{Handle, Obj, cards};
@@ -28,6 +28,8 @@ pub enum RuntimeCall {
     /// what it needs. `operands` points to an 8-byte value for each register that [`crate::code::Inst::for_each_use`]
     /// visits. Any instruction that can throw will do, so this also raises the exception of a check that failed.
     Execute,
+    /// `(method, pc) -> object`: as `Execute`, for a class or string literal that has missed its table.
+    Literal,
     /// `(index of a deopt point, values, roots) -> the method's result`, which the caller returns at once, whatever is
     /// pending.
     Deoptimise,
@@ -42,6 +44,7 @@ impl RuntimeCall {
             RuntimeCall::MonitorEnter => monitor_enter,
             RuntimeCall::MonitorExit => monitor_exit,
             RuntimeCall::Execute => execute,
+            RuntimeCall::Literal => literal,
             RuntimeCall::Deoptimise => deoptimise,
         };
         function as usize
@@ -101,9 +104,19 @@ extern "C" fn execute(thread: &mut Thread, method: u64, pc: u64, operands: u64) 
     // SAFETY: compiled code passes the address of a method.
     let method = unsafe { Method::at(method as u32) };
     // SAFETY: the buffer holds a value of the right kind for each register that the instruction reads.
-    scoped(thread, |thread| unsafe {
-        slow::execute(thread, method, pc as u32, |position, _| (operands as *const u64).add(position).read())
+    let read = |position, _| unsafe { (operands as *const u64).add(position).read() };
+    let code = thread.calling_code();
+    scoped(thread, |thread| {
+        // SAFETY: no safepoint has come since the buffer was filled.
+        let result = unsafe { slow::execute(thread, method, pc as u32, read) }?;
+        broker::count_slow_instruction(thread, code, Scope { method, pc: pc as u32 });
+        Ok(result)
     })
+}
+
+extern "C" fn literal(thread: &mut Thread, method: u64, pc: u64, _: u64) -> u64 {
+    // SAFETY: compiled code passes the address of a method, and the instruction reads no register.
+    scoped(thread, |thread| unsafe { slow::execute(thread, Method::at(method as u32), pc as u32, |_, _| 0) })
 }
 
 extern "C" fn deoptimise(thread: &mut Thread, index: u64, values: u64, roots: u64) -> u64 {

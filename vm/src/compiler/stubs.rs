@@ -40,6 +40,13 @@ pub(crate) fn invalidated_return_address() -> usize {
 pub(crate) unsafe fn call_compiled(thread: &mut Thread, entry: usize, method: &Method, args: &[u64]) -> Result<u64> {
     // SAFETY: by the contract.
     let result = unsafe { enter_compiled(thread, entry, method.address(), args.as_ptr(), args.len()) };
+    if thread.pending.get() == 0 {
+        return Ok(result);
+    }
+    // A loop that has handed its frame back to the interpreter is in no state to throw.
+    if thread.osr_exit.is_none() {
+        thread.check_bus_error()?;
+    }
     thread.check_exception().map(|()| result)
 }
 

@@ -15,7 +15,7 @@ use crate::code::Kind;
 use crate::heap::object::DATA_OFFSET;
 use crate::heap::{Handle, Value, access, cards};
 use crate::jdk::known_natives::is;
-use crate::thread::{Thread, safepoint};
+use crate::thread::{Thread, bus_error, safepoint};
 use crate::{Error, Result};
 
 bindings! {
@@ -116,11 +116,19 @@ fn pointer<T>(thread: &Thread, base: Option<Handle>, offset: i64) -> *mut T {
     ptr::with_exposed_provenance_mut(address(thread, base, offset))
 }
 
+/// Memory with no base may be a mapped file that has been cut short. Then this gives `None`, and the native throws.
+#[inline(always)]
+fn touch<T: Copy>(base: Option<Handle>, access: impl Fn() -> T + Copy) -> Option<T> {
+    if base.is_some() { Some(access()) } else { bus_error::guarded(access) }
+}
+
 #[inline(always)]
 fn get(ty: BasicType, order: Ordering) -> impl Fn(&Thread, Option<Handle>, i64) -> Value {
     // SAFETY: the caller vouches for it.
     move |thread, base, offset| unsafe {
-        Value::from_bits(thread, Kind::of(ty), access::load(address(thread, base, offset), ty, order))
+        let address = address(thread, base, offset);
+        let bits = touch(base, move || access::load(address, ty, order));
+        Value::from_bits(thread, Kind::of(ty), bits.unwrap_or(0))
     }
 }
 
@@ -132,9 +140,9 @@ fn get_boolean(thread: &Thread, base: Option<Handle>, offset: i64) -> bool {
 #[inline(always)]
 fn put(ty: BasicType, order: Ordering) -> impl Fn(&Thread, Option<Handle>, i64, Value) {
     move |thread, base, offset, value| {
-        let address = address(thread, base, offset);
+        let (address, bits) = (address(thread, base, offset), value.bits(thread));
         // SAFETY: the caller vouches for it.
-        unsafe { access::store(address, ty, value.bits(thread), order) };
+        touch(base, move || unsafe { access::store(address, ty, bits, order) });
         if ty == Reference {
             cards::mark(address as u32);
         }
@@ -147,10 +155,12 @@ fn swap_if(thread: &Thread, base: Option<Handle>, offset: i64, expected: Value, 
     let (place, old, new) = (pointer::<u64>(thread, base, offset), expected.bits(thread), value.bits(thread));
     if let Value::Long(_) = value {
         // SAFETY: the caller vouches for it.
-        return unsafe { AtomicU64::from_ptr(place) }.compare_exchange(old, new, SeqCst, SeqCst);
+        let word = unsafe { AtomicU64::from_ptr(place) };
+        return touch(base, || word.compare_exchange(old, new, SeqCst, SeqCst)).unwrap_or(Err(0));
     }
     // SAFETY: the caller vouches for it.
-    let found = unsafe { AtomicU32::from_ptr(place.cast()) }.compare_exchange(old as u32, new as u32, SeqCst, SeqCst);
+    let word = unsafe { AtomicU32::from_ptr(place.cast()) };
+    let found = touch(base, || word.compare_exchange(old as u32, new as u32, SeqCst, SeqCst)).unwrap_or(Err(0));
     if let (Ok(_), Value::Ref(_)) = (found, value) {
         cards::mark(place.addr() as u32);
     }
@@ -179,13 +189,15 @@ fn free(thread: &Thread, address: i64) {
 }
 
 fn fill(thread: &Thread, base: Option<Handle>, offset: i64, size: i64, byte: i32) {
+    let start = pointer::<u8>(thread, base, offset);
     // SAFETY: the caller vouches for it.
-    unsafe { pointer::<u8>(thread, base, offset).write_bytes(byte as u8, size as usize) }
+    touch(base, || unsafe { start.write_bytes(byte as u8, size as usize) });
 }
 
 fn copy(thread: &Thread, from: Option<Handle>, from_offset: i64, to: Option<Handle>, to_offset: i64, size: i64) {
+    let (source, target) = (pointer::<u8>(thread, from, from_offset), pointer(thread, to, to_offset));
     // SAFETY: the caller vouches for it.
-    unsafe { ptr::copy(pointer::<u8>(thread, from, from_offset), pointer(thread, to, to_offset), size as usize) }
+    touch(from.and(to), || unsafe { ptr::copy(source, target, size as usize) });
 }
 
 fn copy_swapped(
@@ -198,9 +210,12 @@ fn copy_swapped(
     width: i64,
 ) {
     copy(thread, from, from_offset, to, to_offset, size);
-    // SAFETY: the caller vouches for it.
-    let copied = unsafe { slice::from_raw_parts_mut(pointer::<u8>(thread, to, to_offset), size as usize) };
-    copied.chunks_exact_mut(width as usize).for_each(<[u8]>::reverse);
+    let target = pointer::<u8>(thread, to, to_offset);
+    touch(to, || {
+        // SAFETY: the caller vouches for it.
+        let copied = unsafe { slice::from_raw_parts_mut(target, size as usize) };
+        copied.chunks_exact_mut(width as usize).for_each(<[u8]>::reverse);
+    });
 }
 
 fn field_offset(thread: &Thread, field: Handle) -> i64 {

@@ -1,6 +1,7 @@
 //! Threads: one OS thread for each Java thread, and what the VM keeps for it.
 
 mod activity;
+pub(crate) mod bus_error;
 mod control;
 pub(crate) mod lifecycle;
 pub(crate) mod monitor;
@@ -67,6 +68,7 @@ pub(crate) struct Thread {
     counts: Counts,
     stack_limit: usize,
     is_in_reserve: bool,
+    has_bus_error: Cell<bool>,
     /// Whether it is blocked or in C code, and so cannot touch the heap.
     is_safe: AtomicBool,
     control: &'static Control,
@@ -107,6 +109,7 @@ impl Thread {
             counts: Counts::new(),
             stack_limit,
             is_in_reserve: false,
+            has_bus_error: Cell::new(false),
             is_safe: AtomicBool::new(true),
             control,
             frames,

@@ -220,9 +220,14 @@ impl Lowering<'_> {
     }
 
     fn reload(&mut self, value: Value, slot: u32) {
-        let Some(Held::Moving(variable)) = self.values[value] else { unreachable!("it lives across a safepoint") };
-        let reference = self.read_slot(slot);
-        self.builder.def_var(variable, reference);
+        match self.values[value] {
+            Some(Held::Moving(variable)) => {
+                let reference = self.read_slot(slot);
+                self.builder.def_var(variable, reference);
+            }
+            Some(Held::AtHome(_)) => {}
+            _ => unreachable!("it lives across a safepoint"),
+        }
     }
 
     pub(super) fn reload_from_home(&mut self, value: Value) {

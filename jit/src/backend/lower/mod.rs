@@ -7,6 +7,7 @@ mod conditions;
 mod exits;
 mod kernels;
 mod leaves;
+mod locks;
 mod memory;
 mod objects;
 mod placement;
@@ -74,6 +75,8 @@ enum Held {
     Fixed(clif::Value),
     /// A reference, which is a new value after each safepoint.
     Moving(Variable),
+    /// A reference that is loaded from this slot for each use.
+    AtHome(u32),
 }
 
 struct Lowering<'a> {
@@ -321,13 +324,16 @@ impl Lowering<'_> {
     }
 
     fn define(&mut self, value: Value, result: clif::Value) {
-        self.values[value] = Some(if self.roots.moves[value] {
-            let variable = self.builder.declare_var(I64);
-            self.builder.def_var(variable, result);
-            Held::Moving(variable)
-        } else {
-            Held::Fixed(result)
-        });
+        self.values[value] =
+            Some(if let Some(home) = self.roots.homes[value].filter(|_| self.roots.stays_home[value]) {
+                Held::AtHome(home)
+            } else if self.roots.moves[value] {
+                let variable = self.builder.declare_var(I64);
+                self.builder.def_var(variable, result);
+                Held::Moving(variable)
+            } else {
+                Held::Fixed(result)
+            });
         if let Some(home) = self.roots.homes[value] {
             self.spill(result, home);
         }
@@ -356,6 +362,7 @@ impl Lowering<'_> {
             _ => match self.values[value].expect("a definition comes before its uses") {
                 Held::Fixed(held) => held,
                 Held::Moving(variable) => self.builder.use_var(variable),
+                Held::AtHome(slot) => self.read_slot(slot),
             },
         }
     }

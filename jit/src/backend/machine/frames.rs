@@ -46,9 +46,10 @@ fn returns(block: &Block) -> bool {
     block.insts.last().is_some_and(|last| last.x86.mnemonic() == Mnemonic::Ret)
 }
 
-pub(super) fn delay(function: &mut Function) {
+/// Says whether it changed anything.
+pub(super) fn delay(function: &mut Function) -> bool {
     let entry = function.order[0];
-    let Some(prologue) = Prologue::of(&function.blocks[entry]) else { return };
+    let Some(prologue) = Prologue::of(&function.blocks[entry]) else { return false };
     let needs_frame = |index: usize| {
         let body = &prologue.body(&function.blocks[index])[if index == entry { prologue.insts.len() } else { 0 }..];
         body.iter().any(|inst| inst.is_call() || mentions(&inst.x86) & prologue.registers != 0)
@@ -62,7 +63,7 @@ pub(super) fn delay(function: &mut Function) {
     }
     let frameless: Vec<usize> = function.order.iter().copied().filter(|&index| !is_framed[index]).collect();
     if !frameless.iter().any(|&index| returns(&function.blocks[index])) {
-        return;
+        return false;
     }
     let mut doors = vec![None; is_framed.len()];
     for &index in &frameless {
@@ -82,4 +83,5 @@ pub(super) fn delay(function: &mut Function) {
     }
     function.blocks[entry].insts.drain(..prologue.insts.len());
     function.order = function.order.iter().flat_map(|&index| doors[index].into_iter().chain([index])).collect();
+    true
 }

@@ -26,10 +26,15 @@ pub(in crate::backend) struct Assembled {
     pub faults: Vec<(u32, u32)>,
     /// The instructions of each function that follows.
     pub appended: Vec<std::ops::Range<usize>>,
+    pub has_aligned_loop: bool,
+    pub has_padded_jump: bool,
 }
 
-/// Skips empty blocks, moves cold ones to the end, and has each loop test its condition at the bottom.
-pub(super) fn arrange(function: &mut Function) {
+/// Skips empty blocks, moves cold ones to the end, and has each loop test its condition at the bottom. Says
+/// whether it changed anything.
+pub(super) fn arrange(function: &mut Function) -> bool {
+    let old_order = function.order.clone();
+    let mut has_changed = false;
     let blocks = &mut function.blocks;
     for index in 0..blocks.len() {
         let mut end = std::mem::replace(&mut blocks[index].end, End::Stop);
@@ -38,6 +43,7 @@ pub(super) fn arrange(function: &mut Function) {
             for _ in 0..4 {
                 if let (End::Jump(next), true) = (&blocks[*to].end, blocks[*to].insts.is_empty()) {
                     *to = *next;
+                    has_changed = true;
                 }
             }
         }
@@ -54,6 +60,7 @@ pub(super) fn arrange(function: &mut Function) {
             let test = blocks[header].clone();
             blocks[index].insts.extend(test.insts);
             (blocks[index].end, blocks[index].end_origin) = (test.end, test.end_origin);
+            has_changed = true;
         }
     }
     let (mut is_reached, mut work) = (vec![false; blocks.len()], vec![0]);
@@ -64,6 +71,7 @@ pub(super) fn arrange(function: &mut Function) {
     }
     function.order.retain(|&index| is_reached[index]);
     function.order.sort_by_key(|&index| blocks[index].is_cold);
+    has_changed || function.order != old_order
 }
 
 enum Item<'a> {
@@ -212,7 +220,13 @@ pub(super) fn assemble(function: &Function, input: &Input, steps: Steps) -> Resu
     let constants = offsets[items.len()].next_multiple_of(CONSTANT_ALIGNMENT);
 
     let (mut out, mut encoder) = (Assembled::default(), Encoder::new(64));
-    for (item, &offset) in items.iter().zip(&offsets) {
+    for (index, (item, &offset)) in items.iter().zip(&offsets).enumerate() {
+        let is_moved = offset > padded(&items[index..], out.bytes.len() as u32, false);
+        match item {
+            Item::Loop(_) => out.has_aligned_loop |= is_moved,
+            Item::Inst(..) | Item::Jump { .. } => out.has_padded_jump |= is_moved && steps.jump_padding,
+            _ => {}
+        }
         out.pad_to(offset);
         match *item {
             Item::Label(_) | Item::Loop(_) => {}

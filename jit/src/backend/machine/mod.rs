@@ -139,19 +139,22 @@ impl Function {
     }
 }
 
-pub(super) fn finish(input: &Input, steps: Steps) -> Result<Assembled> {
+/// Also gives those of the `steps` that changed the code.
+pub(super) fn finish(input: &Input, steps: Steps) -> Result<(Assembled, Steps)> {
     let mut function = decode::decode(input)?;
-    if steps.peephole {
-        peephole::run(&mut function, input);
-    }
-    if steps.layout {
-        layout::arrange(&mut function);
-    }
+    let peephole = steps.peephole && peephole::run(&mut function, input);
+    let is_rearranged = steps.layout && layout::arrange(&mut function);
     if steps.null_checks {
         null_checks::make_implicit(&mut function, input);
     }
-    if steps.frames {
-        frames::delay(&mut function);
-    }
-    layout::assemble(&function, input, steps)
+    let frames = steps.frames && frames::delay(&mut function);
+    let code = layout::assemble(&function, input, steps)?;
+    let effective = Steps {
+        peephole,
+        null_checks: !code.faults.is_empty(),
+        frames,
+        layout: is_rearranged || code.has_aligned_loop,
+        jump_padding: code.has_padded_jump,
+    };
+    Ok((code, effective))
 }

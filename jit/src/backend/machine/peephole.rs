@@ -15,9 +15,12 @@ use super::{Function, Input, Inst};
 /// How far ahead the user of a copy is looked for.
 const WINDOW: usize = 8;
 
-pub(super) fn run(function: &mut Function, input: &Input) {
+/// Says whether it changed anything.
+pub(super) fn run(function: &mut Function, input: &Input) -> bool {
+    let mut has_changed = false;
     let ends = liveness::at_ends(function, input);
     for (block, mut live) in function.blocks.iter_mut().zip(ends) {
+        let length = block.insts.len();
         // Backward, so that each instruction knows what is live after it.
         let mut kept: Vec<(Inst, Set)> = Vec::with_capacity(block.insts.len());
         for &inst in block.insts.iter().rev() {
@@ -38,7 +41,9 @@ pub(super) fn run(function: &mut Function, input: &Input) {
         }
         // Only now, so that the value has counted as used.
         block.insts.retain(|inst| !is_blackhole(&inst.x86));
+        has_changed |= block.insts.len() != length || block.insts.iter().any(|inst| inst.is_changed);
     }
+    has_changed
 }
 
 /// Compiled code never reads what it stores in the thread's result word.

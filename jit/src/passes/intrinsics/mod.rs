@@ -60,6 +60,8 @@ pub(super) fn fold(walk: &mut Walk, node: Value) -> Option<Rewrite> {
         ("java/lang/Object", "hashCode") | ("java/lang/System", "identityHashCode") => identity_hash(walk, call),
         ("java/lang/System", "nanoTime") => call.becomes(Op::Leaf(LeafCall::NanoTime, Effect::Anything)),
         ("java/lang/Thread", "currentThread" | "currentCarrierThread") => call.becomes(Op::CurrentThread),
+        // As on HotSpot, a loop that spins reads its fields again.
+        ("java/lang/Thread", "onSpinWait") => call.becomes(Op::Fence { full: false }),
         // Inlining its empty body would let the object die early.
         ("java/lang/ref/Reference", "reachabilityFence") => call.becomes(Op::Blackhole),
         ("java/lang/ref/Reference", "get") => Rewrite::use_value(call.name, referent(walk, call)?),

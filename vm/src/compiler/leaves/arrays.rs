@@ -9,7 +9,7 @@ use crate::core;
 use crate::heap::object::{DATA_OFFSET, HEADER_SIZE, LENGTH_OFFSET};
 use crate::heap::{Obj, Primitive};
 use crate::natives::arraycopy;
-use crate::thread::Thread;
+use crate::thread::{Thread, bus_error};
 
 /// Some elements of an array, unless it is null or too short.
 ///
@@ -129,18 +129,24 @@ pub(super) unsafe extern "C" fn mismatch(
     length: i32,
     shift: u32,
 ) -> i32 {
-    const STRIDE: usize = 32;
+    let is_on_heap = a.is_some() && b.is_some();
     let range = |base: Array<'_>, offset: usize| {
         let start = ptr::with_exposed_provenance(base.map_or(0, Obj::bits) as usize + offset);
         // SAFETY: the JDK vouches for both ranges, as it does to `Unsafe`.
         if length > 0 { unsafe { std::slice::from_raw_parts::<u8>(start, (length as usize) << shift) } } else { &[] }
     };
     let (a, b) = (range(a, a_offset), range(b, b_offset));
+    let equal = if is_on_heap { equal_bytes(a, b) } else { bus_error::guarded(|| equal_bytes(a, b)).unwrap_or(0) };
+    if equal == a.len() { -1 } else { (equal >> shift) as i32 }
+}
+
+#[inline(always)]
+fn equal_bytes(a: &[u8], b: &[u8]) -> usize {
+    const STRIDE: usize = 32;
     #[inline(always)]
     fn equal_prefix<const N: usize>(a: &[u8], b: &[u8], start: usize) -> usize {
         let chunks = a[start..].as_chunks::<N>().0.iter().zip(b[start..].as_chunks::<N>().0);
         start + N * chunks.take_while(|(a, b)| a == b).count()
     }
-    let equal = equal_prefix::<1>(a, b, equal_prefix::<8>(a, b, equal_prefix::<STRIDE>(a, b, 0)));
-    if equal == a.len() { -1 } else { (equal >> shift) as i32 }
+    equal_prefix::<1>(a, b, equal_prefix::<8>(a, b, equal_prefix::<STRIDE>(a, b, 0)))
 }
