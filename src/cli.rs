@@ -11,6 +11,7 @@ use crate::bench::options::{self, BenchOptions};
 use crate::check::CheckOptions;
 use crate::dump::DumpOptions;
 use crate::java::class_path::ClassPath;
+use crate::launcher::home::HomeOptions;
 use crate::passes::PassesOptions;
 use crate::usage;
 
@@ -38,6 +39,8 @@ pub enum Command {
     Check(CheckOptions),
     /// List the JIT's passes, or the rules of one
     Passes(PassesOptions),
+    /// Make a folder like a JDK's, whose bin/java is Crease
+    Home(HomeOptions),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  crease completions bash > ~/.local/share/bash-completion/completions/crease")]
     Completions { shell: clap_complete::Shell },

@@ -1,4 +1,4 @@
-//! The `crease` command: a `java`-style launcher, and the tools `bench`, `compare`, `dump`, `check` and `passes`.
+//! The `crease` command: a `java`-style launcher, and the tools `bench`, `compare`, `dump`, `check`, `passes` and `home`.
 
 #![deny(unsafe_code)]
 
@@ -25,9 +25,13 @@ use crate::usage::UsageError;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    dispatch(std::env::args_os().skip(1).collect()).unwrap_or_else(|error| {
+    let arguments = std::env::args_os().skip(1).collect();
+    // As a home's `bin/java`, Crease has no commands, and fails with `java`'s status.
+    let home = launcher::home::own();
+    let outcome = if home.is_some() { launcher::run(arguments, home.as_deref()) } else { dispatch(arguments) };
+    outcome.unwrap_or_else(|error| {
         output::note(&format!("{} {error:#}", console::style("error:").for_stderr().red().bold()));
-        ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
+        ExitCode::from(if error.is::<UsageError>() && home.is_none() { 2 } else { 1 })
     })
 }
 
@@ -40,8 +44,8 @@ fn dispatch(mut arguments: Vec<OsString>) -> Result<ExitCode> {
     match arguments.get(position).and_then(|argument| argument.to_str()) {
         Some("run") => drop(arguments.remove(position)),
         Some(
-            "bench" | "compare" | "completions" | "dump" | "check" | "passes" | "help" | "--help" | "-h" | "--version"
-            | "-V",
+            "bench" | "compare" | "completions" | "dump" | "check" | "passes" | "home" | "help" | "--help" | "-h"
+            | "--version" | "-V",
         ) => {
             arguments[..=position].rotate_right(1);
             return run_tool(cli::parse(arguments)?);
@@ -50,7 +54,7 @@ fn dispatch(mut arguments: Vec<OsString>) -> Result<ExitCode> {
         None if arguments.is_empty() => return run_tool(cli::parse(arguments)?),
         None => {}
     }
-    launcher::run(arguments)
+    launcher::run(arguments, None)
 }
 
 fn run_tool(command: Command) -> Result<ExitCode> {
@@ -60,6 +64,7 @@ fn run_tool(command: Command) -> Result<ExitCode> {
         Command::Dump(options) => return dump::run(&options),
         Command::Check(options) => return check::run(&options),
         Command::Passes(options) => passes::run(&options)?,
+        Command::Home(options) => launcher::home::run(&options)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut <Command as clap::CommandFactory>::command(), "crease", &mut script);

@@ -1,9 +1,9 @@
 //! Compiling Java sources with the JDK's javac, through a cache that is keyed by content.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fmt, fs};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 
 use super::cache;
 use super::class_path::{ClassPath, files_under};
@@ -12,8 +12,10 @@ use super::jdk::{Jdk, jvm_command};
 /// javac lives for a second or two, which is too short for C2 or a parallel collector to pay.
 const JVM_FLAGS: [&str; 3] = ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-Xshare:auto"];
 /// The empty source path keeps out sources that the cache's key does not cover.
-const FLAGS: [&str; 9] = ["-g", "-encoding", "UTF-8", "-proc:none", "-nowarn", "-Xmaxerrs", "10", "-sourcepath", ""];
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+const FLAGS: [&str; 8] = ["-encoding", "UTF-8", "-proc:none", "-nowarn", "-Xmaxerrs", "10", "-sourcepath", ""];
+/// These hold options for the user's program, or ones that the cache's key does not cover.
+const UNSET_VARIABLES: [&str; 3] = ["JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVAC_OPTIONS"];
+pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub struct Source {
     /// What error messages call it. Only the file name matters to javac.
@@ -21,10 +23,34 @@ pub struct Source {
     pub text: Vec<u8>,
 }
 
+/// javac's messages.
+#[derive(Debug)]
+pub struct CompilationFailed(String);
+
+impl fmt::Display for CompilationFailed {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "compilation failed\n{}", self.0.trim_end())
+    }
+}
+
+impl std::error::Error for CompilationFailed {}
+
+/// What one run of javac is given.
+struct Job<'a> {
+    jdk: &'a Jdk,
+    sources: &'a [Source],
+    class_path: &'a ClassPath,
+    debug_flag: &'static str,
+}
+
 impl Source {
     pub fn read(path: &Path) -> Result<Source> {
         let text = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-        Ok(Source { path: path.to_owned(), text: text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&text).to_owned() })
+        Ok(Source::new(path, &text))
+    }
+
+    pub fn new(path: &Path, text: &[u8]) -> Source {
+        Source { path: path.to_owned(), text: text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text).to_owned() }
     }
 
     fn file_name(&self) -> String {
@@ -34,21 +60,35 @@ impl Source {
 
 /// Returns the folder of the sources' classes.
 pub fn compile(jdk: &Jdk, sources: &[Source], class_path: &ClassPath) -> Result<PathBuf> {
-    cache::entry(&key(jdk, sources, class_path)?, |scratch, classes| run(jdk, sources, class_path, scratch, classes))
+    cached(&Job { jdk, sources, class_path, debug_flag: "-g" })
 }
 
-fn run(jdk: &Jdk, sources: &[Source], class_path: &ClassPath, scratch: &Path, classes: &Path) -> Result<()> {
-    let copies = copy_sources(sources, scratch).with_context(|| format!("cannot write to {}", scratch.display()))?;
+/// As [`compile`], but like `java` it keeps no names of locals, which would show in a `NullPointerException`'s message.
+pub fn compile_program(jdk: &Jdk, source: &Source, class_path: &ClassPath) -> Result<PathBuf> {
+    cached(&Job { jdk, sources: std::slice::from_ref(source), class_path, debug_flag: "-g:source,lines" })
+}
 
-    let mut javac = jvm_command(&jdk.javac()?);
-    javac.current_dir(scratch).args(JVM_FLAGS).args(FLAGS).arg("-d").arg(classes.strip_prefix(scratch)?).arg("-cp");
-    let output = javac.arg(class_path.absolute()?.joined()?).args(&copies).output().context("cannot start javac")?;
+fn cached(job: &Job) -> Result<PathBuf> {
+    cache::entry(&key(job)?, |scratch, classes| run(job, scratch, classes))
+}
+
+fn run(job: &Job, scratch: &Path, classes: &Path) -> Result<()> {
+    let copies =
+        copy_sources(job.sources, scratch).with_context(|| format!("cannot write to {}", scratch.display()))?;
+
+    let mut javac = jvm_command(&job.jdk.javac()?);
+    for variable in UNSET_VARIABLES {
+        javac.env_remove(variable);
+    }
+    javac.current_dir(scratch).args(JVM_FLAGS).args(FLAGS).arg(job.debug_flag);
+    javac.arg("-d").arg(classes.strip_prefix(scratch)?).arg("-cp").arg(job.class_path.absolute()?.joined()?);
+    let output = javac.args(&copies).output().context("cannot start javac")?;
     if !output.status.success() {
         let mut messages = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-        for (copy, source) in copies.iter().zip(sources) {
+        for (copy, source) in copies.iter().zip(job.sources) {
             messages = messages.replace(copy, &source.path.to_string_lossy());
         }
-        bail!("compilation failed\n{}", messages.trim_end());
+        return Err(CompilationFailed(messages).into());
     }
     Ok(())
 }
@@ -66,18 +106,19 @@ fn copy_sources(sources: &[Source], work: &Path) -> std::io::Result<Vec<String>>
 }
 
 /// Covers the class path's content too, since javac copies constants out of it.
-fn key(jdk: &Jdk, sources: &[Source], class_path: &ClassPath) -> Result<String> {
+fn key(job: &Job) -> Result<String> {
     let mut hasher = blake3::Hasher::new();
     let mut add = |bytes: &[u8]| {
         hasher.update(&bytes.len().to_le_bytes()).update(bytes);
     };
-    add(jdk.release.as_bytes());
+    add(job.jdk.release.as_bytes());
     add(FLAGS.join(" ").as_bytes());
-    for source in sources {
+    add(job.debug_flag.as_bytes());
+    for source in job.sources {
         add(source.file_name().as_bytes());
         add(&source.text);
     }
-    for entry in class_path.entries() {
+    for entry in job.class_path.entries() {
         if let Some(seal) = cache::seal(entry) {
             add(&seal);
         } else if entry.exists() {

@@ -11,6 +11,8 @@ use crease_vm::Release;
 use super::class::Class;
 
 const ADVICE: &str = "Crease needs JDK 17, 21 or 25: install one, and name it with --jdk or JAVA_HOME";
+/// In a folder that `crease home` has made, this leads to the JDK that the rest belongs to.
+pub const LINK_TO_JDK: &str = "crease-jdk";
 
 #[derive(Clone)]
 pub struct Jdk {
@@ -60,6 +62,12 @@ impl Jdk {
         Release::numbered(self.version()?.split(['.', '-', '+']).next()?.parse().ok()?)
     }
 
+    /// Its own folder, unless that is a home of Crease's.
+    pub fn original_home(&self) -> PathBuf {
+        fs::read_link(self.home.join(LINK_TO_JDK)).unwrap_or_else(|_| self.home.clone())
+    }
+
+    /// HotSpot's launcher, and never Crease in its place.
     pub fn java(&self) -> Result<PathBuf> {
         self.tool("java", "so it has no HotSpot to compare with")
     }
@@ -69,7 +77,7 @@ impl Jdk {
     }
 
     fn tool(&self, name: &str, consequence: &str) -> Result<PathBuf> {
-        let path = self.home.join("bin").join(name);
+        let path = self.original_home().join("bin").join(name);
         ensure!(path.is_file(), "{} has no bin/{name}, {consequence}", self.home.display());
         Ok(path)
     }

@@ -1,8 +1,10 @@
 //! What Crease does with each of `java`'s options.
 //!
 //! An option that changes what a program does is honoured or refused. One that only tunes HotSpot's compilers,
-//! collectors, start-up or logs is ignored. Nearly all of HotSpot's `-XX:` flags are of that kind, so the tables list
-//! the others.
+//! collectors, start-up or logs is ignored. Nearly all of HotSpot's `-XX:` flags are of that kind, so the tables here
+//! and in `named_flags` list the others.
+
+use super::named_flags;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Treatment {
@@ -54,20 +56,11 @@ const HONOURED: &str = "-D* -Xmx* -Xms* -Xss* -Xint -Xmixed -Xcomp -Xbatch -Xrs 
     --sun-misc-unsafe-memory-access* --enable-preview --finalization=* --disable-@files \
     -Xeager -Xstrict -Xjitlog=* -Xvector=* -Xgcstress=* -Xdeoptstress=*";
 
-/// The names of the `-XX:` flags that are honoured.
-const HONOURED_BY_NAME: &str = "MaxHeapSize InitialHeapSize MinHeapSize MaxRAM MaxRAMPercentage MinRAMPercentage \
-    MaxRAMFraction MinRAMFraction ErgoHeapSizeLimit AggressiveHeap MaxDirectMemorySize ThreadStackSize \
-    ActiveProcessorCount UseContainerSupport MaxFDLimit AutoBoxCacheMax CompactStrings DisableExplicitGC \
-    ExitOnOutOfMemoryError CrashOnOutOfMemoryError OnOutOfMemoryError MaxJavaStackTraceDepth StackTraceInThrowable \
-    ShowHiddenFrames ShowCodeDetailsInExceptionMessages ReduceSignalUsage BytecodeVerificationLocal \
-    BytecodeVerificationRemote EnableContended RestrictContended ContendedPaddingWidth BackgroundCompilation \
-    UseCompiler CompileCommand CompileCommandFile VMOptionsFile Flags IgnoreUnrecognizedVMOptions";
-
 /// A word with no dash is taken for the value of the option before it.
 pub fn treatment(flag: &str) -> Treatment {
     if missing_feature(flag).is_some() {
         Treatment::Refused
-    } else if !flag.starts_with('-') || is_in(HONOURED, flag) || is_honoured_by_name(flag) {
+    } else if !flag.starts_with('-') || is_in(HONOURED, flag) || named_flags::is_honoured(flag) {
         Treatment::Honoured
     } else if is_in(IGNORED, flag) {
         Treatment::Ignored
@@ -80,12 +73,6 @@ pub fn treatment(flag: &str) -> Treatment {
 pub fn missing_feature(flag: &str) -> Option<&'static str> {
     let (feature, _) = REFUSED.iter().find(|(_, options)| is_in(options, flag))?;
     (!is_in(DEFAULTS, flag)).then_some(feature)
-}
-
-fn is_honoured_by_name(flag: &str) -> bool {
-    let Some(setting) = flag.strip_prefix("-XX:") else { return false };
-    let name = setting.split_once('=').map_or(setting, |(name, _)| name);
-    is_in(HONOURED_BY_NAME, name.trim_start_matches(['+', '-']))
 }
 
 fn is_in(table: &str, word: &str) -> bool {

@@ -3,20 +3,24 @@
 mod argfile;
 mod arguments;
 mod compile_command;
+mod environment;
 pub mod flags;
+pub mod home;
+mod named_flags;
 mod source;
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::mem;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Parser;
 use crease_jit::{Jit, JitOptions};
 use crease_vm::compiler::Compiler;
-use crease_vm::{Launch, Main};
+use crease_vm::{Launch, Main, Release};
 
-use self::arguments::{Action, Arguments};
+use self::arguments::{Action, Arguments, VersionForm};
 use crate::cli::{self, VmOptions};
 use crate::java::class_path::ClassPath;
 use crate::java::jdk::Jdk;
@@ -43,94 +47,99 @@ As for `java`:
   -cp PATH, -p PATH, -Dname=value, -XmxSIZE, -XssSIZE, -Xbatch, -ea, -da, -esa, -dsa, @FILE,
   -version, -verbose:gc, -verbose:class, -Xverify:none, --source N, --enable-preview, the module
   options (--add-opens and its kin), -XX:CompileCommand=COMMAND and -XX:CompileCommandFile=FILE.
-  Other -XX: flags are ignored.";
+  Of the other -XX: flags, those that change behaviour (MaxRAMPercentage, ActiveProcessorCount,
+  ExitOnOutOfMemoryError...) are honoured or refused. Those that only tune HotSpot are ignored.";
 
-/// Returns only if no program is run: otherwise the VM ends the process, with the program's status.
-pub fn run(arguments: Vec<OsString>) -> Result<ExitCode> {
-    let given = arguments.iter().map(|argument| argument.to_string_lossy().into_owned());
-    let Arguments {
-        mut options,
-        crease_flags,
-        class_path,
-        interpret_only,
-        deopt_stress,
-        show_version,
-        source_release,
-        vector_bits,
-        watch,
-        action,
-        mut program_arguments,
-    } = Arguments::parse(options_from_environment().chain(given))?;
-    let vm = VmOptions::parse_from(["crease".to_owned()].into_iter().chain(crease_flags));
-    let find_jdk = || Jdk::find(vm.jdk.as_deref());
-    let class_path = class_path.map(OsString::from).or_else(|| std::env::var_os("CLASSPATH"));
-    let class_path = class_path.as_deref().map(ClassPath::parse).unwrap_or_default();
-    if show_version {
-        output::note(&version(&find_jdk()?));
+/// Returns only if no program is run: otherwise the VM ends the process, with the program's status. `home` is the one
+/// whose `bin/java` this is.
+pub fn run(arguments: Vec<OsString>, home: Option<&Path>) -> Result<ExitCode> {
+    let mut parsed = Arguments::parse(arguments.iter().map(|argument| argument.to_string_lossy().into_owned()))?;
+    let vm = VmOptions::parse_from(["crease"].into_iter().chain(parsed.crease_flags.iter().map(String::as_str)));
+    if let Action::Help = parsed.action {
+        return crate::run_tool(cli::parse(["run".into(), "--help".into()])?);
     }
-
-    let (jdk, main, class_path) = match action {
-        Action::Help => return crate::run_tool(cli::parse(["run".into(), "--help".into()])?),
-        Action::Version => {
-            output::note(&version(&find_jdk()?));
-            return Ok(ExitCode::SUCCESS);
-        }
-        Action::Run(Main::Jar(jar)) => (find_jdk()?, Main::Jar(jar.clone()), ClassPath::from_iter([jar.into()])),
-        Action::Run(main) => (find_jdk()?, main, class_path),
-        Action::RunSource(file) => {
-            let (jdk, is_plain) = (find_jdk()?, source_release.is_none() && !options.enable_preview);
-            let compiled = if is_plain { source::compile(&jdk, Path::new(&file), &class_path)? } else { None };
-            let (main, class_path) = match compiled {
-                Some(compiled) => compiled,
-                None => {
-                    arguments::add_property(&mut options, "jdk.module.addmods.", "ALL-DEFAULT");
-                    options
-                        .properties
-                        .extend(source_release.map(|release| ("jdk.internal.javac.source".to_owned(), release)));
-                    program_arguments.insert(0, file);
-                    (source::launcher(&jdk)?, class_path)
-                }
-            };
-            (jdk, main, class_path)
-        }
+    let jdk = Jdk::find(vm.jdk.as_deref().or(home))?;
+    if let Some(form) = parsed.show_version {
+        print_version(&jdk, form)?;
+    }
+    if parsed.class_path.is_none() {
+        parsed.class_path = std::env::var_os("CLASSPATH").map(|text| ClassPath::parse(&text));
+    }
+    let main = match mem::replace(&mut parsed.action, Action::Nothing) {
+        Action::Help | Action::Nothing => return Ok(ExitCode::SUCCESS),
+        Action::Run(main) => prepare(&mut parsed, main)?,
+        Action::RunSource(file) => prepare_source(&mut parsed, &jdk, file)?,
     };
-    let (Main::Class(name) | Main::Jar(name) | Main::Module(name)) = &main;
-    let command = [name].into_iter().chain(&program_arguments).map(String::as_str).collect::<Vec<_>>().join(" ");
-    let defaults = [
-        ("java.class.path", class_path.joined()?.to_string_lossy().into_owned()),
-        ("sun.java.command", command),
-        ("sun.java.launcher", "SUN_STANDARD".to_owned()),
-    ];
-    options.properties.splice(..0, defaults.map(|(name, value)| (name.to_owned(), value)));
+
+    let mut options = parsed.options;
     options.jdk = jdk.home;
     options.stats = vm.stats;
     options.cache_slots = vm.cache_slots.unwrap_or(options.cache_slots);
-
-    let watch = watch.map(|request| dump::watch::from_request(Path::new(&request))).transpose()?;
     let jit_options = JitOptions {
         disabled: vm.disable,
         strict: options.strict,
-        deopt_stress,
-        vector_bits,
-        watch,
+        deopt_stress: parsed.deopt_stress,
+        vector_bits: parsed.vector_bits,
+        watch: parsed.watch.map(|request| dump::watch::from_request(Path::new(&request))).transpose()?,
         perf_map: vm.perf_map,
     };
-    let jit = (!interpret_only).then(|| Jit::new(jit_options));
+    let jit = (!parsed.interpret_only).then(|| Jit::new(jit_options));
     let compiler = jit.transpose()?.map(|jit| Box::new(jit) as Box<dyn Compiler>);
-    match crease_vm::run(options, compiler, Launch { main, args: program_arguments })? {}
+    match crease_vm::run(options, compiler, Launch { main, args: parsed.program_arguments })? {}
 }
 
-/// As `java` does, this says what it found, since the options may come as a surprise.
-fn options_from_environment() -> impl Iterator<Item = String> {
-    ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"].into_iter().flat_map(|variable| {
-        let text = std::env::var(variable).inspect(|text| output::note(&format!("Picked up {variable}: {text}")));
-        argfile::split(&text.unwrap_or_default())
-    })
+/// Sets the properties that `java` sets for this program.
+fn prepare(parsed: &mut Arguments, main: Main) -> Result<Main> {
+    let (name, class_path) = match &main {
+        Main::Class(name) => (name.as_str(), class_path_or_default(parsed)),
+        Main::Jar(jar) => (jar.as_str(), ClassPath::from_iter([jar.into()])),
+        Main::Module(name) => (name.as_str(), parsed.class_path.clone().unwrap_or_default()),
+        Main::Nothing => ("", parsed.class_path.clone().unwrap_or_default()),
+    };
+    parsed.set_property("java.class.path", class_path.joined()?.to_string_lossy());
+    let words = [name].into_iter().chain(parsed.program_arguments.iter().map(String::as_str));
+    let command = words.collect::<Vec<_>>().join(" ");
+    let defaults = [("sun.java.command", command), ("sun.java.launcher", "SUN_STANDARD".to_owned())];
+    parsed.options.properties.splice(..0, defaults.map(|(name, value)| (name.to_owned(), value)));
+    Ok(main)
+}
+
+/// A program that runs from the cache sees the properties that it would under the JDK's launcher.
+fn prepare_source(parsed: &mut Arguments, jdk: &Jdk, file: String) -> Result<Main> {
+    let libraries = parsed.class_path.clone();
+    let program = source::Program::read(jdk, Path::new(&file), libraries.as_ref())?;
+    let needs_options = parsed.source_release.is_some() || parsed.options.enable_preview;
+    let compiled = if needs_options || parsed.options.dry_run { None } else { program.compile()? };
+
+    let class_path: ClassPath = class_path_or_default(parsed).entries().iter().cloned().chain(program.api()).collect();
+    parsed.class_path = Some(class_path.clone());
+    parsed.program_arguments.insert(0, file);
+    let launcher = prepare(parsed, source::launcher(jdk))?;
+    let Some(compiled) = compiled else {
+        arguments::add_module_option(&mut parsed.options, "--add-modules", "ALL-DEFAULT");
+        if let Some(release) = parsed.source_release.take() {
+            parsed.set_property("jdk.internal.javac.source", release);
+        }
+        if jdk.library() >= Some(Release::Java25) {
+            parsed.set_property("sun.java.launcher.mode", "source");
+        }
+        return Ok(launcher);
+    };
+    let file = std::env::current_dir()?.join(parsed.program_arguments.remove(0));
+    parsed.set_property("jdk.launcher.sourcefile", file.display());
+    let with_classes: ClassPath = [compiled.folder].into_iter().chain(class_path.entries().iter().cloned()).collect();
+    parsed.set_property("java.class.path", with_classes.joined()?.to_string_lossy());
+    parsed.options.shown_class_path = Some(class_path.joined()?.to_string_lossy().into_owned());
+    Ok(Main::Class(compiled.main_class))
+}
+
+fn class_path_or_default(parsed: &Arguments) -> ClassPath {
+    parsed.class_path.clone().unwrap_or_else(|| ClassPath::from_iter([PathBuf::from(".")]))
 }
 
 /// Without this, `crease bnech` would be answered with a missing class.
 pub fn refuse_mistyped_command(word: &str) -> Result<()> {
-    const COMMANDS: [&str; 6] = ["run", "bench", "compare", "dump", "check", "passes"];
+    const COMMANDS: [&str; 7] = ["run", "bench", "compare", "dump", "check", "passes", "home"];
     let could_be_class = std::env::var_os("CLASSPATH").is_some() || Path::new(&format!("{word}.class")).exists();
     if word.chars().all(char::is_lowercase) && !could_be_class {
         return Err(usage::unknown("command or class", word, COMMANDS));
@@ -139,13 +148,25 @@ pub fn refuse_mistyped_command(word: &str) -> Result<()> {
 }
 
 /// The first line has the shape that build tools look for in `java -version`.
-fn version(jdk: &Jdk) -> String {
-    let (java, crease) = (jdk.version().unwrap_or_default(), env!("CARGO_PKG_VERSION"));
-    format!("crease version \"{java}\"\nCrease {crease}, on the class library in {}", jdk.home.display())
+fn print_version(jdk: &Jdk, form: VersionForm) -> Result<()> {
+    let java = jdk.version().unwrap_or_default();
+    let mut text = match (form.is_modern, form.is_brief) {
+        (true, _) => format!("crease {java}"),
+        (false, true) => format!("crease full version \"{java}\""),
+        (false, false) => format!("crease version \"{java}\""),
+    };
+    if !form.is_brief {
+        text += &format!("\nCrease {}, on the class library in {}", env!("CARGO_PKG_VERSION"), jdk.home.display());
+    }
+    if form.is_modern {
+        return output::print(&format!("{text}\n"));
+    }
+    output::note(&text);
+    Ok(())
 }
 
 /// Reads a file of options, which an editor may have begun with a byte order mark.
 fn read_options_file(path: &str) -> Result<String> {
-    let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {path}"))?;
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
+    let bytes = std::fs::read(path).with_context(|| format!("cannot read {path}"))?;
+    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
 }

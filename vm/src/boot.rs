@@ -4,7 +4,8 @@
 use crate::class::Loader;
 
 use crate::jdk::known::{
-    INIT_PHASE_1, INIT_PHASE_2, INIT_PHASE_3, UNSAFE_ADDRESS_SIZE, UNSAFE_PAGE_SIZE, UNSAFE_UNALIGNED_ACCESS,
+    INIT_PHASE_1, INIT_PHASE_2, INIT_PHASE_3, SET_PROPERTY, STRINGS_ARE_COMPACT, UNSAFE_ADDRESS_SIZE, UNSAFE_PAGE_SIZE,
+    UNSAFE_UNALIGNED_ACCESS,
 };
 use crate::jdk::{self, strings};
 use crate::thread::Thread;
@@ -12,8 +13,11 @@ use crate::{Result, memory};
 
 /// `Ok(false)` if the module system could not start, which the JDK has then explained.
 pub(crate) fn boot(thread: &mut Thread) -> Result<bool> {
+    let options = &crate::vm().options;
     jdk::load_core(thread)?;
-    initialise(thread, &["java/lang/String", "java/lang/System", "java/lang/Class"])?;
+    initialise(thread, &["java/lang/String"])?;
+    STRINGS_ARE_COMPACT.set(STRINGS_ARE_COMPACT.statics(), options.compact_strings.into());
+    initialise(thread, &["java/lang/System", "java/lang/Class"])?;
     create_main_thread(thread)?;
     initialise(thread, &["java/lang/Module", "jdk/internal/misc/UnsafeConstants"])?;
     UNSAFE_ADDRESS_SIZE.set(UNSAFE_ADDRESS_SIZE.statics(), size_of::<usize>() as i32);
@@ -25,11 +29,18 @@ pub(crate) fn boot(thread: &mut Thread) -> Result<bool> {
     // An initialiser that first ran at the end of the stack could fail for good.
     initialise(thread, &["java/lang/StackOverflowError"])?;
     initialise(thread, jdk::reflection_prerequisites())?;
-    let with_trace = crate::vm().options.verbose_class;
+    let with_trace = options.verbose_class;
     if INIT_PHASE_2.call(thread, &[true.into(), with_trace.into()])?.int() != 0 {
         return Ok(false);
     }
-    INIT_PHASE_3.call(thread, &[]).map(|_| true)
+    INIT_PHASE_3.call(thread, &[])?;
+    if let Some(class_path) = &options.shown_class_path {
+        SET_PROPERTY.call(thread, &["java.class.path", class_path].map(|text| strings::symbol(text).into()))?;
+    }
+    for report in &options.reports {
+        jdk::reports::print(thread, report)?;
+    }
+    Ok(true)
 }
 
 fn initialise(thread: &mut Thread, names: &[&str]) -> Result<()> {

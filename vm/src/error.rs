@@ -9,6 +9,7 @@ use crate::heap::{Handle, Obj, Root, Value, permanent};
 use crate::jdk::known::{INIT_CAUSE, THROWABLE_CAUSE, THROWABLE_MESSAGE};
 use crate::jdk::{self, strings};
 use crate::natives::backtrace;
+use crate::out_of_memory;
 use crate::thread::{PENDING_EXCEPTION, Thread};
 
 /// Proof that an exception is pending in the thread.
@@ -160,15 +161,17 @@ impl Thread {
     /// share one.
     #[cold]
     pub(crate) fn throw_out_of_memory(&self) -> Thrown {
+        const MESSAGE: &str = "Java heap space";
         const WITH_TRACE: u32 = 32;
         static MADE: AtomicU32 = AtomicU32::new(0);
         static SHARED: OnceLock<Root> = OnceLock::new();
         let Some(class) = Loader::boot().loaded(Error::OutOfMemory.class_name()) else {
             fatal(format_args!("the heap is too small to start the JDK; raise -Xmx"));
         };
+        out_of_memory::report(MESSAGE);
         let make = || {
             let error = permanent::new_instance(class);
-            THROWABLE_MESSAGE.set(error, Some(strings::symbol("Java heap space").get(self)));
+            THROWABLE_MESSAGE.set(error, Some(strings::symbol(MESSAGE).get(self)));
             error
         };
         if MADE.fetch_update(Relaxed, Relaxed, |made| (made < WITH_TRACE).then_some(made + 1)).is_err() {
@@ -177,6 +180,13 @@ impl Thread {
         let error = make();
         backtrace::fill_in_permanently(self, error);
         self.throw_object(error)
+    }
+
+    #[cold]
+    pub(crate) fn throw_array_too_long(&mut self) -> Thrown {
+        const MESSAGE: &str = "Requested array size exceeds VM limit";
+        out_of_memory::report(MESSAGE);
+        self.throw(Error::OutOfMemory, MESSAGE)
     }
 
     #[cold]

@@ -33,7 +33,9 @@ pub fn run(options: Options, compiler: Option<Box<dyn Compiler>>, launch: Launch
         .map_err(|_| anyhow!("a process can start only one VM"))?;
     crate::crash::install();
     jni::load_libjava()?;
-    raise_file_limit();
+    if vm().options.raise_file_limit {
+        raise_file_limit();
+    }
     let main =
         lifecycle::spawn_main(move |thread| main_thread(thread, &launch)).context("cannot start the main thread")?;
     _ = main.join();

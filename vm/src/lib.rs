@@ -5,6 +5,7 @@
 //! not stable.
 
 mod boot;
+mod cgroup;
 pub mod class;
 pub mod code;
 pub mod compiler;
@@ -16,9 +17,11 @@ mod invoke;
 mod jdk;
 mod jni;
 mod launch;
+mod machine;
 mod memory;
 mod natives;
 mod options;
+mod out_of_memory;
 mod stats;
 mod thread;
 
@@ -32,7 +35,9 @@ pub use heap::Root;
 pub use interpreter::{Profile, TypeProfile};
 pub use jdk::{Core, Release, core};
 pub use launch::run;
-pub use options::{AssertionScope, AssertionSwitch, CompileCommand, CompilePolicy, Directive, Launch, Main, Options};
+pub use options::{
+    AssertionScope, AssertionSwitch, CompileCommand, CompilePolicy, Directive, Launch, Main, Options, Report,
+};
 
 /// The one VM of the process.
 struct Vm {

@@ -1,6 +1,7 @@
 //! How a VM is set up, and what it runs.
 
 use std::fs::File;
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -19,8 +20,29 @@ pub struct Options {
     pub verbose_gc: bool,
     /// Run class files that use the JDK's preview features.
     pub enable_preview: bool,
-    /// `-Xmx` in bytes. The default is a quarter of the machine's memory.
-    pub max_heap: Option<u64>,
+    pub heap: HeapSizing,
+    pub on_out_of_memory: OutOfMemoryActions,
+    /// Collect when the program calls `System.gc`.
+    pub explicit_gc: bool,
+    /// Run `finalize` methods.
+    pub finalization: bool,
+    /// Keep a string in one byte a character where that can be done.
+    pub compact_strings: bool,
+    /// Heed the limits of the process's cgroups.
+    pub container_support: bool,
+    /// What `availableProcessors` says, in place of the true number.
+    pub processors: Option<NonZeroU32>,
+    /// Raise the limit on open files as far as the system allows.
+    pub raise_file_limit: bool,
+    /// Leave SIGHUP, SIGINT, SIGTERM and SIGQUIT alone (`-Xrs`).
+    pub reduce_signals: bool,
+    pub traces: Traces,
+    /// What to print once the JDK has started.
+    pub reports: Vec<Report>,
+    /// Load the main class, but do not run it.
+    pub dry_run: bool,
+    /// What `java.class.path` says once the class loader has read it, if that is to differ.
+    pub shown_class_path: Option<String>,
     /// `-Xss` in bytes.
     pub stack_size: Option<usize>,
     /// `-ea` and its kin, in command-line order.
@@ -57,7 +79,26 @@ impl Options {
             verbose_class: false,
             verbose_gc: false,
             enable_preview: false,
-            max_heap: None,
+            heap: HeapSizing {
+                max: None,
+                initial: 0,
+                memory: None,
+                percentage: 25.0,
+                small_machine_percentage: 50.0,
+                default_limit: None,
+            },
+            on_out_of_memory: OutOfMemoryActions::default(),
+            explicit_gc: true,
+            finalization: true,
+            compact_strings: true,
+            container_support: true,
+            processors: None,
+            raise_file_limit: true,
+            reduce_signals: false,
+            traces: Traces { in_throwables: true, max_depth: 1024, hidden_frames: false, null_details: true },
+            reports: Vec::new(),
+            dry_run: false,
+            shown_class_path: None,
             stack_size: None,
             assertions: Vec::new(),
             policy: CompilePolicy::Background,
@@ -73,6 +114,56 @@ impl Options {
             gc_stress: None,
         }
     }
+}
+
+/// What decides how large the heap may grow. Sizes are in bytes.
+#[derive(Clone, Debug)]
+pub struct HeapSizing {
+    /// `-Xmx`. The other fields give its default.
+    pub max: Option<u64>,
+    /// `-Xms`. The maximum is no smaller, but the heap starts as small as ever.
+    pub initial: u64,
+    /// Stands for the memory of the machine or container.
+    pub memory: Option<u64>,
+    /// The heap's share of that memory.
+    pub percentage: f64,
+    /// Its share where there is little memory.
+    pub small_machine_percentage: f64,
+    /// No share is larger than this.
+    pub default_limit: Option<u64>,
+}
+
+/// What happens when the heap is first exhausted, in this order.
+#[derive(Clone, Debug, Default)]
+pub struct OutOfMemoryActions {
+    /// A heap dump is wanted. Crease says that it has none to give.
+    pub dump_heap: bool,
+    /// Each holds commands for the shell, separated by `;`.
+    pub commands: Vec<String>,
+    pub crash: bool,
+    pub exit: bool,
+}
+
+/// What stack traces and exceptions tell.
+#[derive(Clone, Debug)]
+pub struct Traces {
+    /// Whether a throwable has a trace at all.
+    pub in_throwables: bool,
+    pub max_depth: usize,
+    /// Show the frames of lambdas' classes and of method handles.
+    pub hidden_frames: bool,
+    /// A `NullPointerException` says what was null.
+    pub null_details: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Report {
+    /// `-XshowSettings`, with the whole option.
+    Settings(String),
+    /// `--list-modules`.
+    Modules,
+    /// `--describe-module`.
+    Module(String),
 }
 
 /// When methods are compiled, given a compiler. Without one, everything is interpreted.
@@ -160,4 +251,6 @@ pub enum Main {
     Jar(String),
     /// `module` or `module/class`.
     Module(String),
+    /// No program: the JDK starts, for the sake of the reports or of its checks.
+    Nothing,
 }

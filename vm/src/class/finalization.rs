@@ -16,19 +16,23 @@ use crate::heap::{Handle, Value};
 use crate::jdk::known::FINALIZER_REGISTER;
 use crate::natives::Binding;
 use crate::thread::Thread;
-use crate::{Result, jdk};
+use crate::{Result, jdk, vm};
 
 impl Class {
     /// Deserialization skips the constructors of a serializable class, so its instances cannot wait for those.
     pub(crate) fn is_finalizable_from_allocation(&self) -> bool {
-        self.has_finalizer && jdk::is_serializable(self)
+        self.is_finalizable() && jdk::is_serializable(self)
+    }
+
+    fn is_finalizable(&self) -> bool {
+        self.has_finalizer && vm().options.finalization
     }
 }
 
 /// Registers a complete object, if it has a finalizer and its allocation did not.
 pub(crate) fn finish(thread: &mut Thread, object: Handle) -> Result<()> {
     let class = object.get(thread).class();
-    if class.has_finalizer && !class.is_finalizable_from_allocation() {
+    if class.is_finalizable() && !class.is_finalizable_from_allocation() {
         FINALIZER_REGISTER.call(thread, &[object.into()])?;
     }
     Ok(())

@@ -82,7 +82,7 @@ impl Thread {
     pub(crate) fn new_array(&mut self, class: &'static Class, length: i32) -> Result<Handle> {
         let Ok(count) = u32::try_from(length) else { return Err(self.throw(Error::NegativeArraySize, length)) };
         if length > i32::MAX - 2 {
-            return Err(self.throw(Error::OutOfMemory, "Requested array size exceeds VM limit"));
+            return Err(self.throw_array_too_long());
         }
         self.allocate(class, array_size(count, element_shift(class)), Some(count))
     }

@@ -34,6 +34,7 @@ pub(crate) struct History {
 /// In bytes.
 #[derive(Clone, Copy)]
 pub(crate) struct PoolUsage {
+    pub(crate) initial: usize,
     pub(crate) used: usize,
     pub(crate) committed: usize,
     pub(crate) max: Option<usize>,
@@ -58,10 +59,16 @@ pub(crate) struct Pause {
 
 impl Reading {
     pub(crate) fn of(heap: &Usage) -> Reading {
-        let fixed = |used, max| PoolUsage { used, committed: used, max: Some(max) };
+        let fixed = |used, max| PoolUsage { initial: 0, used, committed: used, max: Some(max) };
         let pools = [
-            PoolUsage { used: heap.young_used, committed: heap.young_committed, max: None },
             PoolUsage {
+                initial: heap.young_initial,
+                used: heap.young_used,
+                committed: heap.young_committed,
+                max: None,
+            },
+            PoolUsage {
+                initial: heap.initial - heap.young_initial,
                 used: heap.used - heap.young_used,
                 committed: heap.committed - heap.young_committed,
                 max: Some(heap.max),

@@ -13,6 +13,7 @@ pub(crate) mod permanent;
 mod reachable;
 pub(crate) mod references;
 mod side_table;
+mod size;
 mod spaces;
 mod verify;
 mod weak;
@@ -59,12 +60,15 @@ pub(crate) struct Usage {
     /// The nursery's parts of the first two.
     pub(crate) young_used: usize,
     pub(crate) young_committed: usize,
+    /// What was committed at the start, and the nursery's part of that.
+    pub(crate) initial: usize,
+    pub(crate) young_initial: usize,
 }
 
 impl Heap {
     /// Reserves all of low memory.
     pub(crate) fn new(options: &Options) -> anyhow::Result<Heap> {
-        let spaces = Spaces::new(options.max_heap)?;
+        let spaces = Spaces::new(size::max_heap(options)?);
         memory::reserve(spaces.end() as usize)?;
         spaces.advise();
         Ok(Heap { spaces: Mutex::new(spaces), stress: options.gc_stress })

@@ -5,17 +5,15 @@
 
 use std::time::Instant;
 
-use anyhow::ensure;
-
 use super::{Usage, slot_at};
 use crate::memory::{self, HEAP_START, MIB};
 
-const SMALLEST_HEAP: usize = 2 * MIB;
+pub(super) const SMALLEST_HEAP: usize = 2 * MIB;
 const FIRST_EDEN: usize = 4 * MIB;
 /// Beyond this, eden is never larger than what has survived.
 const ROOMY_EDEN: usize = 64 * MIB;
 const LARGEST_EDEN: usize = 190 * MIB;
-const LARGEST_HEAP: usize = 3328 * MIB;
+pub(super) const LARGEST_HEAP: usize = 3328 * MIB;
 const FIRST_OLD_BUDGET: usize = 24 * MIB;
 /// Eden doubles while minor collections take more than one part in this many of the time.
 const TOLERATED_OVERHEAD: u32 = 25;
@@ -86,13 +84,8 @@ pub(super) struct Spaces {
 }
 
 impl Spaces {
-    pub(super) fn new(max: Option<u64>) -> anyhow::Result<Spaces> {
-        let max = max.map_or_else(default_max, |max| max as usize);
-        ensure!(max >= SMALLEST_HEAP, "the heap must be at least {} MiB", SMALLEST_HEAP / MIB);
-        if max > LARGEST_HEAP {
-            eprintln!("crease: warning: the heap is limited to {} MiB", LARGEST_HEAP / MIB);
-        }
-        let max = max.min(LARGEST_HEAP).next_multiple_of(MIB);
+    /// `max` is a whole number of MiB, from [`SMALLEST_HEAP`] to [`LARGEST_HEAP`].
+    pub(super) fn new(max: usize) -> Spaces {
         let eden_capacity = (max / 3).min(LARGEST_EDEN).next_multiple_of(MIB);
         let survivor_capacity = (eden_capacity / 6).next_multiple_of(MIB);
         let nursery = (HEAP_START + max).next_multiple_of(memory::HUGE_PAGE);
@@ -111,7 +104,7 @@ impl Spaces {
         };
         debug_assert!(spaces.end() as usize <= memory::END);
         spaces.reset_eden();
-        Ok(spaces)
+        spaces
     }
 
     /// The start of the old generation keeps small pages, since a small program hardly uses it.
@@ -138,7 +131,9 @@ impl Spaces {
         let committed = (self.old_budget + self.eden_wanted).max(used).min(self.max);
         let young_used = used - self.old.used();
         let young_committed = self.eden_wanted.max(young_used).min(committed - self.old.used());
-        Usage { used, committed, max: self.max, young_used, young_committed }
+        let young_initial = FIRST_EDEN.min(self.eden_capacity);
+        let initial = (FIRST_OLD_BUDGET + young_initial).min(self.max);
+        Usage { used, committed, max: self.max, young_used, young_committed, initial, young_initial }
     }
 
     /// The bytes that may still be allocated without a collection.
@@ -231,24 +226,13 @@ impl Spaces {
     }
 }
 
-/// A quarter of the machine's memory, or less if the address space is limited.
-fn default_max() -> usize {
-    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
-    // SAFETY: both calls only report, the first into `limit`.
-    let pages = unsafe {
-        libc::getrlimit(libc::RLIMIT_AS, &mut limit);
-        libc::sysconf(libc::_SC_PHYS_PAGES)
-    };
-    ((pages as usize * memory::PAGE).min(limit.rlim_cur as usize) / 4).min(LARGEST_HEAP)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn survivors_stay_inside_their_space_at_the_top_of_memory() {
-        let mut spaces = Spaces::new(Some(LARGEST_HEAP as u64)).unwrap();
+        let mut spaces = Spaces::new(LARGEST_HEAP);
         assert_eq!(spaces.room_for_survivors().free(), FIRST_EDEN / 4);
         spaces.eden_wanted = LARGEST_EDEN;
         assert_eq!(spaces.room_for_survivors().end, spaces.end());

@@ -33,6 +33,7 @@ known! {
     REFERENCE_REFERENT: Reference = "java/lang/ref/Reference" "referent";
     SOFT_CLOCK: i64 = "java/lang/ref/SoftReference" "clock";
     SOFT_LAST_USE: i64 = "java/lang/ref/SoftReference" "timestamp";
+    STRINGS_ARE_COMPACT: u8 = "java/lang/String" "COMPACT_STRINGS";
     STRING_CODER: u8 = "java/lang/String" "coder";
     STRING_VALUE: Reference = "java/lang/String" "value";
     /// The JDK takes a thread to be alive while this is not 0.
@@ -53,6 +54,7 @@ known! {
     INIT_PHASE_2 = "java/lang/System" "initPhase2" "(ZZ)I";
     INIT_PHASE_3 = "java/lang/System" "initPhase3" "()V";
     LOAD_CLASS = "java/lang/ClassLoader" "loadClass" "(Ljava/lang/String;)Ljava/lang/Class;";
+    SET_PROPERTY = "java/lang/System" "setProperty" "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/String;";
     SHUTDOWN = "java/lang/Shutdown" "shutdown" "()V";
     THREAD_EXIT = "java/lang/Thread" "exit" "()V";
     THREAD_RUN = "java/lang/Thread" "run" "()V";

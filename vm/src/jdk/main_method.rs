@@ -5,7 +5,7 @@ use super::{KnownField, KnownMethod, Release, release, strings};
 use crate::class::{Class, Method};
 use crate::options::Main;
 use crate::thread::Thread;
-use crate::{Error, Result};
+use crate::{Error, Result, launch, vm};
 
 known! {
     HAS_NO_ARGUMENTS: u8 = "sun/launcher/LauncherHelper" "noArgMain";
@@ -20,16 +20,20 @@ known! {
 const WITHOUT_ARGUMENTS: i32 = 1;
 
 /// The main class and its method, which in later JDKs may be an instance method, or take no arguments. The JDK reports
-/// a missing class or method as `java` does, and exits.
+/// a missing class or method as `java` does, and exits. So does this, if nothing is to be run.
 pub(crate) fn find_main(thread: &mut Thread, main: &Main) -> Result<(&'static Class, &'static Method)> {
     let (mode, name) = match main {
         Main::Class(name) => (1, name),
         Main::Jar(path) => (2, path),
         Main::Module(name) => (3, name),
+        Main::Nothing => launch::exit(thread, 0),
     };
     let name = strings::new(thread, name)?;
     let mirror = CHECK_AND_LOAD_MAIN.call(thread, &[true.into(), mode.into(), name.into()])?.reference();
     let class = mirror.expect("the helper exits unless it has a class").get(thread).mirrored_class();
+    if vm().options.dry_run {
+        launch::exit(thread, 0);
+    }
     let takes_arguments = match release() {
         Release::Java17 => true,
         Release::Java21 => MAIN_TYPE.get(MAIN_TYPE.statics()) & WITHOUT_ARGUMENTS == 0,

@@ -10,6 +10,7 @@ pub(crate) mod known_natives;
 mod main_method;
 mod members;
 mod release;
+pub(crate) mod reports;
 pub(crate) mod strings;
 pub(crate) mod threads;
 

@@ -114,7 +114,7 @@ fn permanent_string(units: &[u16]) -> Root {
 }
 
 fn coder_for(units: &[u16]) -> u8 {
-    if units.iter().all(|unit| *unit <= 0xff) { LATIN1 } else { UTF16 }
+    if crate::vm().options.compact_strings && units.iter().all(|unit| *unit <= 0xff) { LATIN1 } else { UTF16 }
 }
 
 fn fill(string: Obj<'_>, bytes: Obj<'_>, units: &[u16], coder: u8) {

@@ -8,7 +8,6 @@ use smallvec::SmallVec;
 use super::convert::{bindings, exports};
 use super::reflection::class::name_of;
 use super::{arrays, null_pointer};
-use crate::Result;
 use crate::class::{Class, Hints, Method};
 use crate::code::Pc;
 use crate::heap::{Handle, Obj, permanent};
@@ -20,9 +19,10 @@ use crate::jdk::known_natives::{
 use crate::jdk::strings;
 use crate::thread::Thread;
 use crate::thread::walk::JavaFrame;
+use crate::{Result, vm};
 
-/// HotSpot's default limit.
-pub(super) const MAX_DEPTH: usize = 1024;
+/// The most frames in a trace that is never freed.
+const PERMANENT_DEPTH: usize = 1024;
 const NO_PC: Pc = Pc::MAX;
 /// Says that the throwable was made in a frame that the trace leaves out. A method's address is even.
 const BELOW_HIDDEN: u64 = 1 << Pc::BITS;
@@ -44,6 +44,10 @@ bindings! {
 
 /// The frames that a trace shows, from where a throwable of this class is being made.
 fn capture(thread: &Thread, class: &Class) -> SmallVec<[u64; 64]> {
+    let traces = &vm().options.traces;
+    if !traces.in_throwables {
+        return SmallVec::new();
+    }
     let is_own = |frame: &JavaFrame, name| frame.method.name() == name && class.is_subtype_of(frame.method.class());
     let is_hidden = |frame: &JavaFrame| frame.method.hints().contains(Hints::HIDDEN);
     let mut frames = thread
@@ -53,7 +57,8 @@ fn capture(thread: &Thread, class: &Class) -> SmallVec<[u64; 64]> {
         .peekable();
     let mark = if frames.peek().is_some_and(is_hidden) { BELOW_HIDDEN } else { 0 };
     let pack = |frame: JavaFrame| u64::from(frame.method.address()) << Pc::BITS | u64::from(frame.pc.unwrap_or(NO_PC));
-    frames.filter(|frame| !is_hidden(frame)).take(MAX_DEPTH).map(|frame| pack(frame) | mark).collect()
+    let shown = frames.filter(|frame| traces.hidden_frames || !is_hidden(frame));
+    shown.take(traces.max_depth).map(|frame| pack(frame) | mark).collect()
 }
 
 fn packed_frames(throwable: Obj<'_>) -> &[Cell<u64>] {
@@ -79,7 +84,8 @@ pub(crate) fn copy(from: Obj<'_>, to: Obj<'_>) {
 
 /// Gives a throwable its trace without using the heap.
 pub(crate) fn fill_in_permanently(thread: &Thread, throwable: Obj<'_>) {
-    let packed = capture(thread, throwable.class());
+    let mut packed = capture(thread, throwable.class());
+    packed.truncate(PERMANENT_DEPTH);
     let backtrace = permanent::new_array(Class::primitive_array(BasicType::Long), packed.len() as u32);
     backtrace.elements().iter().zip(packed).for_each(|(cell, bits)| cell.set(bits));
     attach(throwable, Some(backtrace));
@@ -140,6 +146,9 @@ pub(super) fn describe(thread: &Thread, element: Handle, method: &'static Method
 }
 
 fn extended_message(thread: &mut Thread, throwable: Handle) -> Result<Option<Handle>> {
+    if !vm().options.traces.null_details {
+        return Ok(None);
+    }
     let top = packed_frames(throwable.get(thread)).first().filter(|bits| bits.get() & BELOW_HIDDEN == 0).map(unpack);
     let message = top.and_then(|frame| null_pointer::message(frame.method, bytecode_offset(&frame)));
     message.map(|message| strings::new(thread, &message)).transpose()

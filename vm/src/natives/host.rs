@@ -1,28 +1,27 @@
 //! The operating system's services, for the JDK's C code. These run outside the VM, where they may block.
 
 use std::ffi::{CStr, c_char, c_void};
-use std::num::NonZero;
 
 use parking_lot::RawMutex;
 use parking_lot::lock_api::RawMutex as _;
 
 use crate::thread::Thread;
-use crate::{Error, jni};
+use crate::{Error, jni, machine, vm};
 
 #[unsafe(no_mangle)]
 extern "C" fn JVM_ActiveProcessorCount() -> i32 {
-    std::thread::available_parallelism().map_or(1, NonZero::get) as i32
+    machine::processors(&vm().options) as i32
 }
 
-/// The JDK's container metrics are off.
+/// Whether the JDK is to read the cgroups itself, for its beans.
 #[unsafe(no_mangle)]
 extern "C" fn JVM_IsUseContainerSupport() -> bool {
-    false
+    vm().options.container_support
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn JVM_IsContainerized() -> bool {
-    false
+    machine::is_container(&vm().options)
 }
 
 /// Whether the JDK's libraries are part of the executable.

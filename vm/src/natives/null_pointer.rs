@@ -184,10 +184,9 @@ impl Analysis {
             Instruction::ConstNull => "null".to_owned(),
             Instruction::ConstInt(value) => value.to_string(),
             Instruction::ArrayLoad(BasicType::Int | BasicType::Reference) => {
-                let parts =
-                    [self.expression(source, 1, detail - 1, nesting), self.expression(source, 0, detail, nesting - 1)];
-                let [array, index] = parts.map(|part| part.unwrap_or_else(|| "...".to_owned()));
-                format!("{array}[{index}]")
+                let array = self.expression(source, 1, detail - 1, nesting);
+                let index = self.expression(source, 0, detail, nesting - 1);
+                format!("{}[{}]", array.as_deref().unwrap_or("<array>"), index.as_deref().unwrap_or("..."))
             }
             Instruction::GetStatic(index) => {
                 let field = self.pool.member_ref(index).ok()?;

@@ -19,7 +19,7 @@ exports! {
     JVM_HasReferencePendingList() = |_| references::has_pending();
     JVM_GetAndClearReferencePendingList() = references::take_pending;
     JVM_WaitForReferencePendingList() = references::wait_for_pending;
-    JVM_IsFinalizationEnabled() = |_| true;
+    JVM_IsFinalizationEnabled() = |_| crate::vm().options.finalization;
     JVM_ReportFinalizationComplete() = nothing;
 }
 

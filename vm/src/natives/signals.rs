@@ -11,10 +11,10 @@ use libc::sighandler_t;
 
 use super::convert::exports;
 use super::{service, thread_dump};
-use crate::Result;
 use crate::heap::Value;
 use crate::jdk::known_natives::DISPATCH_SIGNAL;
 use crate::thread::Thread;
+use crate::{Result, vm};
 
 /// How the JDK spells a handler, besides `SIG_DFL`, `SIG_IGN` and an address.
 const JAVA_HANDLER: i64 = 2;
@@ -42,13 +42,14 @@ unsafe extern "C" fn JVM_FindSignal(name: *const c_char) -> c_int {
     );
     // SAFETY: libjava passes a C string.
     let name = unsafe { CStr::from_ptr(name) }.to_str().ok();
-    signals.iter().find(|(known, _)| known.strip_prefix("SIG") == name).map_or(-1, |(_, signal)| *signal)
+    let mut signals = signals.into_iter().chain([("SIGCLD", libc::SIGCHLD)]);
+    signals.find(|(known, _)| known.strip_prefix("SIG") == name).map_or(-1, |(_, signal)| signal)
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn JVM_RaiseSignal(signal: c_int) -> bool {
     // SAFETY: it takes only a number.
-    !stays_ignored(signal) && unsafe { libc::raise(signal) } == 0
+    !is_left_alone(signal) && !stays_ignored(signal) && unsafe { libc::raise(signal) } == 0
 }
 
 /// Handles the signals that are the VM's own.
@@ -56,12 +57,18 @@ pub(crate) fn install(thread: &Thread) {
     // A failed write is to be an `IOException`. A signal that was ignored instead would stay so in child processes.
     extern "C" fn disregard(_: c_int) {}
 
-    let quit = if is_listening(thread) { forward } else { disregard };
-    for (signal, handler) in [(libc::SIGPIPE, disregard as Handler), (libc::SIGXFSZ, disregard), (libc::SIGQUIT, quit)]
-    {
-        // SAFETY: both handlers are safe at any point.
-        unsafe { libc::signal(signal, handler as sighandler_t) };
+    // SAFETY: both handlers are safe at any point.
+    let handle = |signal, handler: Handler| unsafe { libc::signal(signal, handler as sighandler_t) };
+    handle(libc::SIGPIPE, disregard);
+    handle(libc::SIGXFSZ, disregard);
+    if !is_left_alone(libc::SIGQUIT) {
+        handle(libc::SIGQUIT, if is_listening(thread) { forward } else { disregard });
     }
+}
+
+/// With `-Xrs`, neither the VM nor the program may handle the signals that end the process.
+fn is_left_alone(signal: c_int) -> bool {
+    vm().options.reduce_signals && matches!(signal, libc::SIGHUP | libc::SIGINT | libc::SIGTERM | libc::SIGQUIT)
 }
 
 fn is_listening(thread: &Thread) -> bool {
@@ -71,7 +78,7 @@ fn is_listening(thread: &Thread) -> bool {
 /// Returns the previous handler.
 fn register(thread: &Thread, signal: i32, handler: i64) -> i64 {
     let ours = forward as Handler as sighandler_t;
-    if matches!(signal, libc::SIGFPE | libc::SIGILL | libc::SIGQUIT | libc::SIGSEGV) {
+    if matches!(signal, libc::SIGFPE | libc::SIGILL | libc::SIGQUIT | libc::SIGSEGV) || is_left_alone(signal) {
         return REFUSED;
     }
     if stays_ignored(signal) {

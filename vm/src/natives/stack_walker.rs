@@ -49,7 +49,9 @@ fn walk(thread: &mut Thread, walker: Value, mode: i64, skip: i32, batch: &Batch)
     if mode & LIVE_FRAMES != 0 {
         return Err(missing::unsupported(thread, "walking frames' locals and operands"));
     }
-    let is_shown = |frame: &JavaFrame| mode & SHOW_HIDDEN != 0 || !frame.method.hints().contains(Hints::HIDDEN);
+    let shows_hidden =
+        mode & SHOW_HIDDEN != 0 || (crate::vm().options.traces.hidden_frames && mode & FINDING_CALLER == 0);
+    let is_shown = |frame: &JavaFrame| shows_hidden || !frame.method.hints().contains(Hints::HIDDEN);
     let frames = thread.frames().skip_while(|frame| walks_stacks(frame.method.class()));
     let frames: Vec<_> = frames.skip(skip as usize).filter(is_shown).collect();
     if let Some(JavaFrame { method, .. }) = frames.first()

@@ -16,6 +16,8 @@ const NANOS_PER_MILLI: i64 = 1_000_000;
 /// Where HotSpot looks for JNI libraries, after `LD_LIBRARY_PATH`.
 const LIBRARY_PATH: &str = "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:\
     /usr/lib/x86_64-linux-gnu:/usr/lib/jni:/usr/lib64:/lib64:/lib:/usr/lib";
+/// An option can only add to this property.
+const BOOT_LIBRARY_PATH: &str = "sun.boot.library.path";
 
 /// By `nano_time`.
 static LAST_REQUESTED_COLLECTION: AtomicI64 = AtomicI64::new(0);
@@ -51,7 +53,11 @@ bindings! {
 /// Keys and values in turn. Of two with one key, the JDK keeps the later.
 fn properties(thread: &mut Thread) -> Result<Handle> {
     let options = &vm().options;
-    let (home, libraries) = (options.jdk.to_string_lossy(), options.jdk.join("lib").to_string_lossy().into_owned());
+    let home = options.jdk.to_string_lossy();
+    let mut libraries = format!("{home}/lib");
+    for (_, more) in options.properties.iter().filter(|(key, _)| key == BOOT_LIBRARY_PATH) {
+        libraries = format!("{libraries}:{more}");
+    }
     let library_path =
         env::var("LD_LIBRARY_PATH").map_or(LIBRARY_PATH.to_owned(), |first| format!("{first}:{LIBRARY_PATH}"));
     let mode = match (&vm().compiler, options.policy) {
@@ -60,11 +66,9 @@ fn properties(thread: &mut Thread) -> Result<Handle> {
         _ => "mixed mode",
     };
     let release = vm().release.number().to_string();
-    let own = [
-        ["java.home", &home],
-        ["java.class.path", ""],
-        ["java.library.path", &library_path],
-        ["sun.boot.library.path", &libraries],
+    let defaults = [["java.home", &home], ["java.class.path", ""], ["java.library.path", &library_path]];
+    let read_only = [
+        [BOOT_LIBRARY_PATH, &libraries],
         ["java.vm.name", "Crease"],
         ["java.vm.version", env!("CARGO_PKG_VERSION")],
         ["java.vm.vendor", "The Crease project"],
@@ -76,7 +80,8 @@ fn properties(thread: &mut Thread) -> Result<Handle> {
     ];
     let compiler = vm().compiler.as_ref().map(|_| ["sun.management.compiler", "Crease JIT"]);
     let given = options.properties.iter().map(|(key, value)| [key.as_str(), value.as_str()]);
-    arrays::of_strings(thread, &own.into_iter().chain(compiler).chain(given).flatten().collect::<Vec<_>>())
+    let all = defaults.into_iter().chain(given).chain(read_only).chain(compiler);
+    arrays::of_strings(thread, &all.flatten().collect::<Vec<_>>())
 }
 
 fn read_clock(clock: libc::clockid_t) -> libc::timespec {
@@ -108,8 +113,10 @@ fn nanos_since(_: &Thread, seconds: i64) -> i64 {
 }
 
 fn collect(thread: &mut Thread) {
-    vm().heap.collect(thread, Collection::Requested);
-    LAST_REQUESTED_COLLECTION.store(nano_time(), Relaxed);
+    if vm().options.explicit_gc {
+        vm().heap.collect(thread, Collection::Requested);
+        LAST_REQUESTED_COLLECTION.store(nano_time(), Relaxed);
+    }
 }
 
 fn free_memory(_: &Thread) -> i64 {

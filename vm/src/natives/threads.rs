@@ -121,7 +121,7 @@ fn all_threads(thread: &mut Thread) -> Result<Handle> {
 
 fn shown_frames(thread: &Thread) -> Vec<JavaFrame> {
     let shown = thread.frames().filter(|frame| !frame.method.hints().contains(Hints::HIDDEN));
-    shown.take(backtrace::MAX_DEPTH).collect()
+    shown.take(crate::vm().options.traces.max_depth).collect()
 }
 
 /// Null for a thread that is not alive.

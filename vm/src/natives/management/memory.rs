@@ -101,7 +101,8 @@ fn pools_of(thread: &mut Thread, bean: Handle) -> Result<Handle> {
 }
 
 fn new_usage(thread: &mut Thread, usage: PoolUsage) -> Result<Handle> {
-    let sizes = [UNDEFINED, usage.used as i64, usage.committed as i64, usage.max.map_or(UNDEFINED, |max| max as i64)];
+    let max = usage.max.map_or(UNDEFINED, |max| max as i64);
+    let sizes = [usage.initial as i64, usage.used as i64, usage.committed as i64, max];
     MEMORY_USAGE.load(thread).and_then(|class| thread.construct(class, "(JJJJ)V", &sizes.map(Value::Long)))
 }
 
@@ -113,8 +114,13 @@ fn total_usage(thread: &mut Thread, is_heap: bool) -> Result<Handle> {
     let pools = pools_now();
     let pools = if is_heap { &pools[..HEAP_POOLS] } else { &pools[HEAP_POOLS..] };
     let sum = |size: fn(&PoolUsage) -> usize| pools.iter().map(size).sum();
-    let max = Some(sum(|pool| pool.max.unwrap_or(0)));
-    new_usage(thread, PoolUsage { used: sum(|pool| pool.used), committed: sum(|pool| pool.committed), max })
+    let total = PoolUsage {
+        initial: sum(|pool| pool.initial),
+        used: sum(|pool| pool.used),
+        committed: sum(|pool| pool.committed),
+        max: Some(sum(|pool| pool.max.unwrap_or(0))),
+    };
+    new_usage(thread, total)
 }
 
 fn usage(thread: &mut Thread, pool: Handle) -> Result<Handle> {
