@@ -105,6 +105,12 @@ impl<'a> ClassFile<'a> {
         self.is_from(9) && self.flags.contains(AccessFlags::MODULE)
     }
 
+    /// For a file that has a module's flag where a class is wanted.
+    pub fn module_error(&self) -> Error {
+        let fault = format_args!("{} is not a class because access_flag ACC_MODULE is set", self.name());
+        Error::new(ErrorKind::MissingClass, fault)
+    }
+
     pub fn super_name(&self) -> Option<&'a str> {
         (self.super_class != 0).then(|| self.pool.class_name(self.super_class).ok())?
     }

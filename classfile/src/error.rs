@@ -12,11 +12,12 @@ pub enum ErrorKind {
     UnsupportedVersion,
     /// Java's `VerifyError`.
     Verify,
-    /// The verifier needed a class that could not be loaded.
+    /// Java's `NoClassDefFoundError`: the file is no class, or the verifier needed one that could not be loaded.
     MissingClass,
 }
 
-/// A fault in a class file. It prints as one line that names the class and the fault.
+/// A fault in a class file. It prints as one line that names the class and the fault. A common fault is told in
+/// HotSpot's words, which are those that people search for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error(Box<Details>);
 

@@ -95,7 +95,7 @@ impl<'a> ConstantPool<'a> {
         ensure!(entries.len() == count, "the constant pool does not fit its count of {count}");
         let pool = Self { entries, owner: "" };
         for (index, constant) in pool.iter() {
-            ensure!(pool.references_are_valid(constant), "constant #{index} refers to the wrong kind of constant");
+            ensure!(pool.references_are_valid(constant), "Invalid constant pool index in constant #{index}");
         }
         Ok(pool)
     }
@@ -253,7 +253,7 @@ impl<'a> ConstantPool<'a> {
 
     #[cold]
     pub(crate) fn expected(&self, index: u16, kind: impl Display) -> Error {
-        Error::format(format_args!("constant #{index} is not {kind}")).in_class(self.owner)
+        Error::format(format_args!("Invalid constant pool index {index}: it is not {kind}")).in_class(self.owner)
     }
 }
 

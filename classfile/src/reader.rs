@@ -80,5 +80,5 @@ impl<'a> Reader<'a> {
 
 #[cold]
 fn truncated() -> Error {
-    Error::format("truncated")
+    Error::format("Truncated class file")
 }

@@ -44,7 +44,7 @@ fn a_missing_or_damaged_class_gets_a_short_message() {
     fs::remove_file(folder.path("classes/lib/Lib.class")).unwrap();
     folder.crease("-cp classes app.Main").refuses(1, "NoClassDefFoundError: lib/Lib");
     folder.write("classes/app/Main.class", &fs::read(folder.path("classes/app/Main.class")).unwrap()[..100]);
-    folder.crease("-cp classes app.Main").refuses(1, "ClassFormatError: class app/Main").says("truncated");
+    folder.crease("-cp classes app.Main").refuses(1, "ClassFormatError: class app/Main").says("Truncated class file");
 }
 
 #[test]

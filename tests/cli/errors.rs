@@ -35,7 +35,7 @@ fn damaged_or_misplaced_class_files() {
     folder.write("A.java", "package p; class A {}").jdk_tool("javac A.java");
     folder.crease("bench A.class").refuses(1, "its path must end in p/A.class");
     folder.write("A.class", &fs::read(folder.path("A.class")).unwrap()[..60]);
-    folder.crease("bench A.class").refuses(1, "A.class").says("truncated");
+    folder.crease("bench A.class").refuses(1, "A.class").says("Truncated class file");
     folder.write("a.jar", "no zip").crease("bench a.jar").refuses(1, "cannot read a.jar as a jar");
 }
 

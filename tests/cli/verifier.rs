@@ -31,7 +31,10 @@ fn a_refusal_names_the_place_and_verification_can_be_switched_off() {
     let start = bytes.windows(4).position(|window| window == sipush_then_ireturn).unwrap();
     bytes[start + 3] = freturn;
     folder.write("Main.class", bytes);
-    folder.crease("Main").refuses(1, "VerifyError: class Main: method m()I: instruction at 3: the method returns int");
+    folder.crease("Main").refuses(
+        1,
+        "VerifyError: class Main: method m()I: instruction at 3: Method expects a return value of type int",
+    );
     for flag in ["-Xverify:none", "-noverify"] {
         folder.crease(&format!("{flag} Main")).exits(0).prints("7");
     }

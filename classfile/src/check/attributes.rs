@@ -47,7 +47,7 @@ impl<'a> ClassFile<'a> {
             self.module_main_class()?;
         }
         let is_nest_host = !self.nest_members()?.is_empty();
-        ensure!(!(self.nest_host()?.is_some() && is_nest_host), "it has both NestHost and NestMembers");
+        ensure!(!(self.nest_host()?.is_some() && is_nest_host), "Conflicting NestHost and NestMembers attributes");
         let is_sealed = self.permitted_subclasses()?.is_some();
         ensure!(!(is_sealed && self.flags.contains(AccessFlags::FINAL)), "it is both sealed and final");
         for component in self.record_components()?.unwrap_or_default() {
@@ -57,7 +57,10 @@ impl<'a> ClassFile<'a> {
         let bootstraps = self.bootstrap_methods()?.len();
         for (index, constant) in self.pool.iter() {
             if let Constant::Dynamic { bootstrap, .. } | Constant::InvokeDynamic { bootstrap, .. } = *constant {
-                ensure!(usize::from(bootstrap) < bootstraps, "constant #{index} has no bootstrap method");
+                let has_table = self.attributes.raw(&self.pool, "BootstrapMethods").is_some();
+                ensure!(has_table, "Missing BootstrapMethods attribute in class file");
+                let is_listed = usize::from(bootstrap) < bootstraps;
+                ensure!(is_listed, "Short length on BootstrapMethods in class file: none is for constant #{index}");
             }
         }
         Ok(())
@@ -68,8 +71,9 @@ impl<'a> ClassFile<'a> {
         for entry in self.inner_classes()? {
             let name = self.pool.class_name(entry.inner_class)?;
             self.check_class_flags(entry.flags).map_err(|error| error.within(format_args!("inner class {name}")))?;
-            let is_module = self.is_from(9) && entry.flags.contains(AccessFlags::MODULE);
-            ensure!(!is_module, "the inner class {name} is a module");
+            if self.is_from(9) && entry.flags.contains(AccessFlags::MODULE) {
+                return Err(self.module_error());
+            }
             if let Some(outer) = entry.outer_class {
                 let is_possible = outer != entry.inner_class && !self.pool.class_name(outer)?.starts_with('[');
                 ensure!(is_possible, "{name} is a member of itself or of an array");
@@ -139,7 +143,7 @@ impl<'a> ClassFile<'a> {
             if let Some(bit) =
                 unique.iter().position(|&(name, release)| name == attribute.name && self.is_from(release))
             {
-                ensure!(seen & 1 << bit == 0, "two {} attributes", attribute.name);
+                ensure!(seen & 1 << bit == 0, "Multiple {} attributes in class file", attribute.name);
                 seen |= 1 << bit;
             }
         }

@@ -12,7 +12,7 @@ impl ClassFile<'_> {
         } else {
             flags.contains(Flags::FINAL | Flags::ABSTRACT) || flags.intersects(self.since(5, Flags::ANNOTATION))
         };
-        ensure!(!illegal, "illegal class flags {:#06x}", flags.bits());
+        ensure!(!illegal, "it has illegal modifiers: {:#06x}", flags.bits());
         Ok(())
     }
 
@@ -22,7 +22,7 @@ impl ClassFile<'_> {
             legal &= flags.contains(Flags::PUBLIC | Flags::STATIC | Flags::FINAL)
                 && !flags.intersects(Flags::TRANSIENT | self.since(5, Flags::ENUM));
         }
-        ensure!(legal, "illegal flags {:#06x}", flags.bits());
+        ensure!(legal, "it has illegal modifiers: {:#06x}", flags.bits());
         Ok(())
     }
 
@@ -36,7 +36,8 @@ impl ClassFile<'_> {
             _ if !has_one_visibility(flags) => false,
             "<init>" => {
                 let forbidden = implemented | Flags::SYNCHRONIZED | Flags::ABSTRACT | self.since(5, Flags::BRIDGE);
-                !in_interface && !flags.intersects(forbidden)
+                ensure!(!in_interface, "Interface cannot have a method named <init>");
+                !flags.intersects(forbidden)
             }
             _ if flags.contains(Flags::ABSTRACT) && flags.intersects(needs_body) => false,
             _ if in_interface && self.is_from(8) => {
@@ -45,7 +46,7 @@ impl ClassFile<'_> {
             }
             _ => !in_interface || flags.contains(Flags::PUBLIC | Flags::ABSTRACT),
         };
-        ensure!(legal, "illegal flags {:#06x}", flags.bits());
+        ensure!(legal, "it has illegal modifiers: {:#06x}", flags.bits());
         Ok(())
     }
 

@@ -105,7 +105,7 @@ impl<'a> Method<'_, 'a, '_> {
             ArrayLength => {
                 let array = frame.pop()?;
                 let is_array = array == Type::Null || array.dimensions() > 0;
-                require!(is_array, "expected an array on the stack, found {}", self.types.show(array));
+                require!(is_array, "Bad type on operand stack: expected an array, found {}", self.types.show(array));
                 frame.push(Type::Int);
             }
             Throw => {
@@ -120,7 +120,7 @@ impl<'a> Method<'_, 'a, '_> {
             MonitorEnter | MonitorExit => self.pop_identity(frame)?,
         }
         let limit = self.code.max_stack;
-        require!(frame.stack.len() <= limit.into(), "the stack grows past its {limit} slots");
+        require!(frame.stack.len() <= limit.into(), "Operand stack overflow: it has {limit} slots");
         Ok(change)
     }
 
@@ -129,7 +129,7 @@ impl<'a> Method<'_, 'a, '_> {
         let found = frame.pop()?;
         let types = &mut *self.types;
         let fits = types.is_assignable(found, expected)?;
-        require!(fits, "expected {} on the stack, found {}", types.show(expected), types.show(found));
+        require!(fits, "Bad type on operand stack: expected {}, found {}", types.show(expected), types.show(found));
         Ok(found)
     }
 
@@ -145,7 +145,11 @@ impl<'a> Method<'_, 'a, '_> {
     /// Pops a reference that need not be initialised.
     fn pop_reference(&self, frame: &mut Frame) -> Result<Type> {
         let found = frame.pop()?;
-        require!(found.is_reference(), "expected a reference on the stack, found {}", self.types.show(found));
+        require!(
+            found.is_reference(),
+            "Bad type on operand stack: expected a reference, found {}",
+            self.types.show(found)
+        );
         Ok(found)
     }
 
@@ -160,7 +164,12 @@ impl<'a> Method<'_, 'a, '_> {
     fn load(&self, frame: &Frame, kind: Kind, local: u16) -> Result<Type> {
         let (found, expected, types) = (frame.local(local.into()), Type::of(kind), &self.types);
         let fits = found == expected || (kind == Kind::Reference && found.is_reference());
-        require!(fits, "expected {} in local {local}, found {}", types.show(expected), types.show(found));
+        require!(
+            fits,
+            "Bad local variable type: expected {} in local {local}, found {}",
+            types.show(expected),
+            types.show(found)
+        );
         Ok(found)
     }
 
@@ -177,7 +186,11 @@ impl<'a> Method<'_, 'a, '_> {
             _ => (array == Type::PrimitiveArray(element, 1)).then_some(Type::widened(element)),
         };
         let Some(found) = found else {
-            refuse!("expected an array of {} on the stack, found {}", element.java_name(), self.types.show(array))
+            refuse!(
+                "Bad type on operand stack: expected an array of {}, found {}",
+                element.java_name(),
+                self.types.show(array)
+            )
         };
         Ok(found)
     }
@@ -191,7 +204,8 @@ impl<'a> Method<'_, 'a, '_> {
             }
             (Some(Kind::Reference), Some(result)) if result.is_reference() => self.pop_all(frame, &[result]),
             (Some(kind), Some(result)) if Type::of(kind) == result => self.pop_all(frame, &[result]),
-            (_, result) => refuse!("the method returns {}", result.map_or("void".into(), |it| self.types.show(it))),
+            (_, None) => refuse!("Method does not expect a return value"),
+            (_, Some(result)) => refuse!("Method expects a return value of type {}", self.types.show(result)),
         }
     }
 }

@@ -54,15 +54,18 @@ impl Frame {
     }
 
     pub fn pop(&mut self) -> Result<Type> {
-        let Some(value) = remove_last(&mut self.stack) else { refuse!("the stack is empty") };
+        let Some(value) = remove_last(&mut self.stack) else { refuse!("Operand stack underflow") };
         Ok(value)
     }
 
     /// Where the `slots` slots below `end` start. They must hold whole values.
     pub fn span(&self, end: usize, slots: u8) -> Result<usize> {
-        let Some(start) = end.checked_sub(slots.into()) else { refuse!("the stack holds too few values") };
+        let Some(start) = end.checked_sub(slots.into()) else { refuse!("Operand stack underflow") };
         let is_whole = |slot: usize| self.stack[slot] != Type::Top || (slot > start && self.stack[slot - 1].is_wide());
-        require!((start..end).all(is_whole), "half of a long or double, or an unusable value, is moved");
+        require!(
+            (start..end).all(is_whole),
+            "Bad type on operand stack: half of a long or double, or an unusable value"
+        );
         Ok(start)
     }
 

@@ -22,7 +22,8 @@ impl<'a> Method<'_, 'a, '_> {
             PutField(_) if frame.stack.last() == Some(&Type::UninitializedThis) && self.is_own_field(field) => {
                 frame.pop()?;
             }
-            GetField(_) | PutField(_) => self.pop_receiver(frame, field)?,
+            GetField(_) => self.pop_receiver(frame, field, "getfield")?,
+            PutField(_) => self.pop_receiver(frame, field, "putfield")?,
             _ => {}
         }
         if !is_write {
@@ -37,10 +38,10 @@ impl<'a> Method<'_, 'a, '_> {
             && class.fields.iter().any(|own| own.name == field.name && own.descriptor == field.descriptor)
     }
 
-    fn pop_receiver(&mut self, frame: &mut Frame, member: MemberRef<'a>) -> Result<()> {
+    fn pop_receiver(&mut self, frame: &mut Frame, member: MemberRef<'a>, mnemonic: &str) -> Result<()> {
         let owner = self.types.of_class(member.class_index)?;
         let receiver = self.pop(frame, owner)?;
-        self.types.check_protected(member, receiver)
+        self.types.check_protected(member, receiver, mnemonic)
     }
 
     pub fn call(&mut self, frame: &mut Frame, kind: InvokeKind, index: u16) -> Result<Change> {
@@ -56,7 +57,7 @@ impl<'a> Method<'_, 'a, '_> {
                 return self.construct(frame, method).map(|()| Change::Constructed);
             }
             (InvokeKind::Special, _) => self.pop_all(frame, &[self.types.this_type()])?,
-            (InvokeKind::Virtual, Some(method)) => self.pop_receiver(frame, method)?,
+            (InvokeKind::Virtual, Some(method)) => self.pop_receiver(frame, method, "invokevirtual")?,
             (InvokeKind::Interface, Some(method)) => {
                 let owner = self.types.of_class(method.class_index)?;
                 self.pop(frame, owner)?;
@@ -84,10 +85,13 @@ impl<'a> Method<'_, 'a, '_> {
                 let name = self.pool.class_name(made)?;
                 require!(name == owner, "a new {name} is given to a constructor of {owner}");
                 let made = self.types.of_class(made)?;
-                self.types.check_protected(constructor, made)?;
+                self.types.check_protected(constructor, made, "invokespecial")?;
                 made
             }
-            _ => refuse!("expected an uninitialised object on the stack, found {}", self.types.show(object)),
+            _ => refuse!(
+                "Bad type on operand stack: expected an uninitialised object, found {}",
+                self.types.show(object)
+            ),
         };
         frame.replace(|old| old == object, initialized);
         self.spend(frame.size())

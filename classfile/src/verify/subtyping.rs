@@ -64,7 +64,7 @@ impl<'a> Types<'a, '_> {
 
     /// A protected member that is inherited from another package may be used only on an instance of the class being
     /// verified (JVMS 4.10.1.8).
-    pub fn check_protected(&mut self, member: MemberRef<'a>, receiver: Type) -> Result<()> {
+    pub fn check_protected(&mut self, member: MemberRef<'a>, receiver: Type, mnemonic: &str) -> Result<()> {
         let is_array_clone = receiver.dimensions() > 0 && (member.class, member.name) == ("java/lang/Object", "clone");
         if receiver == self.this_type() || is_array_clone {
             return Ok(());
@@ -81,7 +81,8 @@ impl<'a> Types<'a, '_> {
         if is_guarded.flatten() == Some(true) {
             // `Object` is assignable to any interface, which must not open its protected methods to them.
             let is_own = receiver != Type::OBJECT && self.is_assignable(receiver, self.this_type())?;
-            require!(is_own, "the protected {}.{} is used on {}", member.class, member.name, self.show(receiver));
+            let MemberRef { class, name, .. } = member;
+            require!(is_own, "Bad access to protected data in {mnemonic}: {class}.{name} of a {}", self.show(receiver));
         }
         Ok(())
     }

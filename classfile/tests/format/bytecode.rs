@@ -127,8 +127,8 @@ fn a_table_switch_may_end_at_the_largest_key() {
 fn bad_instructions_are_errors() {
     let fault = |code: &[u8]| decode(code).unwrap_err().to_string();
     assert_eq!(fault(&[0, 203]), "class A: instruction at 1: unknown opcode 203");
-    assert_eq!(fault(&[17, 0]), "class A: instruction at 0: truncated");
+    assert_eq!(fault(&[17, 0]), "class A: instruction at 0: Truncated class file");
     assert_eq!(fault(&[167, 255, 255]), "class A: instruction at 0: branch target -1 is outside the code");
     let every_key = [170 << 24, 0, i32::MIN, i32::MAX].map(i32::to_be_bytes);
-    assert_eq!(fault(every_key.as_flattened()), "class A: instruction at 0: truncated");
+    assert_eq!(fault(every_key.as_flattened()), "class A: instruction at 0: Truncated class file");
 }

@@ -48,7 +48,7 @@ fn every_truncation_is_an_error_that_names_the_class() {
     let bytes = jdk::sample("Sample");
     for length in 0..bytes.len() {
         let message = ClassFile::parse(&bytes[..length], "Sample").unwrap_err().to_string();
-        assert!(message.starts_with("class Sample: ") && message.ends_with("truncated"), "{message}");
+        assert!(message.starts_with("class Sample: ") && message.ends_with("Truncated class file"), "{message}");
     }
 }
 
@@ -90,12 +90,12 @@ fn faults_are_named() {
     let cases: [(&[u8], &[u8], &str); 10] = [
         (&[0xca, 0xfe], b"PK", "class Hint: not a class file: it starts with 0x504bbabe"),
         (b"\x01m", b"\x01\0", "class Hint: constant #3: malformed modified UTF-8"),
-        (&[7, 0, 2], &[7, 0, 6], "class Hint: constant #7 refers to the wrong kind of constant"),
+        (&[7, 0, 2], &[7, 0, 6], "class Hint: Invalid constant pool index in constant #7"),
         (&[0, 6, 0, 7], &[0, 6, 0, 0], "class Hint: no superclass"),
         (&[177], &[177, 0], "class Hint: 1 extra bytes at the end"),
-        (&[0, 0x21], &[4, 0x31], "class A: illegal class flags 0x0431"),
-        (b"\x01m", b"\x01;", "class A: method ;: illegal method name \";\""),
-        (b"()V", b"(V)", "class A: method m: malformed method descriptor \"(V)\""),
+        (&[0, 0x21], &[4, 0x31], "class A: it has illegal modifiers: 0x0431"),
+        (b"\x01m", b"\x01;", "class A: method ;: Illegal method name \";\""),
+        (b"()V", b"(V)", "class A: method m: Method \"m\" in class A has illegal signature \"(V)\""),
         (b"Code", b"Coda", "class A: method m: it has no code"),
         (&[0, 1, 177], &[0, 0, 177], "class A: method m: Code attribute: invalid code length 0"),
     ];

@@ -8,8 +8,8 @@ use crate::{jdk, library};
 #[test]
 fn a_refusal_names_the_class_the_method_and_the_offset() {
     let cases: [(&[u8], &str); 7] = [
-        (&[0, 87], "instruction at 1: the stack holds too few values"),
-        (&[0, 3], "instruction at 1: the stack grows past its 0 slots"),
+        (&[0, 87], "instruction at 1: Operand stack underflow"),
+        (&[0, 3], "instruction at 1: Operand stack overflow: it has 0 slots"),
         (&[27], "instruction at 0: local 1 does not fit in 0 locals"),
         (&[0, 0], "instruction at 1: control runs off the end of the code"),
         (&[167, 0, 3, 177], "instruction at 0: there is no stack map frame at 3"),

@@ -86,7 +86,7 @@ fn parse(definition: &Definition<'_>) -> Result<&'static ClassFile<'static>, Fai
         file.check()?;
     }
     if file.is_module() {
-        return Err(Failure::Error(Error::NoClassDefFound, format!("{name} is a module, not a class")));
+        return Err(file.module_error().into());
     }
     Ok(Box::leak(Box::new(file)))
 }
