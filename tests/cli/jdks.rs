@@ -7,7 +7,7 @@ use std::process::Command;
 use crate::support::{Folder, Outcome};
 
 /// A folder in which `name` is the JDK of this release.
-fn folder_with(name: &str, release: &str) -> Folder {
+pub fn folder_with(name: &str, release: &str) -> Folder {
     let mut find = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/with-jdk"));
     let home = Outcome::of(find.args(["--release", release, "printenv", "JAVA_HOME"])).exits(0).stdout;
     let folder = Folder::new();

@@ -28,7 +28,7 @@ fn a_source_file_must_compile_and_have_a_main() {
     folder
         .write("Idle.java", "class Idle {}")
         .crease("Idle.java")
-        .refuses(1, "Idle.java has no `public static void main");
+        .refuses(1, "can't find main(String[]) method in class: Idle");
 }
 
 #[test]

@@ -13,6 +13,10 @@ pub fn debian_jar(name: &str) -> String {
     path
 }
 
+pub fn jdk_program(name: &str) -> PathBuf {
+    std::env::var_os("JAVA_HOME").map_or(name.into(), |home| Path::new(&home).join("bin").join(name))
+}
+
 /// A working folder with spaces and accents in its path.
 pub struct Folder(TempDir);
 
@@ -55,14 +59,14 @@ impl Folder {
 
     fn run_tool(&self, line: &str) -> Outcome {
         let (tool, arguments) = line.split_once(' ').unwrap();
-        let tool = std::env::var_os("JAVA_HOME").map_or(tool.into(), |home| Path::new(&home).join("bin").join(tool));
+        let tool = jdk_program(tool);
         Outcome::of(Command::new(tool).args(arguments.split(' ')).current_dir(self.0.path()).env("LC_ALL", "C.UTF-8"))
     }
 }
 
 #[derive(Debug)]
 pub struct Outcome {
-    status: Option<i32>,
+    pub status: Option<i32>,
     pub stdout: String,
     pub stderr: String,
 }

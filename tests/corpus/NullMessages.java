@@ -67,6 +67,11 @@ public class NullMessages {
             }
             case 23 -> ((Object[]) other)[0] = this;
             case 24 -> ((int[]) other).clone();
+            case 25 -> sink = (new int[1][])[0].length;
+            case 26 -> {
+                long[][][][][][] grid = new long[1][1][1][1][1][];
+                sink = grid[0][0][0][0][0].length;
+            }
             default -> sink = which;
         }
     }
@@ -78,7 +83,7 @@ public class NullMessages {
     public static void main(String[] args) throws Exception {
         NullMessages subject = new NullMessages();
         for (int round = 0; round < 3; round++) {
-            for (int which = 0; which < 25; which++) {
+            for (int which = 0; which < 27; which++) {
                 try {
                     subject.fail(which, 1, null, null);
                 } catch (NullPointerException e) {
