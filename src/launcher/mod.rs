@@ -3,6 +3,7 @@
 mod argfile;
 mod arguments;
 mod compile_command;
+pub mod flags;
 mod source;
 
 use std::ffi::OsString;
