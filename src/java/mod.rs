@@ -1,7 +1,7 @@
 //! From what the user names to class files: the JDK, javac and its cache, class paths and targets.
 
 pub mod bundled;
-mod cache;
+pub mod cache;
 pub mod class;
 pub mod class_path;
 pub mod javac;
