@@ -101,7 +101,9 @@ pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> anyhow::Result<Co
     let mut respelt: Vec<OsString> = vec!["crease".into()];
     for argument in arguments {
         let is_bench = respelt.get(1).is_some_and(|command| command == "bench");
+        let is_for_program = respelt.iter().any(|earlier| earlier == "--");
         respelt.push(match argument.to_str() {
+            _ if is_for_program => argument,
             Some("-cp" | "-classpath") => "--class-path".into(),
             Some(word) if is_bench => options::respell(word)?.map_or(argument, OsString::from),
             _ => argument,

@@ -72,6 +72,7 @@ pub enum Argument {
 pub struct State {
     /// The class's name in Java source.
     pub class: String,
+    pub internal_name: &'static str,
     pub is_final: bool,
     pub scope: Scope,
     pub params: Vec<ParamField>,

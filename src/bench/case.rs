@@ -24,6 +24,8 @@ pub struct Case<'a> {
     groups: u32,
     /// What every engine is given, beside its own flags.
     pub jvm_args: Vec<String>,
+    /// Those of them that come from `@Fork` or the command line.
+    pub requested_args: Vec<String>,
 }
 
 impl<'a> Case<'a> {
@@ -33,11 +35,12 @@ impl<'a> Case<'a> {
         let settings = &plan.settings;
         let mut own_args = settings.jvm_args.clone();
         for (annotated, given) in own_args[1..].iter_mut().zip([&options.jvm_args, &options.jvm_args_append]) {
-            if let Some(given) = given {
-                *annotated = given.split_whitespace().map(str::to_owned).collect();
+            if !given.is_empty() {
+                *annotated = given.iter().flat_map(|words| words.split_whitespace()).map(str::to_owned).collect();
             }
         }
-        let jvm_args = [fences, &fences::of_benchmark(plan), &own_args.concat()].concat();
+        let requested_args = own_args.concat();
+        let jvm_args = [fences, &fences::of_benchmark(plan), &requested_args].concat();
         let groups = groups(plan, options.threads.unwrap_or(settings.threads))?;
         let asked = if options.modes.is_empty() { settings.modes.clone() } else { options.modes.concat() };
         let modes = asked.iter().enumerate().filter(|&(index, mode)| !asked[..index].contains(mode));
@@ -50,7 +53,16 @@ impl<'a> Case<'a> {
                 operations_per_call: f64::from(settings.operations_per_call)
                     / f64::from(schedule.measurement.batch_size),
             };
-            let case = |params| Case { benchmark, plan, params, scale, schedule, groups, jvm_args: jvm_args.clone() };
+            let case = |params| Case {
+                benchmark,
+                plan,
+                params,
+                scale,
+                schedule,
+                groups,
+                jvm_args: jvm_args.clone(),
+                requested_args: requested_args.clone(),
+            };
             cases.extend(combinations(plan, options)?.into_iter().map(case));
         }
         Ok(cases)
@@ -67,6 +79,7 @@ impl<'a> Case<'a> {
             schedule: Schedule::brief(),
             groups: 1,
             jvm_args: [fences, &fences::of_benchmark(plan)].concat(),
+            requested_args: Vec::new(),
         })
     }
 

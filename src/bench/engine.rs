@@ -1,5 +1,6 @@
 //! The JVMs, and settings of them, that a benchmark can run on.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Command;
@@ -11,6 +12,7 @@ use super::options::{ALL_PASSES, BenchOptions};
 use crate::cli::VmOptions;
 use crate::java::class_path::ClassPath;
 use crate::java::jdk::{Jdk, jvm_command};
+use crate::launcher::flags::{Treatment, missing_feature, treatment};
 use crate::usage;
 
 pub const JIT: &str = "jit";
@@ -39,27 +41,27 @@ pub struct Ablation {
 
 /// The engines that the command line asks for, in its order. One that is given again is numbered.
 pub fn chosen(options: &BenchOptions, jdk: &Jdk) -> Result<Vec<Engine>> {
-    let other_jdk = options.hotspot.as_deref().map(|home| Jdk::at(home, "--hotspot")).transpose()?;
-    let hotspot = |name, flags| Engine::hotspot(name, other_jdk.as_ref().unwrap_or(jdk), flags);
+    let mut hotspot_jdks: Vec<Jdk> =
+        options.hotspot.iter().map(|home| Jdk::at(home, "--hotspot")).collect::<Result<_>>()?;
+    if hotspot_jdks.is_empty() {
+        hotspot_jdks.push(jdk.clone());
+    }
     let mut names: Vec<&str> = options.engines.iter().map(String::as_str).collect();
     if !options.ablate.is_empty() && !names.contains(&JIT) {
         names.push(JIT);
     }
     let mut engines = Vec::new();
-    for (index, &name) in names.iter().enumerate() {
-        let engine = match name {
-            "interp" => Engine::crease(name, jdk, &options.vm, &["-Xint"])?,
-            JIT => Engine::crease(name, jdk, &options.vm, &[])?,
-            "hotspot" => hotspot(name, &[])?,
-            "hotspot-c1" => hotspot(name, &["-XX:TieredStopAtLevel=1"])?,
-            "hotspot-int" => hotspot(name, &["-Xint"])?,
+    for name in names {
+        match name {
+            "interp" => engines.push(Engine::crease(name, jdk, &options.vm, &["-Xint"])?),
+            JIT => engines.push(Engine::crease(name, jdk, &options.vm, &[])?),
+            "hotspot" => engines.extend(hotspots(name, &hotspot_jdks, &[])?),
+            "hotspot-c1" => engines.extend(hotspots(name, &hotspot_jdks, &["-XX:TieredStopAtLevel=1"])?),
+            "hotspot-int" => engines.extend(hotspots(name, &hotspot_jdks, &["-Xint"])?),
             _ => return Err(usage::unknown("engine", name, NAMES)),
-        };
-        engines.push(match names[..=index].iter().filter(|&&earlier| earlier == name).count() {
-            1 => engine,
-            nth => Engine { name: format!("{name}-{nth}"), ..engine },
-        });
+        }
     }
+    number_repeats(&mut engines);
     let named = options.ablate.iter().map(String::as_str).filter(|&name| name != ALL_PASSES);
     let swept = PASSES.iter().map(|pass| pass.name).filter(|_| options.ablates_all());
     for (name, is_swept) in named.map(|name| (name, false)).chain(swept.map(|name| (name, true))) {
@@ -69,6 +71,29 @@ pub fn chosen(options: &BenchOptions, jdk: &Jdk) -> Result<Vec<Engine>> {
         }
     }
     Ok(engines)
+}
+
+/// One engine for each JDK. Where there are several, each name ends in its release, as in `hotspot-jdk25`.
+fn hotspots(name: &str, jdks: &[Jdk], flags: &[&str]) -> Result<Vec<Engine>> {
+    if let [jdk] = jdks {
+        return Ok(vec![Engine::hotspot(name, jdk, flags)?]);
+    }
+    let engine = |jdk: &Jdk| {
+        let release: String = jdk.version().unwrap_or_default().chars().take_while(char::is_ascii_digit).collect();
+        Engine::hotspot(&format!("{name}-jdk{release}"), jdk, flags)
+    };
+    jdks.iter().map(engine).collect()
+}
+
+fn number_repeats(engines: &mut [Engine]) {
+    let mut counts = BTreeMap::<String, u32>::new();
+    for engine in engines {
+        let count = counts.entry(engine.name.clone()).or_default();
+        *count += 1;
+        if *count > 1 {
+            engine.name = format!("{}-{count}", engine.name);
+        }
+    }
 }
 
 /// The engine that the others are compared with: `jit`, or else the first.
@@ -114,13 +139,29 @@ impl Engine {
         self.ablation.as_ref().is_some_and(|ablation| ablation.is_swept)
     }
 
+    /// The flags that change the work, and that the engine must run without.
+    pub fn unsupported(&self, benchmark_args: &[String]) -> Vec<String> {
+        benchmark_args.iter().filter(|flag| self.lacks(flag)).cloned().collect()
+    }
+
+    /// The flags that it accepts to no effect.
+    pub fn ignored(&self, benchmark_args: &[String]) -> Vec<String> {
+        let is_ignored = |flag: &&String| !self.is_hotspot && treatment(flag) == Treatment::Ignored;
+        benchmark_args.iter().filter(is_ignored).cloned().collect()
+    }
+
+    /// A word that is no option at all is passed on, so that the engine fails and names it.
+    fn lacks(&self, flag: &str) -> bool {
+        !self.is_hotspot && missing_feature(flag).is_some()
+    }
+
     /// A benchmark's flags and then the engine's, which must win for it to be that engine. HotSpot refuses two
     /// collectors, so ours yields to the benchmark's.
     pub fn jvm_args(&self, benchmark_args: &[String]) -> Vec<String> {
         const COLLECTORS: [&str; 6] = ["Serial", "Parallel", "G1", "Z", "Shenandoah", "Epsilon"];
         let names_collector = COLLECTORS.iter().any(|name| benchmark_args.contains(&format!("-XX:+Use{name}GC")));
         let own = self.flags.iter().filter(|&flag| !(names_collector && flag == HOTSPOT_COLLECTOR));
-        benchmark_args.iter().chain(own).cloned().collect()
+        benchmark_args.iter().filter(|flag| !self.lacks(flag)).chain(own).cloned().collect()
     }
 
     pub fn command(&self, benchmark_args: &[String], class_path: &ClassPath, main_class: &str) -> Result<Command> {

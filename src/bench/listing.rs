@@ -1,20 +1,21 @@
-//! A benchmark's IR for the page, which is what `crease dump` prints of it.
+//! A row's IR for the page, in the form that `crease dump` prints.
 
-use std::process::{Command, Stdio};
+use anyhow::Result;
 
-use anyhow::{Context, Result};
-
-use super::benchmark::MethodName;
+use super::case::Case;
 use super::engine::JIT;
 use super::interrupt;
+use super::options::BenchOptions;
 use super::results::{Results, Row};
-use crate::cli::VmOptions;
+use crate::dump::methods::Method;
+use crate::dump::{self, warm_up};
 use crate::java::class_path::ClassPath;
-use crate::java::jdk::Jdk;
+use crate::java::targets::Targets;
 
 pub struct Listings<'a> {
-    pub jdk: &'a Jdk,
-    pub vm: &'a VmOptions,
+    pub options: &'a BenchOptions,
+    pub targets: &'a Targets,
+    /// With the drivers.
     pub class_path: &'a ClassPath,
 }
 
@@ -22,18 +23,21 @@ impl Listings<'_> {
     /// None unless the row ran on `jit`: one that failed there might hang here.
     pub fn of(&self, results: &Results, row: &Row) -> Option<String> {
         row.primary(results.engines.iter().position(|engine| engine.name == JIT)?)?;
-        let dump = |method| self.dump(method).unwrap_or_else(|error| format!("{error:#}\n"));
-        let dumps = row.case.plan.roles.iter().map(|role| (!interrupt::is_pending()).then(|| dump(&role.method)));
-        dumps.collect::<Option<Vec<String>>>().map(|dumps| dumps.join("\n"))
+        if interrupt::is_pending() {
+            return None;
+        }
+        match self.dump(&row.case) {
+            Ok(listing) => Some(listing),
+            Err(_) if interrupt::is_pending() => None,
+            Err(error) => Some(format!("{error:#}\n")),
+        }
     }
 
-    fn dump(&self, MethodName { class, name, descriptor }: &MethodName) -> Result<String> {
-        let mut command = Command::new(std::env::current_exe()?);
-        command.arg("dump").arg("--jdk").arg(&self.jdk.home).args(self.vm.to_flags());
-        command.arg("-cp").arg(self.class_path.joined()?).arg("--");
-        command.arg(self.class_path.entry_with(class)?.context("its class has gone")?);
-        command.arg(format!("{}.{name}{descriptor}", class.replace('/', ".")));
-        let output = command.env_remove("CLICOLOR_FORCE").stdin(Stdio::null()).output()?;
-        Ok(String::from_utf8_lossy(if output.status.success() { &output.stdout } else { &output.stderr }).into_owned())
+    fn dump(&self, case: &Case) -> Result<String> {
+        let jdk = &self.targets.jdk;
+        let methods = case.plan.roles.iter().map(|role| Method::find(self.targets, &role.method));
+        let methods: Vec<Method> = methods.collect::<Result<_>>()?;
+        let compilations = warm_up::compile_in_case(case, &methods, jdk, &self.options.vm, self.class_path)?;
+        dump::plain_text(&methods, &compilations, &self.options.targets, jdk)
     }
 }

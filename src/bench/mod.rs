@@ -1,7 +1,7 @@
 //! `crease bench`: finds benchmarks in class files, and runs the same generated driver for each on every engine.
 
 pub mod benchmark;
-mod case;
+pub mod case;
 pub mod child;
 pub mod compare;
 pub mod discover;
@@ -51,7 +51,7 @@ pub fn run(options: &BenchOptions) -> Result<ExitCode> {
     }
     let empty = discover::empty(&targets)?;
     let class_path = driver::compile(&jdk, benchmarks.iter().chain([&empty]), &targets.class_path)?;
-    let fences = fences::of_targets(&targets);
+    let fences = fences::of_class_path(&targets.class_path)?;
 
     let mut results = Results { engines: &engines, floor: None, rows: Vec::new(), refusals: Vec::new(), unfinished: 0 };
     let mut cases = Vec::new();
@@ -81,7 +81,7 @@ pub fn run(options: &BenchOptions) -> Result<ExitCode> {
 
     // With nothing to report, an earlier run's files are worth more than empty ones.
     if !results.rows.is_empty() {
-        let listings = Listings { jdk: &jdk, vm: &options.vm, class_path: &targets.class_path };
+        let listings = Listings { options, targets: &targets, class_path: &class_path };
         report::write(&results, &options.files, &|row| listings.of(&results, row))?;
     }
     Ok(ExitCode::from(if interrupt::is_pending() { interrupt::EXIT_STATUS } else { results.has_failures().into() }))

@@ -35,9 +35,9 @@ pub struct BenchOptions {
     /// Any of interp, jit, hotspot, hotspot-c1 and hotspot-int
     #[arg(long, value_name = "ENGINE,...", value_delimiter = ',', default_value = "interp,jit,hotspot")]
     pub engines: Vec<String>,
-    /// The JDK, of any version, that the hotspot engines use [default: the same as --jdk]
+    /// The JDK, of any version, that the hotspot engines use; repeat it to time several [default: that of --jdk]
     #[arg(long, value_name = "DIR")]
-    pub hotspot: Option<PathBuf>,
+    pub hotspot: Vec<PathBuf>,
     /// For each pass or integer rule, add the engine jit-without-PASS; `all` ranks the passes that fire
     #[arg(long, value_name = "PASS,...", value_delimiter = ',', value_parser = parse_ablation)]
     pub ablate: Vec<String>,
@@ -87,10 +87,10 @@ pub struct BenchOptions {
     pub timeout: Option<Duration>,
     /// Replace the jvmArgs of @Fork; spaces separate them
     #[arg(long = "jvmArgs", value_name = "ARGS", allow_hyphen_values = true, help_heading = SCHEDULE)]
-    pub jvm_args: Option<String>,
+    pub jvm_args: Vec<String>,
     /// Replace the jvmArgsAppend of @Fork
     #[arg(long = "jvmArgsAppend", value_name = "ARGS", allow_hyphen_values = true, help_heading = SCHEDULE)]
-    pub jvm_args_append: Option<String>,
+    pub jvm_args_append: Vec<String>,
 }
 
 /// The files to write, beside the table.

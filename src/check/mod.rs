@@ -10,12 +10,14 @@ use std::process::ExitCode;
 use anyhow::{Result, anyhow};
 use clap::Args;
 use console::style;
-use crease_jit::watch::{Compilation, Detail};
+use crease_jit::watch::{Compilation, Detail, Origin};
 
 use self::parse::Group;
 use crate::bench::discover;
 use crate::cli::{Libraries, VmOptions};
+use crate::dump::mains::MainOptions;
 use crate::dump::methods::{self, Method};
+use crate::dump::programs::Programs;
 use crate::dump::view;
 use crate::dump::warm_up::WarmUp;
 use crate::java::class_path::{files_under, has_extension};
@@ -32,6 +34,8 @@ pub struct CheckOptions {
     /// Java sources with `/// CHECK` comments, or folders of them
     #[arg(required = true)]
     targets: Vec<PathBuf>,
+    #[command(flatten)]
+    main: MainOptions,
     #[command(flatten)]
     libraries: Libraries,
     #[command(flatten)]
@@ -50,9 +54,15 @@ pub fn run(options: &CheckOptions) -> Result<ExitCode> {
             methods.len() - 1
         }));
     }
-    let benchmarks = discover::benchmarks(&targets)?;
-    let mut warm_up = WarmUp::new(&jdk, &targets, &benchmarks, &options.vm, Detail::default())?;
+    let benchmarks = if options.main.is_explicit() { Vec::new() } else { discover::benchmarks(&targets)? };
+    let programs = Programs::new(&options.main, &options.targets, &targets, &benchmarks)?;
+    let mut warm_up = WarmUp::new(&targets, &programs, &options.vm, Detail::default())?;
     let compilations = warm_up.compile(&methods)?;
+    for (method, compilation) in methods.iter().zip(&compilations) {
+        if compilation.origin == Origin::Cold {
+            output::note(&format!("note: {method} was compiled cold, since nothing ran it"));
+        }
+    }
 
     let outcomes = groups.iter().zip(subjects).map(|(group, subject)| failure(group, &compilations[subject]));
     let failures: Vec<String> = outcomes.flatten().collect();

@@ -7,11 +7,13 @@ use anyhow::{Context, Result};
 use crease_classfile::Member;
 use crease_jit::watch::{Compilation, WatchedMethod};
 
+use super::programs::Programs;
 use crate::bench::benchmark::{Benchmark, MethodName};
 use crate::java::class::Class;
 use crate::java::targets::Targets;
 use crate::usage;
 
+#[derive(Clone, Copy)]
 pub struct Method {
     pub class: &'static Class,
     pub member: &'static Member<'static>,
@@ -24,6 +26,12 @@ impl fmt::Display for Method {
 }
 
 impl Method {
+    pub fn find(targets: &Targets, MethodName { class, name, descriptor }: &MethodName) -> Result<Method> {
+        let found =
+            targets.find(class)?.and_then(|class| Some(Method { class, member: class.method(name, descriptor)? }));
+        found.with_context(|| format!("{class}.{name}{descriptor} is no longer on the class path"))
+    }
+
     pub fn name(&self) -> MethodName {
         let (class, name, descriptor) = (self.class.name(), self.member.name, self.member.descriptor);
         MethodName { class: class.to_owned(), name: name.to_owned(), descriptor: descriptor.to_owned() }
@@ -84,16 +92,18 @@ pub fn called(targets: &Targets, compilations: &[Compilation], known: &[Method])
     methods
 }
 
-/// Every benchmark, or where there is none, every `main`.
-pub fn by_default(targets: &Targets, benchmarks: &[Benchmark]) -> Result<Vec<Method>> {
+/// Every benchmark. Failing that, the `main` that is to run; and failing that, every `main`.
+pub fn by_default(targets: &Targets, benchmarks: &[Benchmark], programs: &Programs) -> Result<Vec<Method>> {
     let mut methods: Vec<Method> = Vec::new();
-    for MethodName { class, name, descriptor } in benchmarks.iter().map(|benchmark| &benchmark.method) {
-        let class = targets.find(class)?.context("a benchmark's class has gone")?;
-        let method = Method { class, member: class.method(name, descriptor).context("a benchmark has gone")? };
+    for benchmark in benchmarks {
+        let method = Method::find(targets, &benchmark.method)?;
         // Several classes may inherit one benchmark.
         if methods.iter().all(|earlier| earlier.name() != method.name()) {
             methods.push(method);
         }
+    }
+    if methods.is_empty() {
+        methods.extend(programs.mains.iter().map(|main| main.method));
     }
     if methods.is_empty() {
         methods.extend(targets.classes().filter_map(|class| Some(Method { class, member: class.main_method()? })));

@@ -1,10 +1,14 @@
 //! `crease dump`: what the JIT makes of a method, stage by stage.
 
+mod class_loader;
 mod diff;
 mod explorer;
 mod json;
+pub mod mains;
 pub mod methods;
+mod outline;
 mod profile;
+pub mod programs;
 mod sources;
 mod text;
 pub mod view;
@@ -17,9 +21,11 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use crease_classfile::bytecode::disassemble;
-use crease_jit::watch::{Compilation, Detail};
+use crease_jit::watch::{Compilation, Detail, Origin};
 
+use self::mains::MainOptions;
 use self::methods::Method;
+use self::programs::Programs;
 use self::sources::Sources;
 use self::view::{Stage, View};
 use self::warm_up::WarmUp;
@@ -57,6 +63,8 @@ pub struct DumpOptions {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["stage", "after", "diff", "format"])]
     html: Option<PathBuf>,
     #[command(flatten)]
+    main: MainOptions,
+    #[command(flatten)]
     libraries: Libraries,
     #[command(flatten)]
     vm: VmOptions,
@@ -84,11 +92,14 @@ pub fn run(options: &DumpOptions) -> Result<ExitCode> {
     options.html.as_deref().map(output::check_writable).transpose()?;
     options.after.filter(|_| options.diff).map(view::separate_pass).transpose()?;
     let jdk = Jdk::find(options.vm.jdk.as_deref())?;
-    let targets = Targets::load(&jdk, std::slice::from_ref(&options.target), &options.libraries.class_path())?;
-    let benchmarks = discover::benchmarks(&targets)?;
+    let paths = std::slice::from_ref(&options.target);
+    let targets = Targets::load(&jdk, paths, &options.libraries.class_path())?;
+    let benchmarks = if options.main.is_explicit() { Vec::new() } else { discover::benchmarks(&targets)? };
+    let mut programs = Programs::new(&options.main, paths, &targets, &benchmarks)?;
+    programs.wants_every_benchmark = options.method.is_none();
     let mut methods = match &options.method {
         Some(name) => vec![methods::named(&targets, name)?],
-        None => methods::by_default(&targets, &benchmarks)?,
+        None => methods::by_default(&targets, &benchmarks, &programs)?,
     };
     let is_json = options.format == Some(Format::Json);
     if options.stage == Some(Stage::Bytecode) && !is_json {
@@ -99,7 +110,7 @@ pub fn run(options: &DumpOptions) -> Result<ExitCode> {
     }
 
     let detail = Detail { states: options.states, profile: options.profile };
-    let mut warm_up = WarmUp::new(&jdk, &targets, &benchmarks, &options.vm, detail)?;
+    let mut warm_up = WarmUp::new(&targets, &programs, &options.vm, detail)?;
     let mut compilations = Vec::new();
     while compilations.len() < methods.len() {
         compilations.extend(warm_up.compile(&methods[compilations.len()..])?);
@@ -108,9 +119,11 @@ pub fn run(options: &DumpOptions) -> Result<ExitCode> {
             methods.extend(methods::called(&targets, &compilations, &methods));
         }
     }
-    let sources = &Sources::find(&options.target, &jdk, &compilations)?;
-    let dumped = |(method, compilation): (&Method, _)| Dumped { name: method.to_string(), compilation, sources };
-    let dumps: Vec<Dumped> = methods.iter().zip(&compilations).map(dumped).collect();
+    if !options.main.is_explicit() && compilations.iter().all(|compilation| compilation.origin == Origin::Cold) {
+        output::note("note: compiled cold; to warm the code up, name a program that calls it with --main CLASS");
+    }
+    let sources = Sources::find(paths, &jdk, &compilations)?;
+    let dumps = dumped(&methods, &compilations, &sources);
     let view = options.stage.map(View::Stage).or(options.after.map(View::After));
     if let Some(path) = &options.html {
         output::write_file(path, &explorer::page(&dumps))?;
@@ -121,6 +134,18 @@ pub fn run(options: &DumpOptions) -> Result<ExitCode> {
         output::print(&dumps.iter().map(render).collect::<Vec<_>>().join("\n"))?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// What `crease dump` prints when it is given no option, without colour. Sources are looked for in `targets`.
+pub fn plain_text(methods: &[Method], compilations: &[Compilation], targets: &[PathBuf], jdk: &Jdk) -> Result<String> {
+    let sources = Sources::find(targets, jdk, compilations)?;
+    let texts: Vec<String> = dumped(methods, compilations, &sources).iter().map(|it| text::render(it, None)).collect();
+    Ok(console::strip_ansi_codes(&texts.join("\n")).into_owned())
+}
+
+fn dumped<'a>(methods: &[Method], compilations: &'a [Compilation], sources: &'a Sources) -> Vec<Dumped<'a>> {
+    let dumped = |(method, compilation): (&Method, _)| Dumped { name: method.to_string(), compilation, sources };
+    methods.iter().zip(compilations).map(dumped).collect()
 }
 
 /// Read from the class file, so nothing need run.

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{BufReader, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use crease_jit::watch::{Compilation, MethodOutline};
@@ -20,20 +20,20 @@ use crate::java::jdk::Jdk;
 pub struct Sources(BTreeMap<(String, String), Vec<String>>);
 
 impl Sources {
-    pub fn find(target: &Path, jdk: &Jdk, compilations: &[Compilation]) -> Result<Sources> {
+    pub fn find(targets: &[PathBuf], jdk: &Jdk, compilations: &[Compilation]) -> Result<Sources> {
         let methods = compilations.iter().flat_map(|compilation| &compilation.methods);
         let wanted: BTreeSet<(String, String)> = methods.map(key).collect();
         let is_wanted = |path: &Path| wanted.iter().any(|(_, file)| path.file_name() == Some(file.as_ref()));
         let mut sources = bundled::sources();
-        let paths = match target {
-            folder if folder.is_dir() => files_under(folder, &["java"])?,
-            file if has_extension(file, &["java"]) => vec![file.to_owned()],
-            class => wanted.iter().map(|(_, file)| class.with_file_name(file)).filter(|it| it.is_file()).collect(),
-        };
-        if target.exists() {
-            sources.extend(
-                paths.iter().filter(|it| is_wanted(it)).map(|it| Source::read(it)).collect::<Result<Vec<_>>>()?,
-            );
+        for target in targets.iter().filter(|target| target.exists()) {
+            let paths = match target {
+                folder if folder.is_dir() => files_under(folder, &["java"])?,
+                file if has_extension(file, &["java"]) => vec![file.to_owned()],
+                class => wanted.iter().map(|(_, file)| class.with_file_name(file)).filter(|it| it.is_file()).collect(),
+            };
+            for path in paths.iter().filter(|path| is_wanted(path)) {
+                sources.push(Source::read(path)?);
+            }
         }
 
         let declaration = Regex::new(r"(?m)^\s*package\s+([^\s;]+)\s*;").expect("it is well formed");

@@ -1,20 +1,24 @@
 //! Running whatever calls some methods, in a child `crease` that watches them.
 
-use std::fs;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use crease_jit::watch::{Compilation, Detail, Dump, Origin};
+use tempfile::TempDir;
 
+use super::class_loader;
 use super::methods::Method;
+use super::programs::{Program, Programs};
 use super::watch::{self, Request};
-use crate::bench::benchmark::{Benchmark, Plan, Style};
+use crate::bench::benchmark::{Plan, Style};
+use crate::bench::case::Case;
 use crate::bench::child::{self, Child, Kind};
 use crate::bench::engine::Engine;
 use crate::bench::{driver, fences};
 use crate::cli::VmOptions;
-use crate::java::class::Class;
 use crate::java::class_path::ClassPath;
 use crate::java::jdk::Jdk;
 use crate::java::targets::Targets;
@@ -30,91 +34,86 @@ const PROFILE_WARM_UP: Duration = Duration::from_millis(500);
 const PROFILE_TIME: Duration = Duration::from_secs(2);
 
 pub struct WarmUp<'a> {
-    targets: &'a Targets,
-    benchmarks: &'a [Benchmark],
+    programs: &'a Programs<'a>,
     detail: Detail,
     shows_stats: bool,
     engine: Engine,
     class_path: ClassPath,
+    fences: Vec<String>,
     /// Whether a program has failed. It has still run, and may have called the methods.
     pub has_failed: bool,
 }
 
-/// Something that may call the method.
-#[derive(Clone, Copy)]
-enum Program<'a> {
-    Benchmark(&'a Benchmark, &'a Plan),
-    Main(&'static Class),
-    /// Only initialises the class, so that its method can be compiled cold.
-    Initialise(&'static Class),
+/// How a program ended, and what it printed.
+struct Ending {
+    outcome: Result<()>,
+    printed: String,
 }
 
 impl<'a> WarmUp<'a> {
-    pub fn new(
-        jdk: &Jdk,
-        targets: &'a Targets,
-        benchmarks: &'a [Benchmark],
-        vm: &VmOptions,
-        detail: Detail,
-    ) -> Result<Self> {
-        let engine = Engine::crease("jit", jdk, vm, &["-Xbatch"])?;
-        let class_path = driver::compile(jdk, benchmarks, &targets.class_path)?;
-        Ok(WarmUp { targets, benchmarks, detail, shows_stats: vm.stats, engine, class_path, has_failed: false })
+    pub fn new(targets: &Targets, programs: &'a Programs<'a>, vm: &VmOptions, detail: Detail) -> Result<Self> {
+        Ok(WarmUp {
+            programs,
+            detail,
+            shows_stats: vm.stats,
+            engine: engine(&targets.jdk, vm)?,
+            class_path: driver::compile(&targets.jdk, programs.benchmarks(), &targets.class_path)?,
+            fences: fences::of_class_path(&targets.class_path)?,
+            has_failed: false,
+        })
     }
 
-    /// For each method, runs one program after another, the likeliest first, until one calls it. Methods that are
-    /// waiting for the same program share its run.
+    /// For each method, runs one of its programs after another until one calls it. Methods that are waiting for the
+    /// same program share its run.
     pub fn compile(&mut self, methods: &[Method]) -> Result<Vec<Compilation>> {
-        let benchmarks = self.benchmarks.iter().filter_map(|it| Some(Program::Benchmark(it, it.plan.as_ref().ok()?)));
-        let mains = self.targets.classes().filter(|class| class.main_method().is_some()).map(Program::Main);
-        let programs: Vec<Program> = benchmarks.chain(mains).collect();
         // The programs yet to try, the likeliest last; none once the method is done.
-        let untried = |method: &Method| {
-            let mut untried = programs.clone();
-            untried.sort_by_key(|program| program.distance(method));
-            untried.push(Program::Initialise(method.class));
-            untried.reverse();
-            untried
-        };
+        let programs = self.programs;
+        let untried = |method| programs.of(method).into_iter().rev().collect();
         let mut untried: Vec<Vec<Program>> = methods.iter().map(untried).collect();
         let mut compilations: Vec<Option<Compilation>> = methods.iter().map(|_| None).collect();
         while let Some(&program) = untried.iter().find_map(|programs| programs.last()) {
             let is_waiting = |&index: &usize| untried[index].last().is_some_and(|next| next.is(&program));
             let waiting: Vec<usize> = (0..methods.len()).filter(is_waiting).collect();
-            let dumps = self.run(&program, &waiting.iter().map(|&index| &methods[index]).collect::<Vec<_>>())?;
+            let dumps = self.run(program, &waiting.iter().map(|&index| &methods[index]).collect::<Vec<_>>())?;
             for (index, dump) in waiting.into_iter().zip(dumps) {
                 untried[index].pop();
                 if untried[index].is_empty() || dump.as_ref().is_ok_and(|it| it.origin != Origin::Cold) {
                     untried[index].clear();
-                    compilations[index] = Some(dump.map_err(|why| anyhow!("cannot dump {}: {why}", methods[index]))?);
+                    compilations[index] = Some(compilation(&methods[index], dump)?);
                 }
             }
         }
         Ok(compilations.into_iter().flatten().collect())
     }
 
-    fn run(&mut self, program: &Program, methods: &[&Method]) -> Result<Vec<Dump>> {
-        let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
-        let request = folder.path().join("request");
-        let watched = methods.iter().map(|method| method.watched()).collect();
-        fs::write(&request, serde_json::to_vec(&Request { methods: watched, detail: self.detail })?)?;
-        let mut jvm_args = fences::of_targets(self.targets);
-        jvm_args.push(format!("{}={}", watch::FLAG, request.display()));
+    fn run(&mut self, program: Program, methods: &[&Method]) -> Result<Vec<Dump>> {
+        let exchange = Exchange::new(methods, self.detail)?;
+        let mut jvm_args = self.fences.clone();
+        jvm_args.push(exchange.flag());
         if self.detail.profile {
             // A copy in a caller would take the method's samples.
             jvm_args.extend(methods.iter().map(|it| fences::flag("dontinline", it.class.name(), it.member.name)));
         }
-        let command =
-            |jvm_args: &[String], main_class: &str| self.engine.command(jvm_args, &self.class_path, main_class);
-
-        let (outcome, printed) = match *program {
+        let Ending { outcome, printed } = match program {
             Program::Benchmark(benchmark, plan) => {
                 jvm_args.extend(fences::of_benchmark(plan));
                 jvm_args.extend(plan.settings.jvm_args.concat());
-                run_benchmark(command(&jvm_args, &driver::class_name(benchmark))?, plan, self.detail.profile)?
+                for flag in self.engine.unsupported(&jvm_args) {
+                    output::note(&format!("warning: Crease cannot honour {flag}; {} runs without it", benchmark.name));
+                }
+                let command = self.engine.command(&jvm_args, &self.class_path, &driver::class_name(benchmark))?;
+                run_benchmark(command, plan, &first_values(plan), self.detail)?
             }
-            Program::Main(class) => run_main(&mut command(&jvm_args, &class.binary_name())?)?,
-            Program::Initialise(class) => run_main(command(&jvm_args, "crease.Initialise")?.arg(class.binary_name()))?,
+            Program::Main(main) => {
+                let mut command = self.engine.command(&jvm_args, &self.class_path, &main.class.binary_name())?;
+                run_main(command.args(&main.arguments))?
+            }
+            Program::Load(class) => {
+                let folder = class_loader::folder()?;
+                let class_path = [folder].into_iter().chain(self.class_path.entries().iter().cloned()).collect();
+                let mut command = self.engine.command(&jvm_args, &class_path, class_loader::MAIN_CLASS)?;
+                run_main(command.arg(class.binary_name()))?
+            }
         };
         self.has_failed |= outcome.is_err();
         if let Err(failure) = outcome {
@@ -122,43 +121,75 @@ impl<'a> WarmUp<'a> {
         } else if self.shows_stats {
             output::note(printed.trim_end());
         }
-        let reply =
-            fs::read(watch::reply_path(&request)).ok().context("the VM ended without reporting on the methods")?;
-        Ok(serde_json::from_slice(&reply)?)
+        exchange.reply()
     }
 }
 
-impl Program<'_> {
-    fn is(&self, other: &Program) -> bool {
-        match (*self, *other) {
-            (Program::Benchmark(a, _), Program::Benchmark(b, _)) => std::ptr::eq(a, b),
-            (Program::Main(a), Program::Main(b)) | (Program::Initialise(a), Program::Initialise(b)) => {
-                a.name() == b.name()
-            }
-            _ => false,
-        }
+/// Compiles methods under one row of `crease bench`: its benchmark, with the parameters, threads and flags that were
+/// timed. The class path has the benchmark's driver.
+pub fn compile_in_case(
+    case: &Case,
+    methods: &[Method],
+    jdk: &Jdk,
+    vm: &VmOptions,
+    class_path: &ClassPath,
+) -> Result<Vec<Compilation>> {
+    let engine = engine(jdk, vm)?;
+    let exchange = Exchange::new(&Vec::from_iter(methods), Detail::default())?;
+    let jvm_args = [case.jvm_args.as_slice(), &[exchange.flag()]].concat();
+    let mut command = engine.command(&jvm_args, class_path, &driver::class_name(case.benchmark))?;
+    command.args(case.driver_arguments(&engine));
+    run_benchmark(command, case.plan, &case.params, Detail::default())?.outcome.context("the warm-up failed")?;
+    methods.iter().zip(exchange.reply()?).map(|(method, dump)| compilation(method, dump)).collect()
+}
+
+fn engine(jdk: &Jdk, vm: &VmOptions) -> Result<Engine> {
+    Engine::crease("jit", jdk, vm, &["-Xbatch"])
+}
+
+fn compilation(method: &Method, dump: Dump) -> Result<Compilation> {
+    dump.map_err(|why| anyhow!("cannot dump {method}: {why}"))
+}
+
+/// The folder through which one child is asked for dumps, and gives them.
+struct Exchange {
+    folder: TempDir,
+}
+
+impl Exchange {
+    const REQUEST: &str = "request";
+
+    fn new(methods: &[&Method], detail: Detail) -> Result<Exchange> {
+        // Private whatever the umask, so that nobody else can change the request or the reply.
+        let folder = tempfile::Builder::new().permissions(Permissions::from_mode(0o700)).tempdir();
+        let folder = folder.context("cannot make a temporary folder")?;
+        let request = Request { methods: methods.iter().map(|method| method.watched()).collect(), detail };
+        fs::write(folder.path().join(Exchange::REQUEST), serde_json::to_vec(&request)?)?;
+        Ok(Exchange { folder })
     }
-    /// Least for the method's own benchmark, then for programs in the same top-level class.
-    fn distance(&self, method: &Method) -> u32 {
-        let class = match *self {
-            Program::Benchmark(benchmark, _) if benchmark.method == method.name() => return 0,
-            Program::Benchmark(benchmark, _) => &benchmark.class,
-            Program::Main(class) | Program::Initialise(class) => class.name(),
-        };
-        if class.split('$').next() == method.class.name().split('$').next() { 1 } else { 2 }
+
+    fn flag(&self) -> String {
+        format!("{}={}", watch::FLAG, self.folder.path().join(Exchange::REQUEST).display())
+    }
+
+    fn reply(self) -> Result<Vec<Dump>> {
+        let reply = fs::read(watch::reply_path(&self.folder.path().join(Exchange::REQUEST)));
+        Ok(serde_json::from_slice(&reply.ok().context("the VM ended without reporting on the methods")?)?)
     }
 }
 
-/// Returns how it ended and what it printed. Each parameter has its first value.
-fn run_benchmark(command: Command, plan: &Plan, is_profiled: bool) -> Result<(Result<()>, String)> {
-    let first = |(name, values): (&String, &Vec<String>)| Some((name.clone(), values.first()?.clone()));
-    let mut child = Child::spawn(command, &plan.params.iter().filter_map(first).collect::<Vec<_>>())?;
+fn first_values(plan: &Plan) -> Vec<(String, String)> {
+    plan.params.iter().filter_map(|(name, values)| Some((name.clone(), values.first()?.clone()))).collect()
+}
+
+fn run_benchmark(command: Command, plan: &Plan, params: &[(String, String)], detail: Detail) -> Result<Ending> {
+    let mut child = Child::spawn(command, params)?;
     let count = if plan.style == Style::Art { ART_COUNT } else { JMH_CALLS };
     let mut work = || {
         child.booted()?;
         child.set_up()?;
         child.repeat(count)?;
-        if is_profiled {
+        if detail.profile {
             for (kind, time) in [(Kind::WarmUp, PROFILE_WARM_UP), (Kind::Measure, PROFILE_TIME)] {
                 child.iterate(child::Request { kind, is_measured: false, time, batch_size: 1 })?;
             }
@@ -166,12 +197,12 @@ fn run_benchmark(command: Command, plan: &Plan, is_profiled: bool) -> Result<(Re
         child.finish()
     };
     let outcome = work();
-    Ok((outcome, child.into_output()))
+    Ok(Ending { outcome, printed: child.into_output() })
 }
 
-/// Returns how it ended and what it printed on standard error.
-fn run_main(command: &mut Command) -> Result<(Result<()>, String)> {
+/// Only standard error is kept.
+fn run_main(command: &mut Command) -> Result<Ending> {
     let ended = command.stdin(Stdio::null()).stdout(Stdio::null()).output().context("cannot start crease")?;
     let outcome = if ended.status.success() { Ok(()) } else { Err(anyhow!("{}", ended.status)) };
-    Ok((outcome, String::from_utf8_lossy(&ended.stderr).into_owned()))
+    Ok(Ending { outcome, printed: String::from_utf8_lossy(&ended.stderr).into_owned() })
 }

@@ -71,6 +71,21 @@ impl Class {
         self.file.methods.iter().find(|method| method.name == name && method.descriptor == descriptor)
     }
 
+    /// Whether both were compiled from one source file. Without debugging information, only nesting shows that.
+    pub fn shares_source_with(&self, other: &Class) -> bool {
+        let top_level = |class: &Class| class.name().split('$').next();
+        let source = |class: &Class| Some((class.package(), class.file.source_file().ok()??));
+        top_level(self) == top_level(other) || source(self).is_some_and(|own| Some(own) == source(other))
+    }
+
+    /// The internal names of its supertypes, and of the classes whose fields or methods it uses.
+    pub fn used_classes(&self) -> impl Iterator<Item = &'static str> {
+        let pool = &self.file.pool;
+        let owners = pool.iter().filter_map(|(index, _)| Some(pool.member_ref(index).ok()?.class));
+        let interfaces = self.file.interfaces.iter().filter_map(|&index| pool.class_name(index).ok());
+        owners.chain(interfaces).chain(self.file.super_name())
+    }
+
     /// From Java 25 on, it need not be public or static, nor take arguments.
     pub fn main_method(&self) -> Option<&Member<'static>> {
         let main = self.method("main", "([Ljava/lang/String;)V");

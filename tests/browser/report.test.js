@@ -29,7 +29,7 @@ for (const [width, colorScheme, background] of screens) {
 
     assert.ok(await page.evaluate(() => Array.from(document.links).every((link) => document.querySelector(link.hash))));
     await page.locator("#row-1 a").first().click();
-    assert.notEqual(await page.locator("details").first().getAttribute("open"), null);
+    assert.notEqual(await page.locator("details").nth(1).getAttribute("open"), null);
     assert.match(await page.locator(":target").innerText(), /shifts/);
     assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
     await screenshot(page, `report-${width}-${colorScheme}`);

@@ -45,3 +45,18 @@ fn a_mistaken_comment_is_refused() {
     }
     folder.crease("check B.java").refuses(2, "B.java is not a .java file or a folder");
 }
+
+#[test]
+fn a_main_runs_only_if_its_file_or_its_class_is_named() {
+    let folder = Folder::new();
+    let main = "new java.io.File(a.length > 0 ? a[0] : \"ran\").mkdir();";
+    folder.write("src/A.java", program("/// CHECK-START: A.f folded\n/// CHECK: x << 3", main));
+    folder.write("src/B.java", "class B { public static void main(String[] a) { throw new Error(); } }");
+    for (arguments, trace, runs) in
+        [("src", "ran", false), ("src/B.java src/A.java", "ran", true), ("src --main A -- given", "given", true)]
+    {
+        let outcome = folder.crease(&format!("check {arguments}")).exits(0).prints("1 passed");
+        assert!(runs || outcome.stderr.contains("A.f(I)I was compiled cold"), "{outcome:?}");
+        assert_eq!(folder.path(trace).exists(), runs, "{arguments}");
+    }
+}

@@ -180,3 +180,77 @@ fn a_pass_lists_its_rules() {
     folder.crease("dump IsPrimitive --disable shifts:right-lef").refuses(2, "did you mean `right-left`?");
     folder.crease("dump IsPrimitive --disable gvn:all").refuses(2, "only be switched off as a whole");
 }
+
+/// Each way into it leaves a file of its own name.
+const TRACES: &str = r#"package app;
+    // class Sweeper is not the first
+    class Maths {
+        static { Sweeper.trace("initialiser"); }
+        static int twice(int x) { return x * 2; }
+        static class Nested { public static void main(String[] args) { Sweeper.trace("nested"); } }
+    }
+    class Sweeper {
+        public static void main(String[] args) { trace("main " + String.join("+", args)); Maths.twice(1); }
+        static void trace(String name) { new java.io.File("traces/" + name).mkdirs(); }
+    }"#;
+
+/// Takes away the traces that have been left.
+fn traces(folder: &Folder) -> Vec<String> {
+    let Ok(entries) = std::fs::read_dir(folder.path("traces")) else { return Vec::new() };
+    let mut names: Vec<String> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    std::fs::remove_dir_all(folder.path("traces")).unwrap();
+    names
+}
+
+#[test]
+fn a_method_that_nothing_was_named_for_is_compiled_cold_and_no_code_runs() {
+    let folder = Folder::new();
+    folder.write("src/Sweeper.java", TRACES).jdk_tool("javac -d classes src/Sweeper.java");
+    folder.jdk_tool("jar cfe app.jar app.Sweeper -C classes .");
+    for target in ["src/Sweeper.java", "src", "classes", "classes/app/Maths.class", "app.jar"] {
+        let dump = folder.crease(&format!("dump {target} twice")).exits(0);
+        dump.prints("compiled cold").prints(" << 1").says("--main CLASS");
+        assert_eq!(traces(&folder), [""; 0], "{target}");
+    }
+    folder.crease("dump app.jar").exits(0).prints("== app.Sweeper.main(").prints("== app.Maths$Nested.main(");
+    assert_eq!(traces(&folder), [""; 0]);
+}
+
+#[test]
+fn the_main_that_is_named_runs_with_its_arguments() {
+    let folder = Folder::new();
+    folder.write("src/Sweeper.java", TRACES);
+    folder.crease("dump src twice --main app.Sweeper -- a --html @b -cp").exits(0).prints("compiled from its profile");
+    assert_eq!(traces(&folder), ["initialiser", "main a+--html+@b+-cp"]);
+    folder.crease("dump src twice --main app.Maths$Nested").exits(0).prints("compiled cold");
+    assert_eq!(traces(&folder), ["nested"]);
+    folder.crease("dump src twice --main app.Sweper").refuses(2, "did you mean `app.Sweeper`?");
+    folder.crease("dump src twice --main app.Maths").refuses(2, "app.Maths has no `main`");
+    folder.crease("dump src twice -- a").refuses(2, "name its class with --main");
+}
+
+#[test]
+fn a_source_file_runs_the_main_that_java_would() {
+    let folder = Folder::new();
+    folder.write("Sweeper.java", TRACES.replace("package app;", "package app; class Heir extends Sweeper {}"));
+    folder.crease("dump Sweeper.java twice -- a").exits(0).prints("compiled from its profile");
+    assert_eq!(traces(&folder), ["initialiser", "main a"]);
+}
+
+#[test]
+fn only_a_methods_own_benchmarks_run() {
+    let folder = Folder::new();
+    let write = |class: &str, head: &str, call: &str| {
+        let body = format!("new java.io.File(\"traces/{class}\").mkdirs(); {call}");
+        folder.write(&format!("{class}.java"), format!("public class {class} {{ {head} {{ {body} }} }}"));
+    };
+    let benchmark = "@org.openjdk.jmh.annotations.Benchmark public void run()";
+    write("Apart", benchmark, "");
+    write("Clock", "public void timeTravel(int years)", "Maths.twice(years);");
+    write("User", benchmark, "Between.call();");
+    folder.write("Between.java", "class Between { static void call() { Maths.twice(1); } }");
+    folder.write("Maths.java", "class Maths { static int twice(int x) { return x * 2; } }");
+    folder.crease("dump . twice").exits(0).prints("compiled from its profile");
+    assert_eq!(traces(&folder), ["User"]);
+}

@@ -35,8 +35,8 @@ struct Pair<'a> {
     new: &'a Measured,
     /// What turns the old score into the new one's unit.
     conversion: f64,
-    /// The new time over the old.
-    ratio: Ratio,
+    /// The new time over the old. None if they are not of the same work.
+    ratio: Option<Ratio>,
 }
 
 pub fn run(options: &CompareOptions) -> Result<ExitCode> {
@@ -53,15 +53,22 @@ pub fn run(options: &CompareOptions) -> Result<ExitCode> {
     }
     let mut failed = false;
     for pair in &pairs {
-        if let Some(limit) = options.fail_over.filter(|limit| pair.ratio.value > 1.0 + limit) {
+        let Some(ratio) = pair.ratio else {
+            let flags: Vec<&str> =
+                pair.old.unsupported.symmetric_difference(&pair.new.unsupported).map(String::as_str).collect();
+            let title = title(pair.new, pair.engine());
+            notes.push(format!("No ratio for {title}: only one of the two ran without {}", flags.join(" ")));
+            continue;
+        };
+        if let Some(limit) = options.fail_over.filter(|limit| ratio.value > 1.0 + limit) {
             // Without an interval, the scores are all that there is to go by.
-            let is_shown = pair.ratio.verdict() == Verdict::Slower || pair.ratio.interval().is_none();
+            let is_shown = ratio.verdict() == Verdict::Slower || ratio.interval().is_none();
             notes.push(format!(
                 "{} the limit of {}%: {} takes {:.1}% longer",
                 if is_shown { "Over" } else { "Too noisy to hold to" },
                 (limit * 100.0) as f32,
                 title(pair.new, pair.engine()),
-                (pair.ratio.value - 1.0) * 100.0
+                (ratio.value - 1.0) * 100.0
             ));
             failed |= is_shown;
         }
@@ -85,7 +92,8 @@ impl<'a> Pair<'a> {
             let conversion = new.scale.score(old.scale.nanos_per_call(1.0));
             let raw = Ratio::independent(&new.estimate, &old.estimate);
             let ratio = Ratio { value: raw.value / conversion, ..raw };
-            Pair { old, new, conversion, ratio: if new.scale.is_rate() { ratio.inverse() } else { ratio } }
+            let ratio = if new.scale.is_rate() { ratio.inverse() } else { ratio };
+            Pair { old, new, conversion, ratio: (old.unsupported == new.unsupported).then_some(ratio) }
         })
     }
 
@@ -114,11 +122,15 @@ fn table(pairs: &[Pair]) -> Table {
         entries.extend(params.iter().map(|&name| new.key.params.get(name).map(Entry::text).unwrap_or_default()));
         entries.extend([pair.engine().unwrap_or_default(), &new.key.mode, &new.scale.label()].map(Entry::text));
         entries.push(figures::score(old.estimate.score * conversion, old.error * conversion));
-        entries.extend([figures::score(new.estimate.score, new.error), figures::ratio(*ratio)]);
+        entries.extend([
+            figures::score(new.estimate.score, new.error),
+            ratio.map_or_else(figures::no_ratio, figures::ratio),
+        ]);
         lines.push(Line { kind: LineKind::Main(None), entries });
     }
     for engine in pairs.iter().map(Pair::engine).collect::<BTreeSet<_>>() {
-        let ratios: Vec<Ratio> = pairs.iter().filter(|pair| pair.engine() == engine).map(|pair| pair.ratio).collect();
+        let ratios: Vec<Ratio> =
+            pairs.iter().filter(|pair| pair.engine() == engine).filter_map(|pair| pair.ratio).collect();
         if let Some(mean) = Ratio::geometric_mean(&ratios).filter(|_| ratios.len() > 1) {
             let mut entries = vec![Entry::default(); columns.len()];
             entries[0] = Entry::text("Geometric mean");

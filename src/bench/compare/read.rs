@@ -1,6 +1,6 @@
 //! Reading a result file in JMH's JSON format, whoever wrote it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
@@ -19,6 +19,8 @@ pub struct Measured {
     pub scale: Scale,
     pub estimate: Estimate,
     pub error: f64,
+    /// The flags that the engine ran without, though they change the work.
+    pub unsupported: BTreeSet<String>,
 }
 
 /// What two results must share to be compared, beside the engine.
@@ -40,6 +42,8 @@ struct Entry {
     threads: Option<u32>,
     #[serde(default)]
     params: BTreeMap<String, String>,
+    #[serde(default)]
+    unsupported_jvm_args: BTreeSet<String>,
     primary_metric: Metric,
 }
 
@@ -64,7 +68,8 @@ pub fn results(path: &Path) -> Result<Vec<Measured>> {
     results.with_context(|| format!("{} does not hold results in JMH's JSON format", path.display()))
 }
 
-fn measured(Entry { jmh_version, benchmark, mode, threads, mut params, primary_metric }: Entry) -> Result<Measured> {
+fn measured(entry: Entry) -> Result<Measured> {
+    let Entry { jmh_version, benchmark, mode, threads, mut params, unsupported_jvm_args, primary_metric } = entry;
     let Metric { score, score_error, score_unit, raw_data, raw_data_histogram } = primary_metric;
     let scale = Scale::from_label(&score_unit).with_context(|| format!("{benchmark} is in `{score_unit}`"))?;
     ensure!(score > 0.0, "{benchmark} has the score {score}");
@@ -85,5 +90,6 @@ fn measured(Entry { jmh_version, benchmark, mode, threads, mut params, primary_m
             forks: raw_data.into_iter().chain(raw_data_histogram.into_iter().map(means)).collect(),
         },
         error: score_error.as_f64().unwrap_or(f64::NAN),
+        unsupported: unsupported_jvm_args,
     })
 }

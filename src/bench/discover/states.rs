@@ -58,6 +58,7 @@ impl<'a> States<'a> {
         self.unfinished.push(class.name());
         let state = State {
             class: self.constructible(class)?,
+            internal_name: class.name(),
             is_final: class.file.flags.contains(AccessFlags::FINAL),
             scope: scope.unwrap_or(Scope::Thread),
             params: self.params(ancestry)?,

@@ -7,6 +7,9 @@ use tempfile::NamedTempFile;
 
 use crate::bench::engine::Engine;
 
+/// How the names of the harness's own methods begin.
+const HARNESS: &str = "crease.";
+
 pub struct JitLog {
     file: NamedTempFile,
     /// The start of a line that is still being written.
@@ -47,11 +50,16 @@ impl JitLog {
 }
 
 fn parse(line: &str) -> Option<Event> {
+    // A method's name may have spaces in it, as Kotlin allows.
+    if let Some(compilation) = line.strip_prefix("compiled ") {
+        let (method, passes) = compilation.rsplit_once(" by ")?;
+        let is_of_interest = !method.starts_with(HARNESS) && !passes.is_empty();
+        return is_of_interest.then(|| Event::Fired(passes.split(',').map(str::to_owned).collect()));
+    }
     let words: Vec<&str> = line.split_whitespace().collect();
-    let at = words.iter().position(|word| word.contains("::")).filter(|&at| !words[at].starts_with("crease."))?;
+    let at = words.iter().position(|word| word.contains("::")).filter(|&at| !words[at].starts_with(HARNESS))?;
     let deoptimised = || Event::Deoptimised(words[at].to_owned());
     match words[at.checked_sub(1)?] {
-        "compiled" => Some(Event::Fired(words.get(at + 2)?.split(',').map(str::to_owned).collect())),
         "deoptimised" => Some(deoptimised()),
         // HotSpot's tiers 2 and 3 gather profiles, and are thrown away as a matter of course.
         "1" | "4" => line.contains("made not entrant").then(deoptimised),
@@ -69,11 +77,13 @@ mod tests {
         assert_eq!(parse("deoptimised a.B::c"), deoptimised);
         assert_eq!(parse("  47 %     4       a.B::c @ 7 (60 bytes)   made not entrant: uncommon trap"), deoptimised);
         assert_eq!(parse("compiled a.B::c by gvn,shifts"), Some(Event::Fired(vec!["gvn".into(), "shifts".into()])));
+        assert_eq!(parse("compiled a.B::sort by select by gvn"), Some(Event::Fired(vec!["gvn".into()])));
         for routine in [
             "   4       3       a.B::c (60 bytes)   made not entrant",
             "   5       4       a.B::c (60 bytes)",
             "deoptimised crease.Stopwatch::time",
             "compiled a.B::c by ",
+            "compiled crease.Stopwatch::time by gvn",
         ] {
             assert_eq!(parse(routine), None, "{routine}");
         }

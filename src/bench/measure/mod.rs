@@ -47,7 +47,9 @@ impl Session<'_> {
             fork::run(&case, &chosen, self.class_path)?;
         }
         let budget = case.schedule.budget.saturating_mul(chosen.len() as u32);
-        let mut row = Row { case, cells: self.engines.iter().map(|_| Cell::default()).collect() };
+        let cell = |engine: &Engine| Cell { trials: Vec::new(), unsupported: engine.unsupported(&case.jvm_args) };
+        let cells = self.engines.iter().map(cell).collect();
+        let mut row = Row { case, cells };
         let start = Instant::now();
         for forks in 1.. {
             let lanes = self.engines.iter().zip(&mut row.cells);

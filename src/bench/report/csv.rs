@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::params_with_engine;
-use crate::bench::results::Results;
+use crate::bench::results::{Results, warnings};
 
 const HEADINGS: [&str; 7] = ["Benchmark", "Mode", "Threads", "Samples", "Score", "Score Error (99.9%)", "Unit"];
 
@@ -11,7 +11,9 @@ pub fn csv(results: &Results) -> String {
     let params: BTreeSet<&str> =
         results.rows.iter().flat_map(|row| params_with_engine(row, &results.engines[0]).into_keys()).collect();
     let headings = HEADINGS.map(quoted).into_iter().chain(params.iter().map(|name| quoted(&format!("Param: {name}"))));
-    let mut lines: Vec<Vec<String>> = vec![headings.collect()];
+    // JMH has no such column, so it is there only when it is needed.
+    let has_notes = results.rows.iter().flat_map(|row| &row.cells).any(|cell| !cell.unsupported.is_empty());
+    let mut lines: Vec<Vec<String>> = vec![headings.chain(has_notes.then(|| quoted("Note"))).collect()];
     for row in &results.rows {
         for (index, engine) in results.engines.iter().enumerate() {
             let (name, values) = (&row.case.benchmark.name, params_with_engine(row, engine));
@@ -27,6 +29,9 @@ pub fn csv(results: &Results) -> String {
                     quoted(&metric.unit),
                 ]);
                 line.extend(params.iter().map(|name| values.get(name).map(|it| value(it)).unwrap_or_default()));
+                if has_notes {
+                    line.push(quoted(&warnings::unsupported_flags(row, index).unwrap_or_default()));
+                }
             }
         }
     }

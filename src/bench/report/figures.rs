@@ -31,6 +31,11 @@ pub fn ratio(ratio: Ratio) -> Entry {
     Entry { main, range: range.unwrap_or_default(), remark: verdict.to_owned(), tone }
 }
 
+/// In place of the ratio of two scores that are not of the same work.
+pub fn no_ratio() -> Entry {
+    Entry { remark: "no ratio".to_owned(), tone: Tone::Warning, ..Entry::default() }
+}
+
 /// How many decimals show `digits` significant digits of a value.
 pub fn decimals(value: f64, digits: i32) -> usize {
     if value.is_normal() { (f64::from(digits - 1) - value.abs().log10().floor()).clamp(0.0, 15.0) as usize } else { 0 }

@@ -24,6 +24,9 @@ struct Entry<'a> {
     forks: usize,
     jvm: String,
     jvm_args: Vec<String>,
+    /// Not one of JMH's keys.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    unsupported_jvm_args: &'a [String],
     jdk_version: &'a str,
     vm_name: &'a str,
     vm_version: &'a str,
@@ -112,6 +115,7 @@ fn entry<'a>(row: &'a Row, index: usize, engine: &'a Engine) -> Option<Entry<'a>
         forks: trials.len(),
         jvm: engine.program.display().to_string(),
         jvm_args: engine.jvm_args(&case.jvm_args),
+        unsupported_jvm_args: &row.cells[index].unsupported,
         jdk_version: &first_fork.vm.jdk_version,
         vm_name: &first_fork.vm.name,
         vm_version: &first_fork.vm.version,

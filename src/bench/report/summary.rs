@@ -85,15 +85,16 @@ impl<'a> Layout<'a> {
         entries.extend(self.params.iter().map(|name| value(name).map(Entry::text).unwrap_or_default()));
         entries.extend([Entry::text(self.mode(row)), Entry::text(row.case.scale.label())]);
         for engine in self.engines.clone() {
-            let (entry, notes, tone) = match row.cells[engine].failure() {
-                Some(failure) => {
-                    (Entry::text("failed"), failure.lines().take(1).map(str::to_owned).collect(), Tone::Bad)
-                }
-                None => (score(row.primary(engine).as_ref()), warnings::of(self.results, row, engine), Tone::Warning),
+            let failure = row.cells[engine].failure();
+            let (entry, tone) = match failure {
+                Some(_) => (Entry::text("failed"), Tone::Bad),
+                None => (score(row.primary(engine).as_ref()), Tone::Warning),
             };
-            entries.push(Entry { remark: notes.into_iter().map(|note| self.cite(note)).collect(), tone, ..entry });
+            let cause = failure.and_then(|failure| failure.lines().next()).map(str::to_owned);
+            let notes = cause.into_iter().chain(warnings::of(self.results, row, engine));
+            entries.push(Entry { remark: notes.map(|note| self.cite(note)).collect(), tone, ..entry });
         }
-        entries.extend(self.pairs.iter().map(|&pair| row.ratio(pair).map(figures::ratio).unwrap_or_default()));
+        entries.extend(self.pairs.iter().map(|&pair| ratio(row, pair)));
         entries
     }
 
@@ -142,6 +143,14 @@ fn score(metric: Option<&Metric>) -> Entry {
     metric.map(|metric| figures::score(metric.score, metric.error)).unwrap_or_default()
 }
 
+fn ratio(row: &Row, (above, below): (usize, usize)) -> Entry {
+    if row.is_as_asked(above) && row.is_as_asked(below) {
+        row.ratio((above, below)).map(figures::ratio).unwrap_or_default()
+    } else {
+        figures::no_ratio()
+    }
+}
+
 /// One for each row.
 pub fn names<'a>(results: &'a Results) -> Vec<&'a str> {
     figures::short_names(&results.rows.iter().map(|row| row.case.benchmark.name.as_str()).collect::<Vec<_>>())
@@ -184,14 +193,17 @@ fn ranking(results: &Results) -> Vec<Block> {
         Column::names("Worth most to"),
         Column::figures("Without it, that row"),
     ];
-    let mut blocks = vec![
-        Block::Heading("What each pass is worth".to_owned()),
-        Block::Table(Table::new(columns, ranking.iter().map(line).collect())),
-    ];
+    let mut blocks = Vec::new();
+    if !ranking.is_empty() {
+        blocks.push(Block::Heading("What each pass is worth".to_owned()));
+        blocks.push(Block::Table(Table::new(columns, ranking.iter().map(line).collect())));
+    }
     let never_ran = |&(index, _): &(usize, &Engine)| results.rows.iter().all(|row| row.cells[index].trials.is_empty());
     let idle = results.engines.iter().enumerate().filter(never_ran).filter_map(|(_, engine)| engine.ablation.as_ref());
     let idle: Vec<&str> = idle.map(|ablation| ablation.name.as_str()).collect();
-    if !idle.is_empty() {
+    // A benchmark that failed has not shown what fires in it.
+    let jit = engine::reference(results.engines);
+    if !idle.is_empty() && results.rows.iter().any(|row| row.primary(jit).is_some()) {
         blocks.push(Block::Notes(vec![(String::new(), format!("Did not fire: {}.", idle.join(", ")))]));
     }
     blocks
@@ -207,7 +219,10 @@ fn facts(results: &Results) -> Vec<(String, String)> {
             facts.push((engine.name.clone(), words.collect::<Vec<_>>().join(" ")));
         }
     }
-    let is_shared = |flag: &&String| results.rows.iter().all(|row| row.case.jvm_args.contains(flag));
+    let reaches_all = |flag: &String, row: &Row| {
+        row.case.jvm_args.contains(flag) && row.cells.iter().all(|cell| !cell.unsupported.contains(flag))
+    };
+    let is_shared = |flag: &&String| results.rows.iter().all(|row| reaches_all(flag, row));
     let shared = results.rows.iter().take(1).flat_map(|row| &row.case.jvm_args).filter(is_shared);
     facts.push(("every engine".to_owned(), shared.map(String::as_str).collect::<Vec<_>>().join(" ")));
     facts

@@ -31,10 +31,11 @@ pub struct Row<'a> {
     pub cells: Vec<Cell>,
 }
 
-#[derive(Default)]
 pub struct Cell {
     /// One for each fork, up to the first that failed. None if the engine was not asked.
     pub trials: Vec<Trial>,
+    /// The row's flags that the engine ran without, though they change the work.
+    pub unsupported: Vec<String>,
 }
 
 /// What one child did.
@@ -73,8 +74,16 @@ impl Row<'_> {
         self.cells[engine].finished().map(|trials| metric::secondary(&self.case, trials)).unwrap_or_default()
     }
 
+    /// Whether the engine ran under all the flags that change the work. If not, its time is of some other work.
+    pub fn is_as_asked(&self, engine: usize) -> bool {
+        self.cells[engine].unsupported.is_empty()
+    }
+
     /// The first engine's time over the second's.
     pub fn ratio(&self, (above, below): (usize, usize)) -> Option<Ratio> {
+        if !self.is_as_asked(above) || !self.is_as_asked(below) {
+            return None;
+        }
         let ratio = Ratio::paired(&self.primary(above)?.estimate(), &self.primary(below)?.estimate());
         Some(if self.case.scale.is_rate() { ratio.inverse() } else { ratio })
     }

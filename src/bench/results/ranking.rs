@@ -20,7 +20,8 @@ pub fn of<'a>(results: &'a Results) -> Vec<Worth<'a>> {
         let pass = &results.engines[index].ablation.as_ref()?.name;
         let measured: Vec<(usize, Ratio)> =
             results.rows.iter().enumerate().filter_map(|(at, row)| Some((at, row.ratio((index, jit))?))).collect();
-        let idle = results.rows.iter().filter(|row| row.cells[index].trials.is_empty() && row.primary(jit).is_some());
+        let comparable = results.rows.iter().filter(|row| row.is_as_asked(jit) && row.primary(jit).is_some());
+        let idle = comparable.filter(|row| row.cells[index].trials.is_empty());
         let ratios: Vec<Ratio> = measured.iter().map(|&(_, ratio)| ratio).chain(idle.map(|_| Ratio::ONE)).collect();
         let most = *measured.iter().max_by(|(_, a), (_, b)| a.value.total_cmp(&b.value))?;
         Some(Worth { pass, rows: measured.len(), mean: Ratio::geometric_mean(&ratios)?, most })

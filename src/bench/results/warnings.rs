@@ -15,8 +15,10 @@ const ABOVE_FLOOR: f64 = 1.5;
 const NOTABLE_DRIFT: f64 = 1.2;
 
 pub fn of(results: &Results, row: &Row, engine: usize) -> Vec<String> {
-    let Some(metric) = row.primary(engine) else { return Vec::new() };
-    let (trials, mut warnings) = (&row.cells[engine].trials, Vec::new());
+    let mut warnings = Vec::from_iter(unsupported_flags(row, engine));
+    let Some(metric) = row.primary(engine) else { return warnings };
+    let trials = &row.cells[engine].trials;
+    warnings.extend(ignored_flags(results, row, engine));
     if is_deleted(row, engine) {
         warnings.push(format!(
             "The work was deleted: an operation took under {IMPOSSIBLE_NANOS} ns. Return its result, or give it to a \
@@ -44,6 +46,24 @@ pub fn of(results: &Results, row: &Row, engine: usize) -> Vec<String> {
         warnings.push(format!("The samples drift: the benchmark, or the machine, got {direction} as it ran."));
     }
     warnings
+}
+
+/// Why the engine's score has no ratio. That may also be why it failed.
+pub fn unsupported_flags(row: &Row, engine: usize) -> Option<String> {
+    let cell = &row.cells[engine];
+    if cell.unsupported.is_empty() || cell.trials.is_empty() {
+        return None;
+    }
+    let flags = cell.unsupported.join(" ");
+    Some(format!("No ratio: Crease cannot honour {flags}. It ran without that, so it may have timed other work."))
+}
+
+/// A tuning flag tilts only a comparison with HotSpot.
+fn ignored_flags(results: &Results, row: &Row, engine: usize) -> Option<String> {
+    let ignored = results.engines[engine].ignored(&row.case.requested_args);
+    let has_hotspot = results.engines.iter().any(|other| other.is_hotspot);
+    (has_hotspot && !ignored.is_empty())
+        .then(|| format!("Crease ignores what only tunes HotSpot: {}", ignored.join(" ")))
 }
 
 pub fn is_deleted(row: &Row, engine: usize) -> bool {

@@ -71,6 +71,24 @@ fn jmhs_own_results_stand_against_every_engine() {
 }
 
 #[test]
+fn a_result_that_ran_without_a_flag_is_compared_only_with_its_like() {
+    let of = |benchmark, score, unsupported: &[&str]| {
+        let mut entry = entry(benchmark, Some("jit"), score, "ns/op", 0.0);
+        entry["unsupportedJvmArgs"] = json!(unsupported);
+        entry
+    };
+    let agent = ["-javaagent:a.jar"];
+    let folder = folder_of(
+        &[of("unlike", 1.0, &agent), of("like", 4.0, &agent)],
+        &[of("unlike", 9.0, &[]), of("like", 2.0, &agent)],
+    );
+    let table = words(&folder.crease("compare old.json new.json --fail-over 10").exits(0).stdout);
+    for text in ["1.000 9.000 no ratio\n", "4.000 2.000 0.50 ", "only one of the two ran without -javaagent:a.jar\n"] {
+        assert!(table.contains(text), "no {text} in\n{table}");
+    }
+}
+
+#[test]
 fn files_that_cannot_be_compared() {
     let folder = folder_of(&[entry("a", None, 1.0, "ns/op", 0.0)], &[entry("b", None, 1.0, "ns/op", 0.0)]);
     folder.crease("compare old.json new.json").refuses(1, "no benchmark in common");

@@ -61,3 +61,19 @@ fn a_parameter_stays_text_in_every_report() {
     let page = read("out.html");
     assert!(page.contains("&lt;script&gt;") && !page.contains("<script") && !page.contains("<img"));
 }
+
+#[test]
+fn the_page_has_the_ir_of_what_each_row_timed() {
+    let folder = folder_with("Strategies");
+    let options = "--engines jit -p kind=scale,shift -bm avgt,thrpt -jvmArgs -Doffset=4321 --html out.html";
+    folder.crease(&format!("bench Strategies.java {options} {BRIEFLY}")).exits(0);
+    let page = fs::read_to_string(folder.path("out.html")).unwrap();
+    let listings: Vec<&str> = page.split("<details").skip(1).collect();
+    let [scale, shift] = listings[..] else { panic!("expected one listing for each kind:\n{page}") };
+    assert!(scale.contains("kind = scale") && scale.contains("* 1234") && !scale.contains("&gt;&gt; 7"), "{scale}");
+    assert!(shift.contains("kind = shift") && shift.contains("&gt;&gt; 7") && !shift.contains("* 1234"), "{shift}");
+    assert!(scale.contains("+ 4321") && scale.contains("return step.apply(value) + OFFSET;"), "{scale}");
+    for link in ["href=\"#ir-0\"", "href=\"#ir-1\""] {
+        assert_eq!(page.matches(link).count(), 2, "each mode's card has {link}");
+    }
+}

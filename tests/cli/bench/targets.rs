@@ -102,3 +102,44 @@ fn runs_a_benchmarks_jar() {
     folder.crease(&format!("bench benchmarks.jar --engines hotspot-int {BRIEFLY}")).exits(0);
     assert_eq!(column(&results(&folder), "/benchmark"), json!(["app.Work.run"]));
 }
+
+#[test]
+fn compiler_control_holds_wherever_its_class_is() {
+    let folder = Folder::new();
+    let annotation = "package org.openjdk.jmh.annotations; import java.lang.annotation.*;
+        @Retention(RetentionPolicy.RUNTIME)
+        public @interface CompilerControl { Mode value(); enum Mode { DONT_INLINE, EXCLUDE } }";
+    let fenced = |class: &str, mode: &str| {
+        let package = class.to_lowercase();
+        format!(
+            "package {package}; import org.openjdk.jmh.annotations.*; public class {class} {{
+                @CompilerControl(CompilerControl.Mode.{mode}) public static int work() {{ return 1; }}
+            }}"
+        )
+    };
+    folder.write("CompilerControl.java", annotation).write("stale/Loose.java", fenced("Loose", "EXCLUDE"));
+    for class in ["Base", "Loose", "Packed", "Linked"] {
+        folder.write(&format!("{class}.java"), fenced(class, "DONT_INLINE"));
+    }
+    let source = "public class Child extends base.Base {
+        public int timeAll(int count) { return work() + loose.Loose.work() + packed.Packed.work() + linked.Linked.work(); }
+    }";
+    folder.write("Child.java", source).write("manifest", "Class-Path: linked.jar packed.jar\n");
+    folder.jdk_tool("javac -d all CompilerControl.java Base.java Loose.java Packed.java Linked.java Child.java");
+    folder.jdk_tool("javac -cp all stale/Loose.java -d stale");
+    folder.jdk_tool("jar cfm packed.jar manifest -C all packed");
+    folder.jdk_tool("jar cf linked.jar -C all linked");
+    for file in ["app/Child.class", "app/base/Base.class", "lib/loose/Loose.class"] {
+        folder.write(file, fs::read(folder.path("all").join(file.split_once('/').unwrap().1)).unwrap());
+    }
+
+    let target = "app/Child.class -cp lib:packed.jar:stale";
+    folder.crease(&format!("bench {target} --engines jit,hotspot {BRIEFLY}")).exits(0);
+    let code = folder.crease(&format!("dump {target} --stage final")).exits(0).stdout;
+    for class in ["Base", "Loose", "Packed", "Linked"] {
+        let flag = json!(format!("-XX:CompileCommand=dontinline,{}.{class}::work", class.to_lowercase()));
+        assert!(results(&folder).iter().all(|entry| entry["jvmArgs"].as_array().unwrap().contains(&flag)), "{flag}");
+        assert!(code.contains(&format!("call {class}.work(")), "{code}");
+    }
+    assert!(!column(&results(&folder), "/jvmArgs").to_string().contains("exclude"), "a hidden class has no say");
+}

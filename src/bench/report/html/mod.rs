@@ -14,10 +14,20 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 
 pub fn page(results: &Results, document: &[Block], ir: &dyn Fn(&Row) -> Option<String>) -> String {
     let names = summary::names(results);
-    let rows: Vec<(usize, &Row)> = results.rows.iter().enumerate().collect();
-    // A benchmark's rows are adjacent, and share the listing of the first.
-    let benchmarks = rows.chunk_by(|(_, a), (_, b)| a.case.benchmark.name == b.case.benchmark.name);
-    let benchmarks: Vec<_> = benchmarks.map(|rows| (rows, rows[0].0, ir(rows[0].1))).collect();
+    // Rows that differ only in their mode run the same code, and share the listing of the first.
+    let mut firsts = BTreeMap::new();
+    let mut listings = BTreeMap::new();
+    let mut links = Vec::new();
+    for (index, row) in results.rows.iter().enumerate() {
+        let key = (&row.case.benchmark.name, &row.case.params);
+        if !firsts.contains_key(&key)
+            && let Some(listing) = ir(row)
+        {
+            firsts.insert(key, index);
+            listings.insert(index, listing);
+        }
+        links.push(firsts.get(&key).copied());
+    }
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -37,17 +47,19 @@ pub fn page(results: &Results, document: &[Block], ir: &dyn Fn(&Row) -> Option<S
                     "fork, from its first iteration: thin while warming up, thick while measured."
                 }
                 .cards {
-                    @for (rows, first, listing) in &benchmarks {
-                        @for &(index, row) in *rows {
-                            (card(results, row, index, names[index], listing.as_ref().map(|_| *first)))
-                        }
+                    @for (index, row) in results.rows.iter().enumerate() {
+                        (card(results, row, index, names[index], links[index]))
                     }
                 }
-                @if benchmarks.iter().any(|(.., listing)| listing.is_some()) { h2 { "What the JIT compiled" } }
-                @for (_, first, listing) in &benchmarks {
-                    @if let Some(listing) = listing {
-                        // A link to something inside a closed `details` opens it.
-                        details.ir { summary { (names[*first]) } pre #{ "ir-" (first) } tabindex="0" { (listing) } }
+                @if !listings.is_empty() { h2 { "What the JIT compiled" } }
+                @for (&index, listing) in &listings {
+                    // A link to something inside a closed `details` opens it.
+                    details.ir {
+                        summary {
+                            (names[index])
+                            @for (name, value) in &results.rows[index].case.params { " · " (name) " = " (value) }
+                        }
+                        pre #{ "ir-" (index) } tabindex="0" { (listing) }
                     }
                 }
             }

@@ -1,11 +1,16 @@
 //! What a benchmark tells the JIT to keep or to keep apart, as HotSpot's `-XX:CompileCommand` flags. Every engine gets
 //! the same ones.
 
+mod search;
+
+use anyhow::Result;
 use crease_classfile::attributes::Annotation;
 
 use super::benchmark::{Plan, Role};
 use super::discover::jmh;
-use crate::java::targets::Targets;
+use crate::java::class_path::ClassPath;
+
+const COMPILER_CONTROL: &str = "Lorg/openjdk/jmh/annotations/CompilerControl;";
 
 const ALWAYS: [&str; 4] = [
     "quiet",
@@ -14,18 +19,19 @@ const ALWAYS: [&str; 4] = [
     "dontinline,*::$noinline$*",
 ];
 
-/// The flags for every benchmark in the targets: blackholes, `$noinline$` and `@CompilerControl`.
-pub fn of_targets(targets: &Targets) -> Vec<String> {
+/// The flags for every benchmark on a class path: blackholes, `$noinline$`, and the `@CompilerControl` of any class
+/// there, since a benchmark may call any.
+pub fn of_class_path(class_path: &ClassPath) -> Result<Vec<String>> {
     // HotSpot's blackholes are experimental.
     let mut flags = vec!["-XX:+UnlockExperimentalVMOptions".to_owned()];
     flags.extend(ALWAYS.map(|command| format!("-XX:CompileCommand={command}")));
-    for class in targets.classes() {
+    for class in search::classes_that_mention(COMPILER_CONTROL, class_path)? {
         let methods = class.methods.iter().map(|method| (method.member.name, &method.annotations));
         for (method, annotations) in [("*", &class.annotations)].into_iter().chain(methods) {
             flags.extend(compiler_control(annotations).map(|command| flag(&command, class.name(), method)));
         }
     }
-    flags
+    Ok(flags)
 }
 
 /// The flags that put the benchmark's methods into their measuring loops, or keep them out.
