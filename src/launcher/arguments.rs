@@ -294,8 +294,10 @@ impl Arguments {
             "-Xeager" => self.compile(CompilePolicy::Eager),
             "-Xcomp" => self.compile(CompilePolicy::BeforeFirstCall),
             "-noverify" | "-Xverify:none" => (self.options.verify, self.options.verify_boot) = (false, false),
-            "-Xverify:remote" => (self.options.verify, self.options.verify_boot) = (true, false),
-            "-Xverify" | "-Xverify:all" | "-Xfuture" => (self.options.verify, self.options.verify_boot) = (true, true),
+            "-Xverify:remote" | "-verifyremote" => (self.options.verify, self.options.verify_boot) = (true, false),
+            "-verify" | "-Xverify" | "-Xverify:all" | "-Xfuture" => {
+                (self.options.verify, self.options.verify_boot) = (true, true)
+            }
             "-Xstrict" => self.options.strict = true,
             _ => self.option_with_suffix(argument)?,
         }

@@ -48,7 +48,7 @@ const DEFAULTS: &str = "-Djava.ext.dirs= -Djava.endorsed.dirs= -XX:OnError= -XX:
 const IGNORED: &str = "-XX:* -Xmn* -Xshare:* -Xlog* -Xcheck:jni* -Xnoclassgc -Xdebug -Xnoagent -Xmaxf* -Xminf* \
     -Xmaxjitcodesize* -verbose:jni -verbose:module -server -client --illegal-access=*";
 
-const HONOURED: &str = "-D* -Xmx* -Xms* -Xss* -Xint -Xmixed -Xcomp -Xbatch -Xrs -Xdiag -Xfuture -Xverify* -noverify \
+const HONOURED: &str = "-D* -Xmx* -Xms* -Xss* -Xint -Xmixed -Xcomp -Xbatch -Xrs -Xdiag -Xfuture -Xverify* -verify* -noverify \
     -ea* -da* -esa -dsa -enableassertions* -disableassertions* -enablesystemassertions -disablesystemassertions \
     -verbose -verbose:class -verbose:gc -showversion --show-version -XshowSettings* --show-module-resolution \
     -cp -classpath --class-path* -p --module-path* --upgrade-module-path* --limit-modules* --add-modules* \

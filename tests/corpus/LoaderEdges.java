@@ -3,6 +3,7 @@ import static support.Check.*;
 
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
+import support.RawClass;
 import support.Reloader;
 
 /** Rules that only unusual loaders meet: racing resolution, sealing across packages, and harmless constraints. */
@@ -106,10 +107,20 @@ public class LoaderEdges {
         show(kind(define(loader, "Torn").getConstructor().newInstance()));
     }
 
+    /** Reflection's own accessors skip every check, so no other class may pass for one. */
+    static void imitateAccessor() {
+        try {
+            new Reloader("none").define(null, new RawClass().empty(0x21, "Imitation", "jdk/internal/reflect/MethodAccessorImpl"));
+        } catch (IllegalAccessError e) {
+            show(kind(e));
+        }
+    }
+
     public static void main(String[] args) throws Exception {
         race(true);
         race(false);
         sealAcrossPackages();
         conflictImposesNothing();
+        imitateAccessor();
     }
 }

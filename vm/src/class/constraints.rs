@@ -109,23 +109,17 @@ pub(super) fn impose_on_call(user: &Class, named: &Class, method: &Method) -> Re
 pub(super) fn impose_on_overrides(class: &'static Class) -> Result<(), Failure> {
     let Some(superclass) = class.superclass.filter(|_| !class.is_boot()) else { return Ok(()) };
     for (inherited, own) in superclass.vtable().zip(class.vtable()).filter(|(inherited, own)| inherited != own) {
-        let holder = inherited.class();
-        let Some(name) = impose(class, holder, own.descriptor()) else { continue };
-        let message = format!(
-            " for class {class}: when selecting overriding method '{own}' the class loader {} of the selected \
-             method's type {class}, and the class loader {} for its super type {holder} have different Class objects \
-             for the type {} used in the signature",
-            class.loader,
-            holder.loader,
-            name.replace('/', ".")
-        );
-        return Err(violation(message, class, holder));
+        impose_on_override(class, own, inherited.class())?;
     }
     for declared in class.all_interfaces().flat_map(|interface| interface.methods).filter(|it| it.is_virtual()) {
         // A call that can only throw exchanges no values.
         let runs = |selected: &&Method| !matches!(selected.body, Body::Abstract | Body::Conflict);
-        let Some(holder) = class.select(declared).filter(runs).map(Method::class) else { continue };
-        let interface = declared.class();
+        let Some(selected) = class.select(declared).filter(runs) else { continue };
+        let (holder, interface) = (selected.class(), declared.class());
+        if holder == class && superclass.is_subtype_of(interface) {
+            impose_on_override(class, selected, interface)?;
+            continue;
+        }
         let Some(name) = impose(holder, interface, declared.descriptor()) else { continue };
         let message = format!(
             " in interface itable initialization for class {class}: when selecting method '{declared}' the class \
@@ -139,6 +133,19 @@ pub(super) fn impose_on_overrides(class: &'static Class) -> Result<(), Failure> 
         return Err(violation(message, interface, holder));
     }
     Ok(())
+}
+
+fn impose_on_override(class: &Class, own: &Method, supertype: &Class) -> Result<(), Failure> {
+    let Some(name) = impose(class, supertype, own.descriptor()) else { return Ok(()) };
+    let message = format!(
+        " for class {class}: when selecting overriding method '{own}' the class loader {} of the selected method's \
+         type {class}, and the class loader {} for its super type {supertype} have different Class objects for the \
+         type {} used in the signature",
+        class.loader,
+        supertype.loader,
+        name.replace('/', ".")
+    );
+    Err(violation(message, class, supertype))
 }
 
 /// Runs `enter`, which makes `class` the meaning of its name in `loader`, unless a constraint forbids that.

@@ -12,6 +12,7 @@ use super::{Class, Definition, constraints, define, identity, package_of};
 use crate::heap::{Handle, Obj, Root};
 use crate::jdk::known::{
     APP_LOADER, LOAD_CLASS, LOADER_LOCK_MAP, LOADER_NAME_AND_ID, LOADER_PARENT, LOADER_RECORD, PLATFORM_LOADER,
+    REFLECTION_LOADER,
 };
 use crate::jdk::strings;
 use crate::thread::{Thread, monitor};
@@ -22,6 +23,8 @@ pub(crate) struct Loader {
     /// The `java.lang.ClassLoader`; `None` for the boot loader.
     object: Option<Root>,
     is_platform: bool,
+    /// Whether reflection made it, to define one of its accessors.
+    is_reflective: bool,
     /// As messages show it: `'app'`.
     name: String,
     /// Messages show it for all but the JDK's own loaders.
@@ -45,11 +48,12 @@ impl Loader {
         let Some(object) = object else { return Loader::boot() };
         let _lock = CREATING.lock();
         if LOADER_RECORD.get(object) == 0 {
-            let is_platform = object.class().is_boot() && object.class().name == PLATFORM_LOADER;
-            let is_built_in = is_platform || object.class().is_boot() && object.class().name == APP_LOADER;
+            let is_a = |name| object.class().is_boot() && object.class().name == name;
+            let is_built_in = is_a(PLATFORM_LOADER) || is_a(APP_LOADER);
             let loader = Box::new(Loader {
                 object: Some(Root::new(object)),
-                is_platform,
+                is_platform: is_a(PLATFORM_LOADER),
+                is_reflective: is_a(REFLECTION_LOADER),
                 name: name_of(Some(object)),
                 parent_name: (!is_built_in).then(|| name_of(LOADER_PARENT.get(object))),
                 ..Loader::default()
@@ -62,6 +66,10 @@ impl Loader {
 
     pub(crate) fn is_boot(&self) -> bool {
         self.object.is_none()
+    }
+
+    pub(crate) fn is_reflective(&self) -> bool {
+        self.is_reflective
     }
 
     pub(crate) fn is_platform(&self) -> bool {

@@ -13,10 +13,8 @@ use crate::{Error, Result};
 pub(super) fn check(thread: &mut Thread, class: &Class, supertypes: &[&'static Class]) -> Result<()> {
     let Some((superclass, interfaces)) = supertypes.split_first() else { return Ok(()) };
     let fault = kind_fault(class, superclass, interfaces).map(incompatible).or_else(|| {
-        let is_trusted = jdk::is_reflection_accessor(superclass);
         supertypes.iter().find_map(|supertype| {
-            let sealed = sealing_fault(class, supertype).map(incompatible);
-            sealed.or_else(|| access_fault(thread, class, supertype).filter(|_| !is_trusted))
+            sealing_fault(class, supertype).map(incompatible).or_else(|| access_fault(thread, class, supertype))
         })
     });
     fault.map_or(Ok(()), |fault| Err(fault.throw(thread)))

@@ -7,7 +7,7 @@ use crease_classfile::verify::{Ancestor, Hierarchy};
 
 use super::{Class, Failure, Loader, constraints};
 use crate::thread::Thread;
-use crate::{Result, jdk, vm};
+use crate::{Result, vm};
 
 impl Class {
     /// Verifies the supertypes, then the class, and imposes its loader constraints. Nothing is kept of a failure, so
@@ -20,8 +20,7 @@ impl Class {
             return Err(thread.throw_stack_overflow());
         }
         self.superclass.iter().chain(&self.interfaces).try_for_each(|supertype| supertype.verify(thread))?;
-        let is_generated_accessor = self.superclass.is_some_and(jdk::is_reflection_accessor);
-        if let Some(file) = self.file.filter(|_| vm().options.verify && !is_generated_accessor) {
+        if let Some(file) = self.file.filter(|_| vm().options.verify && !self.loader.is_reflective()) {
             let verdict = file.verify(&mut Loading { thread, loader: self.loader });
             thread.check_exception()?;
             verdict.map_err(|error| Failure::from(error).throw(thread))?;

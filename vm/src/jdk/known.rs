@@ -14,6 +14,7 @@ macro_rules! known {
 pub(crate) use known;
 
 pub(crate) const APP_LOADER: &str = "jdk/internal/loader/ClassLoaders$AppClassLoader";
+pub(crate) const REFLECTION_LOADER: &str = "jdk/internal/reflect/DelegatingClassLoader";
 pub(crate) const PLATFORM_LOADER: &str = "jdk/internal/loader/ClassLoaders$PlatformClassLoader";
 
 known! {

@@ -123,12 +123,7 @@ pub(crate) fn special_layout(class: &str) -> SpecialLayout {
 
 /// The boot loader's classes are trusted, and reflection's generated accessors must reach private members.
 pub(crate) fn skips_access_checks(class: &Class) -> bool {
-    class.is_boot() || class.superclass().is_some_and(is_reflection_accessor)
-}
-
-/// Whether it is one of the classes that reflection's generated accessors extend.
-pub(crate) fn is_reflection_accessor(class: &'static Class) -> bool {
-    class.ancestry().any(|class| class.is_boot() && class.name() == "jdk/internal/reflect/MagicAccessorImpl")
+    class.is_boot() || class.loader().is_reflective()
 }
 
 /// The group that `@Contended` names, if a field or class with these attributes has that annotation.

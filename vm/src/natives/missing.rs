@@ -56,7 +56,9 @@ pub(super) fn bound(class: &str, method: &str) -> Option<RustNative> {
             Some(|thread, _| Err(unsupported(thread, "writing back to non-volatile memory")))
         }
         ("jdk/internal/perf/Perf", "attach" | "attach0" | "detach") => {
-            Some(|thread, _| Err(unsupported(thread, "attaching to a VM's performance counters")))
+            // The JDK takes this exception to mean that a VM keeps no counters, and goes on without them.
+            const MESSAGE: &str = "Crease does not support attaching to a VM's performance counters";
+            Some(|thread, _| Err(thread.throw(Error::IllegalArgument, MESSAGE)))
         }
         ("jdk/internal/invoke/NativeEntryPoint", _)
         | ("jdk/internal/foreign/abi/ProgrammableInvoker" | "jdk/internal/foreign/abi/ProgrammableUpcallHandler", _) => {
