@@ -147,7 +147,8 @@ impl Lowering<'_> {
             BasicType::Reference => ins.istore32(MEMORY, value, base, offset as i32),
             _ => ins.store(MEMORY, value, base, offset as i32),
         };
-        if is_marked {
+        let is_off_heap = matches!(place, Place::Raw(_)) && self.graph[args[0]].op == Op::Const(0);
+        if is_marked && !is_off_heap {
             self.mark_card(stored, base, offset);
         }
     }

@@ -2,9 +2,9 @@
 //! share once, and has independent sums to work on.
 //!
 //! Each turn, a *lane*, stores only at its own index, so the lanes' order cannot show in memory. It could show in an
-//! exception. If the inner loop stores, a *dry run* therefore makes every check first, and the real run has no poll.
-//! That keeps its guards, in case another thread swaps an array in between; only then can later lanes be ahead when
-//! the interpreter takes over.
+//! exception. If the inner loop stores, a *dry run* therefore makes every check first, and the real run has no check
+//! and no poll. Another thread could swap an array in between, so the real run does not load again what a check
+//! depended on: it uses what the dry run saw, which the inner loop keeps on a [`Tape`].
 
 use crease_classfile::BasicType;
 use crease_vm::code::ops::BinaryOp;
@@ -15,6 +15,7 @@ use super::copy::Mapping;
 use super::counted::{Bounded, Counted, Limit, Linear};
 use super::gate::Gate;
 use super::split::STRIP;
+use super::tape::Tape;
 use super::{Loop, copy_loops, vectorise};
 use crate::ir::{Args, Graph, Op, Place, Property, StateId, Test, Type, Value};
 use crate::passes::Context;
@@ -60,9 +61,20 @@ struct Nest<'a> {
     /// The values that differ between lanes.
     own: FxHashSet<Value>,
     apart: Vec<Apart>,
-    /// If the inner loop stores: its counter's first value, and its limit.
-    dry_span: Option<(Value, Value)>,
+    /// Present if the inner loop stores.
+    dry_run: Option<DryRun>,
     lanes: usize,
+}
+
+struct DryRun {
+    /// The inner loop's counter, its first value and its limit.
+    counter: Value,
+    first: Value,
+    end: Value,
+    /// The loads that a check depends on.
+    checked: FxHashSet<Value>,
+    /// Those of the inner loop, with a lane, in the order of the tape's cells.
+    taped: Vec<(Value, usize)>,
 }
 
 impl<'a> Nest<'a> {
@@ -102,7 +114,7 @@ impl<'a> Nest<'a> {
             parts,
             exit,
             apart: Vec::new(),
-            dry_span: None,
+            dry_run: None,
             lanes: 0,
         };
         nest.own = nest.spread(graph, |node| node == nest.counted.counter || matches!(graph[node].op, Op::Store(_)));
@@ -115,7 +127,7 @@ impl<'a> Nest<'a> {
         }
         nest.apart = nest.dependences(graph)?;
         if nest.parts[1].iter().any(|&node| matches!(graph[node].op, Op::Store(_))) {
-            nest.dry_span = Some(nest.dry_span(graph)?);
+            nest.dry_run = Some(nest.plan_dry_run(graph)?);
         }
         Some(nest)
     }
@@ -177,11 +189,20 @@ impl<'a> Nest<'a> {
     }
 
     /// A dry run must see what the real one will, so no test may depend on what the nest stores.
-    fn dry_span(&self, graph: &Graph) -> Option<(Value, Value)> {
+    fn plan_dry_run(&self, graph: &Graph) -> Option<DryRun> {
         let is_stored = |node: Value| matches!(graph[node].op, Op::Load(place) if self.nodes().any(|other| graph[other].op == Op::Store(place)));
-        let changing = self.spread(graph, is_stored);
-        if self.nodes().any(|node| matches!(graph[node].op, Op::Guard(..)) && changing.contains(&node)) {
+        let reaches_check =
+            |values: FxHashSet<Value>| values.iter().any(|&node| matches!(graph[node].op, Op::Guard(..)));
+        if reaches_check(self.spread(graph, is_stored)) {
             return None;
+        }
+        let loads = self.nodes().filter(|&node| matches!(graph[node].op, Op::Load(_)));
+        let checked: FxHashSet<_> =
+            loads.filter(|&load| reaches_check(self.spread(graph, |node| node == load))).collect();
+        let mut taped = Vec::new();
+        for load in self.parts[1].iter().filter(|load| checked.contains(load)) {
+            let lanes = if self.own.contains(load) { self.lanes } else { 1 };
+            taped.extend((0..lanes).map(|lane| (*load, lane)));
         }
         let counted = Counted::of(graph, self.inner).filter(|counted| graph.as_constant(counted.step) == Some(1))?;
         let bound = counted.bounds.iter().find(|bound| bound.node == self.exit.0)?;
@@ -190,23 +211,25 @@ impl<'a> Nest<'a> {
         else {
             return None;
         };
-        let span = [self.inner.firsts(graph)[counted.position], end];
-        (terms.is_empty()
-            && span.iter().all(|value| !self.counted.variant.contains(value) && graph[*value].ty == Type::Int))
-        .then_some(span.into())
+        let first = self.inner.firsts(graph)[counted.position];
+        let is_fixed_int = |value: Value| !self.counted.variant.contains(&value) && graph[value].ty == Type::Int;
+        let is_possible =
+            terms.is_empty() && is_fixed_int(first) && is_fixed_int(end) && taped.len() <= Tape::MAX_CELLS;
+        is_possible.then_some(DryRun { counter: counted.counter, first, end, checked, taped })
     }
 
     fn jam(&self, graph: &mut Graph) {
         let mut gate = Gate::open(graph, self.outer);
         let limit = gate.limit(&self.counted, self.lanes as i64);
         let end = gate.counter(&self.counted, limit);
-        if let Some(span) = self.dry_span {
-            let [first, last] = [span.0, span.1].map(|int| gate.convert(int, Type::Long));
+        if let Some(dry_run) = &self.dry_run {
+            let [first, last] = [dry_run.first, dry_run.end].map(|int| gate.convert(int, Type::Long));
             let (turns, most, largest) =
                 (gate.binary(BinaryOp::Sub, last, first), gate.long(STRIP), gate.long(i32::MAX.into()));
             gate.require(Test::Below.holds(), turns, most);
             gate.require(Test::Less.holds(), last, largest);
         }
+        let tape = self.dry_run.as_ref().map(|dry_run| Tape::open(&mut gate, dry_run.taped.len()));
         let (firsts, frequency) = (gate.firsts.clone(), gate.graph.blocks[self.outer.header].frequency);
         gate.firsts = gate.enter_like(self.outer.header, &firsts, frequency);
         let (header, counter, poll) = (gate.block, gate.firsts[0], gate.graph.blocks[self.outer.header].nodes[0]);
@@ -224,13 +247,16 @@ impl<'a> Nest<'a> {
                 }
             }
         }
-        for is_dry in [true, false].into_iter().filter(|&is_dry| !is_dry || self.dry_span.is_some()) {
+        let mut seen = Vec::new();
+        for is_dry in [true, false].into_iter().filter(|&is_dry| !is_dry || self.dry_run.is_some()) {
             let lane = |lane: usize| {
                 let counter = gate.with_constant(BinaryOp::Add, counter, lane as i64);
                 Mapping::of_params(gate.graph, self.outer.header, &[counter])
             };
             let lanes = (0..self.lanes).map(lane).collect();
-            Run { nest: self, gate: &mut gate, lanes, is_dry, start }.emit();
+            let mut run = Run { nest: self, gate: &mut gate, lanes, is_dry, start, tape, seen };
+            run.emit();
+            seen = run.lanes;
         }
         let next = gate.with_constant(BinaryOp::Add, counter, self.lanes as i64);
         gate.repeat_until(&self.counted, end, 0.9, header, &[next]);
@@ -246,6 +272,9 @@ struct Run<'a, 'g> {
     is_dry: bool,
     /// The state before the first lane.
     start: StateId,
+    tape: Option<Tape>,
+    /// The lanes of the dry run, once that is over.
+    seen: Vec<Mapping>,
 }
 
 impl Run<'_, '_> {
@@ -273,7 +302,7 @@ impl Run<'_, '_> {
             }
         }
         let graph = &mut *self.gate.graph;
-        if self.nest.dry_span.is_none() {
+        if self.nest.dry_run.is_none() {
             self.lanes[0].copy(graph, graph.blocks[inner.header].nodes[0], header);
         }
         let (test, stays) = self.nest.exit;
@@ -323,14 +352,18 @@ impl Run<'_, '_> {
             if self.is_dry && matches!(graph[node].op, Op::Store(_)) || is_spanned && lane > 1 {
                 continue;
             }
-            let copy = self.lanes[lane].copy(graph, node, self.gate.block);
+            if !self.is_dry && self.replay(node, lane) {
+                continue;
+            }
+            let copy = self.lanes[lane].copy(self.gate.graph, node, self.gate.block);
+            if let Some((tape, place)) = self.place_on_tape(node, lane) {
+                tape.write(self.gate, place, copy);
+            }
+            let graph = &mut *self.gate.graph;
             let Op::Guard(cond, _) = graph[copy].op else { continue };
             let data = &mut graph.nodes[copy];
             match state {
                 _ if self.is_dry => (data.op, data.state) = (Op::Guard(cond, Trap::LoopPredicate), Some(self.start)),
-                state if self.nest.dry_span.is_some() => {
-                    (data.op, data.state) = (Op::Guard(cond, Trap::Unreached), state.or(data.state))
-                }
                 Some(state) => (data.op, data.state) = (Op::Guard(cond, Trap::LoopPredicate), Some(state)),
                 None => {}
             }
@@ -342,6 +375,28 @@ impl Run<'_, '_> {
                 self.gate.graph.blocks[self.gate.block].nodes.push(copy);
             }
         }
+    }
+
+    /// In the real run: says whether the dry run has done this node's work, and if so takes over its value.
+    fn replay(&mut self, node: Value, lane: usize) -> bool {
+        let Some(dry_run) = &self.nest.dry_run else { return false };
+        if !dry_run.checked.contains(&node) {
+            return matches!(self.gate.graph[node].op, Op::Guard(..));
+        }
+        let value = match self.place_on_tape(node, lane) {
+            Some((tape, place)) => tape.read(self.gate, place, self.gate.graph[node].ty),
+            None => self.seen[lane].value(node),
+        };
+        self.lanes[lane].values.insert(node, value);
+        true
+    }
+
+    /// The turn and the cell for a load of the inner loop, if it is taped.
+    fn place_on_tape(&mut self, node: Value, lane: usize) -> Option<(Tape, (Value, usize))> {
+        let dry_run = self.nest.dry_run.as_ref()?;
+        let cell = dry_run.taped.iter().position(|&taped| taped == (node, lane))?;
+        let turn = self.gate.binary(BinaryOp::Sub, self.lanes[0].value(dry_run.counter), dry_run.first);
+        Some((self.tape?, (turn, cell)))
     }
 }
 

@@ -12,6 +12,7 @@ mod lanes;
 pub(super) mod peel;
 pub(super) mod polls;
 pub(super) mod split;
+mod tape;
 mod vectorise;
 
 use cranelift_entity::SecondaryMap;

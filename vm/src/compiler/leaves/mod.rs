@@ -9,6 +9,7 @@ mod classes;
 mod digests;
 mod strings;
 
+use std::cell::RefCell;
 use std::sync::atomic::Ordering::Acquire;
 
 use crate::class::Method;
@@ -49,6 +50,8 @@ leaves! {
     Exp = math::exp,
     Pow = math::pow,
     NanoTime = nano_time,
+    /// `()`: the address of [`LeafCall::SCRATCH_SIZE`] bytes that only this thread uses.
+    Scratch = scratch,
 
     /// `System.arraycopy`.
     CopyArray = arrays::copy,
@@ -90,6 +93,7 @@ leaves! {
 
 impl LeafCall {
     pub const DECLINED: i32 = -2;
+    pub const SCRATCH_SIZE: usize = 512 * 1024;
 
     /// Whether it takes the thread ahead of the other arguments, to allocate from its buffer.
     pub fn takes_thread(self) -> bool {
@@ -114,6 +118,13 @@ extern "C" fn float_rem(a: f32, b: f32) -> f32 {
 
 extern "C" fn double_rem(a: f64, b: f64) -> f64 {
     f64::from_bits(remainder(Kind::Double, a.to_bits(), b.to_bits()))
+}
+
+extern "C" fn scratch() -> usize {
+    thread_local! {
+        static SCRATCH: RefCell<Vec<u8>> = RefCell::new(Vec::with_capacity(LeafCall::SCRATCH_SIZE));
+    }
+    SCRATCH.with_borrow_mut(|bytes| bytes.as_mut_ptr().expose_provenance())
 }
 
 extern "C" fn nano_time() -> i64 {
