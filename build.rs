@@ -5,7 +5,8 @@
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rustc-link-arg-bins=-Wl,-soname,libjvm.so");
-    for pattern in ["JVM_*", "jio_*", "JNI_GetCreatedJavaVMs"] {
+    // The last two stand in for the C library's: see `vm/src/thread/signal_mask.rs`.
+    for pattern in ["JVM_*", "jio_*", "JNI_*", "pthread_sigmask", "sigprocmask"] {
         println!("cargo::rustc-link-arg-bins=-Wl,--export-dynamic-symbol={pattern}");
     }
 }

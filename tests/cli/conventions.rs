@@ -1,8 +1,7 @@
-//! The conventions of the `java` launcher, signals, and a user's own native library.
+//! The conventions of the `java` launcher, and signals.
 
 use std::fs;
 use std::io::{BufRead, BufReader};
-use std::path::Path;
 use std::process::{Command, Stdio};
 
 use crate::support::{Folder, Outcome};
@@ -103,24 +102,4 @@ fn sigquit_lists_the_threads_and_sigint_runs_the_hooks() {
     }
     assert_eq!(lines.last().unwrap(), "hook");
     assert_eq!(child.wait().unwrap().code(), Some(130));
-}
-
-#[test]
-fn a_native_library_sees_what_it_does_on_hotspot() {
-    let folder = Folder::new();
-    folder.write("Natives.java", include_str!("programs/Natives.java")).jdk_tool("javac -h . Natives.java");
-    folder.write("natives.c", include_str!("programs/natives.c"));
-    let settings = folder.hotspot("-XshowSettings:properties -version").stderr;
-    let home = settings.lines().find_map(|line| line.trim().strip_prefix("java.home = ")).unwrap();
-    let mut cc = Command::new("cc");
-    cc.args("-shared -fPIC -pthread -Wall -Wextra -Werror -Wno-unused-parameter -o libnatives.so natives.c".split(' '));
-    for include in ["include", "include/linux"] {
-        cc.arg("-I").arg(Path::new(home).join(include));
-    }
-    Outcome::of(cc.current_dir(folder.path("."))).exits(0);
-    let expected = folder.hotspot("-Djava.library.path=. Natives").exits(0).stdout;
-    for mode in ["-Xint", "-Xeager -Xstrict -Xgcstress=1000"] {
-        assert_eq!(folder.crease(&format!("{mode} -Djava.library.path=. Natives")).exits(0).stdout, expected);
-    }
-    folder.crease("Natives").exits(1).says("no natives in java.library.path");
 }

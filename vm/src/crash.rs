@@ -1,5 +1,6 @@
-//! Faults. One in compiled code may be a null check, which costs nothing until it fails. Any other, and any panic in a
-//! Java thread, is the VM's own or a native's: it is reported with the Java stack, and ends the process.
+//! Faults. One in compiled code may be a null check, which costs nothing until it fails. Any other goes to a library's
+//! handler if there is one. Failing that, it is reported with the Java stack and ends the process, as does a panic in a
+//! Java thread.
 
 use std::fmt::Display;
 use std::panic;
@@ -7,6 +8,7 @@ use std::panic;
 use crate::compiler::installed::{self, Installed};
 use crate::compiler::layout::UNMAPPED_BYTES;
 use crate::compiler::stubs;
+use crate::jni::signal_chain;
 use crate::natives::thread_dump::describe_frame;
 use crate::thread::Thread;
 use crate::vm;
@@ -16,15 +18,7 @@ const SIGNALS: [(i32, &str); 4] =
     [(libc::SIGSEGV, "SIGSEGV"), (libc::SIGBUS, "SIGBUS"), (libc::SIGILL, "SIGILL"), (libc::SIGFPE, "SIGFPE")];
 
 pub(crate) fn install() {
-    for (signal, _) in SIGNALS {
-        // SAFETY: an action of zeros is valid, and the handler has the signature that `SA_SIGINFO` asks for.
-        unsafe {
-            let mut action: libc::sigaction = std::mem::zeroed();
-            action.sa_sigaction = handle as *const () as usize;
-            action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
-            libc::sigaction(signal, &action, std::ptr::null_mut());
-        }
-    }
+    signal_chain::install(&SIGNALS.map(|(signal, _)| signal), handle);
     let usual = panic::take_hook();
     panic::set_hook(Box::new(move |panic| match Thread::current().is_null() {
         // The compiler's failure only leaves a method interpreted.
@@ -42,6 +36,8 @@ unsafe extern "C" fn handle(signal: i32, info: *mut libc::siginfo_t, context: *m
     // A thread in compiled code holds no lock that the search takes.
     match installed::exit_for_fault(pc).filter(|_| address < UNMAPPED_BYTES as usize) {
         Some(exit) => registers[libc::REG_RIP as usize] = exit as i64,
+        // SAFETY: they are passed on as they came.
+        None if unsafe { signal_chain::forward(signal, info, context) } => {}
         None => {
             let name = SIGNALS.iter().find(|known| known.0 == signal).map_or("a signal", |known| known.1);
             report(

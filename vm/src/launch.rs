@@ -12,9 +12,9 @@ use memmap2::Mmap;
 use crate::compiler::{Compiler, broker};
 use crate::heap::{Heap, Value};
 use crate::jdk::known::{SHUTDOWN, THROWABLE_MESSAGE};
+use crate::jdk::threads::join_group;
 use crate::jdk::{self, strings};
-
-use crate::thread::{Thread, lifecycle, safepoint};
+use crate::thread::{Thread, census, lifecycle, safepoint, signal_mask};
 use crate::{Launch, Options, Release, Result, VM, Vm, boot, jni, stats, vm};
 
 /// Runs a program, and ends the process with its status. Returns only if the VM cannot start. Without a compiler,
@@ -32,6 +32,7 @@ pub fn run(options: Options, compiler: Option<Box<dyn Compiler>>, launch: Launch
     VM.set(Vm { started: Instant::now(), options, heap, image, release, compiler })
         .map_err(|_| anyhow!("a process can start only one VM"))?;
     crate::crash::install();
+    signal_mask::unblock_inherited();
     jni::load_libjava()?;
     raise_file_limit();
     let main =
@@ -65,9 +66,9 @@ fn main_thread(thread: &mut Thread, launch: &Launch) {
     let failed = thread.scope(|thread| call_main(thread, launch)).is_err();
     thread.terminate();
     // The hooks are started and joined from a Java thread, and the main one has ended.
-    let successor = thread.create_object(None, Some("DestroyJavaVM"));
-    lifecycle::wait_for_user_threads(thread);
-    _ = successor.and_then(|_| SHUTDOWN.call(thread, &[]));
+    let successor = thread.create_object(None, Some("DestroyJavaVM")).and_then(|group| join_group(thread, group));
+    census::wait_for_user_threads(thread);
+    _ = successor.and_then(|()| SHUTDOWN.call(thread, &[]));
     exit(thread, failed.into())
 }
 
@@ -85,7 +86,7 @@ fn call_main(thread: &mut Thread, launch: &Launch) -> Result<()> {
     thread.call(main, &args).map(drop)
 }
 
-/// Ends the process at once. The shutdown hooks have run, if they are to.
+/// Stops every Java thread, and ends the process. The shutdown hooks have run, if they are to.
 pub(crate) fn exit(thread: &mut Thread, status: i32) -> ! {
     if let Some(compiler) = &vm().compiler {
         thread.blocking(|| compiler.finish());
@@ -94,9 +95,5 @@ pub(crate) fn exit(thread: &mut Thread, status: i32) -> ! {
         safepoint::stop_the_world(thread, |world| world.threads().for_each(Thread::flush_counts));
         eprint!("{}", stats::report());
     }
-    // SAFETY: C's buffers are flushed, but its exit handlers are not run under threads that are still going.
-    unsafe {
-        libc::fflush(std::ptr::null_mut());
-        libc::_exit(status)
-    }
+    match safepoint::stop_the_world(thread, |world| -> Infallible { jni::end_process(world, status) }) {}
 }

@@ -1,13 +1,12 @@
 //! References that survive a collection, and the values that Rust passes to and from Java.
 
-use std::cell::Cell;
+use std::alloc::{self, Layout};
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
 use std::ptr::NonNull;
-
-use memmap2::{MmapMut, MmapOptions};
 
 use super::Obj;
 use crate::code::Kind;
-use crate::error::fatal;
 use crate::thread::Thread;
 
 /// The address of a slot that the collector keeps up to date. A local handle lasts until the enclosing
@@ -43,32 +42,55 @@ impl Handle {
     }
 }
 
-/// A thread's local handles.
+/// A thread's local handles, in as many chunks as they need.
+///
+/// A chunk is aligned to its size, and its first slot holds its index. So the top is aligned only when a chunk is full.
 pub(crate) struct HandleStack {
-    memory: MmapMut,
     top: Cell<*mut u32>,
+    chunks: RefCell<Vec<*mut u32>>,
 }
 
-impl HandleStack {
-    const CAPACITY: usize = 1 << 20;
+const CHUNK_BYTES: usize = 16 << 10;
+const CHUNK_SLOTS: usize = CHUNK_BYTES / size_of::<u32>();
+const CHUNK_LAYOUT: Layout = match Layout::from_size_align(CHUNK_BYTES, CHUNK_BYTES) {
+    Ok(layout) => layout,
+    Err(_) => panic!("the size is a power of two"),
+};
 
-    pub(crate) fn new() -> std::io::Result<HandleStack> {
-        let mut memory = MmapOptions::new().len(Self::CAPACITY * size_of::<u32>()).no_reserve_swap().map_anon()?;
-        Ok(HandleStack { top: Cell::new(memory.as_mut_ptr().cast()), memory })
+impl HandleStack {
+    pub(crate) fn new() -> HandleStack {
+        let first = allocate_chunk(0);
+        HandleStack { top: Cell::new(first.wrapping_add(1)), chunks: RefCell::new(vec![first]) }
     }
 
     #[inline]
     pub(crate) fn push(&self, object: Obj<'_>) -> Handle {
-        let slot = self.top.get();
-        if slot.cast_const().cast() == self.memory.as_ptr_range().end {
-            fatal(format_args!("a thread holds more than {} local references", Self::CAPACITY));
+        let mut slot = self.top.get();
+        if slot.addr().is_multiple_of(CHUNK_BYTES) {
+            slot = self.start_of_next_chunk();
         }
-        // SAFETY: the slot is inside the mapping, and is a root from here on.
+        // SAFETY: the slot is inside a chunk, and is a root from here on.
         unsafe {
             slot.write(object.address());
             self.top.set(slot.add(1));
             Handle::from_slot(slot)
         }
+    }
+
+    #[cold]
+    fn start_of_next_chunk(&self) -> *mut u32 {
+        let next = self.current_chunk() + 1;
+        let mut chunks = self.chunks.borrow_mut();
+        if next == chunks.len() {
+            chunks.push(allocate_chunk(next));
+        }
+        chunks[next].wrapping_add(1)
+    }
+
+    fn current_chunk(&self) -> usize {
+        let start = self.top.get().map_addr(|top| (top - 1) & !(CHUNK_BYTES - 1));
+        // SAFETY: the top is in a chunk or at its end.
+        unsafe { start.read() as usize }
     }
 
     #[inline]
@@ -82,15 +104,60 @@ impl HandleStack {
         self.top.set(mark.0);
     }
 
-    pub(crate) fn contains(&self, handle: Handle) -> bool {
-        self.memory.as_ptr_range().contains(&handle.slot().cast_const().cast())
+    /// Frees the chunks that are out of use, all but one.
+    #[inline]
+    pub(crate) fn trim(&mut self) {
+        if self.chunks.get_mut().len() > 2 {
+            self.free_chunks_from(self.current_chunk() + 2);
+        }
     }
 
-    pub(crate) fn for_each_slot(&self, visit: impl FnMut(*mut u32)) {
-        let bottom = self.memory.as_ptr().cast::<u32>().cast_mut();
-        let count = (self.top.get().addr() - bottom.addr()) / size_of::<u32>();
-        (0..count).map(|index| bottom.wrapping_add(index)).for_each(visit);
+    fn free_chunks_from(&mut self, first: usize) {
+        let chunks = self.chunks.get_mut();
+        for chunk in chunks.drain(first.min(chunks.len())..) {
+            // SAFETY: `allocate_chunk` made it, and no handle in it is live.
+            unsafe { alloc::dealloc(chunk.cast(), CHUNK_LAYOUT) };
+        }
     }
+
+    /// Whether the handle is one of these, and has not been dropped.
+    pub(crate) fn contains(&self, handle: Handle) -> bool {
+        self.slots_in_use().rev().any(|slots| slots.contains(&handle.slot()))
+    }
+
+    pub(crate) fn for_each_slot(&self, mut visit: impl FnMut(*mut u32)) {
+        for slots in self.slots_in_use() {
+            let count = (slots.end.addr() - slots.start.addr()) / size_of::<u32>();
+            (0..count).for_each(|index| visit(slots.start.wrapping_add(index)));
+        }
+    }
+
+    /// Chunk by chunk.
+    fn slots_in_use(&self) -> impl DoubleEndedIterator<Item = Range<*mut u32>> {
+        let current = self.current_chunk();
+        (0..=current).map(move |index| {
+            let chunk = self.chunks.borrow()[index];
+            let end = if index == current { self.top.get() } else { chunk.wrapping_add(CHUNK_SLOTS) };
+            chunk.wrapping_add(1)..end
+        })
+    }
+}
+
+impl Drop for HandleStack {
+    fn drop(&mut self) {
+        self.free_chunks_from(0);
+    }
+}
+
+fn allocate_chunk(index: usize) -> *mut u32 {
+    // SAFETY: the layout is not empty.
+    let chunk = unsafe { alloc::alloc(CHUNK_LAYOUT) }.cast::<u32>();
+    if chunk.is_null() {
+        alloc::handle_alloc_error(CHUNK_LAYOUT);
+    }
+    // SAFETY: the memory is fresh.
+    unsafe { chunk.write(index as u32) };
+    chunk
 }
 
 #[derive(Clone, Copy)]

@@ -2,14 +2,15 @@
 
 use super::known::known;
 use super::{KnownClass, KnownField, KnownMethod, Reference, Release, release, strings};
-use crate::Result;
 use crate::class::Method;
 use crate::heap::{Handle, Value};
 use crate::thread::Thread;
+use crate::{Error, Result};
 
 pub(crate) const NATIVE_LIBRARIES: &str = "jdk/internal/loader/NativeLibraries";
 
 pub(crate) static DIRECT_BUFFER: KnownClass = KnownClass::new("sun/nio/ch/DirectBuffer");
+pub(crate) static SECURITY_EXCEPTION: KnownClass = KnownClass::new("java/lang/SecurityException");
 static DIRECT_BYTE_BUFFER: KnownClass = KnownClass::new("java/nio/DirectByteBuffer");
 
 known! {
@@ -45,10 +46,13 @@ pub(crate) fn find_native(thread: &mut Thread, method: &Method, symbol: &str) ->
 }
 
 /// A `ByteBuffer` over memory that it does not own.
-pub(crate) fn new_direct_buffer(thread: &mut Thread, address: i64, capacity: i32) -> Result<Handle> {
+pub(crate) fn new_direct_buffer(thread: &mut Thread, address: i64, capacity: i64) -> Result<Handle> {
     let class = DIRECT_BYTE_BUFFER.load(thread)?;
-    match release() {
-        Release::Java17 => thread.construct(class, "(JI)V", &[address.into(), capacity.into()]),
-        _ => thread.construct(class, "(JJ)V", &[address.into(), i64::from(capacity).into()]),
+    if release() > Release::Java17 {
+        return thread.construct(class, "(JJ)V", &[address.into(), capacity.into()]);
     }
+    let Ok(capacity) = i32::try_from(capacity) else {
+        return Err(thread.throw(Error::IllegalArgument, format_args!("a buffer cannot have a capacity of {capacity}")));
+    };
+    thread.construct(class, "(JI)V", &[address.into(), capacity.into()])
 }

@@ -12,6 +12,8 @@ pub(crate) static MEMORY_POOL: KnownClass = KnownClass::new("sun/management/Memo
 pub(crate) static MEMORY_USAGE: KnownClass = KnownClass::new("java/lang/management/MemoryUsage");
 pub(crate) static POOL_BEAN: KnownClass = KnownClass::new("java/lang/management/MemoryPoolMXBean");
 pub(crate) static THREAD_INFO: KnownClass = KnownClass::new("java/lang/management/ThreadInfo");
+pub(crate) static THREAD_LOCK: KnownClass = KnownClass::new("jdk/internal/vm/ThreadSnapshot$ThreadLock");
+pub(crate) static THREAD_SNAPSHOT: KnownClass = KnownClass::new("jdk/internal/vm/ThreadSnapshot");
 
 /// Stands in for [`COLLECTOR`] where the module `jdk.management` is present.
 pub(crate) const EXTENDED_COLLECTOR: &str = "com/sun/management/internal/GarbageCollectorExtImpl";
@@ -30,6 +32,15 @@ known! {
     HAS_LOCKED_SYNCHRONIZERS: u8 = "sun/management/VMManagementImpl" "synchronizerUsageSupport";
     HAS_OTHERS_CPU_TIME: u8 = "sun/management/VMManagementImpl" "otherThreadCpuTimeSupport";
     HAS_OWN_CPU_TIME: u8 = "sun/management/VMManagementImpl" "currentThreadCpuTimeSupport";
+    LOCK_DEPTH: i32 = "jdk/internal/vm/ThreadSnapshot$ThreadLock" "depth";
+    LOCK_OBJECT: Reference = "jdk/internal/vm/ThreadSnapshot$ThreadLock" "obj";
+    SNAPSHOT_BLOCKER: Reference = "jdk/internal/vm/ThreadSnapshot" "blockerObject";
+    SNAPSHOT_BLOCKER_OWNER: Reference = "jdk/internal/vm/ThreadSnapshot" "parkBlockerOwner";
+    SNAPSHOT_BLOCKER_TYPE: i32 = "jdk/internal/vm/ThreadSnapshot" "blockerTypeOrdinal";
+    SNAPSHOT_LOCKS: Reference = "jdk/internal/vm/ThreadSnapshot" "locks";
+    SNAPSHOT_NAME: Reference = "jdk/internal/vm/ThreadSnapshot" "name";
+    SNAPSHOT_STATUS: i32 = "jdk/internal/vm/ThreadSnapshot" "threadStatus";
+    SNAPSHOT_TRACE: Reference = "jdk/internal/vm/ThreadSnapshot" "stackTrace";
     SYNCHRONIZER_OWNER: Reference = "java/util/concurrent/locks/AbstractOwnableSynchronizer" "exclusiveOwnerThread";
     THREAD_ID: i64 = "java/lang/Thread" "tid";
     THREAD_PARK_BLOCKER: Reference = "java/lang/Thread" "parkBlocker";
@@ -47,4 +58,11 @@ pub(crate) fn synchronizer_owner(object: Obj<'_>) -> Option<Obj<'_>> {
     let mut ancestry = object.class().ancestry();
     ancestry.find(|class| is(class, "java/util/concurrent/locks/AbstractOwnableSynchronizer"))?;
     SYNCHRONIZER_OWNER.get(object)
+}
+
+/// The first updates of JDK 25 lack the field.
+pub(crate) fn set_park_blocker_owner(snapshot: Obj<'_>, owner: Option<Obj<'_>>) {
+    if snapshot.class().fields().iter().any(|field| field.name() == "parkBlockerOwner") {
+        SNAPSHOT_BLOCKER_OWNER.set(snapshot, owner);
+    }
 }

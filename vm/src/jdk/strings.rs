@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 use std::cell::Cell;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use crease_classfile::BasicType;
@@ -49,8 +50,14 @@ pub(crate) fn from_utf16(thread: &mut Thread, units: &[u16]) -> Result<Handle> {
 }
 
 pub(crate) fn to_utf16(string: Obj<'_>) -> Units {
-    let bytes = STRING_VALUE.get(string).map_or(&[][..], Obj::elements::<u8>);
-    match STRING_CODER.get(string) {
+    part_to_utf16(string, 0..length(string) as usize)
+}
+
+pub(crate) fn part_to_utf16(string: Obj<'_>, units: Range<usize>) -> Units {
+    let coder = STRING_CODER.get(string);
+    let all = STRING_VALUE.get(string).map_or(&[][..], Obj::elements::<u8>);
+    let bytes = &all[units.start << coder..units.end << coder];
+    match coder {
         LATIN1 => bytes.iter().map(|byte| byte.get().into()).collect(),
         _ => bytes.chunks_exact(2).map(|pair| u16::from_ne_bytes([pair[0].get(), pair[1].get()])).collect(),
     }

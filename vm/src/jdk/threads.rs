@@ -3,8 +3,9 @@
 use std::sync::atomic::AtomicI64;
 
 use super::known::known;
+use super::known_jni::THREAD_NAME;
 use super::known_natives::is;
-use super::{KnownField, KnownMethod, Reference, Release, release};
+use super::{KnownField, KnownMethod, Reference, Release, release, strings};
 use crate::Result;
 use crate::heap::{Handle, Obj, Primitive};
 use crate::thread::Thread;
@@ -60,6 +61,10 @@ impl ThreadField<Reference> {
     pub(crate) fn get<'t>(&self, thread: Obj<'t>) -> Option<Obj<'t>> {
         self.find(thread).and_then(|(field, holder)| field.get(holder))
     }
+}
+
+pub(crate) fn name_of(thread: Obj<'_>) -> String {
+    THREAD_NAME.get(thread).map(strings::to_string).unwrap_or_default()
 }
 
 /// Whether it is a virtual thread, which lists of threads leave out. The VM has no continuations, so the JDK binds each

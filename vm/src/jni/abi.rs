@@ -41,6 +41,11 @@ impl Registers {
         Registers::both(object.word())
     }
 
+    /// All that a boolean field keeps of a `jboolean`.
+    pub(super) fn lowest_bit(self) -> bool {
+        self.integer & 1 != 0
+    }
+
     /// C leaves the bits above a narrow value undefined.
     ///
     /// # Safety

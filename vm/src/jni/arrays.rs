@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ops::Range;
-use std::ptr;
+use std::{iter, ptr};
 
 use crease_classfile::BasicType;
 
@@ -18,6 +18,9 @@ use crate::{Error, Result};
 /// The modes of `Release<Type>ArrayElements` that do only half of the work.
 const COMMIT: i32 = 1;
 const ABORT: i32 = 2;
+
+/// Stands for the elements of an empty array, since null means failure. It need not be released.
+static NO_ELEMENTS: [u64; 1] = [0];
 
 /// Where C code wants to be told whether it got a copy.
 pub(super) type IsCopy<'a> = Option<&'a mut MaybeUninit<bool>>;
@@ -88,10 +91,9 @@ fn checked_position(thread: &mut Thread, array: Handle, index: i32) -> Result<u3
 fn store(thread: &mut Thread, array: Handle, position: u32, value: Object) -> Result<()> {
     let component = array.get(thread).class().component().expect("an array");
     if let Some(class) = value.get(thread).map(Obj::class).filter(|class| !class.is_subtype_of(component)) {
-        return Err(thread.throw(
-            Error::ArrayStore,
-            format_args!("type mismatch: can not store {class} to {component}[{position}]"),
-        ));
+        let (element, brackets) = (component.element(), "[]".repeat(component.dimensions()));
+        let message = format!("type mismatch: can not store {class} to {element}[{position}]{brackets}");
+        return Err(thread.throw(Error::ArrayStore, message));
     }
     array.get(thread).set_element(position, value.get(thread));
     Ok(())
@@ -104,7 +106,8 @@ pub(super) extern "C" fn length(caller: Caller, array: Object) -> i32 {
 pub(super) extern "C" fn new_of_objects(caller: Caller, length: i32, component: Object, initial: Object) -> Object {
     caller.make(|thread| {
         let component = component.class(thread)?;
-        component.initialise(thread)?;
+        let element = iter::successors(Some(component), |class| class.component()).last().unwrap_or(component);
+        element.initialise(thread)?;
         let array = thread.new_array(component.array_class(thread), length)?;
         if initial.get(thread).is_some() {
             (0..length as u32).try_for_each(|position| store(thread, array, position, initial))?;
@@ -138,6 +141,10 @@ pub(super) extern "C" fn new<const LETTER: u8>(caller: Caller, length: i32) -> O
 pub(super) extern "C" fn elements(caller: Caller, array: Object, is_copy: IsCopy<'_>) -> *mut c_void {
     caller.run(|thread| {
         let (data, size) = all_bytes(array.required(thread)?.get(thread));
+        if size == 0 {
+            tell(is_copy, false);
+            return Ok(NO_ELEMENTS.as_ptr().cast_mut().cast());
+        }
         let copy = allocate_copy(thread, size, is_copy)?;
         // SAFETY: both are that large, and nothing has thrown, so the array has not moved.
         unsafe { ptr::copy_nonoverlapping(data, copy.cast(), size) };
@@ -148,6 +155,9 @@ pub(super) extern "C" fn elements(caller: Caller, array: Object, is_copy: IsCopy
 pub(super) extern "C" fn release_elements(caller: Caller, array: Object, copy: *mut c_void, mode: i32) {
     caller.run(|thread| {
         let (data, size) = all_bytes(array.required(thread)?.get(thread));
+        if size == 0 {
+            return Ok(());
+        }
         // SAFETY: JNI asks for a copy that `elements` made of this array.
         unsafe {
             if mode != ABORT {

@@ -2,6 +2,8 @@
 
 use std::ptr;
 
+use crease_classfile::AccessFlags;
+
 use super::abi::Outgoing;
 use super::references::{LocalFrame, Object};
 use crate::Result;
@@ -23,12 +25,21 @@ pub(crate) fn call(thread: &mut Thread, method: &'static Method, address: usize,
             .push(thread, if let Value::Ref(handle) = arg { Object::from(handle).handle(thread).into() } else { arg });
     }
 
+    let is_synchronized = method.flags().contains(AccessFlags::SYNCHRONIZED);
+    if is_synchronized {
+        let lock = class.unwrap_or_else(|| args[0]).reference().expect("a class or a receiver");
+        thread.jni.synchronized_calls.push((method, lock));
+    }
+
     thread.become_safe();
     // SAFETY: the function was found or registered for this method, so it has the signature that JNI prescribes.
     let returned = unsafe { outgoing.call(address) };
     // A critical section ends with the method at the latest.
     thread.jni.critical_depth = 0;
     thread.resume_running();
+    if is_synchronized {
+        thread.jni.synchronized_calls.pop();
+    }
 
     // SAFETY: the function has returned a value of the method's type, unless it threw.
     let result = thread.check_exception().map(|()| unsafe { returned.value(thread, method.return_type()) });

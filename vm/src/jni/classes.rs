@@ -2,15 +2,18 @@
 
 use std::slice;
 
+use crease_classfile::ClassFile;
+
 use super::env::Caller;
+use super::members::has_method_named;
 use super::references::Object;
 use super::strings::Text;
 use super::{OK, status};
 use crate::class::{self, Class, Definition, Loader};
 use crate::jdk::known::CLASS_MODULE;
-use crate::jdk::known_jni::{LIBRARY_LOADING_CLASS, NATIVE_LIBRARIES, SYSTEM_CLASS_LOADER};
+use crate::jdk::known_jni::{LIBRARY_LOADING_CLASS, NATIVE_LIBRARIES, SECURITY_EXCEPTION, SYSTEM_CLASS_LOADER};
 use crate::thread::Thread;
-use crate::{Error, Result, natives};
+use crate::{Error, Result, core, natives};
 
 pub(super) extern "C" fn define(caller: Caller, name: Text, loader: Object, bytes: *const u8, length: i32) -> Object {
     caller.make(|thread| {
@@ -20,16 +23,33 @@ pub(super) extern "C" fn define(caller: Caller, name: Text, loader: Object, byte
             _ => return Err(thread.throw(Error::ClassFormat, "Truncated class file")),
         };
         let (loader, name) = (Loader::of(loader.get(thread)), name.get());
+        if let Ok(file) = ClassFile::parse(bytes, "") {
+            check_package(thread, loader, file.name())?;
+        }
         let definition =
             Definition { loader, name: name.as_deref(), bytes, trusted: false, protection_domain: None, hidden: None };
         class::define(thread, &definition).map(Class::mirror)
     })
 }
 
+/// `ClassLoader.defineClass` checks this itself, but C code does not pass through it.
+fn check_package(thread: &mut Thread, loader: &Loader, name: &str) -> Result<()> {
+    if !name.starts_with("java/") || loader.is_boot() || loader.is_platform() {
+        return Ok(());
+    }
+    let package = class::package_of(name).replace('/', ".");
+    let message = format!("Class loader (instance of): {loader} tried to load prohibited package name: {package}");
+    let class = SECURITY_EXCEPTION.load(thread)?;
+    let exception = thread.new_throwable(class, Some(&message))?;
+    Err(thread.throw_object(exception.get(thread)))
+}
+
 pub(super) extern "C" fn find(caller: Caller, name: Text) -> Object {
     caller.make(|thread| {
         let name = name.get().ok_or_else(|| thread.throw(Error::NoClassDefFound, "No class name given"))?;
-        let class = context_loader(thread)?.resolve(thread, &name)?;
+        // JNI asks for a name, but HotSpot takes a descriptor too, and libraries rely on that.
+        let described = name.strip_prefix('L').and_then(|rest| rest.strip_suffix(';'));
+        let class = context_loader(thread)?.resolve(thread, described.unwrap_or(&name))?;
         class.initialise(thread).map(|()| class.mirror())
     })
 }
@@ -59,7 +79,11 @@ pub(super) extern "C" fn is_assignable(caller: Caller, from: Object, to: Object)
 }
 
 pub(super) extern "C" fn module(caller: Caller, class: Object) -> Object {
-    caller.make(|thread| Ok(CLASS_MODULE.get(class.class(thread)?.mirror_object()).map(|module| thread.handle(module))))
+    caller.make(|thread| match class.get(thread) {
+        None => Err(thread.throw(Error::NullPointer, "class is null")),
+        Some(other) if other.class() != core().class => Err(thread.throw(Error::IllegalArgument, "Invalid class")),
+        Some(mirror) => Ok(CLASS_MODULE.get(mirror).map(|module| thread.handle(module))),
+    })
 }
 
 /// `JNINativeMethod`.
@@ -93,7 +117,10 @@ fn register(thread: &mut Thread, class: Object, entry: &NativeMethod) -> Result<
             return Ok(());
         }
         Some(_) => "is not declared as native",
-        None => "name or signature does not match",
+        None if has_method_named(class, &name) => "name or signature does not match",
+        None => {
+            return Err(thread.throw(Error::NoSuchMethod, format_args!("Method {class}.{name}{descriptor} not found")));
+        }
     };
     Err(thread
         .throw(Error::NoSuchMethod, format_args!("Method '{}' {fault}", class::describe(class, &name, &descriptor))))

@@ -1,25 +1,48 @@
 //! `JNIEnv`: a thread's state for C code, and the way from there into the VM.
 
+use std::sync::atomic::{AtomicPtr, Ordering::Release};
+
 use super::references::{Locals, Object};
 use super::table;
 use crate::Result;
+use crate::class::Method;
 use crate::heap::{Handle, Root};
-use crate::thread::Thread;
+use crate::thread::{Thread, monitor};
 
 #[repr(C)]
 pub(crate) struct Env {
     /// The only field that C code knows of.
-    functions: *const usize,
+    functions: AtomicPtr<usize>,
     /// How many critical sections are open. Meanwhile the thread is never safe, which holds the collector off.
     pub(super) critical_depth: u32,
     pub(super) locals: Locals,
     /// An entry for each `MonitorEnter` that has not been undone.
-    pub(super) monitors: Vec<Root>,
+    pub(crate) monitors: Vec<Root>,
+    /// The synchronized native methods that are running, oldest first, with what each has locked.
+    pub(crate) synchronized_calls: Vec<(&'static Method, Handle)>,
 }
 
 impl Env {
     pub(crate) fn new() -> Env {
-        Env { functions: table::FUNCTIONS.as_ptr(), critical_depth: 0, locals: Locals::default(), monitors: Vec::new() }
+        Env {
+            functions: AtomicPtr::new(table::FUNCTIONS.as_ptr().cast_mut()),
+            critical_depth: 0,
+            locals: Locals::default(),
+            monitors: Vec::new(),
+            synchronized_calls: Vec::new(),
+        }
+    }
+
+    pub(super) fn replace_functions(&self, functions: &'static [usize]) {
+        self.functions.store(functions.as_ptr().cast_mut(), Release);
+    }
+}
+
+/// Lets go of what C code has left held on a thread that is ending.
+pub(crate) fn release_all(thread: &mut Thread) {
+    while let Some(held) = thread.jni.monitors.pop() {
+        monitor::try_exit(thread, held.handle().get(thread));
+        held.release();
     }
 }
 

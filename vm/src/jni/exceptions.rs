@@ -1,13 +1,15 @@
 //! Throwing, and looking at what was thrown.
 #![forbid(unsafe_code)]
 
+use std::io::{self, Write};
+
 use super::env::Caller;
 use super::references::Object;
 use super::status;
 use super::strings::Text;
-use crate::error::fatal;
-use crate::jdk::known_jni::{PRINT_STACK_TRACE, THREAD_NAME};
-use crate::jdk::strings;
+use crate::jdk::known_jni::PRINT_STACK_TRACE;
+use crate::jdk::threads::name_of;
+use crate::natives::thread_dump::describe_frame;
 
 pub(super) extern "C" fn throw(caller: Caller, exception: Object) -> i32 {
     caller.run(|thread| {
@@ -39,14 +41,16 @@ pub(super) extern "C" fn describe(caller: Caller) {
     caller.running(|thread| {
         thread.scope(|thread| {
             let Some(exception) = thread.take_exception() else { return };
-            let name = THREAD_NAME.get(thread.object().get(thread)).map(strings::to_string);
-            eprint!("Exception in thread \"{}\" ", name.unwrap_or_default());
+            _ = write!(io::stderr(), "Exception in thread \"{}\" ", name_of(thread.object().get(thread)));
             _ = PRINT_STACK_TRACE.call(thread, &[exception.into()]);
             thread.clear_exception();
         });
     });
 }
 
-pub(super) extern "C" fn fatal_error(_: Caller, message: Text) {
-    fatal(format_args!("in a native method: {}", message.get().unwrap_or_default()))
+pub(super) extern "C" fn fatal_error(caller: Caller, message: Text) {
+    let mut lines = vec![format!("FATAL ERROR in native method: {}", message.get().unwrap_or_default())];
+    caller.running(|thread| lines.extend(thread.frames().map(|frame| describe_frame(&frame))));
+    _ = writeln!(io::stdout(), "{}", lines.join("\n"));
+    std::process::abort()
 }

@@ -26,7 +26,10 @@ pub(crate) fn load_libjava() -> anyhow::Result<()> {
 pub(crate) fn find(thread: &mut Thread, method: &'static Method) -> Result<usize> {
     let class = method.class();
     let parameters: String = method.signature().parameters().map(|parameter| parameter.as_str()).collect();
-    let names = symbol_names(class.name(), method.name(), &parameters);
+    let mut names = symbol_names(class.name(), method.name(), &parameters).to_vec();
+    if class.name().split('/').chain([method.name()]).any(reads_as_escape) {
+        names.clear();
+    }
     if let Some(address) = names.iter().filter(|_| class.is_boot()).find_map(|name| find_in_libjava(name)) {
         return Ok(address);
     }
@@ -37,6 +40,11 @@ pub(crate) fn find(thread: &mut Thread, method: &'static Method) -> Result<usize
         }
     }
     Err(thread.throw(Error::UnsatisfiedLink, format_args!("'{method}'")))
+}
+
+/// Whether a part of a name would, behind its `_`, spell another method's symbol. JNI then looks for none.
+fn reads_as_escape(part: &str) -> bool {
+    part.starts_with(['0', '1', '2', '3'])
 }
 
 fn find_in_libjava(name: &str) -> Option<usize> {

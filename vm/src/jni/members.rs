@@ -5,10 +5,11 @@ use smallvec::SmallVec;
 
 use super::abi::{Incoming, Registers, VaList, ValueArray};
 use super::env::Caller;
+use super::float_mode::in_java_mode;
 use super::objects;
 use super::references::Object;
 use super::strings::Text;
-use crate::class::{Field, Method};
+use crate::class::{Class, Field, Method};
 use crate::heap::{Handle, Value};
 use crate::natives::reflection;
 use crate::thread::Thread;
@@ -21,11 +22,24 @@ pub(super) extern "C" fn method_id<const STATIC: bool>(
     descriptor: Text,
 ) -> Option<&'static Method> {
     caller.run(|thread| {
-        let (class, name, descriptor) = (class.class(thread)?, name.required(thread)?, descriptor.required(thread)?);
+        let (class, descriptor) = (class.class(thread)?, descriptor.required(thread)?);
+        let name = name.get().unwrap_or("<init>".into());
         class.initialise(thread)?;
-        let method = class.find_method(&name, &descriptor).filter(|method| method.is_static() == STATIC);
-        method.map(Some).ok_or_else(|| thread.throw(Error::NoSuchMethod, name))
+        match class.find_method(&name, &descriptor) {
+            Some(method) if method.is_static() == STATIC => Ok(Some(method)),
+            _ if has_method_named(class, &name) => {
+                let modifier = if STATIC { "static " } else { "" };
+                let message = format!("{modifier}{}.{name}{descriptor}", class.descriptor());
+                Err(thread.throw(Error::NoSuchMethod, message))
+            }
+            _ => Err(thread.throw(Error::NoSuchMethod, name)),
+        }
     })
+}
+
+/// HotSpot says less of a missing method if it has never seen the name.
+pub(super) fn has_method_named(class: &'static Class, name: &str) -> bool {
+    class.ancestry().flat_map(Class::methods).any(|method| method.name() == name)
 }
 
 pub(super) extern "C" fn field_id<const STATIC: bool>(
@@ -37,8 +51,13 @@ pub(super) extern "C" fn field_id<const STATIC: bool>(
     caller.run(|thread| {
         let (class, name, descriptor) = (class.class(thread)?, name.required(thread)?, descriptor.required(thread)?);
         class.initialise(thread)?;
-        let field = class.find_field(&name, &descriptor).filter(|field| field.is_static() == STATIC);
-        field.map(Some).ok_or_else(|| thread.throw(Error::NoSuchField, name))
+        // A static field does not hide an instance field here, nor the other way round.
+        let mut candidates = class.ancestry().filter_map(|class| class.find_field(&name, &descriptor));
+        match candidates.find(|field| field.is_static() == STATIC) {
+            Some(field) => Ok(Some(field)),
+            None if STATIC => Err(thread.throw(Error::NoSuchField, &name)),
+            None => Err(thread.throw(Error::NoSuchField, format_args!("{class}.{name} {descriptor}"))),
+        }
     })
 }
 
@@ -75,8 +94,12 @@ pub(super) extern "C" fn get_field(caller: Caller, object: Object, field: &'stat
 pub(super) extern "C" fn set_field(caller: Caller, object: Object, field: &'static Field, value: Registers) {
     caller.run(|thread| {
         let holder = holder(thread, object, field)?;
-        // SAFETY: JNI asks for the function of the field's own type.
-        field.set(thread, holder.get(thread), unsafe { value.value(thread, field.ty()) });
+        let value = match field.ty() {
+            BasicType::Boolean => value.lowest_bit().into(),
+            // SAFETY: JNI asks for the function of the field's own type.
+            ty => unsafe { value.value(thread, ty) },
+        };
+        field.set(thread, holder.get(thread), value);
         Ok(())
     });
 }
@@ -105,6 +128,12 @@ fn arguments(
     receiver.map(Value::from).into_iter().chain(declared).collect()
 }
 
+/// HotSpot lets a library call a static method as if it were the receiver's.
+fn receiver_for(thread: &mut Thread, receiver: Object, method: &Method) -> Result<Option<Handle>> {
+    let receiver = receiver.required(thread)?;
+    Ok((!method.is_static()).then_some(receiver))
+}
+
 fn new_object(caller: Caller, class: Object, constructor: &'static Method, incoming: impl Incoming) -> Object {
     caller.make(|thread| {
         let object = objects::instantiate(thread, class)?;
@@ -114,8 +143,12 @@ fn new_object(caller: Caller, class: Object, constructor: &'static Method, incom
 
 fn call_virtual(caller: Caller, receiver: Object, method: &'static Method, incoming: impl Incoming) -> Registers {
     returning(&caller, method.return_type(), |thread| {
-        let receiver = receiver.required(thread)?;
-        thread.call_virtual(method, &arguments(thread, Some(receiver), method, incoming))
+        let receiver = receiver_for(thread, receiver, method)?;
+        let selected = match receiver {
+            Some(receiver) => thread.select(receiver.get(thread).class(), method)?,
+            None => method,
+        };
+        call_instance(thread, receiver, selected, incoming)
     })
 }
 
@@ -127,9 +160,21 @@ fn call_nonvirtual(
     incoming: impl Incoming,
 ) -> Registers {
     returning(&caller, method.return_type(), |thread| {
-        let receiver = receiver.required(thread)?;
-        thread.call(method, &arguments(thread, Some(receiver), method, incoming))
+        let receiver = receiver_for(thread, receiver, method)?;
+        call_instance(thread, receiver, method, incoming)
     })
+}
+
+fn call_instance(
+    thread: &mut Thread,
+    receiver: Option<Handle>,
+    method: &'static Method,
+    incoming: impl Incoming,
+) -> Result<Value> {
+    if method.is_abstract() {
+        return Err(thread.throw(Error::AbstractMethod, method.name()));
+    }
+    thread.call(method, &arguments(thread, receiver, method, incoming))
 }
 
 fn call_static(caller: Caller, _class: Object, method: &'static Method, incoming: impl Incoming) -> Registers {
@@ -141,11 +186,11 @@ macro_rules! forms {
     ($($list:ident, $array:ident = $call:ident($($object:ident),+) -> $result:ty;)*) => {$(
         #[unsafe(no_mangle)]
         pub(super) extern "C" fn $list(caller: Caller, $($object: Object,)+ method: &'static Method, list: &VaList) -> $result {
-            $call(caller, $($object,)+ method, *list)
+            in_java_mode(|| $call(caller, $($object,)+ method, *list))
         }
 
         pub(super) extern "C" fn $array(caller: Caller, $($object: Object,)+ method: &'static Method, array: ValueArray) -> $result {
-            $call(caller, $($object,)+ method, array)
+            in_java_mode(|| $call(caller, $($object,)+ method, array))
         }
     )*};
 }

@@ -9,17 +9,21 @@ mod call;
 mod classes;
 mod env;
 mod exceptions;
+mod exit;
+mod float_mode;
 pub(crate) mod foreign;
 mod invocation;
 mod library;
 mod members;
 mod objects;
 mod references;
+pub(crate) mod signal_chain;
 mod strings;
 mod table;
 
 pub(crate) use call::call;
-pub(crate) use env::{Env, enter};
+pub(crate) use env::{Env, enter, release_all};
+pub(crate) use exit::end_process;
 pub(crate) use invocation::is_supported_version;
 pub(crate) use library::{find, load_libjava};
 

@@ -60,23 +60,8 @@ fn exit_monitor(thread: &mut Thread, object: Handle) -> Result<()> {
     Ok(())
 }
 
-/// Releases what `MonitorEnter` has locked, for a thread that detaches.
-pub(super) fn exit_all_monitors(thread: &mut Thread) {
-    while let Some(held) = thread.jni.monitors.pop() {
-        monitor::try_exit(thread, held.handle().get(thread));
-        held.release();
-    }
-}
-
 pub(super) extern "C" fn new_direct_buffer(caller: Caller, address: i64, capacity: i64) -> Object {
-    caller.make(|thread| {
-        let Ok(capacity) = i32::try_from(capacity) else {
-            return Err(
-                thread.throw(Error::IllegalArgument, format_args!("a buffer cannot have a capacity of {capacity}"))
-            );
-        };
-        known_jni::new_direct_buffer(thread, address, capacity)
-    })
+    caller.make(|thread| known_jni::new_direct_buffer(thread, address, capacity))
 }
 
 pub(super) extern "C" fn direct_buffer_address(caller: Caller, buffer: Object) -> i64 {

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::ptr;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::env::Caller;
 use super::{FAILED, OK};
@@ -12,6 +13,10 @@ use crate::{Error, Result};
 
 /// The most local references that C code may ask to have room for, as in HotSpot.
 const MAX_CAPACITY: i32 = 1 << 16;
+/// Global references are roots in the permanent space, and may take half of it.
+const MAX_GLOBALS: usize = 1 << 25;
+
+static GLOBALS: AtomicUsize = AtomicUsize::new(0);
 
 /// A `jobject`. A weak one whose object is gone counts as null.
 #[derive(Clone, Copy, Default)]
@@ -77,6 +82,15 @@ impl Object {
         Object::local(thread, object)
     }
 
+    fn reference_type(self, thread: &Thread) -> ReferenceType {
+        match self.0 {
+            None => ReferenceType::Invalid,
+            Some(_) if self.root().is_some() => ReferenceType::Global,
+            Some(handle) if thread.handles.contains(handle) => ReferenceType::Local,
+            Some(_) => ReferenceType::Weak,
+        }
+    }
+
     /// The root that a global reference is.
     fn root(self) -> Option<Root> {
         let address = u32::try_from(self.word()).ok().filter(|address| permanent::contains(*address))?;
@@ -133,7 +147,9 @@ impl LocalFrame {
         locals.inherited = self.inherited;
         let object = survivor.get(thread);
         thread.handles.release(self.mark);
-        object.map(|object| thread.handle(object))
+        let survivor = object.map(|object| thread.handle(object));
+        thread.handles.trim();
+        survivor
     }
 }
 
@@ -166,7 +182,7 @@ pub(super) extern "C" fn new_local(caller: Caller, object: Object) -> Object {
 }
 
 pub(super) extern "C" fn delete_local(caller: Caller, object: Object) {
-    // A `JVM_*` function may return a handle that is not on the stack.
+    // Libraries delete references that are not local, or not any more, and HotSpot lets them.
     caller.running(|thread| {
         if let Some(handle) =
             object.0.filter(|handle| thread.handles.contains(*handle) && handle.try_get(thread).is_some())
@@ -178,12 +194,21 @@ pub(super) extern "C" fn delete_local(caller: Caller, object: Object) {
     });
 }
 
+/// Null if there is no room, as JNI specifies.
 pub(super) extern "C" fn new_global(caller: Caller, object: Object) -> Object {
-    caller.running(|thread| Object(object.get(thread).map(|object| Root::new(object).handle())))
+    let has_room =
+        || GLOBALS.fetch_update(Relaxed, Relaxed, |count| (count < MAX_GLOBALS).then_some(count + 1)).is_ok();
+    caller.running(|thread| Object(object.get(thread).filter(|_| has_room()).map(|object| Root::new(object).handle())))
 }
 
 pub(super) extern "C" fn delete_global(caller: Caller, object: Object) {
-    caller.running(|_| object.root().into_iter().for_each(Root::release));
+    caller.running(|thread| {
+        // One that is deleted twice must not be handed out twice.
+        if let Some(root) = object.root().filter(|_| object.get(thread).is_some()) {
+            root.release();
+            GLOBALS.fetch_sub(1, Relaxed);
+        }
+    });
 }
 
 pub(super) extern "C" fn new_weak(caller: Caller, object: Object) -> Object {
@@ -191,8 +216,12 @@ pub(super) extern "C" fn new_weak(caller: Caller, object: Object) -> Object {
 }
 
 pub(super) extern "C" fn delete_weak(caller: Caller, object: Object) {
-    // SAFETY: JNI asks for a reference that `new_weak` made.
-    caller.running(|_| object.0.into_iter().for_each(|handle| unsafe { Weak::from_handle(handle) }.release()));
+    caller.running(|thread| {
+        if let (Some(handle), ReferenceType::Weak) = (object.0, object.reference_type(thread)) {
+            // SAFETY: a reference of that type is one that `new_weak` made.
+            unsafe { Weak::from_handle(handle) }.release();
+        }
+    });
 }
 
 pub(super) extern "C" fn is_same_object(caller: Caller, first: Object, second: Object) -> bool {
@@ -209,10 +238,5 @@ pub(super) enum ReferenceType {
 }
 
 pub(super) extern "C" fn reference_type(caller: Caller, object: Object) -> ReferenceType {
-    caller.running(|thread| match object.0 {
-        None => ReferenceType::Invalid,
-        Some(handle) if thread.handles.contains(handle) => ReferenceType::Local,
-        Some(_) if object.root().is_some() => ReferenceType::Global,
-        Some(_) => ReferenceType::Weak,
-    })
+    caller.running(|thread| object.reference_type(thread))
 }

@@ -34,9 +34,31 @@ impl Text {
     }
 }
 
-/// JNI has no way to reject malformed text, which in practice is standard UTF-8.
-fn decode(bytes: &[u8]) -> Vec<u16> {
-    mutf8::decode(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes).encode_utf16().collect())
+/// JNI has no way to reject malformed text. In practice that is standard UTF-8, or else Latin-1.
+fn decode(mut bytes: &[u8]) -> Units {
+    let mut units = Units::with_capacity(bytes.len());
+    let low = |byte: u8, bits: u32| u32::from(byte) & ((1 << bits) - 1);
+    loop {
+        let (code, length) = match *bytes {
+            [] => return units,
+            [a @ 0xc0..=0xdf, b @ 0x80..=0xbf, ..] => (low(a, 5) << 6 | low(b, 6), 2),
+            [a @ 0xe0..=0xef, b @ 0x80..=0xbf, c @ 0x80..=0xbf, ..] => {
+                (low(a, 4) << 12 | low(b, 6) << 6 | low(c, 6), 3)
+            }
+            [a @ 0xf0..=0xf4, b @ 0x80..=0xbf, c @ 0x80..=0xbf, d @ 0x80..=0xbf, ..] => {
+                (low(a, 3) << 18 | low(b, 6) << 12 | low(c, 6) << 6 | low(d, 6), 4)
+            }
+            [byte, ..] => (byte.into(), 1),
+        };
+        match u16::try_from(code) {
+            Ok(unit) => units.push(unit),
+            Err(_) => {
+                let character = char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER);
+                units.extend_from_slice(character.encode_utf16(&mut [0; 2]));
+            }
+        }
+        bytes = &bytes[length..];
+    }
 }
 
 fn units(thread: &mut Thread, string: Object) -> Result<Units> {
@@ -44,9 +66,10 @@ fn units(thread: &mut Thread, string: Object) -> Result<Units> {
 }
 
 fn units_within(thread: &mut Thread, string: Object, start: i32, count: i32) -> Result<Units> {
-    let units = units(thread, string)?;
-    let range = span(start, count, units.len()).ok_or_else(|| thread.throw_bare(Error::StringIndexOutOfBounds))?;
-    Ok(units[range].into())
+    let string = string.required(thread)?;
+    let length = strings::length(string.get(thread)) as usize;
+    let range = span(start, count, length).ok_or_else(|| thread.throw_bare(Error::StringIndexOutOfBounds))?;
+    Ok(strings::part_to_utf16(string.get(thread), range))
 }
 
 fn terminated_utf(units: Units) -> Vec<u8> {
@@ -114,4 +137,22 @@ pub(super) extern "C" fn utf_region(caller: Caller, string: Object, start: i32, 
         }
         Ok(())
     });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::decode;
+
+    #[test]
+    fn text_that_is_not_modified_utf8_is_read_as_it_was_meant() {
+        let cases: [(&[u8], &str); 4] = [
+            (b"a\xc0\x80\xed\xa0\xbd\xed\xb8\x80", "a\0😀"),
+            ("é€😀!".as_bytes(), "é€😀!"),
+            (b"caf\xe9 \xfcber\xc3", "café überÃ"),
+            (b"\xf4\xbf\xbf\xbf", "\u{fffd}"),
+        ];
+        for (bytes, expected) in cases {
+            assert_eq!(String::from_utf16(&decode(bytes)).unwrap(), expected);
+        }
+    }
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::{arrays, classes, exceptions, invocation, members, objects, references, strings};
 
 const RESERVED: usize = 4;
-const LENGTH: usize = 236;
+pub(super) const LENGTH: usize = 236;
 const PRIMITIVE_TYPES: usize = 8;
 /// Those, and `Object`.
 const FIELD_TYPES: usize = PRIMITIVE_TYPES + 1;

@@ -37,6 +37,14 @@ VARIADIC(Registers, crease_call_static, crease_call_static_list,
 VARIADIC(int, jio_snprintf, jio_vsnprintf, (char *out, size_t size, const char *format), (out, size, format), format)
 VARIADIC(int, jio_fprintf, jio_vfprintf, (FILE *out, const char *format), (out, format), format)
 
+int jio_printf(const char *format, ...) {
+    va_list list;
+    va_start(list, format);
+    int length = vprintf(format, list);
+    va_end(list);
+    return length;
+}
+
 /* Unlike vsnprintf, it gives -1 for text that does not fit. */
 int jio_vsnprintf(char *out, size_t size, const char *format, va_list list) {
     if ((intptr_t)size <= 0) {

@@ -30,7 +30,6 @@ missing! {
         JVM_VirtualThreadHideFrames JVM_VirtualThreadMount JVM_VirtualThreadPinnedEvent JVM_VirtualThreadStart
         JVM_VirtualThreadUnmount;
     "walking the stack from C": JVM_CallStackWalk JVM_MoreStackWalk;
-    "dumping threads to a file": JVM_CreateThreadSnapshot;
     "compressed module images": JVM_LoadZipLibrary;
     "attaching agents": JVM_InitAgentProperties JVM_PrintWarningAtDynamicAgentLoad;
     "class data sharing":

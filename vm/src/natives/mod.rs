@@ -27,6 +27,7 @@ pub(crate) mod signals;
 mod stack_walker;
 pub(crate) mod system;
 pub(crate) mod thread_dump;
+mod thread_snapshot;
 mod threads;
 
 use std::sync::atomic::AtomicUsize;

@@ -39,5 +39,5 @@ fn new_bytes(
 
 fn new_buffer(thread: &mut Thread, bytes: Vec<u8>) -> Result<Handle> {
     let bytes = bytes.leak();
-    new_direct_buffer(thread, bytes.as_mut_ptr().expose_provenance() as i64, bytes.len() as i32)
+    new_direct_buffer(thread, bytes.as_mut_ptr().expose_provenance() as i64, bytes.len() as i64)
 }

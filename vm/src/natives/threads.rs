@@ -1,17 +1,18 @@
 //! `java.lang.Thread`, and parking.
 
-use std::ffi::CString;
 use std::time::Duration;
+
+use rustc_hash::FxHashMap;
 
 use super::convert::{bindings, exports, nothing};
 use super::{arrays, backtrace, object, system};
 use crate::class::Hints;
-use crate::heap::Handle;
+use crate::heap::{Handle, Obj};
 use crate::jdk::known_natives::{ELEMENT, sleep_time};
 use crate::jdk::threads::{THREAD_SCOPED_VALUE_CACHE, THREAD_STACK_SIZE, id_counter};
 use crate::thread::survey::survey;
 use crate::thread::walk::JavaFrame;
-use crate::thread::{Control, Thread, lifecycle, monitor};
+use crate::thread::{Control, Thread, lifecycle, monitor, os};
 use crate::{Result, core};
 
 exports! {
@@ -95,13 +96,10 @@ fn holds_lock(thread: &Thread, object: Handle) -> bool {
     monitor::is_held(thread, object.get(thread))
 }
 
-/// A thread can name only itself.
+/// A thread can name only itself, and one that C has started keeps the name that it has from there.
 fn set_native_name(thread: &Thread, target: Handle, name: String) {
-    if let Ok(name) = CString::new(name)
-        && target.get(thread) == thread.object().get(thread)
-    {
-        // SAFETY: it takes a C string, and cuts it to fit.
-        unsafe { libc::prctl(libc::PR_SET_NAME, name.as_ptr()) };
+    if target.get(thread) == thread.object().get(thread) && !thread.is_attached() {
+        os::set_current_name(&name);
     }
 }
 
@@ -126,21 +124,19 @@ fn shown_frames(thread: &Thread) -> Vec<JavaFrame> {
 
 /// Null for a thread that is not alive.
 fn stack_trace(thread: &mut Thread, target: Handle) -> Result<Option<Handle>> {
-    let frames = survey(thread, |survey| {
-        survey.threads().find(|(other, object)| *object == target.get(other)).map(|(other, _)| shown_frames(other))
-    });
+    let frames = survey(thread, |survey| survey.find(target).map(shown_frames));
     frames.map(|frames| backtrace::new_trace(thread, &frames)).transpose()
 }
 
-/// A stack trace for each thread, or null for one that is not alive.
+/// For each thread, all of its frames, the hidden ones too; or null if it is not alive.
 fn dump(thread: &mut Thread, targets: Handle) -> Result<Handle> {
-    let stacks: Vec<(Handle, Vec<JavaFrame>)> = survey(thread, |survey| {
-        survey.threads().map(|(other, object)| (survey.keep(object), shown_frames(other))).collect()
+    let stacks: Vec<Option<Vec<JavaFrame>>> = survey(thread, |survey| {
+        let by_address: FxHashMap<_, _> = survey.threads().map(|(other, object)| (object.address(), other)).collect();
+        let frames_of = |target: Obj<'_>| Some(by_address.get(&target.address())?.frames().collect());
+        arrays::elements(survey.get(targets)).map(|target| frames_of(target?)).collect()
     });
-    let stack_of = |target| stacks.iter().find(|(object, _)| Some(object.get(thread)) == target);
-    let wanted: Vec<_> = arrays::elements(targets.get(thread)).map(stack_of).collect();
     let trace_class = ELEMENT.load(thread)?.array_class(thread);
-    arrays::of(thread, trace_class, &wanted, |thread, stack| {
-        stack.map(|(_, frames)| backtrace::new_trace(thread, frames)).transpose()
+    arrays::of(thread, trace_class, &stacks, |thread, frames| {
+        frames.as_ref().map(|frames| backtrace::new_trace(thread, frames)).transpose()
     })
 }

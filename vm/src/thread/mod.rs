@@ -1,10 +1,15 @@
 //! Threads: one OS thread for each Java thread, and what the VM keeps for it.
 
 mod activity;
+pub(crate) mod census;
 mod control;
 pub(crate) mod lifecycle;
+mod locks;
 pub(crate) mod monitor;
+pub(crate) mod os;
 pub(crate) mod safepoint;
+pub(crate) mod signal_mask;
+mod stacks;
 pub(crate) mod survey;
 pub(crate) mod walk;
 
@@ -12,11 +17,13 @@ use std::cell::Cell;
 use std::marker::PhantomPinned;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::time::Instant;
 use std::{io, ptr};
 
 pub(crate) use activity::Tally;
 pub(crate) use control::{Control, Status};
 use memmap2::{MmapMut, MmapOptions};
+use stacks::StackSizes;
 
 use crate::class::Loader;
 use crate::error::fatal;
@@ -27,11 +34,6 @@ use crate::stats::{Count, Counts};
 
 pub(crate) const PENDING_EXCEPTION: u32 = 1;
 pub(crate) const PENDING_INVALIDATED: u32 = 2;
-
-/// Beyond each stack's limit: room to make a `StackOverflowError`.
-const STACK_RESERVE: usize = 128 * 1024;
-/// Beyond that on the machine stack: room for compiled frames, the VM and C code, which check nothing.
-const NATIVE_SLACK: usize = 256 * 1024;
 
 /// A function that takes it mutably may collect, and so move every object.
 #[repr(C)]
@@ -64,8 +66,15 @@ pub(crate) struct Thread {
     pub(crate) defining: Vec<(&'static Loader, &'static str)>,
     pub(crate) handles: HandleStack,
     pub(crate) activity: activity::Activity,
+    /// `None` until its `java.lang.Thread` is complete, and once that has ended.
+    role: Option<census::Role>,
+    /// For a thread that was attached: the signals that it had blocked, and blocks again when it detaches.
+    unblocked_by_attaching: Option<signal_mask::Signals>,
+    os_id: i32,
+    started: Instant,
     counts: Counts,
     stack_limit: usize,
+    stack_reserve: usize,
     is_in_reserve: bool,
     /// Whether it is blocked or in C code, and so cannot touch the heap.
     is_safe: AtomicBool,
@@ -80,11 +89,10 @@ thread_local! {
 }
 
 impl Thread {
-    /// A thread that may use `stack_size` bytes of the machine stack below the caller, and as much for interpreter
-    /// frames. It starts safe.
-    fn new(control: &'static Control, stack_size: usize) -> io::Result<Box<Thread>> {
-        let frames = MmapOptions::new().len(stack_size + 2 * STACK_RESERVE).no_reserve_swap().map_anon()?;
-        let stack_limit = stack_pointer() - stack_size;
+    /// For the calling OS thread, whose machine stack is measured from the caller. It starts safe.
+    fn new(control: &'static Control, sizes: StackSizes) -> io::Result<Box<Thread>> {
+        let frames = MmapOptions::new().len(sizes.frames + 2 * stacks::RESERVE).no_reserve_swap().map_anon()?;
+        let stack_limit = stack_pointer() - sizes.machine;
         Ok(Box::new(Thread {
             jni: jni::Env::new(),
             limit: AtomicUsize::new(stack_limit),
@@ -97,15 +105,20 @@ impl Thread {
             dice: 0,
             top: Cell::default(),
             frame_pointer: Cell::new(frames.as_ptr_range().end.expose_provenance() & !7),
-            frame_limit: frames.as_ptr().addr() + 2 * STACK_RESERVE,
+            frame_limit: frames.as_ptr().addr() + 2 * stacks::RESERVE,
             redirect_top: Cell::new(ptr::null()),
             redirects: Cell::default(),
             osr_exit: None,
             defining: Vec::new(),
-            handles: HandleStack::new()?,
+            handles: HandleStack::new(),
             activity: activity::Activity::new(),
+            role: None,
+            unblocked_by_attaching: None,
+            os_id: os::current_id(),
+            started: Instant::now(),
             counts: Counts::new(),
             stack_limit,
+            stack_reserve: sizes.machine_reserve,
             is_in_reserve: false,
             is_safe: AtomicBool::new(true),
             control,
@@ -122,6 +135,11 @@ impl Thread {
     /// Small, not zero, and reused after the thread ends.
     pub(crate) fn id(&self) -> u32 {
         self.control.id
+    }
+
+    /// Whether it was an OS thread before it was a Java thread.
+    pub(crate) fn is_attached(&self) -> bool {
+        self.unblocked_by_attaching.is_some()
     }
 
     /// The `java.lang.Thread`.
@@ -168,12 +186,12 @@ impl Thread {
         if std::mem::replace(&mut self.is_in_reserve, true) {
             fatal(format_args!("the stack overflowed while making a StackOverflowError"));
         }
-        self.stack_limit -= STACK_RESERVE;
-        self.frame_limit -= STACK_RESERVE;
+        self.stack_limit -= self.stack_reserve;
+        self.frame_limit -= stacks::RESERVE;
         self.poll();
         let result = body(self);
-        self.stack_limit += STACK_RESERVE;
-        self.frame_limit += STACK_RESERVE;
+        self.stack_limit += self.stack_reserve;
+        self.frame_limit += stacks::RESERVE;
         self.limit.fetch_max(self.stack_limit, Relaxed);
         self.is_in_reserve = false;
         result

@@ -1,15 +1,18 @@
 //! Looking at every thread at one instant: for stack dumps, the thread bean and finding deadlocks.
 
-use std::iter;
+use std::ptr;
+use std::time::Duration;
+
+use rustc_hash::FxHashSet;
 
 use super::activity::Tally;
+use super::census::Role;
 use super::safepoint::{self, World};
-use super::walk::{JavaFrame, PhysicalFrame};
-use super::{Control, Status, Thread, monitor};
-use crate::code::Inst;
+use super::walk::JavaFrame;
+use super::{Status, Thread, locks, monitor};
 use crate::heap::{self, Handle, Obj};
 use crate::jdk::known_management::{THREAD_PARK_BLOCKER, synchronizer_owner};
-use crate::jdk::threads::{THREAD_STATUS, is_virtual};
+use crate::jdk::threads::THREAD_STATUS;
 
 /// The stopped world.
 pub(crate) struct Survey<'w> {
@@ -21,17 +24,30 @@ pub(crate) struct Survey<'w> {
 /// A thread's state.
 pub(crate) struct Snapshot {
     pub(crate) object: Handle,
-    /// A [`Status`].
-    pub(crate) status: i32,
+    pub(crate) status: Status,
     pub(crate) frames: Vec<JavaFrame>,
     /// The monitor or synchronizer that it waits for.
     pub(crate) blocker: Option<Handle>,
     /// The thread that holds that.
     pub(crate) blocker_owner: Option<Handle>,
-    /// The objects that it has locked, each with the depth of the frame that did.
-    pub(crate) monitors: Vec<(Handle, usize)>,
+    /// Youngest first.
+    pub(crate) locks: Vec<Lock>,
     pub(crate) blocked: Tally,
     pub(crate) waited: Tally,
+    pub(crate) cpu_time: Option<Duration>,
+    pub(crate) age: Duration,
+    pub(crate) os_id: i32,
+    /// Of the VM's record, which is also its `JNIEnv *`.
+    pub(crate) address: usize,
+}
+
+/// A monitor that a thread has entered.
+pub(crate) struct Lock {
+    pub(crate) object: Handle,
+    /// Of the frame that entered it; `None` for JNI's `MonitorEnter`.
+    pub(crate) depth: Option<usize>,
+    /// Not so while the thread is in its `wait`.
+    pub(crate) is_held: bool,
 }
 
 pub(crate) fn survey<T>(thread: &mut Thread, read: impl FnOnce(&Survey<'_>) -> T) -> T {
@@ -42,15 +58,23 @@ pub(crate) fn survey<T>(thread: &mut Thread, read: impl FnOnce(&Survey<'_>) -> T
 }
 
 impl<'w> Survey<'w> {
-    /// Each live Java thread, with its `java.lang.Thread`.
+    /// Each live Java thread, oldest first, with its `java.lang.Thread`.
     pub(crate) fn threads(&self) -> impl Iterator<Item = (&'w Thread, Obj<'w>)> {
-        let objects = self.world.threads().filter_map(|other| Some((other, other.object().try_get(other)?)));
-        objects.filter(|(_, object)| Control::of(*object).is_some())
+        self.world.threads().filter(|other| other.role.is_some()).map(|other| (other, other.object().get(other)))
     }
 
-    /// Those that are not virtual, which are all that the JDK's lists and counts of threads show.
+    /// Those that are not virtual, which are all that the JDK's lists of threads show.
     pub(crate) fn platform_threads(&self) -> impl Iterator<Item = (&'w Thread, Obj<'w>)> {
-        self.threads().filter(|(_, object)| !is_virtual(*object))
+        self.threads().filter(|(other, _)| other.role != Some(Role::Virtual))
+    }
+
+    /// The thread of a `java.lang.Thread`, if it is alive.
+    pub(crate) fn find(&self, target: Handle) -> Option<&'w Thread> {
+        self.threads().find(|(_, object)| *object == self.get(target)).map(|(other, _)| other)
+    }
+
+    pub(crate) fn get(&self, handle: Handle) -> Obj<'w> {
+        handle.get(self.own)
     }
 
     /// A handle that outlasts the survey.
@@ -59,31 +83,59 @@ impl<'w> Survey<'w> {
     }
 
     pub(crate) fn snapshot(&self, other: &'w Thread) -> Snapshot {
-        let object = other.object().get(other);
-        let blocker = blocker(other);
+        let owner = self.blocker_owner(other);
+        let (status, blocker) = match status(other) {
+            // The monitor has been released, and the thread has yet to notice.
+            Status::Blocked if owner.is_none() => (Status::Runnable, None),
+            status => (status, blocker(other)),
+        };
+        let is_own = |object| monitor::is_held(other, object) || Some(object) == blocker;
+        let lock =
+            |(object, depth)| Lock { object: self.keep(object), depth, is_held: monitor::is_held(other, object) };
         Snapshot {
-            object: self.keep(object),
-            status: THREAD_STATUS.get(object),
+            object: self.keep(other.object().get(other)),
+            status,
             frames: other.frames().collect(),
             blocker: blocker.map(|blocker| self.keep(blocker)),
-            blocker_owner: self.awaited_thread(other).map(|(_, owner)| self.keep(owner)),
-            monitors: locked_monitors(other).into_iter().map(|(locked, depth)| (self.keep(locked), depth)).collect(),
+            blocker_owner: owner.map(|owner| self.keep(owner)),
+            locks: locks::entered_by(other, is_own).into_iter().map(lock).collect(),
             blocked: other.activity.blocked.get(),
             waited: other.activity.waited.get(),
+            cpu_time: other.cpu_time(),
+            age: other.started.elapsed(),
+            os_id: other.os_id,
+            address: ptr::from_ref(other).addr(),
         }
     }
 
-    /// The threads that wait for one another in a ring: for monitors, and perhaps for synchronizers too.
-    pub(crate) fn deadlocked(&self, with_synchronizers: bool) -> Vec<Handle> {
-        let awaited = |other: &&'w Thread| {
-            let is_stuck = status(other) == Status::Blocked as i32 || with_synchronizers && is_parked(other);
-            self.awaited_thread(other).filter(|_| is_stuck).map(|(owner, _)| owner)
+    /// The rings of platform threads that wait for one another: for monitors, and perhaps for synchronizers too. As on
+    /// HotSpot, a ring starts with the chain of waiting threads by which it was first reached.
+    pub(crate) fn deadlocks(&self, with_synchronizers: bool) -> Vec<Vec<&'w Thread>> {
+        let awaited = |other: &'w Thread| {
+            let is_stuck = matches!(status(other), Status::Blocked) || with_synchronizers && is_parked(other);
+            if !is_stuck {
+                return None;
+            }
+            let owning_object = self.blocker_owner(other)?;
+            let (owner, _) = self.platform_threads().find(|(_, object)| *object == owning_object)?;
+            (owner.id() != other.id()).then_some(owner)
         };
-        let count = self.threads().count();
-        let is_in_ring = |start: &'w Thread| {
-            iter::successors(Some(start), awaited).skip(1).take(count).any(|other| other.id() == start.id())
-        };
-        self.threads().filter(|(other, _)| is_in_ring(other)).map(|(_, object)| self.keep(object)).collect()
+        let mut seen = FxHashSet::default();
+        let mut deadlocks = Vec::new();
+        for (start, _) in self.platform_threads() {
+            let mut chain: Vec<&Thread> = Vec::new();
+            let mut next = Some(start);
+            while let Some(other) = next
+                && seen.insert(other.id())
+            {
+                chain.push(other);
+                next = awaited(other);
+            }
+            if next.is_some_and(|last| chain.iter().any(|member| member.id() == last.id())) {
+                deadlocks.push(chain);
+            }
+        }
+        deadlocks
     }
 
     /// Each synchronizer of `java.util.concurrent` that a thread owns, with that thread. This reads the whole heap.
@@ -95,70 +147,35 @@ impl<'w> Survey<'w> {
         owned
     }
 
-    fn awaited_thread(&self, other: &'w Thread) -> Option<(&'w Thread, Obj<'w>)> {
+    /// The `java.lang.Thread` that holds what `other` waits for. A synchronizer's owner may have ended.
+    fn blocker_owner(&self, other: &'w Thread) -> Option<Obj<'w>> {
         let blocker = blocker(other)?;
-        match is_parked(other) {
-            true => self.threads().find(|(_, object)| synchronizer_owner(blocker) == Some(*object)),
-            false => self.threads().find(|(owner, _)| monitor::is_held(owner, blocker)),
+        if is_parked(other) {
+            return synchronizer_owner(blocker);
         }
+        self.threads().find(|(owner, _)| monitor::is_held(owner, blocker)).map(|(_, object)| object)
     }
 }
 
-fn status(thread: &Thread) -> i32 {
-    THREAD_STATUS.get(thread.object().get(thread))
+/// Of a live thread.
+fn status(thread: &Thread) -> Status {
+    use Status::{Blocked, Parked, ParkedTimed, Runnable, Sleeping, Waiting, WaitingTimed};
+    let number = THREAD_STATUS.get(thread.object().get(thread));
+    let held_up = [Blocked, Parked, ParkedTimed, Sleeping, Waiting, WaitingTimed];
+    held_up.into_iter().find(|status| *status as i32 == number).unwrap_or(Runnable)
 }
 
 fn is_parked(thread: &Thread) -> bool {
-    [Status::Parked as i32, Status::ParkedTimed as i32].contains(&status(thread))
+    matches!(status(thread), Status::Parked | Status::ParkedTimed)
 }
 
 fn blocker(thread: &Thread) -> Option<Obj<'_>> {
-    match is_parked(thread) {
-        true => THREAD_PARK_BLOCKER.get(thread.object().get(thread)),
+    match status(thread) {
+        Status::Parked | Status::ParkedTimed => THREAD_PARK_BLOCKER.get(thread.object().get(thread)),
         // SAFETY: the field is a root.
-        false => unsafe { Obj::from_bits(thread.activity.monitor.get().into()) },
+        Status::Blocked | Status::Waiting | Status::WaitingTimed => unsafe {
+            Obj::from_bits(thread.activity.monitor.get().into())
+        },
+        _ => None,
     }
-}
-
-/// A frame keeps what it has locked among its roots, in order to unlock it. Compiled code does not say which root that
-/// is, so there the first that this thread holds, and that no older frame accounts for, stands for it.
-fn locked_monitors(thread: &Thread) -> Vec<(Obj<'_>, usize)> {
-    let physical: Vec<_> = thread.physical_frames().collect();
-    let mut depth = thread.frames().count();
-    let mut locked: Vec<(Obj<'_>, usize)> = Vec::new();
-    for frame in physical.iter().rev() {
-        let java: Vec<_> = frame.java_frames().collect();
-        for java in java.iter().rev() {
-            depth -= 1;
-            for register in lock_registers(java).into_iter().rev() {
-                let mut candidates = Vec::new();
-                match frame {
-                    PhysicalFrame::Linked(frame) => candidates.extend(frame.reference_in(register)),
-                    PhysicalFrame::Compiled { .. } => {
-                        // SAFETY: a root holds a reference.
-                        let read = |root: *mut u32| unsafe { Obj::from_bits(root.read().into()) };
-                        frame.for_each_root(&mut |root| candidates.extend(read(root)));
-                        candidates.sort_by_key(|candidate| locked.iter().any(|(known, _)| known == candidate));
-                    }
-                }
-                let held = candidates.into_iter().find(|object| monitor::is_held(thread, *object));
-                locked.extend(held.map(|object| (object, depth)));
-            }
-        }
-    }
-    locked.reverse();
-    locked
-}
-
-/// The registers that the frame's catch-all handlers would unlock, innermost first.
-fn lock_registers(frame: &JavaFrame) -> Vec<u16> {
-    let Some((code, pc)) = frame.method.code().zip(frame.pc) else { return Vec::new() };
-    let unlocked =
-        code.handlers_at(pc).filter(|handler| handler.catch_type.is_none()).filter_map(|handler| {
-            match code.insts[handler.target as usize..].iter().find(|inst| !matches!(inst, Inst::Move { .. }))? {
-                Inst::MonitorExit { object } => Some(object.index),
-                _ => None,
-            }
-        });
-    unlocked.collect()
 }

@@ -16,6 +16,7 @@ use crate::error::fatal;
 use crate::heap::{Handle, Root, Value};
 use crate::jdk::known_foreign::{Place, UPCALL_ARGUMENTS, UPCALL_RESULTS, places};
 use crate::jdk::known_invoke::{FORM_ENTRY, HANDLE_FORM};
+use crate::jni::float_mode::in_java_mode;
 use crate::thread::{Thread, lifecycle};
 use crate::{Error, Result, invoke, jni};
 
@@ -131,13 +132,16 @@ thread_local! {
 unsafe extern "C" fn dispatch(number: usize, registers: &mut RegisterFile, stack: *const u64) {
     let upcall = UPCALLS.read().get(number).cloned().flatten();
     let upcall = upcall.unwrap_or_else(|| fatal(format_args!("C called an upcall stub whose arena is closed")));
+    if jni::exit::is_exiting_thread() {
+        fatal(format_args!("an exit handler called an upcall stub, after Java had stopped"));
+    }
     if Thread::current().is_null() {
         lifecycle::attach(None, true, |_| None);
         ATTACHMENT.with(|_| ());
     }
     // SAFETY: by the contract.
-    let run =
-        |thread: &mut Thread| thread.scope(|thread| unsafe { upcall.run(thread, registers, stack) }).map(|()| true);
+    let call = |thread: &mut Thread| in_java_mode(|| unsafe { upcall.run(thread, registers, stack) });
+    let run = |thread: &mut Thread| thread.scope(call).map(|()| true);
     // SAFETY: the thread is in C code.
     if Thread::current().is_null() || !unsafe { jni::enter(Thread::current().cast(), run) } {
         // The JDK catches what the target throws, so only a lack of memory or stack leads here.

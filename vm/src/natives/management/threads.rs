@@ -4,29 +4,31 @@ use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crease_classfile::BasicType;
+use rustc_hash::FxHashMap;
 
 use crate::heap::{Handle, Value};
 use crate::jdk::known_management::{NEW_THREAD_INFO, THREAD_ID, THREAD_INFO};
-use crate::jdk::threads::THREAD_DAEMON;
 use crate::natives::convert::bindings;
-use crate::natives::{arrays, backtrace, system};
-use crate::thread::survey::{Snapshot, Survey, survey};
-use crate::thread::{Status, Tally, Thread, safepoint};
+use crate::natives::{arrays, backtrace, is_written_in_c};
+use crate::thread::survey::{Lock, Snapshot, Survey, survey};
+use crate::thread::{Status, Tally, Thread, census, safepoint};
 use crate::{Result, core};
 
 /// What is told of a thread that is not alive, and of a time that is not being measured.
 const UNKNOWN: i64 = -1;
 /// Added to the status of a thread that runs a native method.
 const IN_NATIVE: i32 = 0x40_0000;
+/// The depth of a monitor that C code has entered.
+const NO_FRAME: i32 = -1;
 
 static REPORTS_CONTENTION: AtomicBool = AtomicBool::new(false);
 
 bindings! {
     "sun/management/VMManagementImpl" {
-        "getLiveThreadCount"([this]) = |thread| survey(thread, |survey| survey.platform_threads().count() as i32);
-        "getDaemonThreadCount"([this]) = daemon_count;
-        "getPeakThreadCount"([this]) = |thread| safepoint::stop_the_world(thread, |world| world.peak.get() as i32);
-        "getTotalThreadCount"([this]) = |thread| safepoint::stop_the_world(thread, |world| world.started as i64);
+        "getLiveThreadCount"([this]) = |_| census::read().live as i32;
+        "getDaemonThreadCount"([this]) = |_| census::read().daemons as i32;
+        "getPeakThreadCount"([this]) = |_| census::read().peak as i32;
+        "getTotalThreadCount"([this]) = |_| census::read().started as i64;
         // These cost nothing, so they are always measured. The bean keeps its own switches.
         "isThreadCpuTimeEnabled"([this]) = |_| true;
         "isThreadAllocatedMemoryEnabled"([this]) = |_| true;
@@ -37,7 +39,7 @@ bindings! {
         "setThreadAllocatedMemoryEnabled0"(is_on) = |_, _: bool| ();
         "setThreadContentionMonitoringEnabled0"(is_on) = |_, is_on| REPORTS_CONTENTION.store(is_on, Relaxed);
         "resetContentionTimes0"([all]) = reset_contention_times;
-        "resetPeakThreadCount0"() = reset_peak;
+        "resetPeakThreadCount0"() = |_| census::reset_peak();
         "getThreadTotalCpuTime0"(id) = measure_one(cpu_time);
         "getThreadTotalCpuTime1"(ids, results) = measure_many(cpu_time);
         "getThreadUserCpuTime0"(id) = measure_one(user_time);
@@ -52,28 +54,16 @@ bindings! {
     }
 }
 
-fn daemon_count(thread: &mut Thread) -> i32 {
-    survey(thread, |survey| {
-        survey.platform_threads().filter(|(_, object)| THREAD_DAEMON.get(*object) != 0).count() as i32
-    })
-}
-
 fn reset_contention_times(thread: &mut Thread) {
     survey(thread, |survey| survey.platform_threads().for_each(|(other, _)| other.activity.reset_times()));
 }
 
-fn reset_peak(thread: &mut Thread) {
-    safepoint::stop_the_world(thread, |world| world.peak.set(world.threads().count()));
-}
-
 fn cpu_time(thread: &Thread) -> i64 {
-    system::nanos_on(thread.activity.clock)
+    thread.cpu_time().map_or(UNKNOWN, |time| time.as_nanos() as i64)
 }
 
-/// The low two bits of a thread's clock tell Linux what to count.
 fn user_time(thread: &Thread) -> i64 {
-    const USER_ONLY: libc::clockid_t = 1;
-    system::nanos_on(thread.activity.clock & !3 | USER_ONLY)
+    thread.user_time().map_or(UNKNOWN, |time| time.as_nanos() as i64)
 }
 
 fn allocated_bytes(thread: &Thread) -> i64 {
@@ -86,8 +76,13 @@ fn total_allocated_bytes(thread: &mut Thread) -> i64 {
     })
 }
 
-fn find<'w>(survey: &Survey<'w>, id: i64) -> Option<&'w Thread> {
-    survey.platform_threads().find(|(_, object)| THREAD_ID.get(*object) == id).map(|(other, _)| other)
+fn by_id<'w>(survey: &Survey<'w>) -> FxHashMap<i64, &'w Thread> {
+    survey.platform_threads().map(|(other, object)| (THREAD_ID.get(object), other)).collect()
+}
+
+fn find_all<'w>(survey: &Survey<'w>, ids: &[i64]) -> impl Iterator<Item = Option<&'w Thread>> {
+    let threads = by_id(survey);
+    ids.iter().map(move |id| threads.get(id).copied())
 }
 
 fn read_ids(thread: &Thread, ids: Handle) -> Vec<i64> {
@@ -97,14 +92,14 @@ fn read_ids(thread: &Thread, ids: Handle) -> Vec<i64> {
 fn measure_one(measure: fn(&Thread) -> i64) -> impl Fn(&mut Thread, i64) -> i64 {
     move |thread, id| match id {
         0 => measure(thread),
-        _ => survey(thread, |survey| find(survey, id).map_or(UNKNOWN, measure)),
+        _ => survey(thread, |survey| by_id(survey).remove(&id).map_or(UNKNOWN, measure)),
     }
 }
 
 fn measure_many(measure: fn(&Thread) -> i64) -> impl Fn(&mut Thread, Handle, Handle) {
     move |thread, ids, results| {
         let ids = read_ids(thread, ids);
-        let values: Vec<_> = survey(thread, |survey| ids.iter().map(|id| find(survey, *id).map(measure)).collect());
+        let values: Vec<_> = survey(thread, |survey| find_all(survey, &ids).map(|other| other.map(measure)).collect());
         let cells = results.get(thread).elements::<i64>();
         cells.iter().zip(values).for_each(|(cell, value)| cell.set(value.unwrap_or(UNKNOWN)));
     }
@@ -112,7 +107,10 @@ fn measure_many(measure: fn(&Thread) -> i64) -> impl Fn(&mut Thread, Handle, Han
 
 /// Null if there is none.
 fn deadlocked(thread: &mut Thread, with_synchronizers: bool) -> Result<Option<Handle>> {
-    let threads = survey(thread, |survey| survey.deadlocked(with_synchronizers));
+    let threads: Vec<_> = survey(thread, |survey| {
+        let members = survey.deadlocks(with_synchronizers).into_iter().flatten();
+        members.map(|member| survey.keep(member.object().get(member))).collect()
+    });
     (!threads.is_empty()).then(|| arrays::of_handles(thread, core().thread, &threads)).transpose()
 }
 
@@ -135,14 +133,15 @@ fn infos(
     let ids = ids.map(|ids| read_ids(thread, ids));
     let (mut snapshots, owned): (Vec<_>, _) = survey(thread, |survey| {
         let wanted: Vec<_> = match ids {
-            Some(ids) => ids.iter().map(|id| find(survey, *id)).collect(),
+            Some(ids) => find_all(survey, &ids).collect(),
             None => survey.platform_threads().map(|(other, _)| Some(other)).collect(),
         };
         let owned = if with_synchronizers { survey.owned_synchronizers() } else { Vec::new() };
         (wanted.into_iter().map(|other| Some(survey.snapshot(other?))).collect(), owned)
     });
     for snapshot in snapshots.iter_mut().flatten() {
-        snapshot.monitors.retain(|(_, locker)| with_monitors && *locker < depth as usize);
+        let is_in_trace = |lock: &Lock| lock.depth.is_none_or(|locker| locker < depth as usize);
+        snapshot.locks.retain(|lock| with_monitors && lock.is_held && is_in_trace(lock));
     }
     let class = THREAD_INFO.load(thread)?;
     arrays::of(thread, class, &snapshots, |thread, snapshot| {
@@ -154,14 +153,16 @@ fn infos(
 fn new_info(thread: &mut Thread, snapshot: &Snapshot, depth: usize, owned: &[(Handle, Handle)]) -> Result<Handle> {
     let own = owned.iter().filter(|(_, owner)| owner.get(thread) == snapshot.object.get(thread));
     let synchronizers: Vec<_> = own.map(|(synchronizer, _)| *synchronizer).collect();
-    let (monitors, depths): (Vec<_>, Vec<_>) = snapshot.monitors.iter().map(|&(lock, at)| (lock, at as i32)).unzip();
-    let is_in_native = snapshot.status == Status::Runnable as i32
-        && snapshot.frames.first().is_some_and(|frame| crate::natives::is_written_in_c(frame.method));
+    let monitors: Vec<_> = snapshot.locks.iter().map(|lock| lock.object).collect();
+    let depths: Vec<_> = snapshot.locks.iter().map(|lock| lock.depth.map_or(NO_FRAME, |depth| depth as i32)).collect();
+    // A thread with no frames is one that C has attached.
+    let is_in_native = matches!(snapshot.status, Status::Runnable)
+        && snapshot.frames.first().is_none_or(|frame| is_written_in_c(frame.method));
     let millis =
         |tally: Tally| if REPORTS_CONTENTION.load(Relaxed) { tally.time().as_millis() as i64 } else { UNKNOWN };
     let args = [
         snapshot.object.into(),
-        Value::Int(snapshot.status | if is_in_native { IN_NATIVE } else { 0 }),
+        Value::Int(snapshot.status as i32 | if is_in_native { IN_NATIVE } else { 0 }),
         snapshot.blocker.into(),
         snapshot.blocker_owner.into(),
         snapshot.blocked.count.into(),
