@@ -31,7 +31,7 @@ public class ThreadDumpFile {
     public static void main(String[] args) throws Exception {
         Object lock = new StringBuilder();
         start("own holder", Thread.State.WAITING, () -> hold(lock));
-        start("own rival", Thread.State.BLOCKED, () -> hold(lock));
+        start("own rival", Thread.State.BLOCKED, () -> { synchronized (lock) {} });
         Path folder = Files.createTempDirectory("dump"), file = folder.resolve("threads.txt");
         ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
                 .dumpThreads(file.toString(), HotSpotDiagnosticMXBean.ThreadDumpFormat.TEXT_PLAIN);

@@ -47,6 +47,8 @@ known! {
 }
 
 known! {
+    /// Decides which loaders and versions the elements show.
+    FORMAT_TRACE = "java/lang/StackTraceElement" "of" "([Ljava/lang/StackTraceElement;)[Ljava/lang/StackTraceElement;";
     GC_INFO_BUILDER = "com/sun/management/internal/GarbageCollectorExtImpl" "getGcInfoBuilder"
         "()Lcom/sun/management/internal/GcInfoBuilder;";
     NOTIFY_OF_COLLECTION = "com/sun/management/internal/GarbageCollectorExtImpl" "createGCNotification"

@@ -7,8 +7,8 @@ use crate::class::Hints;
 use crate::heap::Handle;
 use crate::jdk::known_jni::THREAD_NAME;
 use crate::jdk::known_management::{
-    LOCK_DEPTH, LOCK_OBJECT, SNAPSHOT_BLOCKER, SNAPSHOT_BLOCKER_TYPE, SNAPSHOT_LOCKS, SNAPSHOT_NAME, SNAPSHOT_STATUS,
-    SNAPSHOT_TRACE, THREAD_LOCK, THREAD_SNAPSHOT, set_park_blocker_owner,
+    FORMAT_TRACE, LOCK_DEPTH, LOCK_OBJECT, SNAPSHOT_BLOCKER, SNAPSHOT_BLOCKER_TYPE, SNAPSHOT_LOCKS, SNAPSHOT_NAME,
+    SNAPSHOT_STATUS, SNAPSHOT_TRACE, THREAD_LOCK, THREAD_SNAPSHOT, set_park_blocker_owner,
 };
 use crate::thread::survey::{Snapshot, survey};
 use crate::thread::walk::JavaFrame;
@@ -29,6 +29,7 @@ fn create(thread: &mut Thread, target: Handle) -> Result<Option<Handle>> {
     let Some(snapshot) = snapshot else { return Ok(None) };
     let frames: Vec<_> = snapshot.frames.iter().copied().filter(is_shown).collect();
     let trace = backtrace::new_trace(thread, &frames)?;
+    FORMAT_TRACE.call(thread, &[trace.into()])?;
     let locks = new_locks(thread, &snapshot)?;
     let class = THREAD_SNAPSHOT.load(thread)?;
     let result = thread.construct(class, "()V", &[])?;

@@ -53,7 +53,10 @@ public class Natives {
             System.out.println(e + " " + e.getStackTrace()[0]);
         }
         System.out.println(outlives(natives) + " " + swap(ByteBuffer.allocateDirect(2).put((byte) 7)).get(1));
-        onOwnThread(() -> System.out.println(Thread.currentThread() + " " + Thread.currentThread().isDaemon()));
+        onOwnThread(() -> {
+            Thread own = Thread.currentThread();
+            System.out.println(own.getName() + " " + own.getPriority() + " " + own.getThreadGroup() + " " + own.isDaemon());
+        });
         try {
             absent();
         } catch (UnsatisfiedLinkError e) {
