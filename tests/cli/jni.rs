@@ -96,6 +96,11 @@ fn null_checks_survive_what_others_do_to_signals() {
 }
 
 #[test]
+fn a_critical_section_holds_off_only_the_collector() {
+    Program::build("Pinned").matches_hotspot(&[], &MODES, "");
+}
+
+#[test]
 fn exit_handlers_run_once_java_has_stopped() {
     let program = Program::build("Host");
     for argument in ["return", "exit", "halt"] {

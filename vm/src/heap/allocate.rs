@@ -8,7 +8,8 @@ use super::object::{CLASS_OFFSET, HEADER_SIZE, LENGTH_OFFSET, array_size};
 use super::spaces::Spaces;
 use super::{Collection, Handle, Heap, Obj, cards, slot_at};
 use crate::class::{Class, Shape};
-use crate::thread::{Thread, safepoint};
+use crate::jni::critical;
+use crate::thread::Thread;
 use crate::{Error, Result, jdk, vm};
 
 /// Small enough that zeroing it leaves it in the cache for the allocations that follow.
@@ -141,10 +142,17 @@ fn element_shift(class: &Class) -> u8 {
     if let Shape::PrimitiveArray { shift } = class.shape { shift } else { 2 }
 }
 
+fn take_old(spaces: &mut Spaces, size: usize, collected: bool) -> Option<(u32, usize)> {
+    let start = spaces.take_old(size, collected)?;
+    cards::record_object(start, start + size as u32);
+    Some((start, size))
+}
+
 impl Heap {
     #[cold]
     fn allocate_slowly(&self, thread: &mut Thread, class: &Class, size: usize) -> Option<u32> {
         self.apply_stress(thread);
+        let may_collect = !critical::is_inside(thread);
         let mut last = None;
         loop {
             let mut spaces = self.spaces.lock();
@@ -152,7 +160,13 @@ impl Heap {
                 return None;
             }
             let starved = last == Some(Collection::Minor) && spaces.is_exhausted();
-            if !starved && let Some((start, taken)) = self.take(&mut spaces, size, last >= Some(Collection::Full)) {
+            let room = match may_collect {
+                _ if starved => None,
+                true => self.take(&mut spaces, size, last >= Some(Collection::Full)),
+                // C code has the address of an array, so what eden cannot take starts out old.
+                false => Some(self.take(&mut spaces, size, true).or_else(|| take_old(&mut spaces, size, true))?),
+            };
+            if let Some((start, taken)) = room {
                 drop(spaces);
                 // SAFETY: the memory was just given to this thread, which reaches no safepoint before it is done.
                 unsafe {
@@ -176,7 +190,7 @@ impl Heap {
             };
             let seen = spaces.eden.top;
             drop(spaces);
-            safepoint::stop_the_world(thread, |world| {
+            critical::stop_the_world_to_collect(thread, |world| {
                 let mut spaces = self.spaces.lock();
                 // An emptier eden means that another thread has collected in the meantime.
                 if spaces.eden.top >= seen {
@@ -193,9 +207,7 @@ impl Heap {
     /// The start and size of room for an object, and for a new buffer behind it if the object is small.
     fn take(&self, spaces: &mut Spaces, size: usize, collected: bool) -> Option<(u32, usize)> {
         if spaces.is_large(size) {
-            let start = spaces.take_old(size, collected)?;
-            cards::record_object(start, start + size as u32);
-            return Some((start, size));
+            return take_old(spaces, size, collected);
         }
         let refill = size <= BUFFER_SIZE / 8 && self.stress.is_none();
         let wanted = if refill { BUFFER_SIZE.min(spaces.eden.free()).max(size) } else { size };

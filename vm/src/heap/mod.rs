@@ -29,8 +29,9 @@ pub(crate) use reachable::for_each_reachable;
 use spaces::Spaces;
 pub(crate) use weak::Weak;
 
+use crate::jni::critical;
 use crate::stats::{self, Count};
-use crate::thread::safepoint::{self, World};
+use crate::thread::safepoint::World;
 use crate::thread::{Thread, monitor};
 use crate::{Options, memory};
 
@@ -79,7 +80,9 @@ impl Heap {
     }
 
     pub(crate) fn collect(&self, thread: &mut Thread, collection: Collection) {
-        safepoint::stop_the_world(thread, |world| self.collect_stopped(world, &mut self.spaces.lock(), collection));
+        critical::stop_the_world_to_collect(thread, |world| {
+            self.collect_stopped(world, &mut self.spaces.lock(), collection)
+        });
     }
 
     fn collect_stopped(&self, world: &World, spaces: &mut Spaces, collection: Collection) {

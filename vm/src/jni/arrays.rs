@@ -7,6 +7,7 @@ use std::{iter, ptr};
 
 use crease_classfile::BasicType;
 
+use super::critical;
 use super::env::Caller;
 use super::references::Object;
 use crate::class::{Class, Shape};
@@ -187,13 +188,14 @@ pub(super) extern "C" fn set_region(caller: Caller, array: Object, start: i32, c
 
 pub(super) extern "C" fn enter_critical(caller: Caller, array: Object, is_copy: IsCopy<'_>) -> *mut u8 {
     caller.run(|thread| {
-        let (data, _) = all_bytes(array.required(thread)?.get(thread));
-        thread.jni.critical_depth += 1;
+        let array = array.required(thread)?;
+        critical::enter(thread);
+        let (data, _) = all_bytes(array.get(thread));
         tell(is_copy, false);
         Ok(data)
     })
 }
 
 pub(super) extern "C" fn exit_critical(caller: Caller) {
-    caller.running(|thread| thread.jni.critical_depth = thread.jni.critical_depth.saturating_sub(1));
+    caller.running(critical::exit);
 }

@@ -34,8 +34,6 @@ pub(crate) fn call(thread: &mut Thread, method: &'static Method, address: usize,
     thread.become_safe();
     // SAFETY: the function was found or registered for this method, so it has the signature that JNI prescribes.
     let returned = unsafe { outgoing.call(address) };
-    // A critical section ends with the method at the latest.
-    thread.jni.critical_depth = 0;
     thread.resume_running();
     if is_synchronized {
         thread.jni.synchronized_calls.pop();

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicPtr, Ordering::Release};
 
 use super::references::{Locals, Object};
-use super::table;
+use super::{critical, table};
 use crate::Result;
 use crate::class::Method;
 use crate::heap::{Handle, Root};
@@ -13,7 +13,7 @@ use crate::thread::{Thread, monitor};
 pub(crate) struct Env {
     /// The only field that C code knows of.
     functions: AtomicPtr<usize>,
-    /// How many critical sections are open. Meanwhile the thread is never safe, which holds the collector off.
+    /// How many critical sections are open.
     pub(super) critical_depth: u32,
     pub(super) locals: Locals,
     /// An entry for each `MonitorEnter` that has not been undone.
@@ -43,6 +43,9 @@ pub(crate) fn release_all(thread: &mut Thread) {
     while let Some(held) = thread.jni.monitors.pop() {
         monitor::try_exit(thread, held.handle().get(thread));
         held.release();
+    }
+    while critical::is_inside(thread) {
+        critical::exit(thread);
     }
 }
 
@@ -79,13 +82,9 @@ impl Caller {
     pub(super) fn running<R>(&self, body: impl FnOnce(&mut Thread) -> R) -> R {
         // SAFETY: a thread starts with its `Env`, and its callers do not use it while it is in C code.
         let thread = unsafe { &mut *self.0.cast::<Thread>() };
-        if thread.jni.critical_depth == 0 {
-            thread.resume_running();
-        }
+        thread.resume_running();
         let result = body(thread);
-        if thread.jni.critical_depth == 0 {
-            thread.become_safe();
-        }
+        thread.become_safe();
         result
     }
 

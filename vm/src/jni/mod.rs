@@ -7,6 +7,7 @@ mod abi;
 mod arrays;
 mod call;
 mod classes;
+pub(crate) mod critical;
 mod env;
 mod exceptions;
 mod exit;
