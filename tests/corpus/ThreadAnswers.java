@@ -100,6 +100,32 @@ public class ThreadAnswers {
         describe(start("left waiting", Thread.State.WAITING, abandoned::lock));
     }
 
+    static final Object CONSTANT = new long[0];
+
+    static synchronized void nest(Object first, Object second, Body body) throws Exception {
+        synchronized (second) {
+            synchronized (CONSTANT) {
+                lockAndRun(first, body);
+                lockAndRun(second, () -> {});
+            }
+        }
+    }
+
+    static void lockAndRun(Object lock, Body body) throws Exception {
+        synchronized (lock) {
+            body.run();
+        }
+    }
+
+    static void locksInCompiledCode() throws Exception {
+        Object first = new StringBuilder(), second = new int[0];
+        CountDownLatch[] latch = {new CountDownLatch(0)};
+        Body body = () -> latch[0].await();
+        for (int i = 0; i < HOT; i++) nest(first, second, body);
+        latch[0] = new CountDownLatch(1);
+        describe(start("nested", Thread.State.WAITING, () -> nest(first, second, body)));
+    }
+
     /** A thread that waits behind a ring is listed only if it is older than the ring's own. */
     static void deadlock() {
         Object left = new Object(), right = new Object();
@@ -123,6 +149,7 @@ public class ThreadAnswers {
         names();
         stacks();
         locks();
+        locksInCompiledCode();
         deadlock();
     }
 }

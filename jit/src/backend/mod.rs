@@ -164,6 +164,7 @@ fn safepoints(graph: &Graph, context: &Context, lowered: &Lowered, code: &Assemb
             offset,
             references: references.iter().map(|offset| roots + offset).collect(),
             scopes,
+            locks: site.locks.as_slice().into(),
         });
     }
     Ok(safepoints)

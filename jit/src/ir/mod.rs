@@ -270,7 +270,7 @@ impl Graph {
         self.scopes[pos.scope].method
     }
 
-    fn code_at(&self, pos: Pos) -> &'static Code {
+    pub fn code_at(&self, pos: Pos) -> &'static Code {
         self.method_at(pos).code().expect("it was built from its code")
     }
 

@@ -50,6 +50,17 @@ impl Code {
         self.handlers.iter().filter(move |handler| (handler.start..handler.end).contains(&pc))
     }
 
+    /// The registers of the objects that the method has locked at `pc`, innermost first. A catch-all handler would
+    /// unlock each.
+    pub fn locks_at(&self, pc: Pc) -> impl Iterator<Item = Reg> {
+        self.handlers_at(pc).filter(|handler| handler.catch_type.is_none()).filter_map(|handler| {
+            match self.insts[handler.target as usize..].iter().find(|inst| !matches!(inst, Inst::Move { .. }))? {
+                Inst::MonitorExit { object } => Some(*object),
+                _ => None,
+            }
+        })
+    }
+
     /// The registers whose values matter just before `pc` runs, by index.
     pub fn live_before(&self, pc: Pc) -> &[Reg] {
         self.liveness().before(pc)

@@ -28,6 +28,26 @@ pub struct Safepoint {
     /// The Java frames that are here, outermost first. Empty for the call that deoptimises, since the
     /// interpreter's frames then stand for them.
     pub scopes: Box<[Scope]>,
+    /// Innermost first. An object that the compiler has done without is left out.
+    pub locks: Box<[HeldLock]>,
+}
+
+/// An object that a compiled frame has locked, for thread dumps.
+#[derive(Clone, Copy)]
+pub struct HeldLock {
+    /// The position in [`Safepoint::scopes`] of the method that locked it.
+    pub scope: usize,
+    pub object: LockedObject,
+}
+
+#[derive(Clone, Copy)]
+pub enum LockedObject {
+    /// At this position in [`Safepoint::references`].
+    InSlot(usize),
+    /// At this address, for good.
+    Fixed(u32),
+    /// In the root cell at this address.
+    InCell(u32),
 }
 
 #[derive(Clone, Copy)]

@@ -26,7 +26,9 @@ pub(crate) mod stubs;
 
 pub use constants::{Constant, Location, ObjectConstant, TableProbe};
 pub use leaves::LeafCall;
-pub use metadata::{Assumption, CompiledCode, DeoptFrame, DeoptPoint, Resume, Safepoint, Scope, Source, Trap};
+pub use metadata::{
+    Assumption, CompiledCode, DeoptFrame, DeoptPoint, HeldLock, LockedObject, Resume, Safepoint, Scope, Source, Trap,
+};
 pub use removed::{Blueprint, RemovedObject};
 pub use runtime::RuntimeCall;
 pub use stubs::call_runtime_address;

@@ -2,58 +2,49 @@
 
 use super::Thread;
 use super::walk::{JavaFrame, PhysicalFrame};
-use crate::code::Inst;
-use crate::heap::Obj;
+use crate::compiler::LockedObject;
+use crate::heap::{Obj, Root};
 
 /// Youngest first, each with the depth of its frame, or `None` if JNI's `MonitorEnter` took it. A frame that is
 /// entering or leaving a monitor may name it too, so only those that pass `is_own` count.
 pub(super) fn entered_by<'t>(thread: &'t Thread, is_own: impl Fn(Obj<'t>) -> bool) -> Vec<(Obj<'t>, Option<usize>)> {
-    let physical: Vec<_> = thread.physical_frames().collect();
-    let mut synchronized_calls = thread.jni.synchronized_calls.iter().peekable();
-    let mut depth = thread.frames().count();
-    let mut locked: Vec<(Obj<'t>, Option<usize>)> = Vec::new();
-    for frame in physical.iter().rev() {
-        let scopes: Vec<_> = frame.java_frames().collect();
-        for java in scopes.iter().rev() {
-            depth -= 1;
-            if let Some((_, lock)) = synchronized_calls.next_if(|(method, _)| *method == java.method) {
-                locked.push((lock.get(thread), Some(depth)));
+    let mut synchronized_calls = thread.jni.synchronized_calls.iter().rev().peekable();
+    let mut locked = Vec::new();
+    let mut depth = 0;
+    for frame in thread.physical_frames() {
+        match frame {
+            PhysicalFrame::Linked(linked) => {
+                let Some(JavaFrame { method, pc }) = linked.java_frame() else { continue };
+                let own_lock = synchronized_calls.next_if(|(called, _)| *called == method);
+                let registers = pc.zip(method.code()).into_iter().flat_map(|(pc, code)| code.locks_at(pc));
+                let in_registers = registers.filter_map(|register| linked.reference_in(register.index));
+                let objects = in_registers.chain(own_lock.map(|(_, lock)| lock.get(thread)));
+                locked.extend(objects.map(|object| (object, Some(depth))));
+                depth += 1;
             }
-            for register in lock_registers(java).into_iter().rev() {
-                let mut candidates = Vec::new();
-                match frame {
-                    PhysicalFrame::Linked(frame) => candidates.extend(frame.reference_in(register)),
-                    // Compiled code does not say which root it is, so one that no older frame accounts for stands in.
-                    PhysicalFrame::Compiled { .. } => {
-                        // SAFETY: a root holds a reference.
-                        let read = |root: *mut u32| unsafe { Obj::from_bits(root.read().into()) };
-                        frame.for_each_root(&mut |root| candidates.extend(read(root)));
-                        candidates.sort_by_key(|candidate| locked.iter().any(|(known, _)| known == candidate));
-                    }
+            PhysicalFrame::Compiled { safepoint, .. } => {
+                let mut slots = Vec::new();
+                frame.for_each_root(&mut |slot| slots.push(slot));
+                depth += safepoint.scopes.len();
+                for lock in &safepoint.locks {
+                    // SAFETY: the compiler has said where the object is, and nothing moves meanwhile.
+                    let object = unsafe {
+                        match lock.object {
+                            LockedObject::InSlot(position) => Obj::from_bits(slots[position].read().into()),
+                            LockedObject::Fixed(address) => Some(Obj::at(address)),
+                            LockedObject::InCell(address) => Root::at(address).handle().try_get(thread),
+                        }
+                    };
+                    locked.extend(object.map(|object| (object, Some(depth - 1 - lock.scope))));
                 }
-                let held = candidates.into_iter().find(|object| is_own(*object));
-                locked.extend(held.map(|object| (object, Some(depth))));
             }
         }
     }
-    locked.reverse();
     for object in thread.jni.monitors.iter().map(|root| root.handle().get(thread)) {
-        if is_own(object) && locked.iter().all(|(known, _)| *known != object) {
+        if locked.iter().all(|(known, _)| *known != object) {
             locked.push((object, None));
         }
     }
+    locked.retain(|(object, _)| is_own(*object));
     locked
-}
-
-/// The registers that the frame's catch-all handlers would unlock, innermost first.
-fn lock_registers(frame: &JavaFrame) -> Vec<u16> {
-    let Some((code, pc)) = frame.method.code().zip(frame.pc) else { return Vec::new() };
-    let unlocked =
-        code.handlers_at(pc).filter(|handler| handler.catch_type.is_none()).filter_map(|handler| {
-            match code.insts[handler.target as usize..].iter().find(|inst| !matches!(inst, Inst::Move { .. }))? {
-                Inst::MonitorExit { object } => Some(object.index),
-                _ => None,
-            }
-        });
-    unlocked.collect()
 }

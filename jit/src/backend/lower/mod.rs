@@ -25,7 +25,7 @@ use cranelift_codegen::isa::TargetIsa;
 use cranelift_entity::SecondaryMap;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch, Variable};
 use crease_vm::class::{Class, Dispatch};
-use crease_vm::compiler::{DeoptPoint, Location, Trap};
+use crease_vm::compiler::{DeoptPoint, HeldLock, Location, Trap};
 use rustc_hash::FxHashMap;
 
 use super::linker::Callee;
@@ -57,6 +57,7 @@ pub(super) struct Site {
     pub pos: Option<Pos>,
     /// For a call that is a safepoint, the offsets of its references within [`Lowered::roots`].
     pub references: Option<Vec<u32>>,
+    pub locks: Vec<HeldLock>,
     pub note: Note,
 }
 
