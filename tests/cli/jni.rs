@@ -85,6 +85,12 @@ fn threads_that_c_starts_run_java() {
 }
 
 #[test]
+fn a_library_that_flushes_subnormals_as_it_loads_leaves_java_alone() {
+    // HotSpot does so only from JDK 22 on.
+    Program::build("Host").crease(&["FAST_MATH=1"], "-Xint", "halve").exits(0).prints("1.1125369292536007E-308");
+}
+
+#[test]
 fn null_checks_survive_what_others_do_to_signals() {
     let program = Program::build("Host");
     program.matches_hotspot(&["--block-signal", "--default-signal=TERM"], &MODES, "inherited");

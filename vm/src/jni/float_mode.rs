@@ -22,6 +22,14 @@ pub(super) fn in_java_mode<T>(body: impl FnOnce() -> T) -> T {
     result
 }
 
+/// For loading a library: one that was built with `-ffast-math` changes the mode as it loads.
+pub(crate) fn keeping_float_mode<T>(body: impl FnOnce() -> T) -> T {
+    let before = read();
+    let result = body();
+    write(before);
+    result
+}
+
 #[inline]
 fn read() -> u32 {
     let mut mode = 0;

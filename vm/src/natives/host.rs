@@ -51,7 +51,7 @@ extern "C" fn JVM_IsSupportedJNIVersion(version: i32) -> bool {
 unsafe extern "C" fn JVM_LoadLibrary(path: *const c_char, must_load: bool) -> *mut c_void {
     // SAFETY: a native method passes a C string, and `dlerror` gives one after a failure.
     unsafe {
-        let library = libc::dlopen(path, libc::RTLD_LAZY);
+        let library = jni::keeping_float_mode(|| libc::dlopen(path, libc::RTLD_LAZY));
         if library.is_null() && must_load {
             let [path, reason] = [path, libc::dlerror()].map(|text| CStr::from_ptr(text).to_string_lossy());
             let message = format!("{path}: {reason}");

@@ -4,7 +4,6 @@
 //! once all are safe. Whoever stops it holds the lock on the list of threads, and the others wait for that lock
 //! before they run again.
 
-use std::cell::Cell;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
 use std::time::Duration;
@@ -18,10 +17,6 @@ pub(crate) struct World {
     threads: Vec<*const Thread>,
     /// How often the world has been stopped.
     epoch: u64,
-    /// How many threads there have ever been.
-    pub(crate) started: usize,
-    /// The most that there have been at once.
-    pub(crate) peak: Cell<usize>,
     /// The bytes that were allocated by threads that have gone.
     pub(crate) allocated_by_ended: usize,
 }
@@ -29,8 +24,7 @@ pub(crate) struct World {
 // SAFETY: the threads are read only through atomics, or while they are safe.
 unsafe impl Send for World {}
 
-static WORLD: Mutex<World> =
-    Mutex::new(World { threads: Vec::new(), epoch: 0, started: 0, peak: Cell::new(0), allocated_by_ended: 0 });
+static WORLD: Mutex<World> = Mutex::new(World { threads: Vec::new(), epoch: 0, allocated_by_ended: 0 });
 static STOPPING: AtomicBool = AtomicBool::new(false);
 
 impl World {
@@ -84,10 +78,7 @@ pub(crate) fn without_collection<T>(read: impl FnOnce(u64) -> T) -> T {
 
 /// Adds a safe thread.
 pub(super) fn register(thread: &Thread) {
-    let mut world = WORLD.lock();
-    world.threads.push(thread);
-    world.started += 1;
-    world.peak.set(world.peak.get().max(world.threads.len()));
+    WORLD.lock().threads.push(thread);
 }
 
 /// Removes a safe thread.

@@ -134,6 +134,7 @@ public class Host {
             case "endings" -> endings();
             case "monitors" -> monitors();
             case "inherited" -> inherited();
+            case "halve" -> System.out.println(smallest / 2);
             case "rounding" -> {
                 Runnable halve = () -> System.out.println(Double.doubleToRawLongBits(smallest / 2));
                 System.out.println(onOwnThread(halve, 1024, FLUSHES_SUBNORMALS));

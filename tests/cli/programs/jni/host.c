@@ -21,6 +21,10 @@ jint JNI_OnLoad(JavaVM *loaded_by, void *reserved) {
     return JNI_VERSION_1_8;
 }
 
+__attribute__((constructor)) static void load(void) {
+    if (getenv("FAST_MATH")) _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
+}
+
 static void run(JNIEnv *env, jobject body) {
     JNI(CallVoidMethod, body, JNI(GetMethodID, JNI(GetObjectClass, body), "run", "()V"));
 }
