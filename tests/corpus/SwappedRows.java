@@ -5,7 +5,7 @@ import java.util.Arrays;
 
 /** A jammed loop nest stops exactly where it throws, even if another thread swaps its rows meanwhile. */
 public class SwappedRows {
-    static final int ROWS = 400, COLUMNS = 33, SWAPPED = ROWS - 1;
+    static final int ROWS = 24, COLUMNS = 33, SWAPPED = ROWS - 1;
     static volatile boolean isDone;
 
     static void addFirstColumn(int[][] rows, int columns) {
@@ -41,7 +41,7 @@ public class SwappedRows {
     public static void main(String[] args) throws Exception {
         int[][] rows = new int[ROWS][COLUMNS];
         int wrong = 0;
-        for (int i = 0; i < 300; i++) wrong += attempt(rows) ? 0 : 1;
+        for (int i = 0; i < 3000; i++) wrong += attempt(rows) ? 0 : 1;
         Thread swapper = new Thread() {
             @Override
             public void run() {
@@ -50,7 +50,7 @@ public class SwappedRows {
             }
         };
         swapper.start();
-        for (int i = 0; i < 300; i++) wrong += attempt(rows) ? 0 : 1;
+        for (int i = 0; i < 3000; i++) wrong += attempt(rows) ? 0 : 1;
         isDone = true;
         swapper.join();
         show("wrong", wrong);

@@ -32,7 +32,7 @@ pub fn run(options: Options, compiler: Option<Box<dyn Compiler>>, launch: Launch
     VM.set(Vm { started: Instant::now(), options, heap, image, release, compiler })
         .map_err(|_| anyhow!("a process can start only one VM"))?;
     crate::crash::install();
-    signal_mask::unblock_inherited();
+    signal_mask::unblock_inherited(&vm().options);
     jni::load_libjava()?;
     if vm().options.raise_file_limit {
         raise_file_limit();

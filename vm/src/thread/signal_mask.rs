@@ -10,6 +10,7 @@ use std::{io, ptr};
 use libc::{SIG_BLOCK, SIG_UNBLOCK, SIGBUS, SIGFPE, SIGHUP, SIGILL, SIGINT, SIGQUIT, SIGSEGV, SIGTERM};
 
 use super::Thread;
+use crate::Options;
 
 /// A set of signals as the kernel has it, which is also how a `sigset_t` starts.
 #[derive(Clone, Copy, Default)]
@@ -47,11 +48,14 @@ impl Signals {
 }
 
 /// For the process's first thread, from which the others inherit their masks.
-pub(crate) fn unblock_inherited() {
+pub(crate) fn unblock_inherited(options: &Options) {
     // With this one the JDK wakes a thread whose channel another has closed.
     let wake_up = libc::SIGRTMAX() - 2;
     FAULTS.unblock();
-    Signals::of(&[SIGHUP, SIGINT, SIGTERM, SIGQUIT, wake_up]).unblock();
+    Signals::of(&[wake_up]).unblock();
+    if !options.reduce_signals {
+        Signals::of(&[SIGHUP, SIGINT, SIGTERM, SIGQUIT]).unblock();
+    }
 }
 
 /// For a thread that C attaches. Gives those that were blocked.
