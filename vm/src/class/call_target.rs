@@ -54,9 +54,8 @@ impl CallTarget {
             },
             InvokeKind::Interface => {
                 let is_checked_by_dispatch = method.class() == named && !method.is_private();
-                // As on HotSpot, any object may run a method of `Object`.
-                let is_unchecked = method.class().is_interface && !is_checked_by_dispatch;
-                CallTarget { required_interface: is_unchecked.then_some(named), ..CallTarget::dispatched(method) }
+                let required_interface = (!is_checked_by_dispatch).then_some(named);
+                CallTarget { required_interface, ..CallTarget::dispatched(method) }
             }
             InvokeKind::Virtual => CallTarget::dispatched(method),
             _ => CallTarget::direct(method),

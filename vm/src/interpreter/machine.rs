@@ -285,9 +285,7 @@ impl<'t, const PROFILE: bool> Machine<'t, PROFILE> {
     #[inline(always)]
     pub(super) fn invoke_interface(&mut self) -> Step {
         let machine = *self;
-        self.invoke_selected(|class| {
-            class.itable_entry(machine.class(), machine.c()).filter(|_| machine.site().accepts(class))
-        })
+        self.invoke_selected(|class| class.itable_entry(machine.class(), machine.c()))
     }
 
     #[inline(always)]
@@ -309,7 +307,7 @@ impl<'t, const PROFILE: bool> Machine<'t, PROFILE> {
             // SAFETY: the cache holds a method's address beside a class's.
             unsafe { Method::at((cached >> 32) as u32) }
         } else {
-            let method = select(class).ok_or(Stop::Slow)?;
+            let method = select(class).filter(|_| site.accepts(class)).ok_or(Stop::Slow)?;
             if cached == 0 {
                 site.cache.store(u64::from(method.address()) << 32 | u64::from(class.address()), Relaxed);
             }
