@@ -21,6 +21,17 @@ impl Version {
         self.major >= Self::major_of(12) && self.minor == u16::MAX
     }
 
+    /// The version that a class file starts with, whatever follows it.
+    pub fn of(bytes: &[u8]) -> Option<Self> {
+        Self::read(&mut Reader::new(bytes)).ok()
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self> {
+        let magic = reader.u32()?;
+        ensure!(magic == 0xcafe_babe, "not a class file: it starts with {magic:#010x}");
+        Ok(Self { minor: reader.u16()?, major: reader.u16()? })
+    }
+
     fn check_supported(self) -> Result<()> {
         const NEWEST_RELEASE: u16 = 25;
         let Self { major, minor } = self;
@@ -67,9 +78,7 @@ impl<'a> ClassFile<'a> {
     }
 
     fn read(reader: &mut Reader<'a>) -> Result<Self> {
-        let magic = reader.u32()?;
-        ensure!(magic == 0xcafe_babe, "not a class file: it starts with {magic:#010x}");
-        let version = Version { minor: reader.u16()?, major: reader.u16()? };
+        let version = Version::read(reader)?;
         version.check_supported()?;
         let mut pool = ConstantPool::read(reader)?;
         let flags = AccessFlags::from_bits_retain(reader.u16()?);

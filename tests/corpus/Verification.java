@@ -3,6 +3,7 @@ import static support.Check.*;
 import static support.RawClass.*;
 
 import java.lang.invoke.MethodHandles;
+import java.util.Arrays;
 import support.RawClass;
 import support.Reloader;
 
@@ -93,6 +94,13 @@ public class Verification {
         raw = raw(version);
         run("special call of a stranger", raw, ALOAD_0,
                 INVOKESPECIAL, 0, raw.method("java/lang/String", "length", "()I"), IRETURN);
+        for (String named : new String[] {"java/util/function/IntUnaryOperator", "java/lang/Runnable"}) {
+            for (String[] method : new String[][] {{"getClass", "()Ljava/lang/Class;"}, {"hashCode", "()I"}}) {
+                raw = raw(version);
+                run(method[0].concat(" through ").concat(named), raw, ALOAD_0,
+                        INVOKEINTERFACE, 0, raw.interfaceMethod(named, method[0], method[1]), 1, 0, ILOAD_1, IRETURN);
+            }
+        }
         for (String receiver : new String[] {"Raw", "java/lang/Object", "java/lang/String", "[I"}) {
             for (String[] method : new String[][] {{"finalize", "()V"}, {"clone", "()Ljava/lang/Object;"}}) {
                 raw = raw(version);
@@ -165,5 +173,10 @@ public class Verification {
         inference();
         timing();
         for (int version : new int[] {44, 45, 62, 69, 99}) run("version", raw(version), ILOAD_1, IRETURN);
+        try {
+            new Reloader("Raw").define("Raw", Arrays.copyOf(raw(Runtime.version().feature() + 45).bytes(RETURN), 8));
+        } catch (LinkageError e) {
+            show("only the start of a newer file", kind(e));
+        }
     }
 }

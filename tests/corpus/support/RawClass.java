@@ -18,9 +18,10 @@ public final class RawClass {
             INVOKEVIRTUAL = 182, INVOKESPECIAL = 183, INVOKESTATIC = 184, NEW = 187, NEWARRAY = 188, WIDE = 196,
             GOTO_W = 200, JSR_W = 201, FCONST_0 = 11, ALOAD_2 = 44, ALOAD_3 = 45, LLOAD_2 = 32, ISTORE_3 = 62,
             ASTORE = 58, LSTORE_2 = 65, ASTORE_2 = 77, ARETURN = 176, ARRAYLENGTH = 190, ATHROW = 191, CHECKCAST = 192,
-            LDC = 18;
+            LDC = 18, INVOKEINTERFACE = 185;
 
-    private static final int UTF8 = 1, CLASS = 7, FIELD = 9, METHOD = 10, NAME_AND_TYPE = 12, HANDLE = 15, DYNAMIC = 17;
+    private static final int UTF8 = 1, CLASS = 7, FIELD = 9, METHOD = 10, INTERFACE_METHOD = 11, NAME_AND_TYPE = 12,
+            HANDLE = 15, DYNAMIC = 17;
 
     public int version = 49;
     public int maxStack = 16;
@@ -49,6 +50,10 @@ public final class RawClass {
 
     public int method(String owner, String name, String descriptor) {
         return constant(METHOD, type(owner), constant(NAME_AND_TYPE, text(name), text(descriptor)));
+    }
+
+    public int interfaceMethod(String owner, String name, String descriptor) {
+        return constant(INTERFACE_METHOD, type(owner), constant(NAME_AND_TYPE, text(name), text(descriptor)));
     }
 
     /** A constant that {@code owner.bootstrap} computes. It raises the version to 55. */

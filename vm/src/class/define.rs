@@ -3,7 +3,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use crease_classfile::{AccessFlags, ClassFile, Constant};
+use crease_classfile::{AccessFlags, ClassFile, Constant, Version};
 
 use super::{Class, Failure, Loader, Method, dispatch, hierarchy, layout, mirror, package_of, supertype_checks};
 use crate::heap::{Handle, Value};
@@ -71,24 +71,31 @@ pub(crate) fn define(thread: &mut Thread, definition: &Definition<'_>) -> Result
 }
 
 fn parse(definition: &Definition<'_>) -> Result<&'static ClassFile<'static>, Failure> {
-    let file = ClassFile::parse(definition.bytes, definition.name.unwrap_or("an unnamed class"))?;
-    let (name, version) = (file.name(), file.version.major);
+    let name = definition.name.unwrap_or("an unnamed class");
+    // A version that is refused says more than whatever else is wrong with the file.
+    if let Some(version) = Version::of(definition.bytes).filter(|_| !definition.trusted) {
+        check_version(name, version)?;
+    }
+    let file = ClassFile::parse(definition.bytes, name)?;
     if !definition.trusted {
-        let newest = jdk::release().class_version();
-        if version > newest {
-            let fault = format!("class {name} has version {version}, and this JDK's library goes up to {newest}");
-            return Err(Failure::Error(Error::UnsupportedClassVersion, fault));
-        }
-        if file.version.is_preview() && !(version == newest && vm().options.enable_preview) {
-            let fault = format!("class {name} uses preview features, which need --enable-preview and their own JDK");
-            return Err(Failure::Error(Error::UnsupportedClassVersion, fault));
-        }
         file.check()?;
     }
     if file.is_module() {
         return Err(file.module_error().into());
     }
     Ok(Box::leak(Box::new(file)))
+}
+
+fn check_version(name: &str, version: Version) -> Result<(), Failure> {
+    let (major, newest) = (version.major, jdk::release().class_version());
+    let fault = if major > newest {
+        format!("{name} has version {major}, and this JDK's library goes up to {newest}")
+    } else if version.is_preview() && !(major == newest && vm().options.enable_preview) {
+        format!("{name} uses preview features, which need --enable-preview and their own JDK")
+    } else {
+        return Ok(());
+    };
+    Err(Failure::Error(Error::UnsupportedClassVersion, fault))
 }
 
 fn publish(thread: &mut Thread, class: &'static Class) -> Result<&'static Class> {
