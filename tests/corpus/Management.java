@@ -18,6 +18,7 @@ import java.lang.management.RuntimeMXBean;
 import java.lang.management.ThreadInfo;
 import java.util.Collections;
 import java.util.List;
+import java.util.TreeSet;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.locks.ReentrantLock;
@@ -71,6 +72,27 @@ public class Management {
         }
         show(used < 8 << 20, peak > 8 << 20, collected < 8 << 20);
         show(ManagementFactory.getMemoryMXBean().getNonHeapMemoryUsage().getUsed() > 0);
+    }
+
+    static void thresholds() throws Exception {
+        LinkedBlockingQueue<String> notices = new LinkedBlockingQueue<>();
+        NotificationEmitter memory = (NotificationEmitter) ManagementFactory.getMemoryMXBean();
+        memory.addNotificationListener((notice, handback) -> notices.add(notice.getType()), null, null);
+        MemoryPoolMXBean old = ManagementFactory.getMemoryPoolMXBeans().stream()
+                .filter(pool -> pool.isUsageThresholdSupported() && pool.isCollectionUsageThresholdSupported())
+                .findFirst().orElseThrow();
+        old.setUsageThreshold(20 << 20);
+        old.setCollectionUsageThreshold(20 << 20);
+        show(old.isUsageThresholdExceeded(), old.getUsageThresholdCount(), old.getCollectionUsageThresholdCount());
+        sink = new byte[24 << 20];
+        System.gc();
+        TreeSet<String> kinds = new TreeSet<>();
+        while (kinds.size() < 2) kinds.add(notices.take());
+        show(kinds, old.isUsageThresholdExceeded(), old.getUsageThresholdCount());
+        sink = null;
+        System.gc();
+        while (old.isUsageThresholdExceeded() || old.isCollectionUsageThresholdExceeded()) Thread.sleep(1);
+        show(old.getUsageThresholdCount(), old.getCollectionUsageThresholdCount() > 0);
     }
 
     static void allocation() {
@@ -134,6 +156,7 @@ public class Management {
     public static void main(String[] args) throws Exception {
         runtime();
         memory();
+        thresholds();
         allocation();
         deadlock();
     }

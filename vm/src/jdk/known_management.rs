@@ -25,6 +25,8 @@ pub(crate) const NEW_THREAD_INFO: &str = "(Ljava/lang/Thread;ILjava/lang/Object;
     [Ljava/lang/StackTraceElement;[Ljava/lang/Object;[I[Ljava/lang/Object;)V";
 
 known! {
+    COLLECTION_SENSOR: Reference = "sun/management/MemoryPoolImpl" "gcSensor";
+    COLLECTION_THRESHOLD: i64 = "sun/management/MemoryPoolImpl" "collectionThreshold";
     HAS_ALLOCATED_BYTES: u8 = "sun/management/VMManagementImpl" "threadAllocatedMemorySupport";
     HAS_COMPILE_TIME: u8 = "sun/management/VMManagementImpl" "compTimeMonitoringSupport";
     HAS_CONTENTION_TIMES: u8 = "sun/management/VMManagementImpl" "threadContentionMonitoringSupport";
@@ -34,6 +36,7 @@ known! {
     HAS_OWN_CPU_TIME: u8 = "sun/management/VMManagementImpl" "currentThreadCpuTimeSupport";
     LOCK_DEPTH: i32 = "jdk/internal/vm/ThreadSnapshot$ThreadLock" "depth";
     LOCK_OBJECT: Reference = "jdk/internal/vm/ThreadSnapshot$ThreadLock" "obj";
+    SENSOR_IS_ON: u8 = "sun/management/Sensor" "on";
     SNAPSHOT_BLOCKER: Reference = "jdk/internal/vm/ThreadSnapshot" "blockerObject";
     SNAPSHOT_BLOCKER_OWNER: Reference = "jdk/internal/vm/ThreadSnapshot" "parkBlockerOwner";
     SNAPSHOT_BLOCKER_TYPE: i32 = "jdk/internal/vm/ThreadSnapshot" "blockerTypeOrdinal";
@@ -44,15 +47,19 @@ known! {
     SYNCHRONIZER_OWNER: Reference = "java/util/concurrent/locks/AbstractOwnableSynchronizer" "exclusiveOwnerThread";
     THREAD_ID: i64 = "java/lang/Thread" "tid";
     THREAD_PARK_BLOCKER: Reference = "java/lang/Thread" "parkBlocker";
+    USAGE_SENSOR: Reference = "sun/management/MemoryPoolImpl" "usageSensor";
+    USAGE_THRESHOLD: i64 = "sun/management/MemoryPoolImpl" "usageThreshold";
 }
 
 known! {
+    CLEAR_SENSOR = "sun/management/Sensor" "clear" "()V";
     /// Decides which loaders and versions the elements show.
     FORMAT_TRACE = "java/lang/StackTraceElement" "of" "([Ljava/lang/StackTraceElement;)[Ljava/lang/StackTraceElement;";
     GC_INFO_BUILDER = "com/sun/management/internal/GarbageCollectorExtImpl" "getGcInfoBuilder"
         "()Lcom/sun/management/internal/GcInfoBuilder;";
     NOTIFY_OF_COLLECTION = "com/sun/management/internal/GarbageCollectorExtImpl" "createGCNotification"
         "(JLjava/lang/String;Ljava/lang/String;Ljava/lang/String;Lcom/sun/management/GcInfo;)V";
+    TRIGGER_SENSOR = "sun/management/Sensor" "trigger" "(ILjava/lang/management/MemoryUsage;)V";
 }
 
 /// The thread that owns `object`, if that is one of `java.util.concurrent`'s locks.

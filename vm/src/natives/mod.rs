@@ -145,6 +145,7 @@ fn rust_native(method: &Method) -> Option<Binding> {
         management::bound,
         management::memory::bound,
         management::threads::bound,
+        management::thresholds::bound,
         |class, method| missing::bound(class, method).map(Binding::Rust),
         math::bound,
         object::bound,

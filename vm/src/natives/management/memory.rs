@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::thresholds;
 use crate::class::Loader;
 use crate::heap::history::{self, COLLECTORS, HEAP_POOLS, HISTORY, POOLS, Pause, PoolUsage, Reading};
 use crate::heap::{Handle, Root, Value};
@@ -17,7 +18,7 @@ use crate::natives::{arrays, service};
 use crate::thread::Thread;
 use crate::{Error, Result, core, vm};
 
-/// How the beans spell a size or a threshold that there is not.
+/// How the beans spell a size that there is not.
 const UNDEFINED: i64 = -1;
 
 /// The pools' beans, and then the collectors'.
@@ -63,7 +64,8 @@ fn beans(thread: &mut Thread) -> Result<&'static [Root]> {
     }
     let mut beans = Vec::new();
     for (position, name) in POOLS.iter().enumerate() {
-        let args = [strings::symbol(name).into(), (position < HEAP_POOLS).into(), UNDEFINED.into(), UNDEFINED.into()];
+        let [usage, collection] = thresholds::initial(position).map(Value::Long);
+        let args = [strings::symbol(name).into(), (position < HEAP_POOLS).into(), usage, collection];
         beans.push(MEMORY_POOL.load(thread).and_then(|class| thread.construct(class, NEW_MEMORY_POOL, &args))?);
     }
     let class = Loader::boot().load(thread, EXTENDED_COLLECTOR)?.map_or_else(|| COLLECTOR.load(thread), Ok)?;
@@ -100,7 +102,7 @@ fn pools_of(thread: &mut Thread, bean: Handle) -> Result<Handle> {
     list(thread, &POOL_BEAN, 0..collector(thread, bean) + 1)
 }
 
-fn new_usage(thread: &mut Thread, usage: PoolUsage) -> Result<Handle> {
+pub(super) fn new_usage(thread: &mut Thread, usage: PoolUsage) -> Result<Handle> {
     let max = usage.max.map_or(UNDEFINED, |max| max as i64);
     let sizes = [usage.initial as i64, usage.used as i64, usage.committed as i64, max];
     MEMORY_USAGE.load(thread).and_then(|class| thread.construct(class, "(JJJJ)V", &sizes.map(Value::Long)))
@@ -162,17 +164,28 @@ fn new_info(thread: &mut Thread, bean: Handle, pause: &Pause) -> Result<Handle> 
     GC_INFO.load(thread).and_then(|class| thread.construct(class, NEW_GC_INFO, &args))
 }
 
-fn start_notifying(thread: &mut Thread) -> Result<()> {
+pub(super) fn start_notifying(thread: &mut Thread) -> Result<()> {
     let Some(pauses) = HISTORY.lock().listen() else { return Ok(()) };
     service::start(thread, "Notification Thread", pauses.into_iter(), notify)
         .map_err(|error| thread.throw(Error::OutOfMemory, format_args!("unable to create native thread: {error}")))
 }
 
 fn notify(thread: &mut Thread, pause: Pause) -> Result<()> {
+    let (pools, collectors) = beans(thread)?.split_at(POOLS.len());
+    for (position, pool) in pools.iter().enumerate() {
+        thresholds::check(thread, pool.handle(), position, &pause)?;
+    }
+    let bean = collectors[pause.collector].handle();
+    if bean.get(thread).class().name() == EXTENDED_COLLECTOR {
+        announce(thread, bean, &pause)?;
+    }
+    Ok(())
+}
+
+fn announce(thread: &mut Thread, bean: Handle, pause: &Pause) -> Result<()> {
     // Tools tell the two kinds of collection apart by these words of HotSpot's.
     const ACTIONS: [&str; COLLECTORS.len()] = ["end of minor GC", "end of major GC"];
-    let bean = beans(thread)?[POOLS.len() + pause.collector].handle();
-    let info = new_info(thread, bean, &pause)?;
+    let info = new_info(thread, bean, pause)?;
     let texts = [COLLECTORS[pause.collector], ACTIONS[pause.collector], "unrecorded"];
     let [name, action, cause] = texts.map(|text| strings::symbol(text).into());
     let time = super::start_time(thread) + pause.after.time.as_millis() as i64;

@@ -3,6 +3,7 @@
 
 pub(super) mod memory;
 pub(super) mod threads;
+pub(super) mod thresholds;
 
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicI32;
