@@ -9,6 +9,7 @@ import static support.Check.show;
 class ScopedValues {
     final ScopedValue<Integer> depth = ScopedValue.newInstance();
     final ScopedValue<String> name = ScopedValue.newInstance();
+    int outlived;
 
     void main() throws Exception {
         show(name.isBound(), name.orElse("none"));
@@ -23,9 +24,32 @@ class ScopedValues {
             } catch (StackOverflowError e) {
                 show("after an overflow", depth.get(), name.get());
             }
+            for (int padding = 0; padding < 20; padding++) {
+                padded(padding);
+            }
+            show("bindings that outlived an overflow", outlived, depth.get());
             return null;
         });
         show(name.isBound(), depth.isBound());
+    }
+
+    void padded(int frames) {
+        if (frames == 0) {
+            overflow(0);
+        } else {
+            padded(frames - 1);
+        }
+    }
+
+    /** Goes on near the end of the stack, where the JDK's code that ends a binding overflows too. */
+    void overflow(int level) {
+        try {
+            ScopedValue.where(depth, level + 1).run(() -> overflow(depth.get()));
+        } catch (StackOverflowError e) {
+            if (depth.get() != level) {
+                outlived++;
+            }
+        }
     }
 
     int nest(int levels) {

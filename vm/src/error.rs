@@ -169,6 +169,7 @@ impl Thread {
             fatal(format_args!("the heap is too small to start the JDK; raise -Xmx"));
         };
         out_of_memory::report(MESSAGE);
+        self.drop_scoped_bindings();
         let make = || {
             let error = permanent::new_instance(class);
             THROWABLE_MESSAGE.set(error, Some(strings::symbol(MESSAGE).get(self)));
@@ -191,6 +192,7 @@ impl Thread {
 
     #[cold]
     pub(crate) fn throw_stack_overflow(&mut self) -> Thrown {
+        self.drop_scoped_bindings();
         self.with_stack_reserve(|thread| thread.throw_bare(Error::StackOverflow))
     }
 

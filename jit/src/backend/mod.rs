@@ -165,6 +165,7 @@ fn safepoints(graph: &Graph, context: &Context, lowered: &Lowered, code: &Assemb
             references: references.iter().map(|offset| roots + offset).collect(),
             scopes,
             locks: site.locks.as_slice().into(),
+            scoped_bindings: site.scoped_bindings,
         });
     }
     Ok(safepoints)

@@ -98,6 +98,11 @@ impl Method {
         Method { member: Some(member), ..Method::new(member.name, member.descriptor, member.flags, body) }
     }
 
+    /// The register in which the method's frames hold the bindings of scoped values, if they do.
+    pub fn scoped_bindings_register(&self) -> Option<u16> {
+        crate::jdk::known_natives::runs_with_bindings(self).then_some(1)
+    }
+
     /// A method that no class file declares.
     pub(crate) fn synthetic(
         class: &Class,

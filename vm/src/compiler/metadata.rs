@@ -30,6 +30,8 @@ pub struct Safepoint {
     pub scopes: Box<[Scope]>,
     /// Innermost first. An object that the compiler has done without is left out.
     pub locks: Box<[HeldLock]>,
+    /// What the innermost frame with a [`Method::scoped_bindings_register`] has there.
+    pub scoped_bindings: Option<KeptObject>,
 }
 
 /// An object that a compiled frame has locked, for thread dumps.
@@ -37,11 +39,12 @@ pub struct Safepoint {
 pub struct HeldLock {
     /// The position in [`Safepoint::scopes`] of the method that locked it.
     pub scope: usize,
-    pub object: LockedObject,
+    pub object: KeptObject,
 }
 
+/// Where an object of a compiled frame is.
 #[derive(Clone, Copy)]
-pub enum LockedObject {
+pub enum KeptObject {
     /// At this position in [`Safepoint::references`].
     InSlot(usize),
     /// At this address, for good.

@@ -27,7 +27,7 @@ pub(crate) mod stubs;
 pub use constants::{Constant, Location, ObjectConstant, TableProbe};
 pub use leaves::LeafCall;
 pub use metadata::{
-    Assumption, CompiledCode, DeoptFrame, DeoptPoint, HeldLock, LockedObject, Resume, Safepoint, Scope, Source, Trap,
+    Assumption, CompiledCode, DeoptFrame, DeoptPoint, HeldLock, KeptObject, Resume, Safepoint, Scope, Source, Trap,
 };
 pub use removed::{Blueprint, RemovedObject};
 pub use runtime::RuntimeCall;

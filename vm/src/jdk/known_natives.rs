@@ -109,6 +109,12 @@ pub(crate) fn runs_privileged(method: &Method) -> bool {
     method.name() == "executePrivileged" && is(method.class(), "java/security/AccessController")
 }
 
+/// Whether the method runs a task under the scoped values that its first parameter binds.
+pub(crate) fn runs_with_bindings(method: &Method) -> bool {
+    let class = method.class();
+    method.name() == "runWith" && (is(class, "java/lang/Thread") || is(class, "java/lang/ScopedValue$Carrier"))
+}
+
 /// The backtrace that `StackTraceElement` wants described. JDK 17 passes the throwable that holds it.
 pub(crate) fn backtrace_in(argument: Obj<'_>) -> Option<Obj<'_>> {
     if release() == Release::Java17 { THROWABLE_BACKTRACE.get(argument) } else { Some(argument) }

@@ -18,6 +18,7 @@ pub(crate) static THREAD_STATUS: ThreadField<i32> = ThreadField::new("threadStat
 
 known! {
     THREAD_HOLDER: Reference = "java/lang/Thread" "holder";
+    THREAD_SCOPED_BINDINGS: Reference = "java/lang/Thread" "scopedValueBindings";
     THREAD_SCOPED_VALUE_CACHE: Reference = "java/lang/Thread" "<scoped value cache>";
 }
 

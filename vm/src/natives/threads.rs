@@ -35,8 +35,8 @@ exports! {
     JVM_CurrentCarrierThread([class]) = Thread::object;
     JVM_ScopedValueCache([class]) = scoped_value_cache;
     JVM_SetScopedValueCache([class] cache) = set_scoped_value_cache;
-    // HotSpot drops a thread's bindings when its stack overflows, and these find them again. Here they are kept.
-    JVM_FindScopedValueBindings() = |_| None::<Handle>;
+    JVM_FindScopedValueBindings() = scoped_bindings;
+    // The bindings are stored in the thread, so the compiler never does without them.
     JVM_EnsureMaterializedForStackWalk_func() = nothing;
 }
 
@@ -101,6 +101,10 @@ fn set_native_name(thread: &Thread, target: Handle, name: String) {
     if target.get(thread) == thread.object().get(thread) && !thread.is_attached() {
         os::set_current_name(&name);
     }
+}
+
+fn scoped_bindings(thread: &Thread) -> Option<Handle> {
+    thread.find_scoped_bindings().map(|bindings| thread.handle(bindings))
 }
 
 fn scoped_value_cache(thread: &Thread) -> Option<Handle> {

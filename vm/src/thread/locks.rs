@@ -2,8 +2,7 @@
 
 use super::Thread;
 use super::walk::{JavaFrame, PhysicalFrame};
-use crate::compiler::LockedObject;
-use crate::heap::{Obj, Root};
+use crate::heap::Obj;
 
 /// Youngest first, each with the depth of its frame, or `None` if JNI's `MonitorEnter` took it. A frame that is
 /// entering or leaving a monitor may name it too, so only those that pass `is_own` count.
@@ -23,18 +22,10 @@ pub(super) fn entered_by<'t>(thread: &'t Thread, is_own: impl Fn(Obj<'t>) -> boo
                 depth += 1;
             }
             PhysicalFrame::Compiled { safepoint, .. } => {
-                let mut slots = Vec::new();
-                frame.for_each_root(&mut |slot| slots.push(slot));
                 depth += safepoint.scopes.len();
                 for lock in &safepoint.locks {
-                    // SAFETY: the compiler has said where the object is, and nothing moves meanwhile.
-                    let object = unsafe {
-                        match lock.object {
-                            LockedObject::InSlot(position) => Obj::from_bits(slots[position].read().into()),
-                            LockedObject::Fixed(address) => Some(Obj::at(address)),
-                            LockedObject::InCell(address) => Root::at(address).handle().try_get(thread),
-                        }
-                    };
+                    // SAFETY: the frame's own safepoint has said where the object is.
+                    let object = unsafe { frame.kept_object(thread, lock.object) };
                     locked.extend(object.map(|object| (object, Some(depth - 1 - lock.scope))));
                 }
             }

@@ -9,6 +9,7 @@ mod locks;
 pub(crate) mod monitor;
 pub(crate) mod os;
 pub(crate) mod safepoint;
+mod scoped_values;
 pub(crate) mod signal_mask;
 mod stacks;
 pub(crate) mod survey;

@@ -10,7 +10,8 @@ use super::Thread;
 use crate::class::Method;
 use crate::code::Pc;
 use crate::compiler::installed::{self, Installed};
-use crate::compiler::{Safepoint, stubs};
+use crate::compiler::{KeptObject, Safepoint, stubs};
+use crate::heap::{Obj, Root};
 use crate::interpreter::Frame;
 
 /// Null, the address of a [`Frame`], or one more than the frame pointer of an exit, below which is the next link.
@@ -75,6 +76,22 @@ impl PhysicalFrame<'_> {
             .into_iter()
             .chain(inlined.iter().rev().map(|scope| JavaFrame { method: scope.method, pc: Some(scope.pc) }))
     }
+
+    /// # Safety
+    /// This is a compiled frame of `thread`, and `object` comes from its safepoint.
+    pub(super) unsafe fn kept_object<'t>(&self, thread: &'t Thread, object: KeptObject) -> Option<Obj<'t>> {
+        let mut slots = Vec::new();
+        self.for_each_root(&mut |slot| slots.push(slot));
+        // SAFETY: by the contract, and nothing moves while the thread is borrowed.
+        unsafe {
+            match object {
+                KeptObject::InSlot(position) => Obj::from_bits(slots[position].read().into()),
+                KeptObject::Fixed(address) => Some(Obj::at(address)),
+                KeptObject::InCell(address) => Root::at(address).handle().try_get(thread),
+            }
+        }
+    }
+
     pub(super) fn for_each_root(&self, visit: &mut impl FnMut(*mut u32)) {
         match self {
             PhysicalFrame::Linked(frame) => frame.for_each_root(visit),

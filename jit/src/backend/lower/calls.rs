@@ -7,13 +7,13 @@ use cranelift_codegen::ir::{
 };
 use cranelift_codegen::isa::CallConv;
 use crease_vm::class::{Class, Dispatch, Method};
-use crease_vm::compiler::{HeldLock, Location, LockedObject, Trap, layout};
+use crease_vm::compiler::{HeldLock, KeptObject, Location, Trap, layout};
 
 use super::conditions::Flag;
 use super::{Held, Lowering, MEMORY, Site, clif_type};
 use crate::backend::linker::Callee;
 use crate::backend::stubs::Stub;
-use crate::ir::{Op, Type, Value, method_name};
+use crate::ir::{Op, State, Type, Value, method_name};
 
 /// The bytes of a reference, or of a method's address in a table.
 pub(super) const POINTER_SIZE: u32 = 4;
@@ -198,6 +198,7 @@ impl Lowering<'_> {
             pos,
             references: Some(slots.iter().map(|(_, slot)| slot * POINTER_SIZE).collect()),
             locks: self.held_locks(node, &slots),
+            scoped_bindings: self.scoped_bindings(node, &slots),
             ..Site::default()
         });
         let call = call(self);
@@ -210,25 +211,34 @@ impl Lowering<'_> {
         self.builder.inst_results(call).first().copied()
     }
 
-    /// `slots` are the references that the safepoint keeps.
     fn held_locks(&self, node: Value, slots: &[(Value, u32)]) -> Vec<HeldLock> {
-        let locate = |value: Value| match self.graph[value].op {
-            Op::Object(object) => Some(match object.location() {
-                Location::Fixed(address) => LockedObject::Fixed(address),
-                Location::Cell(address) => LockedObject::InCell(address),
-            }),
-            _ => slots.iter().position(|(kept, _)| *kept == value).map(LockedObject::InSlot),
-        };
         let frames = || self.graph.frames(self.graph[node].state);
         let mut locks = Vec::new();
         for (scope, state) in (0..frames().count()).rev().zip(frames()) {
             for lock in self.graph.code_at(state.pos).locks_at(state.pos.pc) {
-                let position = self.graph.state_registers(state.pos, state.resume).iter().position(|reg| *reg == lock);
-                let object = position.and_then(|position| locate(state.values[position]));
-                locks.extend(object.map(|object| HeldLock { scope, object }));
+                locks.extend(self.kept_object(state, lock.index, slots).map(|object| HeldLock { scope, object }));
             }
         }
         locks
+    }
+
+    fn scoped_bindings(&self, node: Value, slots: &[(Value, u32)]) -> Option<KeptObject> {
+        self.graph.frames(self.graph[node].state).find_map(|state| {
+            self.kept_object(state, self.graph.method_at(state.pos).scoped_bindings_register()?, slots)
+        })
+    }
+
+    /// Where the object in a frame's register is. `slots` are the references that the safepoint keeps.
+    fn kept_object(&self, state: &State, register: u16, slots: &[(Value, u32)]) -> Option<KeptObject> {
+        let registers = self.graph.state_registers(state.pos, state.resume);
+        let value = state.values[registers.iter().position(|live| live.index == register)?];
+        match self.graph[value].op {
+            Op::Object(object) => Some(match object.location() {
+                Location::Fixed(address) => KeptObject::Fixed(address),
+                Location::Cell(address) => KeptObject::InCell(address),
+            }),
+            _ => slots.iter().position(|(kept, _)| *kept == value).map(KeptObject::InSlot),
+        }
     }
 
     pub(super) fn spill(&mut self, reference: clif::Value, slot: u32) {

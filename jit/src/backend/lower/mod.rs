@@ -25,7 +25,7 @@ use cranelift_codegen::isa::TargetIsa;
 use cranelift_entity::SecondaryMap;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch, Variable};
 use crease_vm::class::{Class, Dispatch};
-use crease_vm::compiler::{DeoptPoint, HeldLock, Location, Trap};
+use crease_vm::compiler::{DeoptPoint, HeldLock, KeptObject, Location, Trap};
 use rustc_hash::FxHashMap;
 
 use super::linker::Callee;
@@ -58,6 +58,7 @@ pub(super) struct Site {
     /// For a call that is a safepoint, the offsets of its references within [`Lowered::roots`].
     pub references: Option<Vec<u32>>,
     pub locks: Vec<HeldLock>,
+    pub scoped_bindings: Option<KeptObject>,
     pub note: Note,
 }
 
