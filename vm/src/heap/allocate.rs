@@ -10,6 +10,7 @@ use super::{Collection, Handle, Heap, Obj, cards, slot_at};
 use crate::class::{Class, Shape};
 use crate::jni::critical;
 use crate::thread::Thread;
+use crate::thread::safepoint::World;
 use crate::{Error, Result, jdk, vm};
 
 /// Small enough that zeroing it leaves it in the cache for the allocations that follow.
@@ -124,17 +125,48 @@ impl Thread {
     }
 
     fn allocate(&mut self, class: &Class, size: usize, length: Option<u32>) -> Result<Handle> {
-        let address = match self.buffer.bump(class, size) {
-            Some(address) => address,
-            None => vm().heap.allocate_slowly(self, class, size).ok_or_else(|| self.throw_out_of_memory())?,
-        };
-        // SAFETY: a zeroed object of `size` bytes, complete once an array has its length.
+        match self.buffer.bump(class, size) {
+            // SAFETY: `bump` made the object.
+            Some(address) => Ok(unsafe { self.complete(address, length) }),
+            None => vm().heap.allocate_slowly(self, class, size, length).ok_or_else(|| self.throw_out_of_memory()),
+        }
+    }
+
+    /// Makes an object at the start of `room`, and a buffer of the rest.
+    ///
+    /// # Safety
+    /// The room was taken for this object since the last collection, and the thread is the caller's.
+    unsafe fn settle(&self, room: Room, class: &Class, size: usize, length: Option<u32>) -> Handle {
+        self.buffer.taken.update(|before| before + room.size);
+        if room.size > size {
+            self.buffer.discard();
+            self.buffer.top.set(room.start as usize + size);
+            self.buffer.end.set(room.start as usize + room.size);
+        }
+        // SAFETY: by the contract.
+        unsafe {
+            slot_at(room.start).cast::<u8>().write_bytes(0, room.size);
+            slot_at(room.start + CLASS_OFFSET).write(class.address());
+            self.complete(room.start, length)
+        }
+    }
+
+    /// # Safety
+    /// The address is that of a zeroed object, which lacks only its length if it is an array.
+    unsafe fn complete(&self, address: u32, length: Option<u32>) -> Handle {
+        // SAFETY: by the contract.
         unsafe {
             let object = Obj::at(address);
             length.inspect(|length| object.store(LENGTH_OFFSET, *length));
-            Ok(self.handle(object))
+            self.handle(object)
         }
     }
+}
+
+/// Memory for an object, and for a new buffer behind it if the object is small.
+struct Room {
+    start: u32,
+    size: usize,
 }
 
 #[inline(always)]
@@ -142,76 +174,71 @@ fn element_shift(class: &Class) -> u8 {
     if let Shape::PrimitiveArray { shift } = class.shape { shift } else { 2 }
 }
 
-fn take_old(spaces: &mut Spaces, size: usize, collected: bool) -> Option<(u32, usize)> {
+fn take_old(spaces: &mut Spaces, size: usize, collected: bool) -> Option<Room> {
     let start = spaces.take_old(size, collected)?;
     cards::record_object(start, start + size as u32);
-    Some((start, size))
+    Some(Room { start, size })
 }
 
 impl Heap {
     #[cold]
-    fn allocate_slowly(&self, thread: &mut Thread, class: &Class, size: usize) -> Option<u32> {
+    fn allocate_slowly(&self, thread: &mut Thread, class: &Class, size: usize, length: Option<u32>) -> Option<Handle> {
         self.apply_stress(thread);
-        let may_collect = !critical::is_inside(thread);
-        let mut last = None;
+        let mut spaces = self.spaces.lock();
+        let room = match critical::is_inside(thread) {
+            false => self.take(&mut spaces, size, false),
+            // C code has the address of an array, so what eden cannot take starts out old.
+            true => self.take(&mut spaces, size, true).or_else(|| take_old(&mut spaces, size, true)),
+        };
+        drop(spaces);
+        if let Some(room) = room {
+            // SAFETY: the thread has reached no safepoint since it took the room.
+            return Some(unsafe { thread.settle(room, class, size, length) });
+        }
+        // The object is made within the pause. After it, other threads might use up the room time and again.
+        let caller = ptr::from_ref(thread);
+        let mut object = None;
+        critical::stop_the_world_to_collect(thread, |world| {
+            let thread = world.threads().find(|thread| ptr::eq(*thread, caller)).expect("the caller is attached");
+            let room = self.collect_for(world, &mut self.spaces.lock(), size);
+            // SAFETY: the world is still stopped.
+            object = room.map(|room| unsafe { thread.settle(room, class, size, length) });
+        });
+        object
+    }
+
+    /// Collects ever harder, until there is room for an object.
+    fn collect_for(&self, world: &World, spaces: &mut Spaces, size: usize) -> Option<Room> {
+        // Another thread may have collected in the meantime.
+        if let Some(room) = self.take(spaces, size, false) {
+            return Some(room);
+        }
+        let mut collection = Collection::Minor;
+        if spaces.is_large(size) {
+            spaces.grow_eden_for(size);
+            collection = Collection::Full;
+        }
         loop {
-            let mut spaces = self.spaces.lock();
-            if last == Some(Collection::LastResort) && spaces.is_exhausted() {
-                return None;
+            self.collect_stopped(world, spaces, collection);
+            let is_starved = collection != Collection::Full && spaces.is_exhausted();
+            if !is_starved && let Some(room) = self.take(spaces, size, collection != Collection::Minor) {
+                return Some(room);
             }
-            let starved = last == Some(Collection::Minor) && spaces.is_exhausted();
-            let room = match may_collect {
-                _ if starved => None,
-                true => self.take(&mut spaces, size, last >= Some(Collection::Full)),
-                // C code has the address of an array, so what eden cannot take starts out old.
-                false => Some(self.take(&mut spaces, size, true).or_else(|| take_old(&mut spaces, size, true))?),
+            collection = match collection {
+                Collection::Minor if !is_starved => Collection::Full,
+                Collection::LastResort => return None,
+                _ => Collection::LastResort,
             };
-            if let Some((start, taken)) = room {
-                drop(spaces);
-                // SAFETY: the memory was just given to this thread, which reaches no safepoint before it is done.
-                unsafe {
-                    slot_at(start).cast::<u8>().write_bytes(0, taken);
-                    slot_at(start + CLASS_OFFSET).write(class.address());
-                }
-                thread.buffer.taken.update(|before| before + taken);
-                if taken > size {
-                    thread.buffer.discard();
-                    thread.buffer.top.set(start as usize + size);
-                    thread.buffer.end.set(start as usize + taken);
-                }
-                return Some(start);
-            }
-            let collection = match last {
-                _ if starved => Collection::LastResort,
-                None if !spaces.is_large(size) => Collection::Minor,
-                None | Some(Collection::Minor) => Collection::Full,
-                Some(Collection::Full | Collection::Requested) => Collection::LastResort,
-                Some(Collection::LastResort) => return None,
-            };
-            let seen = spaces.eden.top;
-            drop(spaces);
-            critical::stop_the_world_to_collect(thread, |world| {
-                let mut spaces = self.spaces.lock();
-                // An emptier eden means that another thread has collected in the meantime.
-                if spaces.eden.top >= seen {
-                    if last.is_none() && collection == Collection::Full {
-                        spaces.grow_eden_for(size);
-                    }
-                    self.collect_stopped(world, &mut spaces, collection);
-                    last = Some(collection);
-                }
-            });
         }
     }
 
-    /// The start and size of room for an object, and for a new buffer behind it if the object is small.
-    fn take(&self, spaces: &mut Spaces, size: usize, collected: bool) -> Option<(u32, usize)> {
+    fn take(&self, spaces: &mut Spaces, size: usize, collected: bool) -> Option<Room> {
         if spaces.is_large(size) {
             return take_old(spaces, size, collected);
         }
         let refill = size <= BUFFER_SIZE / 8 && self.stress.is_none();
         let wanted = if refill { BUFFER_SIZE.min(spaces.eden.free()).max(size) } else { size };
-        Some((spaces.eden.take(wanted)?, wanted))
+        Some(Room { start: spaces.eden.take(wanted)?, size: wanted })
     }
 
     /// Under stress no buffer is handed out, so every allocation comes here.

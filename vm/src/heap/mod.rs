@@ -42,7 +42,7 @@ pub(crate) struct Heap {
 }
 
 /// How hard to collect.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Collection {
     /// The nursery, and the rest only if it has outgrown its budget, or is about to.
     Minor,
