@@ -9,10 +9,15 @@ use crate::class::Method;
 use crate::heap::{Handle, Root};
 use crate::thread::{Thread, monitor};
 
+/// All that C code knows of a thread.
 #[repr(C)]
 pub(crate) struct Env {
-    /// The only field that C code knows of.
     functions: AtomicPtr<usize>,
+}
+
+/// What C code holds on a thread.
+#[derive(Default)]
+pub(crate) struct Holdings {
     /// How many critical sections are open.
     pub(super) critical_depth: u32,
     pub(super) locals: Locals,
@@ -24,13 +29,7 @@ pub(crate) struct Env {
 
 impl Env {
     pub(crate) fn new() -> Env {
-        Env {
-            functions: AtomicPtr::new(table::FUNCTIONS.as_ptr().cast_mut()),
-            critical_depth: 0,
-            locals: Locals::default(),
-            monitors: Vec::new(),
-            synchronized_calls: Vec::new(),
-        }
+        Env { functions: AtomicPtr::new(table::FUNCTIONS.as_ptr().cast_mut()) }
     }
 
     pub(super) fn replace_functions(&self, functions: &'static [usize]) {

@@ -16,7 +16,7 @@ static EXITING_THREAD: AtomicI32 = AtomicI32::new(0);
 pub(crate) fn end_process(world: &World, status: i32) -> ! {
     EXITING_THREAD.store(os::current_id(), SeqCst);
     let functions = addresses![after_exit].repeat(table::LENGTH).leak();
-    world.threads().for_each(|thread| thread.jni.replace_functions(functions));
+    world.threads().for_each(|thread| thread.env.replace_functions(functions));
     // SAFETY: only one thread can have stopped the world, so only one gets here.
     unsafe { libc::exit(status) }
 }

@@ -23,7 +23,7 @@ mod strings;
 mod table;
 
 pub(crate) use call::call;
-pub(crate) use env::{Env, enter, release_all};
+pub(crate) use env::{Env, Holdings, enter, release_all};
 pub(crate) use exit::end_process;
 pub(crate) use float_mode::keeping_float_mode;
 pub(crate) use invocation::is_supported_version;

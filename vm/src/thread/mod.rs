@@ -37,11 +37,12 @@ use crate::stats::{Count, Counts};
 pub(crate) const PENDING_EXCEPTION: u32 = 1;
 pub(crate) const PENDING_INVALIDATED: u32 = 2;
 
-/// A function that takes it mutably may collect, and so move every object.
+/// A function that takes it mutably may collect, and so move every object. What compiled code uses comes early, where
+/// an offset takes one byte.
 #[repr(C)]
 pub(crate) struct Thread {
     /// First, so that the thread's address is its `JNIEnv *`.
-    pub(crate) jni: jni::Env,
+    pub(crate) env: jni::Env,
     /// `stack_limit`, or all ones to make compiled code stop.
     pub(crate) limit: AtomicUsize,
     pub(crate) pending: Cell<u32>,
@@ -67,6 +68,7 @@ pub(crate) struct Thread {
     /// The classes whose supertypes are being loaded.
     pub(crate) defining: Vec<(&'static Loader, &'static str)>,
     pub(crate) handles: HandleStack,
+    pub(crate) jni: jni::Holdings,
     pub(crate) activity: activity::Activity,
     /// `None` until its `java.lang.Thread` is complete, and once that has ended.
     role: Option<census::Role>,
@@ -97,7 +99,8 @@ impl Thread {
         let frames = MmapOptions::new().len(sizes.frames + 2 * stacks::RESERVE).no_reserve_swap().map_anon()?;
         let stack_limit = stack_pointer() - sizes.machine;
         Ok(Box::new(Thread {
-            jni: jni::Env::new(),
+            env: jni::Env::new(),
+            jni: jni::Holdings::default(),
             limit: AtomicUsize::new(stack_limit),
             pending: Cell::new(0),
             exception: Cell::new(0),
