@@ -73,12 +73,16 @@ fn finalization_can_be_disabled() {
     folder.write(
         "Last.java",
         "class Last {
-            protected void finalize() { System.out.print(\"finalized \"); }
-            public static void main(String[] args) { new Last(); System.gc(); System.runFinalization(); }
+            protected void finalize() { System.out.print(\"finalized \"); System.exit(0); }
+            public static void main(String[] args) throws Exception {
+                new Last();
+                System.gc();
+                Thread.sleep(Long.parseLong(args[0]));
+            }
         }",
     );
-    folder.crease("--finalization=enabled Last.java").exits(0).prints("finalized");
-    assert_eq!(folder.crease("--finalization=disabled Last.java").exits(0).stdout, "");
+    folder.crease("--finalization=enabled Last.java 60000").exits(0).prints("finalized");
+    assert_eq!(folder.crease("--finalization=disabled Last.java 300").exits(0).stdout, "");
 }
 
 #[test]
