@@ -17,6 +17,7 @@ mod error;
 mod flags;
 mod image;
 pub mod mutf8;
+pub mod ops;
 mod pool;
 mod reader;
 pub mod verify;

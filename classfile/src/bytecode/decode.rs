@@ -7,7 +7,7 @@ use crate::reader::Reader;
 
 pub(super) const WIDE: u8 = 196;
 
-const KINDS: [Kind; 5] = [Kind::Int, Kind::Long, Kind::Float, Kind::Double, Kind::Reference];
+const KINDS: [Kind; 5] = [Kind::Int, Kind::Long, Kind::Float, Kind::Double, Kind::Ref];
 const ELEMENTS: [BasicType; 8] = [Int, Long, Float, Double, Reference, Byte, Char, Short];
 const NEW_ARRAY_ELEMENTS: [BasicType; 8] = [Boolean, Char, Float, Double, Byte, Short, Int, Long];
 const ARITHMETIC: [Operator; 5] = [Operator::Add, Operator::Sub, Operator::Mul, Operator::Div, Operator::Rem];
@@ -86,7 +86,7 @@ impl<'a> Instructions<'a> {
             148..=152 => Compare(COMPARISONS[from(148)]),
             153..=158 => If(CONDITIONS[from(153)], self.near_target(offset)?),
             159..=164 => IfCompare(CONDITIONS[from(159)], Kind::Int, self.near_target(offset)?),
-            165..=166 => IfCompare(CONDITIONS[from(165)], Kind::Reference, self.near_target(offset)?),
+            165..=166 => IfCompare(CONDITIONS[from(165)], Kind::Ref, self.near_target(offset)?),
             167 => Goto(self.near_target(offset)?),
             168 => Jsr(self.near_target(offset)?),
             169 => Ret(reader.u8()?.into()),

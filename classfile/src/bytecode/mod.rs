@@ -8,38 +8,8 @@ pub use decode::Instructions;
 pub use disassemble::disassemble;
 
 use crate::BasicType;
-
-/// The types that the operand stack tells apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
-    Int,
-    Long,
-    Float,
-    Double,
-    Reference,
-}
-
-impl Kind {
-    /// How a value of this type is held on the stack; `None` for void.
-    pub const fn of(basic_type: BasicType) -> Option<Self> {
-        Some(match basic_type {
-            BasicType::Boolean | BasicType::Byte | BasicType::Char | BasicType::Short | BasicType::Int => Self::Int,
-            BasicType::Long => Self::Long,
-            BasicType::Float => Self::Float,
-            BasicType::Double => Self::Double,
-            BasicType::Reference => Self::Reference,
-            BasicType::Void => return None,
-        })
-    }
-
-    /// Slots taken among the locals or on the operand stack.
-    pub const fn slots(self) -> usize {
-        match self {
-            Self::Long | Self::Double => 2,
-            Self::Int | Self::Float | Self::Reference => 1,
-        }
-    }
-}
+use crate::ops::BinaryOp;
+pub use crate::ops::{Condition, Kind};
 
 /// An operator with two operands. A shift's count is always an int.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -57,14 +27,22 @@ pub enum Operator {
     Xor,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Condition {
-    Eq,
-    Ne,
-    Lt,
-    Ge,
-    Gt,
-    Le,
+impl From<Operator> for BinaryOp {
+    fn from(operator: Operator) -> BinaryOp {
+        match operator {
+            Operator::Add => BinaryOp::Add,
+            Operator::Sub => BinaryOp::Sub,
+            Operator::Mul => BinaryOp::Mul,
+            Operator::Div => BinaryOp::Div,
+            Operator::Rem => BinaryOp::Rem,
+            Operator::Shl => BinaryOp::Shl,
+            Operator::Shr => BinaryOp::Shr,
+            Operator::Ushr => BinaryOp::Ushr,
+            Operator::And => BinaryOp::And,
+            Operator::Or => BinaryOp::Or,
+            Operator::Xor => BinaryOp::Xor,
+        }
+    }
 }
 
 /// The instructions that push -1, 0 or 1. With a NaN, the `L` forms give -1 and the `G` forms 1.

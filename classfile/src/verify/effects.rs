@@ -34,8 +34,8 @@ impl<'a> Method<'_, 'a, '_> {
             Increment { local, .. } => drop(self.load(frame, Kind::Int, local)?),
             Store(kind, local) => {
                 let value = match (kind, frame.stack.last()) {
-                    (Kind::Reference, Some(Type::ReturnAddress(_))) => frame.pop()?,
-                    (Kind::Reference, _) => self.pop_reference(frame)?,
+                    (Kind::Ref, Some(Type::ReturnAddress(_))) => frame.pop()?,
+                    (Kind::Ref, _) => self.pop_reference(frame)?,
                     _ => self.pop(frame, Type::of(kind))?,
                 };
                 self.spend(usize::from(local).saturating_sub(frame.locals.len()))?;
@@ -71,7 +71,7 @@ impl<'a> Method<'_, 'a, '_> {
             Compare(Comparison::FloatL | Comparison::FloatG) => self.compute(frame, &[Type::Float; 2], Type::Int)?,
             Compare(Comparison::DoubleL | Comparison::DoubleG) => self.compute(frame, &[Type::Double; 2], Type::Int)?,
             If(..) | Switch(_) => self.pop_all(frame, &[Type::Int])?,
-            IfCompare(_, Kind::Reference, _) => (0..2).try_for_each(|_| self.pop_identity(frame))?,
+            IfCompare(_, Kind::Ref, _) => (0..2).try_for_each(|_| self.pop_identity(frame))?,
             IfCompare(..) => self.pop_all(frame, &[Type::Int; 2])?,
             IfNull(_) | IfNonNull(_) => drop(self.pop_reference(frame)?),
             Jsr(_) | Ret(_) if self.walk == Walk::StackMaps => refuse!("jsr and ret cannot be used with stack maps"),
@@ -163,7 +163,7 @@ impl<'a> Method<'_, 'a, '_> {
 
     fn load(&self, frame: &Frame, kind: Kind, local: u16) -> Result<Type> {
         let (found, expected, types) = (frame.local(local.into()), Type::of(kind), &self.types);
-        let fits = found == expected || (kind == Kind::Reference && found.is_reference());
+        let fits = found == expected || (kind == Kind::Ref && found.is_reference());
         require!(
             fits,
             "Bad local variable type: expected {} in local {local}, found {}",
@@ -202,7 +202,7 @@ impl<'a> Method<'_, 'a, '_> {
                 require!(!is_early, "the constructor returns before it has called another");
                 Ok(())
             }
-            (Some(Kind::Reference), Some(result)) if result.is_reference() => self.pop_all(frame, &[result]),
+            (Some(Kind::Ref), Some(result)) if result.is_reference() => self.pop_all(frame, &[result]),
             (Some(kind), Some(result)) if Type::of(kind) == result => self.pop_all(frame, &[result]),
             (_, None) => refuse!("Method does not expect a return value"),
             (_, Some(result)) => refuse!("Method expects a return value of type {}", self.types.show(result)),

@@ -45,7 +45,7 @@ impl Type {
             Kind::Long => Self::Long,
             Kind::Float => Self::Float,
             Kind::Double => Self::Double,
-            Kind::Reference => Self::OBJECT,
+            Kind::Ref => Self::OBJECT,
         }
     }
 

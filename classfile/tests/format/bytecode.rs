@@ -69,7 +69,7 @@ fn a_listing_shows_names_lines_and_handlers() {
 /// Spells a one-byte instruction from its normal form alone.
 fn spell(instruction: Instruction<'_>) -> Option<String> {
     use Instruction::*;
-    let kind = |kind: Kind| if kind == Kind::Reference { "a".to_owned() } else { format!("{kind:?}")[..1].to_owned() };
+    let kind = |kind: Kind| if kind == Kind::Ref { "a".to_owned() } else { format!("{kind:?}")[..1].to_owned() };
     let element = |element: BasicType| if element == BasicType::Reference { "a" } else { &element.java_name()[..1] };
     let spelling = match instruction {
         ConstInt(value) => format!("iconst_{value}").replace('-', "m"),

@@ -1,8 +1,8 @@
 //! Translates the instructions that name nothing in the constant pool.
 
 use crease_classfile::BasicType;
+use crease_classfile::ops::Condition;
 use crease_vm::class::Class;
-use crease_vm::code::ops::Condition;
 use crease_vm::code::{Inst, Operand, Pc, Reg};
 use crease_vm::compiler::{ObjectConstant, Trap};
 

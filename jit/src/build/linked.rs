@@ -1,8 +1,8 @@
 //! Translates the instructions that name a class, field, method or constant, when that is already linked.
 
+use crease_classfile::ops::BinaryOp;
 use crease_classfile::{BasicType, Constant as PoolEntry, FieldType};
 use crease_vm::class::{CallTarget, Class, Dispatch, Field, Hints, Method};
-use crease_vm::code::ops::BinaryOp;
 use crease_vm::code::{Inst, Pc, Reg};
 use crease_vm::compiler::{Constant, ObjectConstant, Resume};
 

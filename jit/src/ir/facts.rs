@@ -1,8 +1,8 @@
 //! What may be known of a value: an integer's range and bits, or a reference's class and nullness.
 
 use crease_classfile::BasicType;
+use crease_classfile::ops::BinaryOp;
 use crease_vm::class::Class;
-use crease_vm::code::ops::BinaryOp;
 
 use super::Type;
 
@@ -213,7 +213,7 @@ impl RefFacts {
 
 #[cfg(test)]
 mod tests {
-    use crease_vm::code::ops;
+    use crease_classfile::ops;
 
     use super::*;
 

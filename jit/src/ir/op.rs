@@ -1,9 +1,9 @@
 //! The operations, each with its operands and its properties.
 
 use crease_classfile::BasicType;
+use crease_classfile::ops::Kind;
+use crease_classfile::ops::{BinaryOp, UnaryOp};
 use crease_vm::class::{Class, Dispatch, Field, Method};
-use crease_vm::code::Kind;
-use crease_vm::code::ops::{BinaryOp, UnaryOp};
 use crease_vm::compiler::{LeafCall, ObjectConstant, Resume, Trap};
 
 use super::{CasesId, KernelId, RemovedId};

@@ -4,7 +4,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use cranelift_entity::EntityRef;
 use crease_classfile::BasicType;
-use crease_vm::code::ops::UnaryOp;
+use crease_classfile::ops::UnaryOp;
 use crease_vm::compiler::Trap;
 
 use super::print::word;

@@ -1,8 +1,8 @@
 //! The IR as text. It uses names and never addresses, and leaves out frame states.
 
 use crease_classfile::BasicType;
+use crease_classfile::ops::{BinaryOp, UnaryOp};
 use crease_vm::class::{Class, Dispatch, Method};
-use crease_vm::code::ops::{BinaryOp, UnaryOp};
 use crease_vm::code::{Inst, Pc};
 use crease_vm::compiler::{Constant, ObjectConstant, Trap};
 

@@ -9,7 +9,7 @@
 
 use anyhow::{Context, Result, ensure};
 use cranelift_entity::SecondaryMap;
-use crease_vm::code::ops::BinaryOp;
+use crease_classfile::ops::BinaryOp;
 
 use super::{Block, Dominators, Graph, Op, Test, Type, Value};
 

@@ -1,7 +1,7 @@
 //! Integer division by a constant, as multiplications and shifts (Granlund and Montgomery, 1994).
 
-use crease_vm::code::Kind;
-use crease_vm::code::ops::{BinaryOp, UnaryOp};
+use crease_classfile::ops::Kind;
+use crease_classfile::ops::{BinaryOp, UnaryOp};
 
 use super::walk::{Rewrite, Walk};
 use crate::ir::{Intrinsic, Op, Type, Value};

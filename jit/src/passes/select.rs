@@ -4,7 +4,7 @@
 //! if v0 < v1 then b3(v2) else b3(v1)        v4 = v0 < v1 ? v2 : v1
 //! ```
 
-use crease_vm::code::ops::BinaryOp;
+use crease_classfile::ops::BinaryOp;
 
 use super::{Context, dead_code};
 use crate::ir::{Block, Cond, Flow, Graph, Intrinsic, Op, Test, Value};

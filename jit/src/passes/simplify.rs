@@ -1,8 +1,8 @@
 //! Folds what constants and facts decide: arithmetic, comparisons, checks and branches.
 
 use crease_classfile::BasicType;
-use crease_vm::code::Kind;
-use crease_vm::code::ops::{self, BinaryOp, UnaryOp};
+use crease_classfile::ops::Kind;
+use crease_classfile::ops::{self, BinaryOp, UnaryOp};
 
 use super::rules;
 use super::walk::{Rewrite, Walk};

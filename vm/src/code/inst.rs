@@ -1,53 +1,11 @@
 //! The instructions of register code.
 
 use crease_classfile::BasicType;
-use smallvec::SmallVec;
-
-use super::ops::{BinaryOp, Condition, UnaryOp};
+use crease_classfile::bytecode::InvokeKind;
+use crease_classfile::ops::{BinaryOp, Condition, Kind, UnaryOp};
 
 /// The index of an instruction in its method's register code.
 pub type Pc = u32;
-
-/// What a register holds. Every kind fills one 64-bit register; a 32-bit value is in the low half.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Kind {
-    Int,
-    Long,
-    Float,
-    Double,
-    Ref,
-}
-
-impl Kind {
-    /// The kind that values of `ty` have in a register; `None` for `void`.
-    #[inline]
-    pub fn of(ty: BasicType) -> Option<Kind> {
-        match ty {
-            BasicType::Void => None,
-            BasicType::Long => Some(Kind::Long),
-            BasicType::Float => Some(Kind::Float),
-            BasicType::Double => Some(Kind::Double),
-            BasicType::Reference => Some(Kind::Ref),
-            BasicType::Boolean | BasicType::Byte | BasicType::Char | BasicType::Short | BasicType::Int => {
-                Some(Kind::Int)
-            }
-        }
-    }
-
-    /// The kinds of the arguments of a method whose descriptor is well formed.
-    pub(crate) fn of_arguments(descriptor: &str, has_receiver: bool) -> SmallVec<[Kind; 16]> {
-        let mut kinds = SmallVec::from_elem(Kind::Ref, has_receiver.into());
-        for ty in BasicType::parameters_of(descriptor) {
-            kinds.extend(Kind::of(ty));
-        }
-        kinds
-    }
-
-    /// Whether the JVMS counts this kind as two slots.
-    pub fn is_wide(self) -> bool {
-        matches!(self, Kind::Long | Kind::Double)
-    }
-}
 
 /// A register, with the kind that this instruction reads or writes there. The parameters, `this` first, are
 /// registers 0, 1, 2 and so on; the other locals and then the operand stack's temporaries follow.
@@ -62,15 +20,6 @@ pub struct Reg {
 pub enum Operand {
     Reg(Reg),
     Imm(i32),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum InvokeKind {
-    Static,
-    Special,
-    Virtual,
-    Interface,
-    Dynamic,
 }
 
 /// One instruction. `index` is always into the constant pool of the method's class. An instruction that throws

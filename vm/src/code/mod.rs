@@ -7,12 +7,13 @@
 mod inst;
 mod liveness;
 mod lower;
-pub mod ops;
 mod retention;
 
 use std::sync::OnceLock;
 
-pub use inst::{Handler, Inst, InvokeKind, Kind, Operand, Pc, Reg};
+pub use crease_classfile::bytecode::InvokeKind;
+pub use crease_classfile::ops::{self, Kind};
+pub use inst::{Handler, Inst, Operand, Pc, Reg};
 pub(crate) use lower::{Fault, lower};
 
 /// A method's register code. Every instruction is reachable, and the last does not fall through.

@@ -180,7 +180,7 @@ impl Analysis {
     fn expression(&self, offset: u16, depth: usize, detail: u32, nesting: u32) -> Option<String> {
         let source = self.source(offset, depth).filter(|_| detail > 0 && nesting > 0)?;
         Some(match self.instructions[&source] {
-            Instruction::Load(Kind::Int | Kind::Reference, local) => self.local_name(local, source, offset),
+            Instruction::Load(Kind::Int | Kind::Ref, local) => self.local_name(local, source, offset),
             Instruction::ConstNull => "null".to_owned(),
             Instruction::ConstInt(value) => value.to_string(),
             Instruction::ArrayLoad(BasicType::Int | BasicType::Reference) => {

@@ -3,7 +3,7 @@
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{I8, I16, I32, I64};
 use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData};
-use crease_vm::code::ops::{BinaryOp, UnaryOp};
+use crease_classfile::ops::{BinaryOp, UnaryOp};
 use crease_vm::compiler::LeafCall;
 
 use super::conditions::Flag;

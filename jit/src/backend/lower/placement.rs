@@ -1,7 +1,7 @@
 //! What is kept off the hot path: rare blocks, and sums that only an address or an exit needs.
 
 use cranelift_entity::SecondaryMap;
-use crease_vm::code::ops::BinaryOp;
+use crease_classfile::ops::BinaryOp;
 
 use crate::ir::{Block, Flow, Graph, Op, Place, Type, Value};
 

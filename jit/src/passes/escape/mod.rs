@@ -13,8 +13,8 @@
 mod analysis;
 
 use crease_classfile::BasicType;
-use crease_vm::code::Kind;
-use crease_vm::code::ops::{BinaryOp, UnaryOp};
+use crease_classfile::ops::Kind;
+use crease_classfile::ops::{BinaryOp, UnaryOp};
 use crease_vm::compiler::{Blueprint, Trap};
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -1,8 +1,8 @@
 //! Copying and making arrays, and checking indices.
 
 use crease_classfile::BasicType;
+use crease_classfile::ops::BinaryOp;
 use crease_vm::code::Inst;
-use crease_vm::code::ops::BinaryOp;
 use crease_vm::compiler::LeafCall;
 
 use super::{Call, try_for_object};

@@ -8,8 +8,8 @@ mod raw_memory;
 mod strings;
 
 use crease_classfile::BasicType;
+use crease_classfile::ops::BinaryOp;
 use crease_vm::class::{Dispatch, Method};
-use crease_vm::code::ops::BinaryOp;
 use crease_vm::compiler::{LeafCall, ObjectConstant, layout};
 
 use super::walk::{Expansion, Rewrite, Walk};

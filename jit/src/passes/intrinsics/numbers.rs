@@ -1,7 +1,7 @@
 //! `Math`, the bits of numbers, and the products of `BigInteger`s.
 
 use crease_classfile::BasicType;
-use crease_vm::code::ops::BinaryOp;
+use crease_classfile::ops::BinaryOp;
 use crease_vm::compiler::LeafCall;
 
 use super::{Call, try_for_object};

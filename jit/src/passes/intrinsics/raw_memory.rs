@@ -1,8 +1,8 @@
 //! `Unsafe`.
 
 use crease_classfile::BasicType;
+use crease_classfile::ops::BinaryOp;
 use crease_vm::class::Class;
-use crease_vm::code::ops::BinaryOp;
 
 use super::Call;
 use crate::ir::{Facts, Op, Place, RefFacts, Test, Type, Value};

@@ -1,8 +1,8 @@
 //! The loops inside `String`. A JDK whose method has another descriptor runs its own.
 
 use crease_classfile::BasicType;
-use crease_vm::code::Kind;
-use crease_vm::code::ops::{BinaryOp, UnaryOp};
+use crease_classfile::ops::Kind;
+use crease_classfile::ops::{BinaryOp, UnaryOp};
 use crease_vm::compiler::{LeafCall, layout};
 
 use super::Call;

@@ -3,8 +3,8 @@
 //! A loop's exit test and its range checks are the same kind of thing here: each holds for one stretch of the
 //! counter's values.
 
-use crease_vm::code::Kind;
-use crease_vm::code::ops::{BinaryOp, UnaryOp};
+use crease_classfile::ops::Kind;
+use crease_classfile::ops::{BinaryOp, UnaryOp};
 use rustc_hash::FxHashSet;
 
 use super::Loop;

@@ -3,8 +3,8 @@
 //!
 //! Bounds are worked out in longs, on the counter's *progress*: its value if it rises, and its negation if it falls.
 
-use crease_vm::code::Kind;
-use crease_vm::code::ops::{BinaryOp, UnaryOp};
+use crease_classfile::ops::Kind;
+use crease_classfile::ops::{BinaryOp, UnaryOp};
 
 use super::counted::{Bounded, Counted, Limit, Linear, MAX_FACTOR};
 use super::{Loop, closure, peel, relay};

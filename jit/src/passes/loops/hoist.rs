@@ -4,7 +4,7 @@
 //! A load rests on the tests above it without naming them. So a reference that any remaining test mentions is
 //! *pinned*, and nothing that reads through it moves; and an element's range check is made again where it goes.
 
-use crease_vm::code::ops::BinaryOp;
+use crease_classfile::ops::BinaryOp;
 use crease_vm::compiler::Trap;
 use rustc_hash::FxHashSet;
 

@@ -7,7 +7,7 @@
 //! depended on: it uses what the dry run saw, which the inner loop keeps on a [`Tape`].
 
 use crease_classfile::BasicType;
-use crease_vm::code::ops::BinaryOp;
+use crease_classfile::ops::BinaryOp;
 use crease_vm::compiler::Trap;
 use rustc_hash::FxHashSet;
 

@@ -1,7 +1,7 @@
 //! Translates one turn of a counted loop into a program for lanes, or says why it cannot be.
 
 use crease_classfile::BasicType;
-use crease_vm::code::ops::{BinaryOp, UnaryOp};
+use crease_classfile::ops::{BinaryOp, UnaryOp};
 use rustc_hash::FxHashMap;
 
 use super::Loop;

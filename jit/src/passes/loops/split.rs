@@ -7,7 +7,7 @@
 //! the original loop
 //! ```
 
-use crease_vm::code::ops::BinaryOp;
+use crease_classfile::ops::BinaryOp;
 
 use super::copy::{self, Mapping, Turn};
 use super::counted::{Counted, range_of};

@@ -2,7 +2,7 @@
 //! The collector does not know of it, so there must be no safepoint between the two.
 
 use crease_classfile::BasicType;
-use crease_vm::code::ops::BinaryOp;
+use crease_classfile::ops::BinaryOp;
 use crease_vm::compiler::LeafCall;
 
 use super::gate::Gate;

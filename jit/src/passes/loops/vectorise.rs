@@ -2,7 +2,7 @@
 //! searches: a group of lanes in which the loop would end is left to the original loop.
 
 use crease_classfile::BasicType;
-use crease_vm::code::ops::BinaryOp;
+use crease_classfile::ops::BinaryOp;
 
 use super::copy::Mapping;
 use super::counted::{Counted, Linear};

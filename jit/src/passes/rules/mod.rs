@@ -13,7 +13,7 @@ mod term;
 
 use std::sync::LazyLock;
 
-use crease_vm::code::ops::{self, BinaryOp};
+use crease_classfile::ops::{self, BinaryOp};
 use smallvec::SmallVec;
 
 use super::walk::{Rewrite, Walk};

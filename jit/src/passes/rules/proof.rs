@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use crease_vm::code::ops::Condition;
+use crease_classfile::ops::Condition;
 
 use super::*;
 

@@ -1,6 +1,6 @@
 //! The terms that rules are written in. The syntax is Java's, with every nested operator in brackets.
 
-use crease_vm::code::ops::{BinaryOp, Condition};
+use crease_classfile::ops::{BinaryOp, Condition};
 
 use crate::ir::OPERATORS;
 

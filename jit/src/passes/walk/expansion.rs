@@ -1,6 +1,6 @@
 //! Writes the blocks that replace a call. The walk folds them when it gets there.
 
-use crease_vm::code::ops::BinaryOp;
+use crease_classfile::ops::BinaryOp;
 use crease_vm::compiler::Trap;
 
 use super::{Rewrite, Subgraph, Walk};

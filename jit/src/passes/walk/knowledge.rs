@@ -5,7 +5,7 @@
 
 use cranelift_entity::SecondaryMap;
 use crease_classfile::BasicType;
-use crease_vm::code::ops::{BinaryOp, UnaryOp};
+use crease_classfile::ops::{BinaryOp, UnaryOp};
 
 use super::scoped::Scoped;
 use crate::ir::{

@@ -1,6 +1,6 @@
 //! One bytecode instruction to register code.
 
-use crease_classfile::bytecode::{self, Comparison, Instruction, Operator};
+use crease_classfile::bytecode::{Comparison, Instruction};
 use crease_classfile::{BasicType, Constant};
 use smallvec::SmallVec;
 
@@ -30,9 +30,9 @@ impl Lowering<'_> {
             Instruction::ConstFloat(value) => return self.push(Entry::Const(Float, value.to_bits().into())),
             Instruction::ConstDouble(value) => return self.push(Entry::Const(Double, value.to_bits())),
             Instruction::Ldc(index) | Instruction::Ldc2(index) => return self.load_constant(index),
-            Instruction::Load(kind, slot) => return self.push(Entry::Reg(self.local(slot, kind.into())?)),
+            Instruction::Load(kind, slot) => return self.push(Entry::Reg(self.local(slot, kind)?)),
             Instruction::Store(kind, slot) => {
-                let local = self.local(slot, kind.into())?;
+                let local = self.local(slot, kind)?;
                 return self.stack.store(local);
             }
             Instruction::Increment { local, by } => {
@@ -53,21 +53,21 @@ impl Lowering<'_> {
                 let top = stack.span(stack.entries.len(), 1)?;
                 return stack.span(top, 1).map(|below| stack.entries.swap(below, top));
             }
-            Instruction::Arithmetic(operator, kind) => self.binary(operator.into(), kind.into(), kind.into())?,
+            Instruction::Arithmetic(operator, kind) => self.binary(operator.into(), kind, kind)?,
             Instruction::Compare(Comparison::Long) => self.binary(BinaryOp::Compare, Long, Int)?,
             Instruction::Compare(Comparison::FloatL) => self.binary(BinaryOp::Compare, Float, Int)?,
             Instruction::Compare(Comparison::FloatG) => self.binary(BinaryOp::CompareNanGreater, Float, Int)?,
             Instruction::Compare(Comparison::DoubleL) => self.binary(BinaryOp::Compare, Double, Int)?,
             Instruction::Compare(Comparison::DoubleG) => self.binary(BinaryOp::CompareNanGreater, Double, Int)?,
-            Instruction::Negate(kind) => self.unary(UnaryOp::Neg, kind.into(), kind.into())?,
-            Instruction::Convert(from, to) => self.convert(from.into(), to)?,
-            Instruction::If(condition, target) => self.branch_on_zero(condition.into(), Int, at(target))?,
+            Instruction::Negate(kind) => self.unary(UnaryOp::Neg, kind, kind)?,
+            Instruction::Convert(from, to) => self.convert(from, to)?,
+            Instruction::If(condition, target) => self.branch_on_zero(condition, Int, at(target))?,
             Instruction::IfNull(target) => self.branch_on_zero(Condition::Eq, Ref, at(target))?,
             Instruction::IfNonNull(target) => self.branch_on_zero(Condition::Ne, Ref, at(target))?,
             Instruction::IfCompare(condition, kind, target) => {
                 stack.settle(2)?;
-                let (a, b) = self.pop_operands(kind.into(), kind.into())?;
-                Inst::Branch { condition: condition.into(), a, b, target: self.successor(at(target))? }
+                let (a, b) = self.pop_operands(kind, kind)?;
+                Inst::Branch { condition, a, b, target: self.successor(at(target))? }
             }
             Instruction::Goto(target) => return self.jump(at(target)),
             Instruction::Jsr(subroutine) => {
@@ -86,7 +86,7 @@ impl Lowering<'_> {
                     .collect::<Result<_, Fault>>()?;
                 Inst::Switch { value, cases, default: self.successor(at(switch.default))? }
             }
-            Instruction::Return(kind) => self.leave(kind.map(Kind::from))?,
+            Instruction::Return(kind) => self.leave(kind)?,
             Instruction::Throw => Inst::Throw { exception: self.pop(Ref)? },
             Instruction::GetStatic(index) => {
                 let kind = self.field_kind(index)?;
@@ -111,7 +111,7 @@ impl Lowering<'_> {
                 let [array, position, value] = stack.pop_regs([Ref, Int, kind_of(element)?])?;
                 Inst::ArrayStore { element, array, position, value }
             }
-            Instruction::Invoke(kind, index) => self.invoke(kind.into(), index)?,
+            Instruction::Invoke(kind, index) => self.invoke(kind, index)?,
             Instruction::New(index) => Inst::New { index: self.class_index(index)?, dst: self.stack.push_result(Ref) },
             Instruction::NewArray(element) => {
                 Inst::NewPrimitiveArray { element, length: self.pop(Int)?, dst: self.stack.push_result(Ref) }
@@ -270,23 +270,4 @@ fn kind_of(ty: BasicType) -> Result<Kind, Fault> {
 
 fn descriptor_kind(descriptor: &str) -> Result<Kind, Fault> {
     kind_of(BasicType::of(descriptor).ok_or(BAD_ENTRY)?)
-}
-
-/// Converts between the class file's enums and register code's, whose variants have the same names.
-macro_rules! convert {
-    ($($from:ty => $to:ident { $($variant:ident)* $(, $other:ident => $renamed:ident)? })*) => {
-        $(impl From<$from> for $to {
-            fn from(value: $from) -> $to {
-                type Source = $from;
-                match value { $(Source::$variant => $to::$variant,)* $(Source::$other => $to::$renamed)? }
-            }
-        })*
-    };
-}
-
-convert! {
-    bytecode::Kind => Kind { Int Long Float Double, Reference => Ref }
-    bytecode::Condition => Condition { Eq Ne Lt Ge Gt Le }
-    bytecode::InvokeKind => InvokeKind { Static Special Virtual Interface Dynamic }
-    Operator => BinaryOp { Add Sub Mul Div Rem Shl Shr Ushr And Or Xor }
 }

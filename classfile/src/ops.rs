@@ -3,7 +3,55 @@
 
 use std::cmp::Ordering;
 
-use super::inst::Kind;
+use smallvec::SmallVec;
+
+use crate::BasicType;
+
+/// What a register holds. Every kind fills one 64-bit register; a 32-bit value is in the low half.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Kind {
+    Int,
+    Long,
+    Float,
+    Double,
+    Ref,
+}
+
+impl Kind {
+    /// The kind that values of `ty` have in a register; `None` for `void`.
+    #[inline]
+    pub const fn of(ty: BasicType) -> Option<Kind> {
+        match ty {
+            BasicType::Void => None,
+            BasicType::Long => Some(Kind::Long),
+            BasicType::Float => Some(Kind::Float),
+            BasicType::Double => Some(Kind::Double),
+            BasicType::Reference => Some(Kind::Ref),
+            BasicType::Boolean | BasicType::Byte | BasicType::Char | BasicType::Short | BasicType::Int => {
+                Some(Kind::Int)
+            }
+        }
+    }
+
+    /// The kinds of the arguments of a method whose descriptor is well formed.
+    pub fn of_arguments(descriptor: &str, has_receiver: bool) -> SmallVec<[Kind; 16]> {
+        let mut kinds = SmallVec::from_elem(Kind::Ref, has_receiver.into());
+        for ty in BasicType::parameters_of(descriptor) {
+            kinds.extend(Kind::of(ty));
+        }
+        kinds
+    }
+
+    /// Slots taken among the locals or on the operand stack.
+    pub const fn slots(self) -> usize {
+        if self.is_wide() { 2 } else { 1 }
+    }
+
+    /// Whether the JVMS counts this kind as two slots.
+    pub const fn is_wide(self) -> bool {
+        matches!(self, Kind::Long | Kind::Double)
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BinaryOp {
