@@ -5,7 +5,7 @@
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rustc-link-arg-bins=-Wl,-soname,libjvm.so");
-    // The last two stand in for the C library's: see `vm/src/thread/signal_mask.rs`.
+    // The last two stand in for the C library's: see `vm/src/runtime/thread/signal_mask.rs`.
     for pattern in ["JVM_*", "jio_*", "JNI_*", "pthread_sigmask", "sigprocmask"] {
         println!("cargo::rustc-link-arg-bins=-Wl,--export-dynamic-symbol={pattern}");
     }

@@ -5,12 +5,12 @@
 
 use std::ptr;
 
-use super::references::{Discovered, Tracer};
+use super::references::{self, Discovered, Tracer};
 use super::side_table::SideTable;
 use super::spaces::Spaces;
-use super::{Obj, cards, for_each_root, permanent, slot_at, weak};
-use crate::memory::HEAP_START;
-use crate::thread::safepoint::World;
+use super::{Heap, Roots, permanent, pointer_to};
+use crate::layout::memory::HEAP_START;
+use crate::layout::{Obj, RawRef, Slot, cards};
 
 const START: u32 = HEAP_START as u32;
 const WORD: u32 = 8;
@@ -19,24 +19,29 @@ const BLOCK: u32 = WORD * u64::BITS;
 /// A run of this many bytes is still in the cache when it is moved.
 const LONGEST_RUN: u32 = 16 * 1024;
 
-pub(super) fn collect(world: &World, spaces: &mut Spaces, clear_soft: bool) {
+pub(super) fn collect(heap: &Heap, roots: &impl Roots, spaces: &mut Spaces, clear_soft: bool) {
     let blocks = (spaces.end() - START).div_ceil(BLOCK) as usize;
-    let mut marker =
-        Marker { live: SideTable::new(blocks), stack: Vec::new(), discovered: Discovered::new(clear_soft) };
-    // SAFETY: a root holds a reference.
-    for_each_root(world, |root| marker.mark(unsafe { root.read() }));
-    permanent::for_each_object(|object| object.for_each_slot(|slot| marker.trace(slot)));
-    Discovered::process(&mut marker);
-    weak::sweep(|object| if marker.is_live(object) { object } else { 0 });
+    let discovered = Discovered::new(roots, clear_soft);
+    let mut marker = Marker { live: SideTable::new(blocks), stack: Vec::new(), discovered };
+    // SAFETY: roots and the slots of permanent objects hold references.
+    let mut mark = |slot| unsafe { marker.trace(slot) };
+    heap.for_each_root(roots, &mut mark);
+    heap.permanent.for_each_object(roots, |object| object.for_each_slot(&mut mark));
+    references::process(&mut marker, &heap.pending);
+    heap.sweep_weak_roots(roots, |reference| if marker.has_reached(reference) { reference } else { RawRef::NULL });
 
     let used = [spaces.old, spaces.eden, spaces.survivors].map(|space| (space.start, space.top));
     let plan = Plan::new(marker.live, &used);
-    for_each_root(world, |root| plan.update(root));
-    permanent::for_each_object(|object| object.for_each_slot(|slot| plan.update(slot_at(slot))));
-    weak::sweep(|object| plan.new_address(object));
-    used.iter().for_each(|&(start, end)| plan.slide(start, end));
+    // SAFETY: they are the same slots, and each is visited once.
+    let update = |slot| unsafe { plan.update(slot) };
+    heap.for_each_root(roots, update);
+    heap.permanent.for_each_object(roots, |object| object.for_each_slot(update));
+    heap.sweep_weak_roots(roots, |reference| RawRef::at(plan.new_address(reference.address())));
+    for (start, end) in used {
+        plan.slide(start, end);
+    }
 
-    cards::clear(permanent::START, permanent::top());
+    cards::clear(permanent::START, heap.permanent.top());
     cards::clear(START, spaces.old.top.max(plan.top));
     spaces.old.top = plan.top;
     spaces.eden.top = spaces.eden.start;
@@ -55,21 +60,17 @@ fn is_marked(live: &[u64], address: u32) -> bool {
     live[block] >> bit & 1 != 0
 }
 
-struct Marker {
+struct Marker<'c> {
     live: SideTable<u64>,
-    stack: Vec<u32>,
-    discovered: Discovered,
+    stack: Vec<Obj<'c>>,
+    discovered: Discovered<'c>,
 }
 
-impl Marker {
-    /// Sets only the first word's bit, so that the object itself is not touched until it is scanned.
+impl Marker<'_> {
+    /// Null and permanent objects count as reached.
     #[inline(always)]
-    fn mark(&mut self, object: u32) {
-        if !self.is_live(object) {
-            let (block, bit) = position(object);
-            self.live[block] |= 1 << bit;
-            self.stack.push(object);
-        }
+    fn has_reached(&self, reference: RawRef) -> bool {
+        reference.address() < START || is_marked(&self.live, reference.address())
     }
 
     #[inline(always)]
@@ -86,29 +87,32 @@ impl Marker {
     }
 }
 
-impl Tracer for Marker {
+impl<'c> Tracer<'c> for Marker<'c> {
+    /// Sets only the first word's bit, so that the object itself is not touched until it is scanned.
     #[inline(always)]
-    fn trace(&mut self, slot: u32) {
-        // SAFETY: the slot of a live object holds a reference.
-        self.mark(unsafe { slot_at(slot).read() });
+    unsafe fn trace(&mut self, slot: Slot) {
+        // SAFETY: by the contract, the slot holds a reference.
+        let target = unsafe { slot.read() };
+        if !self.has_reached(target) {
+            let (block, bit) = position(target.address());
+            self.live[block] |= 1 << bit;
+            // SAFETY: it is not null, and nothing moves until marking is over.
+            self.stack.push(unsafe { Obj::new_unchecked(target) });
+        }
     }
 
     fn drain(&mut self) {
-        while let Some(address) = self.stack.pop() {
-            // SAFETY: only objects are pushed.
-            let object = unsafe { Obj::at(address) };
-            self.mark_words(address, object.size() as u32);
+        while let Some(object) = self.stack.pop() {
+            self.mark_words(object.address(), object.size() as u32);
             self.scan(object);
         }
     }
 
-    /// Null and permanent objects count as live.
-    #[inline(always)]
-    fn is_live(&self, object: u32) -> bool {
-        object < START || is_marked(&self.live, object)
+    unsafe fn is_live(&self, reference: RawRef) -> bool {
+        self.has_reached(reference)
     }
 
-    fn discovered(&mut self) -> &mut Discovered {
+    fn discovered(&mut self) -> &mut Discovered<'c> {
         &mut self.discovered
     }
 }
@@ -146,10 +150,12 @@ impl Plan {
         self.destinations[block] + (self.live[block] & !(u64::MAX << bit)).count_ones() * WORD
     }
 
+    /// # Safety
+    /// The slot holds null or a live object, and has not been updated yet.
     #[inline(always)]
-    fn update(&self, slot: *mut u32) {
-        // SAFETY: the slot holds null or a live object, and is updated once.
-        unsafe { slot.write(self.new_address(slot.read())) }
+    unsafe fn update(&self, slot: Slot) {
+        // SAFETY: by the contract.
+        unsafe { slot.write(RawRef::at(self.new_address(slot.read().address()))) }
     }
 
     fn slide(&self, mut address: u32, end: u32) {
@@ -175,14 +181,15 @@ impl Plan {
             let (size, moved) = (object.size() as u32, destination + (address - start));
             object.for_each_slot(
                 #[inline(always)]
-                |slot| self.update(slot_at(slot)),
+                // SAFETY: the object is live, and this is the only visit to it.
+                |slot| unsafe { self.update(slot) },
             );
             cards::record_object(moved, moved + size);
             address += size;
         }
         if destination != start {
             // SAFETY: everything below the run has already moved further down.
-            unsafe { ptr::copy(slot_at(start).cast::<u8>(), slot_at(destination).cast(), (address - start) as usize) };
+            unsafe { ptr::copy(pointer_to::<u8>(start), pointer_to(destination), (address - start) as usize) };
         }
         address
     }

@@ -1,44 +1,69 @@
-//! References that survive a collection, and the values that Rust passes to and from Java.
+//! Handles: references that survive a collection, until their scope ends.
 
 use std::alloc::{self, Layout};
 use std::cell::{Cell, RefCell};
+use std::marker::PhantomData;
 use std::ops::Range;
 use std::ptr::NonNull;
 
-use super::Obj;
-use crate::code::Kind;
-use crate::thread::Thread;
+use super::Buffer;
+use crate::layout::{Obj, RawRef, Slot};
 
-/// The address of a slot that the collector keeps up to date. A local handle lasts until the enclosing
-/// [`Thread::scope`] ends. `Option<Handle>` is JNI's `jobject`.
+/// A thread as the heap sees it: where it allocates, and the handles that it has made.
+///
+/// Whatever may collect takes the thread mutably, so an [`Obj`] that borrows this cannot outlast a collection. `'s` is
+/// the innermost scope, for which new handles last.
+#[repr(C)]
+pub struct Mutator<'s> {
+    pub(crate) buffer: Buffer,
+    pub(crate) handles: HandleStack,
+    _scope: PhantomData<&'s ()>,
+}
+
+impl<'s> Mutator<'s> {
+    /// # Safety
+    /// Before it is used, the collector is told of it and of its handles. It is borrowed only while no other thread can
+    /// collect.
+    pub(crate) unsafe fn new() -> Mutator<'s> {
+        Mutator { buffer: Buffer::default(), handles: HandleStack::new(), _scope: PhantomData }
+    }
+
+    #[inline]
+    pub fn handle(&self, object: Obj<'_>) -> Handle<'s> {
+        // SAFETY: the slot is a root until the scope's mark is released.
+        unsafe { Handle::from_slot(self.handles.push(object)) }
+    }
+}
+
+/// A slot that the collector keeps up to date during `'s`. `Option<Handle>` has the bits of JNI's `jobject`.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub(crate) struct Handle(NonNull<u32>);
+pub struct Handle<'s>(NonNull<RawRef>, PhantomData<&'s ()>);
 
-impl Handle {
+impl<'s> Handle<'s> {
     /// # Safety
-    /// `slot` holds a reference for as long as the handle is used, and the collector knows of it.
+    /// During `'s` the slot exists, and the collector knows of it.
     #[inline]
-    pub(crate) unsafe fn from_slot(slot: *mut u32) -> Handle {
-        // SAFETY: a slot is not null.
-        Handle(unsafe { NonNull::new_unchecked(slot) })
+    pub(crate) unsafe fn from_slot(slot: Slot) -> Handle<'s> {
+        // SAFETY: a slot that exists is not at 0.
+        Handle(unsafe { NonNull::new_unchecked(slot.pointer()) }, PhantomData)
     }
 
     #[inline]
-    pub(crate) fn slot(self) -> *mut u32 {
-        self.0.as_ptr()
+    pub(crate) fn slot(self) -> Slot {
+        Slot::new(self.0.as_ptr())
     }
 
     #[inline]
-    pub(crate) fn get(self, thread: &Thread) -> Obj<'_> {
-        self.try_get(thread).expect("the handle was cleared")
+    pub fn get<'t>(self, mutator: &'t Mutator) -> Obj<'t> {
+        self.try_get(mutator).expect("the handle was cleared")
     }
 
     /// `None` for a weak handle whose object is gone.
     #[inline]
-    pub(crate) fn try_get(self, _: &Thread) -> Option<Obj<'_>> {
+    pub(crate) fn try_get<'t>(self, _: &'t Mutator) -> Option<Obj<'t>> {
         // SAFETY: the slot holds a reference, and nothing moves while the thread is borrowed.
-        unsafe { Obj::from_bits(self.0.read().into()) }
+        unsafe { Obj::new(self.slot().read()) }
     }
 }
 
@@ -46,39 +71,39 @@ impl Handle {
 ///
 /// A chunk is aligned to its size, and its first slot holds its index. So the top is aligned only when a chunk is full.
 pub(crate) struct HandleStack {
-    top: Cell<*mut u32>,
-    chunks: RefCell<Vec<*mut u32>>,
+    top: Cell<*mut RawRef>,
+    chunks: RefCell<Vec<*mut RawRef>>,
 }
 
 const CHUNK_BYTES: usize = 16 << 10;
-const CHUNK_SLOTS: usize = CHUNK_BYTES / size_of::<u32>();
+const CHUNK_SLOTS: usize = CHUNK_BYTES / size_of::<RawRef>();
 const CHUNK_LAYOUT: Layout = match Layout::from_size_align(CHUNK_BYTES, CHUNK_BYTES) {
     Ok(layout) => layout,
     Err(_) => panic!("the size is a power of two"),
 };
 
 impl HandleStack {
-    pub(crate) fn new() -> HandleStack {
+    fn new() -> HandleStack {
         let first = allocate_chunk(0);
         HandleStack { top: Cell::new(first.wrapping_add(1)), chunks: RefCell::new(vec![first]) }
     }
 
     #[inline]
-    pub(crate) fn push(&self, object: Obj<'_>) -> Handle {
+    fn push(&self, object: Obj<'_>) -> Slot {
         let mut slot = self.top.get();
         if slot.addr().is_multiple_of(CHUNK_BYTES) {
             slot = self.start_of_next_chunk();
         }
         // SAFETY: the slot is inside a chunk, and is a root from here on.
         unsafe {
-            slot.write(object.address());
+            slot.write(object.raw());
             self.top.set(slot.add(1));
-            Handle::from_slot(slot)
         }
+        Slot::new(slot)
     }
 
     #[cold]
-    fn start_of_next_chunk(&self) -> *mut u32 {
+    fn start_of_next_chunk(&self) -> *mut RawRef {
         let next = self.current_chunk() + 1;
         let mut chunks = self.chunks.borrow_mut();
         if next == chunks.len() {
@@ -90,7 +115,7 @@ impl HandleStack {
     fn current_chunk(&self) -> usize {
         let start = self.top.get().map_addr(|top| (top - 1) & !(CHUNK_BYTES - 1));
         // SAFETY: the top is in a chunk or at its end.
-        unsafe { start.read() as usize }
+        unsafe { start.cast::<u32>().read() as usize }
     }
 
     #[inline]
@@ -99,8 +124,11 @@ impl HandleStack {
     }
 
     /// Drops the handles made since `mark`.
+    ///
+    /// # Safety
+    /// None of them is used again, and no earlier mark has been released since this one was made.
     #[inline]
-    pub(crate) fn release(&self, mark: HandleMark) {
+    pub(crate) unsafe fn release(&self, mark: HandleMark) {
         self.top.set(mark.0);
     }
 
@@ -120,20 +148,20 @@ impl HandleStack {
         }
     }
 
-    /// Whether the handle is one of these, and has not been dropped.
-    pub(crate) fn contains(&self, handle: Handle) -> bool {
-        self.slots_in_use().rev().any(|slots| slots.contains(&handle.slot()))
+    /// Whether the slot is one of these, and is in use.
+    pub(crate) fn contains(&self, slot: Slot) -> bool {
+        self.slots_in_use().rev().any(|slots| slots.contains(&slot.pointer()))
     }
 
-    pub(crate) fn for_each_slot(&self, mut visit: impl FnMut(*mut u32)) {
+    pub(crate) fn for_each_slot(&self, mut visit: impl FnMut(Slot)) {
         for slots in self.slots_in_use() {
-            let count = (slots.end.addr() - slots.start.addr()) / size_of::<u32>();
-            (0..count).for_each(|index| visit(slots.start.wrapping_add(index)));
+            let count = (slots.end.addr() - slots.start.addr()) / size_of::<RawRef>();
+            (0..count).for_each(|index| visit(Slot::new(slots.start.wrapping_add(index))));
         }
     }
 
     /// Chunk by chunk.
-    fn slots_in_use(&self) -> impl DoubleEndedIterator<Item = Range<*mut u32>> {
+    fn slots_in_use(&self) -> impl DoubleEndedIterator<Item = Range<*mut RawRef>> {
         let current = self.current_chunk();
         (0..=current).map(move |index| {
             let chunk = self.chunks.borrow()[index];
@@ -149,7 +177,7 @@ impl Drop for HandleStack {
     }
 }
 
-fn allocate_chunk(index: usize) -> *mut u32 {
+fn allocate_chunk(index: usize) -> *mut RawRef {
     // SAFETY: the layout is not empty.
     let chunk = unsafe { alloc::alloc(CHUNK_LAYOUT) }.cast::<u32>();
     if chunk.is_null() {
@@ -157,88 +185,8 @@ fn allocate_chunk(index: usize) -> *mut u32 {
     }
     // SAFETY: the memory is fresh.
     unsafe { chunk.write(index as u32) };
-    chunk
+    chunk.cast()
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct HandleMark(*mut u32);
-
-/// An argument or a result.
-#[derive(Clone, Copy)]
-pub(crate) enum Value {
-    Void,
-    /// Also a boolean, byte, char or short.
-    Int(i32),
-    Long(i64),
-    Float(f32),
-    Double(f64),
-    Ref(Option<Handle>),
-}
-
-impl Value {
-    pub(crate) const NULL: Value = Value::Ref(None);
-
-    /// # Safety
-    /// `bits` is a register's value of that kind, read since the last safepoint.
-    #[inline]
-    pub(crate) unsafe fn from_bits(thread: &Thread, kind: Option<Kind>, bits: u64) -> Value {
-        match kind {
-            None => Value::Void,
-            Some(Kind::Int) => Value::Int(bits as i32),
-            Some(Kind::Long) => Value::Long(bits as i64),
-            Some(Kind::Float) => Value::Float(f32::from_bits(bits as u32)),
-            Some(Kind::Double) => Value::Double(f64::from_bits(bits)),
-            // SAFETY: by the contract.
-            Some(Kind::Ref) => Value::Ref(unsafe { Obj::from_bits(bits) }.map(|object| thread.handle(object))),
-        }
-    }
-
-    /// The value as a register holds it, good until the next safepoint.
-    #[inline]
-    pub(crate) fn bits(self, thread: &Thread) -> u64 {
-        match self {
-            Value::Void => 0,
-            Value::Int(value) => u64::from(value as u32),
-            Value::Long(value) => value as u64,
-            Value::Float(value) => value.to_bits().into(),
-            Value::Double(value) => value.to_bits(),
-            Value::Ref(handle) => handle.and_then(|handle| handle.try_get(thread)).map_or(0, Obj::bits),
-        }
-    }
-
-    pub(crate) fn kind(self) -> Option<Kind> {
-        match self {
-            Value::Void => None,
-            Value::Int(_) => Some(Kind::Int),
-            Value::Long(_) => Some(Kind::Long),
-            Value::Float(_) => Some(Kind::Float),
-            Value::Double(_) => Some(Kind::Double),
-            Value::Ref(_) => Some(Kind::Ref),
-        }
-    }
-
-    #[inline]
-    pub(crate) fn int(self) -> i32 {
-        let Value::Int(value) = self else { unreachable!("a {:?} is no int", self.kind()) };
-        value
-    }
-
-    #[inline]
-    pub(crate) fn reference(self) -> Option<Handle> {
-        let Value::Ref(handle) = self else { unreachable!("a {:?} is no reference", self.kind()) };
-        handle
-    }
-}
-
-macro_rules! into_value {
-    ($($ty:ty => $variant:ident),*) => {
-        $(impl From<$ty> for Value {
-            #[inline]
-            fn from(value: $ty) -> Value {
-                Value::$variant(value.into())
-            }
-        })*
-    };
-}
-into_value!(bool => Int, i8 => Int, u16 => Int, i16 => Int, i32 => Int, i64 => Long, f32 => Float, f64 => Double);
-into_value!(Handle => Ref, Option<Handle> => Ref);
+pub(crate) struct HandleMark(*mut RawRef);

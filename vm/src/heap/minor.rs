@@ -4,95 +4,112 @@
 
 use std::ptr;
 
-use super::object::CLASS_OFFSET;
-use super::references::{Discovered, Tracer};
+use super::references::{self, Discovered, Tracer};
 use super::spaces::{Space, Spaces};
-use super::{Obj, cards, for_each_root, permanent, slot_at, weak};
-use crate::thread::safepoint::World;
+use super::{Heap, Roots, permanent, pointer_to};
+use crate::layout::object::CLASS_OFFSET;
+use crate::layout::{Obj, RawRef, Slot, cards};
 
 /// Set in the class word of a copied object, whose other bits are then its new address.
 const FORWARDED: u32 = 1;
 
-pub(super) fn collect(world: &World, spaces: &mut Spaces) {
+pub(super) fn collect(heap: &Heap, roots: &impl Roots, spaces: &mut Spaces) {
     let mut copier = Copier {
         nursery: spaces.nursery_start(),
         eden_end: spaces.eden.end,
         to: spaces.room_for_survivors(),
         old: spaces.old,
         unscanned: Vec::new(),
-        discovered: Discovered::new(false),
+        discovered: Discovered::new(roots, false),
     };
-    for_each_root(world, |root| {
-        // SAFETY: a root holds a reference.
-        unsafe { root.write(copier.evacuate(root.read())) }
-    });
-    copier.scan_cards(permanent::START, permanent::top());
+    // SAFETY: a root holds a reference.
+    heap.for_each_root(roots, |root| unsafe { root.write(copier.evacuate(root.read())) });
+    copier.scan_cards(permanent::START, heap.permanent.top());
     copier.scan_cards(spaces.old.start, spaces.old.top);
-    Discovered::process(&mut copier);
-    weak::sweep(|object| if copier.is_live(object) { copier.evacuate(object) } else { 0 });
+    references::process(&mut copier, &heap.pending);
+    // SAFETY: so does a weak root.
+    heap.sweep_weak_roots(roots, |reference| unsafe {
+        if copier.is_live(reference) { copier.evacuate(reference) } else { RawRef::NULL }
+    });
+
+    let emptied = Space { top: spaces.survivors.start, ..spaces.survivors };
+    spaces.survivors = Space { top: copier.to.top, ..spaces.spare };
+    spaces.spare = emptied;
     spaces.old = copier.old;
-    (spaces.spare, spaces.survivors) =
-        (Space { top: spaces.survivors.start, ..spaces.survivors }, Space { top: copier.to.top, ..spaces.spare });
     spaces.eden.top = spaces.eden.start;
 }
 
-struct Copier {
+struct Copier<'c> {
     nursery: u32,
     eden_end: u32,
     to: Space,
     old: Space,
     /// Copies whose references have yet to be traced.
-    unscanned: Vec<u32>,
-    discovered: Discovered,
+    unscanned: Vec<Obj<'c>>,
+    discovered: Discovered<'c>,
 }
 
-impl Copier {
-    /// Where the object, or null, is after this collection.
+impl Copier<'_> {
+    /// What the reference is after this collection.
+    ///
+    /// # Safety
+    /// It was read from a root or a live object.
     #[inline(always)]
-    fn evacuate(&mut self, address: u32) -> u32 {
+    unsafe fn evacuate(&mut self, reference: RawRef) -> RawRef {
+        let address = reference.address();
         if address < self.nursery || self.to.holds(address) {
-            return address;
+            return reference;
         }
         // SAFETY: a young object that is either forwarded or intact, copied to fresh memory of its size.
         unsafe {
-            let header = slot_at(address + CLASS_OFFSET);
+            let header = pointer_to::<u32>(address + CLASS_OFFSET);
             if header.read() & FORWARDED != 0 {
-                return header.read() & !FORWARDED;
+                return RawRef::at(header.read() & !FORWARDED);
             }
             let size = Obj::at(address).size();
-            let copy = if address < self.eden_end
-                && let Some(copy) = self.to.take(size)
-            {
-                copy
-            } else {
-                let copy = self.old.take(size).expect("the old generation can hold the whole heap");
-                cards::record_object(copy, self.old.top);
-                copy
-            };
-            copy_words(slot_at(address).cast(), slot_at(copy).cast(), size / 8);
+            let copy = self.room_for_copy(address, size);
+            copy_words(pointer_to(address), pointer_to(copy), size / size_of::<u64>());
             header.write(copy | FORWARDED);
-            self.unscanned.push(copy);
-            copy
+            self.unscanned.push(Obj::at(copy));
+            RawRef::at(copy)
         }
+    }
+
+    #[inline(always)]
+    fn room_for_copy(&mut self, address: u32, size: usize) -> u32 {
+        if address < self.eden_end
+            && let Some(copy) = self.to.take(size)
+        {
+            return copy;
+        }
+        let copy = self.old.take(size).expect("the old generation can hold the whole heap");
+        cards::record_object(copy, self.old.top);
+        copy
     }
 
     fn scan_cards(&mut self, start: u32, end: u32) {
         cards::take_dirty(start, end, |card, mut address| {
             let card_end = (card + cards::SIZE).min(end);
             while address < card_end {
-                // SAFETY: the space is packed with objects, and the card table knows where one starts.
-                let object = unsafe { Obj::at(address) };
-                object.for_each_slot_within(card, card_end, |slot| self.trace(slot));
-                address += object.size() as u32;
+                // SAFETY: the space is packed with objects, which all count as live. The card table knows where one
+                // starts.
+                unsafe {
+                    let object = Obj::at(address);
+                    object.for_each_slot_within(card, card_end, |slot| self.trace(slot));
+                    address += object.size() as u32;
+                }
             }
         });
     }
 }
 
 /// Most objects are a few words, for which a call to `memcpy` costs more than the copy.
+///
+/// # Safety
+/// The two ranges have `count` words each, at least one, and do not overlap.
 #[inline(always)]
 unsafe fn copy_words(from: *const u64, to: *mut u64, count: usize) {
-    // SAFETY: the caller gives two disjoint ranges of `count` words, at least one.
+    // SAFETY: by the contract.
     unsafe {
         if count > 4 {
             return ptr::copy_nonoverlapping(from, to, count);
@@ -105,16 +122,18 @@ unsafe fn copy_words(from: *const u64, to: *mut u64, count: usize) {
     }
 }
 
-impl Tracer for Copier {
+impl<'c> Tracer<'c> for Copier<'c> {
     #[inline(always)]
-    fn trace(&mut self, slot: u32) {
-        // SAFETY: the slot of a live object holds a reference.
-        let target = unsafe { slot_at(slot).read() };
-        if target >= self.nursery {
-            let target = self.evacuate(target);
-            // SAFETY: as above.
-            unsafe { slot_at(slot).write(target) };
-            if target >= self.nursery && slot < self.nursery {
+    unsafe fn trace(&mut self, slot: Slot) {
+        // SAFETY: by the contract, the slot holds a reference.
+        unsafe {
+            let target = slot.read();
+            if target.address() < self.nursery {
+                return;
+            }
+            let moved = self.evacuate(target);
+            slot.write(moved);
+            if moved.address() >= self.nursery && slot.address() < self.nursery as usize {
                 cards::mark(slot);
             }
         }
@@ -122,17 +141,18 @@ impl Tracer for Copier {
 
     fn drain(&mut self) {
         while let Some(copy) = self.unscanned.pop() {
-            // SAFETY: it is a finished copy.
-            self.scan(unsafe { Obj::at(copy) });
+            self.scan(copy);
         }
     }
 
-    fn is_live(&self, object: u32) -> bool {
+    unsafe fn is_live(&self, reference: RawRef) -> bool {
+        let address = reference.address();
         // SAFETY: a young object has a header, forwarded or not.
-        object < self.nursery || self.to.holds(object) || unsafe { slot_at(object).read() } & FORWARDED != 0
+        let is_forwarded = || unsafe { pointer_to::<u32>(address + CLASS_OFFSET).read() } & FORWARDED != 0;
+        address < self.nursery || self.to.holds(address) || is_forwarded()
     }
 
-    fn discovered(&mut self) -> &mut Discovered {
+    fn discovered(&mut self) -> &mut Discovered<'c> {
         &mut self.discovered
     }
 }

@@ -1,159 +1,201 @@
 //! `java.lang.ref`: which referents to clear, and the list that hands cleared references to the JDK.
 
 use std::mem;
-use std::sync::atomic::{AtomicI64, AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
-use parking_lot::{Condvar, Mutex};
+use parking_lot::Condvar;
 
-use super::{Handle, Obj, cards, slot_at};
-use crate::class::{Shape, Strength};
-use crate::jdk::known::{REFERENCE_DISCOVERED, REFERENCE_NEXT, REFERENCE_REFERENT, SOFT_CLOCK, SOFT_LAST_USE};
-use crate::memory::MIB;
-use crate::thread::Thread;
-use crate::vm;
+use super::{Mutator, Roots};
+use crate::base::locks::{Lock, rank};
+use crate::layout::{Obj, RawRef, Shape, Slot, Strength, cards};
 
-/// The head of the pending list, linked through `Reference.discovered`.
-static PENDING: AtomicU32 = AtomicU32::new(0);
-static PENDING_LOCK: Mutex<()> = Mutex::new(());
-static PENDING_ADDED: Condvar = Condvar::new();
+/// The offsets of the fields of `Reference`. One of a class that is not loaded is 0, and is not needed.
+#[derive(Clone, Copy)]
+pub(crate) struct ReferenceFields {
+    pub(crate) referent: u32,
+    pub(crate) next: u32,
+    pub(crate) discovered: u32,
+    /// Of a soft reference: when it was last used.
+    pub(crate) last_use: u32,
+    /// A soft reference that was last used before this time is no stronger than a weak one.
+    pub(crate) soft_horizon: i64,
+}
 
-/// A soft reference that was last used before this time is no stronger than a weak one.
-static SOFT_HORIZON: AtomicI64 = AtomicI64::new(0);
+/// The references that have been cleared, linked through `Reference.discovered`.
+#[derive(Default)]
+pub(crate) struct PendingReferences {
+    head: AtomicU32,
+    lock: Lock<rank::Leaf>,
+    added: Condvar,
+}
 
-/// Sets the clock by which soft references note their use. As on HotSpot, one may lie idle for a second for each MiB
-/// that is free.
-pub(super) fn age_soft_references(free_bytes: usize) {
-    let now = vm().started.elapsed().as_millis() as i64;
-    if SOFT_CLOCK.is_loaded() {
-        SOFT_CLOCK.set(SOFT_CLOCK.statics(), now);
-        SOFT_HORIZON.store(now - (free_bytes / MIB * 1000) as i64, Relaxed);
+impl PendingReferences {
+    pub(super) fn head(&self) -> Slot {
+        Slot::new(self.head.as_ptr().cast())
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.head.load(Relaxed) == RawRef::NULL.bits()
+    }
+
+    pub(crate) fn take_all<'t>(&self, _: &'t Mutator) -> Option<Obj<'t>> {
+        // SAFETY: the head is a root, and nothing moves while the thread is borrowed.
+        unsafe { Obj::new(self.replace_head(RawRef::NULL)) }
+    }
+
+    /// Blocks until there is one.
+    pub(crate) fn wait(&self) {
+        self.lock.lock().wait_while(&self.added, |()| self.is_empty());
+    }
+
+    fn replace_head(&self, reference: RawRef) -> RawRef {
+        RawRef::from_bits(self.head.swap(reference.bits(), Relaxed).into())
     }
 }
 
-pub(super) fn pending_slot() -> *mut u32 {
-    PENDING.as_ptr()
-}
-
-pub(crate) fn has_pending() -> bool {
-    PENDING.load(Relaxed) != 0
-}
-
-pub(crate) fn take_pending(thread: &Thread) -> Option<Handle> {
-    // SAFETY: the word is a root.
-    unsafe { Obj::from_bits(PENDING.swap(0, Relaxed).into()) }.map(|head| thread.handle(head))
-}
-
-pub(crate) fn wait_for_pending(thread: &mut Thread) {
-    thread.blocking(|| PENDING_ADDED.wait_while(&mut PENDING_LOCK.lock(), |()| !has_pending()));
-}
-
 /// What the two collectors have in common.
-pub(super) trait Tracer {
-    /// Keeps alive what the slot at this address refers to.
-    fn trace(&mut self, slot: u32);
+pub(super) trait Tracer<'c> {
+    /// Keeps alive what the slot refers to.
+    ///
+    /// # Safety
+    /// The slot is in a live object.
+    unsafe fn trace(&mut self, slot: Slot);
+
     /// Traces everything that the objects kept so far reach.
     fn drain(&mut self);
-    fn is_live(&self, object: u32) -> bool;
-    fn discovered(&mut self) -> &mut Discovered;
+
+    /// # Safety
+    /// `reference` was read from a root or a live object.
+    unsafe fn is_live(&self, reference: RawRef) -> bool;
+
+    fn discovered(&mut self) -> &mut Discovered<'c>;
 
     /// Traces each slot of a live object, but for a referent that must wait.
     #[inline(always)]
-    fn scan(&mut self, object: Obj<'_>) {
+    fn scan(&mut self, object: Obj<'c>) {
         let referent = self.discovered().discover(object);
         object.for_each_slot(
             #[inline(always)]
             |slot| {
                 if slot != referent {
-                    self.trace(slot);
+                    // SAFETY: the object is live.
+                    unsafe { self.trace(slot) };
                 }
             },
         );
     }
 }
 
-/// The references whose referents were not traced.
-pub(super) struct Discovered {
+/// The live references whose referents have not been traced. They do not move again during the trace `'c`.
+pub(super) struct Discovered<'c> {
+    fields: ReferenceFields,
     clear_soft: bool,
-    weak: Vec<u32>,
-    finalizers: Vec<u32>,
-    phantom: Vec<u32>,
+    weak: Vec<Obj<'c>>,
+    finalizers: Vec<Obj<'c>>,
+    phantom: Vec<Obj<'c>>,
 }
 
-impl Discovered {
-    pub(super) fn new(clear_soft: bool) -> Discovered {
-        Discovered { clear_soft, weak: Vec::new(), finalizers: Vec::new(), phantom: Vec::new() }
+impl<'c> Discovered<'c> {
+    pub(super) fn new(roots: &impl Roots, clear_soft: bool) -> Discovered<'c> {
+        let fields = roots.reference_fields();
+        Discovered { fields, clear_soft, weak: Vec::new(), finalizers: Vec::new(), phantom: Vec::new() }
     }
 
-    /// The address of the slot of `object` that must not be traced yet, or 0.
+    /// The slot of `object` that must not be traced yet, or else one at address 0.
     #[inline(always)]
-    pub(super) fn discover(&mut self, object: Obj<'_>) -> u32 {
-        if let Shape::Reference(strength) = object.class().shape { self.add(object, strength) } else { 0 }
+    fn discover(&mut self, object: Obj<'c>) -> Slot {
+        match object.layout().shape {
+            Shape::Reference(strength) if self.add(object, strength) => object.slot(self.fields.referent),
+            _ => Slot::at(0),
+        }
     }
 
-    fn add(&mut self, reference: Obj<'_>, strength: Strength) -> u32 {
-        let list = match strength {
-            Strength::Soft if !self.clear_soft && SOFT_LAST_USE.get(reference) >= SOFT_HORIZON.load(Relaxed) => {
-                return 0;
-            }
+    /// `false` if the reference is as good as a strong one.
+    fn add(&mut self, reference: Obj<'c>, strength: Strength) -> bool {
+        let fields = self.fields;
+        // SAFETY: it is asked only of a soft reference.
+        let is_recent = || unsafe { reference.load::<i64>(fields.last_use) } >= fields.soft_horizon;
+        // SAFETY: every reference has this field.
+        let is_queued = || !unsafe { reference.slot(fields.next).read() }.is_null();
+        match strength {
+            Strength::Soft if !self.clear_soft && is_recent() => return false,
             // A finalizer that has been queued keeps its referent until it has run.
-            Strength::Final if read(reference.address() + REFERENCE_NEXT.offset()) != 0 => return 0,
-            Strength::Soft | Strength::Weak => &mut self.weak,
-            Strength::Final => &mut self.finalizers,
-            Strength::Phantom => &mut self.phantom,
-        };
-        list.push(reference.address());
-        referent_slot(reference.address())
+            Strength::Final if is_queued() => return false,
+            Strength::Soft | Strength::Weak => self.weak.push(reference),
+            Strength::Final => self.finalizers.push(reference),
+            Strength::Phantom => self.phantom.push(reference),
+        }
+        true
     }
+}
 
-    /// Finishes the trace, from the strongest kind of reference to the weakest.
-    pub(super) fn process(tracer: &mut impl Tracer) {
-        let was_pending = PENDING.load(Relaxed);
-        tracer.drain();
-        while !(tracer.discovered().weak.is_empty() && tracer.discovered().finalizers.is_empty()) {
-            mem::take(&mut tracer.discovered().weak).into_iter().for_each(|weak| clear_if_dead(tracer, weak));
-            let finalizers = mem::take(&mut tracer.discovered().finalizers);
-            for &finalizer in &finalizers {
-                if !tracer.is_live(read(referent_slot(finalizer))) {
-                    write(finalizer + REFERENCE_NEXT.offset(), finalizer);
-                    add_pending(finalizer);
+/// Finishes the trace, from the strongest kind of reference to the weakest.
+pub(super) fn process<'c>(tracer: &mut impl Tracer<'c>, pending: &PendingReferences) {
+    let fields = tracer.discovered().fields;
+    let mut finisher = Finisher { tracer, pending, fields };
+    finisher.tracer.drain();
+    loop {
+        let weak = mem::take(&mut finisher.tracer.discovered().weak);
+        let finalizers = mem::take(&mut finisher.tracer.discovered().finalizers);
+        if weak.is_empty() && finalizers.is_empty() {
+            break;
+        }
+        finisher.clear_dead(&weak);
+        finisher.revive(&finalizers);
+    }
+    let phantom = mem::take(&mut finisher.tracer.discovered().phantom);
+    finisher.clear_dead(&phantom);
+    if !pending.is_empty() {
+        let _lock = pending.lock.lock();
+        pending.added.notify_all();
+    }
+}
+
+/// Its methods are given only what [`Discovered`] has listed.
+struct Finisher<'a, T> {
+    tracer: &'a mut T,
+    pending: &'a PendingReferences,
+    fields: ReferenceFields,
+}
+
+impl<'c, T: Tracer<'c>> Finisher<'_, T> {
+    fn clear_dead(&mut self, references: &[Obj<'c>]) {
+        for &reference in references {
+            let referent = reference.slot(self.fields.referent);
+            // SAFETY: it is a field of a live reference.
+            unsafe {
+                if self.tracer.is_live(referent.read()) {
+                    self.tracer.trace(referent);
+                } else {
+                    referent.write(RawRef::NULL);
+                    self.add_pending(reference);
                 }
             }
-            finalizers.into_iter().for_each(|finalizer| tracer.trace(referent_slot(finalizer)));
-            tracer.drain();
-        }
-        mem::take(&mut tracer.discovered().phantom).into_iter().for_each(|phantom| clear_if_dead(tracer, phantom));
-        if PENDING.load(Relaxed) != was_pending {
-            let _lock = PENDING_LOCK.lock();
-            PENDING_ADDED.notify_all();
         }
     }
-}
 
-fn clear_if_dead(tracer: &mut impl Tracer, reference: u32) {
-    let slot = referent_slot(reference);
-    if tracer.is_live(read(slot)) {
-        tracer.trace(slot);
-    } else {
-        write(slot, 0);
-        add_pending(reference);
+    /// Queues the finalizers of dead objects, and keeps all of their objects.
+    fn revive(&mut self, finalizers: &[Obj<'c>]) {
+        // SAFETY: all are fields of live references.
+        unsafe {
+            for &finalizer in finalizers {
+                if !self.tracer.is_live(finalizer.slot(self.fields.referent).read()) {
+                    finalizer.store_reference(self.fields.next, Some(finalizer));
+                    self.add_pending(finalizer);
+                }
+            }
+            for &finalizer in finalizers {
+                self.tracer.trace(finalizer.slot(self.fields.referent));
+            }
+        }
+        self.tracer.drain();
     }
-}
 
-fn add_pending(reference: u32) {
-    write(reference + REFERENCE_DISCOVERED.offset(), PENDING.swap(reference, Relaxed));
-}
-
-fn referent_slot(reference: u32) -> u32 {
-    reference + REFERENCE_REFERENT.offset()
-}
-
-fn read(slot: u32) -> u32 {
-    // SAFETY: every caller passes a reference field of a live `Reference`.
-    unsafe { slot_at(slot).read() }
-}
-
-fn write(slot: u32, value: u32) {
-    // SAFETY: as for `read`.
-    unsafe { slot_at(slot).write(value) };
-    cards::mark(slot);
+    fn add_pending(&self, reference: Obj<'c>) {
+        let link = reference.slot(self.fields.discovered);
+        // SAFETY: it is a field of a live reference, and the head has been traced.
+        unsafe { link.write(self.pending.replace_head(reference.raw())) };
+        cards::mark(link);
+    }
 }

@@ -5,8 +5,8 @@ use std::slice;
 
 use memmap2::MmapMut;
 
-use super::Primitive;
-use crate::error::fatal;
+use crate::base::fatal;
+use crate::layout::Primitive;
 
 /// It starts as zeros. It has a mapping of its own because the allocator would write them all, which takes longer
 /// than collecting a small heap.

@@ -4,19 +4,19 @@
 use anyhow::ensure;
 
 use super::spaces::{LARGEST_HEAP, SMALLEST_HEAP};
-use crate::memory::MIB;
-use crate::options::HeapSizing;
-use crate::{Options, machine};
+use crate::base::machine::{self, Host};
+use crate::base::options::{HeapSizing, Options};
+use crate::layout::memory::MIB;
 
 /// A machine gets a heap of at least this size, unless that is too large a share of its memory.
 const MODEST_HEAP: u64 = 96 * MIB as u64 * 13 / 10;
 
-pub(super) fn max_heap(options: &Options) -> anyhow::Result<usize> {
+pub(super) fn max_heap(options: &Options, host: &Host) -> anyhow::Result<usize> {
     let sizing = &options.heap;
     let wanted = match sizing.max {
         Some(max) => max,
         None => {
-            let memory = sizing.memory.unwrap_or_else(|| machine::memory(options));
+            let memory = sizing.memory.unwrap_or_else(|| host.memory());
             let share = share_of(memory, sizing).min(machine::address_space() / 4);
             share.clamp(SMALLEST_HEAP as u64, LARGEST_HEAP as u64).max(sizing.initial)
         }

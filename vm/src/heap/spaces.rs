@@ -5,8 +5,8 @@
 
 use std::time::Instant;
 
-use super::{Usage, slot_at};
-use crate::memory::{self, HEAP_START, MIB};
+use super::{Usage, pointer_to};
+use crate::layout::memory::{self, HEAP_START, MIB};
 
 pub(super) const SMALLEST_HEAP: usize = 2 * MIB;
 const FIRST_EDEN: usize = 4 * MIB;
@@ -58,9 +58,12 @@ impl Space {
     }
 
     /// Overwrites the dead objects of an evacuated space, so that a stale reference fails at once.
-    pub(super) fn poison(&self) {
-        // SAFETY: the space has been evacuated.
-        unsafe { slot_at(self.start).cast::<u8>().write_bytes(0xfe, self.used()) };
+    ///
+    /// # Safety
+    /// Nothing in it is live.
+    pub(super) unsafe fn poison(&self) {
+        // SAFETY: by the contract.
+        unsafe { pointer_to::<u8>(self.start).write_bytes(0xfe, self.used()) };
     }
 }
 
@@ -133,7 +136,7 @@ impl Spaces {
         let young_committed = self.eden_wanted.max(young_used).min(committed - self.old.used());
         let young_initial = FIRST_EDEN.min(self.eden_capacity);
         let initial = (FIRST_OLD_BUDGET + young_initial).min(self.max);
-        Usage { used, committed, max: self.max, young_used, young_committed, initial, young_initial }
+        Usage { used, committed, max: self.max, young_used, young_committed, initial, young_initial, permanent: 0 }
     }
 
     /// The bytes that may still be allocated without a collection.

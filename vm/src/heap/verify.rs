@@ -3,59 +3,58 @@
 
 use rustc_hash::FxHashSet;
 
-use super::object::{ALIGNMENT, CLASS_OFFSET};
 use super::spaces::Spaces;
-use super::{Obj, cards, for_each_root, permanent, slot_at};
-use crate::class::Class;
-use crate::error::fatal;
-use crate::thread::safepoint::World;
+use super::{Heap, Roots, permanent, pointer_to};
+use crate::base::fatal;
+use crate::layout::object::{ALIGNMENT, CLASS_OFFSET};
+use crate::layout::{Obj, ObjectLayout, RawRef, cards};
 
-pub(super) fn verify(world: &World, spaces: &Spaces) {
-    let mut verifier = Verifier { spaces, seen: FxHashSet::default(), unscanned: Vec::new() };
+pub(super) fn verify(heap: &Heap, roots: &impl Roots, spaces: &Spaces) {
+    let mut verifier = Verifier { heap, roots, spaces, seen: FxHashSet::default(), unscanned: Vec::new() };
     // SAFETY: a root is readable.
-    for_each_root(world, |root| verifier.reach(unsafe { root.read() }, None));
-    permanent::for_each_object(|object| verifier.scan(object));
-    while let Some(address) = verifier.unscanned.pop() {
-        // SAFETY: `reach` checked it.
-        verifier.scan(unsafe { Obj::at(address) });
+    heap.for_each_root(roots, |root| verifier.reach(unsafe { root.read() }, None));
+    heap.permanent.for_each_object(roots, |object| verifier.scan(object));
+    while let Some(object) = verifier.unscanned.pop() {
+        verifier.scan(object);
     }
 }
 
-struct Verifier<'a> {
+struct Verifier<'a, R> {
+    heap: &'a Heap,
+    roots: &'a R,
     spaces: &'a Spaces,
-    seen: FxHashSet<u32>,
-    unscanned: Vec<u32>,
+    seen: FxHashSet<RawRef>,
+    unscanned: Vec<Obj<'a>>,
 }
 
-impl Verifier<'_> {
+impl<R: Roots> Verifier<'_, R> {
     fn scan(&mut self, object: Obj<'_>) {
         let nursery = self.spaces.nursery_start();
         object.for_each_slot(|slot| {
             // SAFETY: the slot is inside the object.
-            let target = unsafe { slot_at(slot).read() };
-            if slot < nursery && target >= nursery && !cards::is_dirty(slot) {
-                fatal(format_args!(
-                    "corrupt heap: no card for offset {} of a {}",
-                    slot - object.address(),
-                    object.class()
-                ));
+            let target = unsafe { slot.read() };
+            if object.address() < nursery && target.address() >= nursery && !cards::is_dirty(slot) {
+                let offset = slot.address() - object.address() as usize;
+                fatal(format_args!("corrupt heap: no card for offset {offset} of a {}", self.roots.class_name(object)));
             }
-            self.reach(target, Some(object.class()));
+            self.reach(target, Some(object));
         });
     }
 
-    fn reach(&mut self, target: u32, holder: Option<&Class>) {
-        if target == 0 || (permanent::START..permanent::top()).contains(&target) || !self.seen.insert(target) {
+    fn reach(&mut self, target: RawRef, holder: Option<Obj<'_>>) {
+        let address = target.address();
+        let is_permanent = (permanent::START..self.heap.permanent.top()).contains(&address);
+        if target.is_null() || is_permanent || !self.seen.insert(target) {
             return;
         }
         let Spaces { old, eden, survivors, .. } = self.spaces;
-        let in_heap =
-            target.is_multiple_of(ALIGNMENT) && [old, eden, survivors].iter().any(|space| space.holds(target));
+        let is_in_heap = address.is_multiple_of(ALIGNMENT) && [old, eden, survivors].iter().any(|it| it.holds(address));
         // SAFETY: read only if the address is in the heap.
-        if !in_heap || !Class::is_record(unsafe { slot_at(target + CLASS_OFFSET).read() }) {
-            let holder = holder.map_or("thread", Class::name);
-            fatal(format_args!("corrupt heap: a {holder} refers to {target:#x}, where there is no object"));
+        if !is_in_heap || !unsafe { ObjectLayout::is_at(pointer_to::<u32>(address + CLASS_OFFSET).read()) } {
+            let holder = holder.map_or("thread".into(), |holder| self.roots.class_name(holder));
+            fatal(format_args!("corrupt heap: a {holder} refers to {address:#x}, where there is no object"));
         }
-        self.unscanned.push(target);
+        // SAFETY: it has a header, and the world is stopped.
+        self.unscanned.push(unsafe { Obj::at(address) });
     }
 }

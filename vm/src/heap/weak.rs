@@ -1,72 +1,77 @@
-//! Handles that do not keep their object alive.
+//! Roots that do not keep their object alive.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
-use parking_lot::Mutex;
+use super::{Heap, Mutator};
+use crate::base::locks::{Lock, rank};
+use crate::layout::{Obj, RawRef, Slot};
 
-use super::{Handle, Obj, Root};
-use crate::thread::monitor;
+/// Each holds the bits of a reference.
+type WeakCell = &'static AtomicU32;
 
 #[derive(Default)]
-struct Slots {
-    all: Vec<&'static AtomicU32>,
-    free: Vec<&'static AtomicU32>,
+pub(super) struct WeakCells(Lock<rank::Leaf, Cells>);
+
+#[derive(Default)]
+struct Cells {
+    all: Vec<WeakCell>,
+    free: Vec<WeakCell>,
 }
 
-static SLOTS: Mutex<Slots> = Mutex::new(Slots { all: Vec::new(), free: Vec::new() });
-
-/// The collector clears it once its object is unreachable, finalizers included.
-#[derive(Clone, Copy)]
-pub(crate) struct Weak(&'static AtomicU32);
+/// The collector clears it once its object is unreachable, finalizers included. Give it to [`Heap::release_weak`].
+#[must_use]
+pub(crate) struct Weak(WeakCell);
 
 impl Weak {
-    pub(crate) fn new(object: Obj<'_>) -> Weak {
-        let mut slots = SLOTS.lock();
-        let slot = slots.free.pop().unwrap_or_else(|| {
-            let slot: &AtomicU32 = Box::leak(Box::default());
-            slots.all.push(slot);
-            slot
-        });
-        slot.store(object.address(), Relaxed);
-        Weak(slot)
+    pub(crate) fn raw(&self) -> RawRef {
+        RawRef::from_bits(self.0.load(Relaxed).into())
+    }
+
+    pub(crate) fn get<'t>(&self, _: &'t Mutator) -> Option<Obj<'t>> {
+        // SAFETY: the collector updates the cell, and nothing moves while the thread is borrowed.
+        unsafe { Obj::new(self.raw()) }
+    }
+
+    /// Gives it up to C code.
+    pub(crate) fn into_slot(self) -> Slot {
+        Slot::new(self.0.as_ptr().cast())
     }
 
     /// # Safety
-    /// `handle` came from [`Weak::handle`].
-    pub(crate) unsafe fn from_handle(handle: Handle) -> Weak {
-        // SAFETY: by the contract; slots are never deallocated.
-        Weak(unsafe { AtomicU32::from_ptr(handle.slot()) })
-    }
-
-    /// Read it with [`Handle::try_get`].
-    pub(crate) fn handle(self) -> Handle {
-        // SAFETY: the collector updates every slot in `SLOTS`.
-        unsafe { Handle::from_slot(self.0.as_ptr()) }
-    }
-
-    pub(crate) fn is_cleared(self) -> bool {
-        self.0.load(Relaxed) == 0
-    }
-
-    /// Releases it, and keeps its object, if there still is one, for good. The collector must not be running.
-    pub(crate) fn into_root(self) -> Option<Root> {
-        // SAFETY: the slot holds null or an object.
-        let root = unsafe { Obj::from_bits(self.0.load(Relaxed).into()) }.map(Root::new);
-        self.release();
-        root
-    }
-
-    /// Frees the slot for reuse. No copy may be used afterwards.
-    pub(crate) fn release(self) {
-        self.0.store(0, Relaxed);
-        SLOTS.lock().free.push(self.0);
+    /// `slot` came from [`Weak::into_slot`], and has not been taken back yet.
+    pub(crate) unsafe fn from_slot(slot: Slot) -> Weak {
+        // SAFETY: by the contract; cells are never deallocated.
+        Weak(unsafe { AtomicU32::from_ptr(slot.pointer().cast()) })
     }
 }
 
-/// Replaces each weak reference by where its object now is, or by 0.
-pub(super) fn sweep(mut moved_to: impl FnMut(u32) -> u32) {
-    for slot in SLOTS.lock().all.iter().filter(|slot| slot.load(Relaxed) != 0) {
-        slot.store(moved_to(slot.load(Relaxed)), Relaxed);
+impl Heap {
+    pub(crate) fn keep_weakly(&self, object: Obj<'_>) -> Weak {
+        let mut cells = self.weak_cells.0.lock();
+        let cell = cells.free.pop().unwrap_or_else(|| {
+            let cell: WeakCell = Box::leak(Box::default());
+            cells.all.push(cell);
+            cell
+        });
+        cell.store(object.raw().bits(), Relaxed);
+        Weak(cell)
     }
-    monitor::table::sweep(moved_to);
+
+    pub(crate) fn release_weak(&self, Weak(cell): Weak) {
+        let mut cells = self.weak_cells.0.lock();
+        cell.store(RawRef::NULL.bits(), Relaxed);
+        cells.free.push(cell);
+    }
+}
+
+impl WeakCells {
+    pub(super) fn sweep(&self, mut moved_to: impl FnMut(RawRef) -> RawRef) {
+        for &cell in &self.0.lock().all {
+            let reference = Weak(cell).raw();
+            if !reference.is_null() {
+                cell.store(moved_to(reference).bits(), Relaxed);
+            }
+        }
+    }
 }

@@ -1,0 +1,260 @@
+//! When to compile, the compiler's thread, and switching a method between its tiers.
+//!
+//! A method gathers *heat*: one unit for each turn of a loop and [`CALL_HEAT`] for each call. The interpreter reports
+//! it in ticks.
+#![forbid(unsafe_code)]
+
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::time::Instant;
+
+use anyhow::anyhow;
+use parking_lot::Condvar;
+use rustc_hash::FxHashMap;
+
+use super::queue::Queue;
+use super::{Compiler, stubs};
+use crate::base::fatal;
+use crate::base::locks::{Lock, rank};
+use crate::base::options::CompilePolicy;
+use crate::base::stats::Count;
+use crate::execution::execution;
+use crate::layout::code::Pc;
+use crate::runtime::class::{Hints, Method};
+use crate::runtime::compiled::{CompiledCode, DeoptPoint, Installed, Request, Resume, Scope, Trap, assumptions};
+use crate::runtime::thread::{PENDING_INVALIDATED, Thread};
+use crate::runtime::vm;
+
+pub(crate) const CALL_HEAT: i32 = 10;
+/// After this many replacements a method is compiled without speculation.
+const SPECULATION_LIMIT: u32 = 20;
+/// After this many it stays interpreted.
+const REPLACEMENT_LIMIT: u32 = 200;
+/// A method with more bytes of bytecode stays interpreted: compiling it would hold up all the others.
+const SIZE_LIMIT: u16 = 32_000;
+const OSR_PATIENCE: u32 = 40;
+const COMPILER_STACK: usize = 64 << 20;
+
+struct Thresholds {
+    /// The heat between ticks.
+    period: u32,
+    method: u32,
+    /// A loop is compiled on its own only if its method's frame stays interpreted this long.
+    osr: u32,
+}
+
+impl Thresholds {
+    fn of(policy: CompilePolicy) -> Thresholds {
+        match policy {
+            CompilePolicy::Background | CompilePolicy::Synchronous => {
+                Thresholds { period: 1000, method: 20_000, osr: 50_000 }
+            }
+            CompilePolicy::Eager => Thresholds { period: 50, method: 1000, osr: 1000 },
+            CompilePolicy::BeforeFirstCall => Thresholds { period: 0, method: 0, osr: 1000 },
+        }
+    }
+}
+
+/// A method, or one of its loops.
+type Unit = (&'static Method, Option<Pc>);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Status {
+    Queued,
+    Failed,
+    Installed { entry: usize },
+}
+
+#[derive(Default)]
+struct Work {
+    status: FxHashMap<Unit, Status>,
+    queue: Queue<Unit>,
+    has_thread: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Broker {
+    work: Lock<rank::CompileQueue, Work>,
+    queued: Condvar,
+    compiled: Condvar,
+    /// Nothing that the JDK's boot runs is worth compiling before the program has started.
+    is_enabled: AtomicBool,
+}
+
+impl Broker {
+    pub(crate) fn enable(&self) {
+        self.is_enabled.store(true, Relaxed);
+    }
+}
+
+fn broker() -> &'static Broker {
+    &execution().broker
+}
+
+impl Method {
+    #[inline]
+    pub fn compiled_entry(&self) -> Option<usize> {
+        Some(self.entry.load(Acquire)).filter(|entry| *entry != stubs::interpreter_entry_address())
+    }
+
+    fn set_entry(&'static self, entry: Option<usize>) {
+        self.entry.store(entry.unwrap_or(stubs::interpreter_entry_address()), Release);
+        self.set_interpreted(entry.is_none());
+        execution().compiler.iter().for_each(|compiler| compiler.relink(self));
+    }
+}
+
+/// Polls, and counts a period of heat, at the method's entry or at a loop header. Returns compiled code that can
+/// take over from there, which is good until the next safepoint.
+pub(crate) fn tick(thread: &mut Thread, method: &'static Method, loop_header: Option<Pc>) -> Option<usize> {
+    thread.poll();
+    let Some(compiler) = &execution().compiler else {
+        method.interpreted.tick_after(i32::MAX);
+        return None;
+    };
+    let policy = vm().options.policy;
+    let thresholds = Thresholds::of(policy);
+    method.interpreted.tick_after(thresholds.period as i32);
+    if !broker().is_enabled.load(Relaxed) {
+        return None;
+    }
+    let heat = method.tier.heat.load(Relaxed);
+    method.tier.heat.store(heat.saturating_add(thresholds.period.max(1)), Relaxed);
+    if heat < thresholds.method || method.hints().contains(Hints::DONT_COMPILE) {
+        return None;
+    }
+    if method.code().is_some_and(|code| code.bytecode_size > SIZE_LIMIT) {
+        return None;
+    }
+    // While the method itself is on its way, a loop of it has to be much hotter to get a compilation of its own.
+    let is_awaited = policy == CompilePolicy::Background && method.compiled_entry().is_none();
+    let osr_threshold = if is_awaited { OSR_PATIENCE * thresholds.osr } else { thresholds.osr };
+    let unit = (method, loop_header.filter(|_| heat >= osr_threshold));
+    enqueue(compiler.as_ref(), unit, heat);
+    if policy != CompilePolicy::Background {
+        thread.blocking(|| {
+            broker().work.lock().wait_while(&broker().compiled, |work| work.status.get(&unit) == Some(&Status::Queued))
+        });
+    }
+    if let Some(Status::Installed { entry }) = broker().work.lock().status.get(&(method, loop_header)) {
+        Some(*entry)
+    } else {
+        None
+    }
+}
+
+fn enqueue(compiler: &'static dyn Compiler, unit: Unit, heat: u32) {
+    let mut work = broker().work.lock();
+    if work.status.contains_key(&unit) || unit.0.tier.replacements.load(Relaxed) >= REPLACEMENT_LIMIT {
+        return;
+    }
+    let start =
+        || std::thread::Builder::new().name("compiler".into()).stack_size(COMPILER_STACK).spawn(|| serve(compiler));
+    work.has_thread = work.has_thread || start().is_ok();
+    if work.has_thread {
+        work.status.insert(unit, Status::Queued);
+        work.queue.push(unit, heat);
+        broker().queued.notify_one();
+    }
+}
+
+/// Waits for the unit that most needs compiling. `last_look` is when the queue was last brought up to date.
+fn next_unit(last_look: &mut Instant) -> Unit {
+    let policy = vm().options.policy;
+    let mut work = broker().work.lock();
+    loop {
+        work.wait_while(&broker().queued, |work| work.queue.is_empty());
+        let Work { queue, status, .. } = &mut *work;
+        queue.update(std::mem::replace(last_look, Instant::now()).elapsed(), |unit| unit.0.tier.heat.load(Relaxed));
+        // A unit that is dropped is queued again by its next tick, unless a thread is waiting for it.
+        if policy == CompilePolicy::Background {
+            queue.remove_cold(Thresholds::of(policy).period / 8).for_each(|unit| _ = status.remove(&unit));
+        }
+        if let Some(unit) = queue.pop_hottest() {
+            return unit;
+        }
+    }
+}
+
+fn serve(compiler: &dyn Compiler) -> ! {
+    let mut last_look = Instant::now();
+    loop {
+        let (method, osr) = next_unit(&mut last_look);
+
+        let has_profile = vm().options.policy != CompilePolicy::BeforeFirstCall;
+        let request = Request {
+            method,
+            osr,
+            speculate: has_profile && method.tier.replacements.load(Relaxed) < SPECULATION_LIMIT,
+        };
+        let start = Instant::now();
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| compiler.compile(request)));
+        vm().counts.add(Count::CompileMicros, start.elapsed().as_micros() as u64);
+        match outcome.unwrap_or_else(|_| Err(anyhow!("the compiler panicked"))) {
+            Ok(code) => install(request, code),
+            Err(error) if vm().options.strict => fatal(format_args!("cannot compile '{method}': {error:#}")),
+            Err(_) => {
+                vm().counts.add(Count::Bailouts, 1);
+                broker().work.lock().status.insert((method, osr), Status::Failed);
+            }
+        }
+        broker().compiled.notify_all();
+    }
+}
+
+fn install(request: Request, code: CompiledCode) {
+    let hierarchy = vm().classes.hierarchy.lock();
+    let mut work = broker().work.lock();
+    let Some(installed) = assumptions::install(&hierarchy, request, code) else {
+        work.status.remove(&(request.method, request.osr));
+        return;
+    };
+    let entry = installed.code.start;
+    work.status.insert((request.method, request.osr), Status::Installed { entry });
+    match request.osr {
+        Some(_) => vm().counts.add(Count::LoopsCompiled, 1),
+        None => {
+            // From here on only frames that are still in a loop add heat.
+            request.method.tier.heat.fetch_min(Thresholds::of(vm().options.policy).method, Relaxed);
+            request.method.set_entry(Some(entry));
+            vm().counts.add(Count::MethodsCompiled, 1);
+        }
+    }
+}
+
+/// `code` has had the VM run the instruction at `site`. If it often does so only because something was not linked or
+/// initialised when it was compiled, it is replaced. Reaches no safepoint.
+pub(super) fn count_slow_instruction(thread: &Thread, code: &Installed, site: Scope) {
+    /// A prime, so that every such site of a loop has its turn.
+    const PERIOD: u32 = 1009;
+    let count = code.slow_instructions.load(Relaxed).wrapping_add(1);
+    code.slow_instructions.store(count, Relaxed);
+    let may_replace = || code.request.method.tier.replacements.load(Relaxed) < REPLACEMENT_LIMIT / 2;
+    if count.is_multiple_of(PERIOD)
+        && may_replace()
+        && execution().compiler.iter().any(|compiler| compiler.can_link(site))
+    {
+        let (frames, objects) = Default::default();
+        retire(code, Some(&DeoptPoint { frames, objects, resume: Resume::After, trap: Some(Trap::Unlinked) }));
+        thread.pending.set(thread.pending.get() | PENDING_INVALIDATED);
+    }
+}
+
+/// Sends new calls to the interpreter, which profiles for a while before the method is compiled again.
+pub(in crate::execution) fn retire(installed: &Installed, exit: Option<&DeoptPoint>) {
+    let Request { method, osr, .. } = installed.request;
+    let mut work = broker().work.lock();
+    if installed.is_retired.swap(true, Relaxed) {
+        return;
+    }
+    work.status.remove(&(method, osr));
+    super::log::deoptimised(method);
+    execution().compiler.iter().for_each(|compiler| compiler.retired(method, exit));
+    let threshold = Thresholds::of(vm().options.policy).method;
+    method.tier.heat.store(threshold / 2, Relaxed);
+    method.tier.replacements.fetch_add(1, Relaxed);
+    if osr.is_none() {
+        method.set_entry(None);
+    }
+}

@@ -1,0 +1,193 @@
+//! Values that a compiler may embed. Reading them holds off the collector for a moment.
+
+use std::sync::atomic::Ordering::Acquire;
+
+use crease_classfile::{BasicType, Constant as PoolConstant};
+use rustc_hash::FxHashMap;
+
+use crate::base::locks::{Lock, rank};
+use crate::execution::execution;
+use crate::heap::{Root, is_permanent};
+use crate::layout::object::DATA_OFFSET;
+use crate::layout::{Obj, RawRef, Shape, address_of};
+use crate::runtime::class::{Class, Field, TableSlot};
+use crate::runtime::jdk::{self, strings};
+use crate::runtime::thread::safepoint;
+use crate::runtime::vm;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Constant {
+    /// A number as a register holds it, or null.
+    Bits(u64),
+    Object(ObjectConstant),
+}
+
+/// One object. Two are equal exactly when they are the same object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ObjectConstant {
+    location: Location,
+    class: &'static Class,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Location {
+    /// The object's own address, which never changes.
+    Fixed(u32),
+    /// The address of a 32-bit cell, from which the reference is loaded again after each safepoint.
+    Cell(u32),
+}
+
+/// The roots of the movable objects that compiled code embeds, so that each object has only one.
+#[derive(Default)]
+pub(in crate::execution) struct EmbeddedObjects(Lock<rank::EmbeddedObjects, RootsByObject>);
+
+#[derive(Default)]
+struct RootsByObject {
+    /// When the keys were read.
+    epoch: u64,
+    roots: FxHashMap<RawRef, Root>,
+}
+
+impl EmbeddedObjects {
+    fn root_of(&self, object: Obj<'_>, epoch: u64) -> Root {
+        let mut known = self.0.lock();
+        if known.epoch != epoch {
+            // SAFETY: a root's cell lasts for good.
+            known.roots = known.roots.values().map(|&root| (unsafe { root.slot().read() }, root)).collect();
+            known.epoch = epoch;
+        }
+        *known.roots.entry(object.raw()).or_insert_with(|| vm().heap.keep_for_good(object))
+    }
+}
+
+impl ObjectConstant {
+    pub fn mirror_of(class: &Class) -> ObjectConstant {
+        ObjectConstant { location: Location::Fixed(class.mirror_address()), class: jdk::core().class }
+    }
+
+    /// The object in a root, such as a call's appendix.
+    pub fn in_root(root: Root) -> ObjectConstant {
+        safepoint::without_collection(|epoch| {
+            // SAFETY: nothing moves while the collector is held off.
+            ObjectConstant::of(unsafe { Obj::new_unchecked(root.slot().read()) }, epoch)
+        })
+    }
+
+    pub fn location(self) -> Location {
+        self.location
+    }
+
+    pub fn class(self) -> &'static Class {
+        self.class
+    }
+
+    /// For a `java.lang.Class`, the class that it stands for.
+    pub fn mirrored_class(self) -> Option<&'static Class> {
+        (self.class.layout.shape == Shape::Mirror).then(|| self.read(|mirror, _| mirror.mirrored_class()))
+    }
+
+    pub fn array_length(self) -> Option<u32> {
+        self.class.is_array().then(|| self.read(|array, _| array.length()))
+    }
+
+    /// For a string, its content.
+    pub fn text(self) -> Option<String> {
+        (self.class == jdk::core().string).then(|| self.read(|string, _| strings::to_string(string)))
+    }
+
+    /// What a field of the object holds now. The caller decides whether that can change.
+    pub fn field(self, field: &Field) -> Option<Constant> {
+        self.read(|object, epoch| field.is_in(object).then(|| Constant::of_field(field, object, epoch)))
+    }
+
+    /// What an element of the array holds now, if there is one.
+    pub fn element(self, index: u32) -> Option<Constant> {
+        let ty = self.class.component()?.basic_type();
+        self.read(|array, epoch| {
+            // SAFETY: the array has this element.
+            (index < array.length()).then(|| unsafe {
+                Constant::of_bits(ty, array.load_as(ty, DATA_OFFSET + index * ty.size() as u32, Acquire), epoch)
+            })
+        })
+    }
+
+    fn read<T>(self, read: impl FnOnce(Obj<'_>, u64) -> T) -> T {
+        safepoint::without_collection(|epoch| {
+            // SAFETY: the location is a permanent object or a root, and nothing moves meanwhile.
+            let object = unsafe {
+                match self.location {
+                    Location::Fixed(address) => Obj::at(address),
+                    Location::Cell(cell) => Obj::new_unchecked(Root::at(cell).slot().read()),
+                }
+            };
+            read(object, epoch)
+        })
+    }
+
+    /// `epoch` counts the times that objects may have moved.
+    fn of(object: Obj<'_>, epoch: u64) -> ObjectConstant {
+        let location = match is_permanent(object.address() as usize) {
+            true => Location::Fixed(object.address()),
+            false => Location::Cell(execution().embedded_objects.root_of(object, epoch).address()),
+        };
+        ObjectConstant { location, class: object.class() }
+    }
+}
+
+impl Constant {
+    /// The value of a static final field of an initialised class. `System.in`, `out` and `err` have none.
+    pub fn of_static(field: &Field) -> Option<Constant> {
+        let class = field.class();
+        let is_constant =
+            field.is_static() && field.is_final() && class.is_initialised() && !jdk::is_write_protected(field);
+        is_constant.then(|| ObjectConstant::mirror_of(class).field(field)).flatten()
+    }
+
+    /// What `ldc` gives for an entry of `class`'s pool, if that needs no loading or linking.
+    pub fn of_pool_entry(class: &'static Class, index: u16) -> Option<Constant> {
+        let root = match class.constants().get(index)? {
+            PoolConstant::Class { .. } => {
+                return Some(Constant::Object(ObjectConstant::mirror_of(class.peek_class(index)?)));
+            }
+            PoolConstant::String { .. } => {
+                let text = class.constants().string(index).ok()?;
+                safepoint::without_collection(|_| strings::literal(text))
+            }
+            _ => match class.resolved_constant(index)? {
+                Ok(bits) => return Some(Constant::Bits(bits)),
+                Err(root) => root,
+            },
+        };
+        Some(Constant::Object(ObjectConstant::in_root(root)))
+    }
+
+    fn of_field(field: &Field, holder: Obj<'_>, epoch: u64) -> Constant {
+        // SAFETY: the bits were just read from a field of that type.
+        unsafe { Constant::of_bits(field.ty(), field.bits(holder), epoch) }
+    }
+
+    /// # Safety
+    /// `bits` is a value of the type, read in this epoch.
+    unsafe fn of_bits(ty: BasicType, bits: u64, epoch: u64) -> Constant {
+        // SAFETY: by the contract.
+        let object = (ty == BasicType::Reference).then(|| unsafe { Obj::from_bits(bits) }).flatten();
+        object.map_or(Constant::Bits(bits), |object| Constant::Object(ObjectConstant::of(object, epoch)))
+    }
+}
+
+/// How compiled code looks a class or string literal up in its class's table.
+pub struct TableProbe {
+    /// The address of a 64-bit word, whose low half is `tag` on a hit.
+    pub slot: u32,
+    pub tag: u32,
+    /// Whether the high half is a class record, or else the cell of a string.
+    pub holds_class: bool,
+}
+
+impl TableProbe {
+    pub fn of(class: &Class, index: u16) -> TableProbe {
+        let (slot, id) = class.table_slot(index);
+        let holds_class = matches!(class.constants().get(index), Some(PoolConstant::Class { .. }));
+        TableProbe { slot: address_of(slot), tag: TableSlot::tag(id), holds_class }
+    }
+}

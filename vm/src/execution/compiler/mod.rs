@@ -1,0 +1,62 @@
+//! The VM's side of compilation: what it asks of a compiler, and what compiled code may ask of it.
+//!
+//! # Calling convention
+//! Compiled code follows System V, keeps `rbp` as a frame pointer, and finds its thread in `r15`. The first
+//! argument is the callee's [`Method::address`]; the Java arguments follow. Arguments and the result all travel as
+//! integers (a float as its bits), and the upper half of a 32-bit value is undefined. A call goes to the address in
+//! the callee's entry word ([`layout::METHOD_ENTRY`]), which leads to compiled code or into the interpreter.
+//!
+//! No reference stays in a machine register across a call. After a call, code tests [`layout::THREAD_PENDING`]. To
+//! throw to its caller it returns with the exception still pending.
+
+pub(crate) mod broker;
+mod constants;
+mod deoptimise;
+pub mod layout;
+mod leaves;
+mod linkers;
+pub mod log;
+mod queue;
+mod removed;
+mod runtime_calls;
+pub(super) mod stubs;
+
+pub(super) use constants::EmbeddedObjects;
+pub use constants::{Constant, Location, ObjectConstant, TableProbe};
+pub use leaves::LeafCall;
+pub use linkers::{linker_callee, linker_path};
+pub use runtime_calls::RuntimeCall;
+pub use stubs::call_runtime_address;
+
+use crate::runtime::class::{self, Class, Method};
+pub use crate::runtime::compiled::{
+    Assumption, Blueprint, CompiledCode, DeoptFrame, DeoptPoint, HeldLock, KeptObject, RemovedObject, Request, Resume,
+    Safepoint, Scope, Source, Trap,
+};
+
+/// A JIT compiler. Its methods run on the compiler thread, or on a Java thread that counts as blocked, so
+/// collections and class loading go on meanwhile.
+pub trait Compiler: Send + Sync {
+    /// On an error the method stays interpreted.
+    fn compile(&self, request: Request) -> anyhow::Result<CompiledCode>;
+
+    /// The method's entry has changed, so direct calls must go to the new one.
+    fn relink(&self, method: &'static Method);
+
+    /// Code for `method` has been given up: at `exit`, or else because an assumption broke. The world may be stopped.
+    fn retired(&self, method: &'static Method, exit: Option<&DeoptPoint>);
+
+    /// Whether the instruction, which compiled code leaves to the VM, would be compiled in line by now.
+    fn can_link(&self, site: Scope) -> bool;
+
+    /// The size of the machine instruction that `code` starts with. A signal handler asks.
+    fn instruction_length(&self, code: &[u8]) -> usize;
+
+    /// Called once as the VM exits, while its classes can still be read.
+    fn finish(&self);
+}
+
+/// The loaded classes of this internal name, whatever their loaders.
+pub fn classes_named(name: &str) -> Vec<&'static Class> {
+    class::all_classes().into_iter().filter(|class| class.name() == name).collect()
+}

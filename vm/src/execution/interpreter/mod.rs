@@ -1,0 +1,15 @@
+//! The interpreter. `dispatch` runs the handlers of the opcodes in `op`, and `driver` does what they cannot.
+
+mod dispatch;
+mod driver;
+mod fusion;
+mod machine;
+mod op;
+mod profile;
+mod quicken;
+pub(super) mod resume;
+pub(super) mod slow;
+mod word;
+
+pub(super) use driver::interpret;
+pub use profile::{Profile, TypeProfile};

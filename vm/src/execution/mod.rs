@@ -1,0 +1,68 @@
+//! Running methods: the interpreter, and the VM's side of the compiler.
+
+mod call;
+pub mod compiler;
+pub(crate) mod interpreter;
+pub(crate) mod math;
+mod native_call;
+
+use std::any::Any;
+
+use self::compiler::broker::{self, Broker};
+use self::compiler::{Compiler, EmbeddedObjects, stubs};
+use crate::base::locks::{Lock, rank};
+use crate::runtime::class::Method;
+use crate::runtime::compiled::Installed;
+use crate::runtime::thread::Thread;
+use crate::runtime::{Engine, Result, Stubs, vm};
+
+/// The state of this floor, which the VM owns as its [`Engine`].
+pub(crate) struct Execution {
+    pub(crate) compiler: Option<Box<dyn Compiler>>,
+    pub(crate) broker: Broker,
+    embedded_objects: EmbeddedObjects,
+    /// Held while an instruction's word is rewritten.
+    quickening: Lock<rank::Leaf>,
+}
+
+#[inline]
+pub(crate) fn execution() -> &'static Execution {
+    let engine: &dyn Any = &*vm().engine;
+    engine.downcast_ref().expect("there is only one kind of engine")
+}
+
+impl Execution {
+    /// Without a compiler, everything is interpreted.
+    pub(crate) fn new(compiler: Option<Box<dyn Compiler>>) -> Execution {
+        Execution {
+            compiler,
+            broker: Broker::default(),
+            embedded_objects: EmbeddedObjects::default(),
+            quickening: Lock::default(),
+        }
+    }
+}
+
+impl Engine for Execution {
+    unsafe fn call(&self, thread: &mut Thread, method: &'static Method, args: &[u64]) -> Result<u64> {
+        // SAFETY: by the contract.
+        unsafe { call::call_raw(thread, method, args) }
+    }
+
+    fn stubs(&self) -> Stubs {
+        stubs::addresses()
+    }
+
+    fn special_entry(&self, class: &str, method: &str) -> Option<usize> {
+        let is_identity_hash = class == "java/lang/Object" && method == "hashCode";
+        is_identity_hash.then_some(stubs::identity_hash_entry as *const () as usize)
+    }
+
+    fn retire(&self, code: &Installed) {
+        broker::retire(code, None);
+    }
+
+    fn instruction_length(&self, code: &[u8]) -> usize {
+        self.compiler.as_ref().expect("it made the code").instruction_length(code)
+    }
+}

@@ -1,0 +1,90 @@
+//! Register code: the form of a method that the interpreter runs, the JIT reads and deoptimisation returns to.
+//!
+//! Lowering removes the operand stack, inlines `jsr` subroutines and turns `synchronized` into explicit monitor
+//! instructions with a handler, so nothing downstream knows of any of the three.
+
+mod inst;
+mod liveness;
+mod lower;
+mod retention;
+mod word;
+
+use std::sync::OnceLock;
+
+pub use crease_classfile::bytecode::InvokeKind;
+pub use crease_classfile::ops::{self, Kind};
+pub use inst::{Handler, Inst, Operand, Pc, Reg};
+pub(crate) use lower::{Fault, Source, lower};
+pub(crate) use word::{Operands, Word};
+
+/// A method's register code. Every instruction is reachable, and the last does not fall through.
+pub struct Code {
+    pub insts: Box<[Inst]>,
+    pub handlers: Box<[Handler]>,
+    pub register_count: u16,
+    /// In bytes.
+    pub(crate) bytecode_size: u16,
+    /// The bytecode offset that each instruction came from.
+    offsets: Box<[u16]>,
+    /// The JVM local variable slot behind each of the first registers.
+    local_slots: Box<[u16]>,
+    liveness: OnceLock<liveness::Liveness>,
+    retention: OnceLock<retention::Retention>,
+}
+
+impl Code {
+    #[inline]
+    pub fn inst(&self, pc: Pc) -> &Inst {
+        &self.insts[pc as usize]
+    }
+
+    pub fn bytecode_offset(&self, pc: Pc) -> u16 {
+        self.offsets[pc as usize]
+    }
+
+    /// The JVM local variable slot that a register stands for; `None` for a temporary.
+    pub fn local_slot(&self, register: u16) -> Option<u16> {
+        self.local_slots.get(usize::from(register)).copied()
+    }
+
+    /// The handlers that cover `pc`, in the order they are tried.
+    pub fn handlers_at(&self, pc: Pc) -> impl Iterator<Item = &Handler> {
+        self.handlers.iter().filter(move |handler| (handler.start..handler.end).contains(&pc))
+    }
+
+    /// The registers of the objects that the method has locked at `pc`, innermost first. A catch-all handler would
+    /// unlock each.
+    pub fn locks_at(&self, pc: Pc) -> impl Iterator<Item = Reg> {
+        self.handlers_at(pc).filter(|handler| handler.catch_type.is_none()).filter_map(|handler| {
+            match self.insts[handler.target as usize..].iter().find(|inst| !matches!(inst, Inst::Move { .. }))? {
+                Inst::MonitorExit { object } => Some(*object),
+                _ => None,
+            }
+        })
+    }
+
+    /// The registers whose values matter just before `pc` runs, by index.
+    pub fn live_before(&self, pc: Pc) -> &[Reg] {
+        self.liveness().before(pc)
+    }
+
+    /// The registers that must survive the instruction at `pc`, whether it completes or throws. Its destination
+    /// is among them only if a handler reads the old value.
+    pub fn live_across(&self, pc: Pc) -> impl Iterator<Item = Reg> {
+        self.liveness().across(self, pc)
+    }
+
+    /// The registers of the local variables that hold a reference just before `pc`, live or not, in order.
+    pub(crate) fn retained_before(&self, pc: Pc, parameters: &[Kind]) -> &[u16] {
+        self.retention.get_or_init(|| retention::Retention::of(self, parameters)).before(pc)
+    }
+
+    /// The first so many registers are the local variables.
+    pub(crate) fn local_count(&self) -> u16 {
+        self.local_slots.len() as u16
+    }
+
+    fn liveness(&self) -> &liveness::Liveness {
+        self.liveness.get_or_init(|| liveness::Liveness::of(self))
+    }
+}

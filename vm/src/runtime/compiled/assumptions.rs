@@ -1,0 +1,66 @@
+//! Which code depends on which facts about the loaded classes, and what happens when one stops being true.
+#![forbid(unsafe_code)]
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use rustc_hash::FxHashMap;
+
+use super::{Assumption, CompiledCode, Installed, Request};
+use crate::base::stats::Count;
+use crate::runtime::class::HierarchyGuard;
+use crate::runtime::thread::{Thread, safepoint};
+use crate::runtime::vm;
+
+#[derive(Default)]
+pub(super) struct Dependents {
+    by_assumption: FxHashMap<Assumption, Vec<&'static Installed>>,
+    /// Code stays here until the world has been stopped for it, so that any thread that defines a class meanwhile waits.
+    broken: Vec<&'static Installed>,
+}
+
+impl Assumption {
+    fn holds(self) -> bool {
+        match self {
+            Assumption::LeafClass(class) => class.is_leaf(),
+            Assumption::NotOverridden(method) => !method.is_overridden(),
+            Assumption::OnlyImplementor { interface, class } => interface.only_implementor() == Some(class),
+        }
+    }
+}
+
+/// Adds code to the cache, unless a class that was loaded during its compilation has proved it wrong.
+pub(crate) fn install(_: &HierarchyGuard, request: Request, code: CompiledCode) -> Option<&'static Installed> {
+    if !code.assumptions.iter().all(|assumption| assumption.holds()) {
+        return None;
+    }
+    let installed = vm().code.add(request, code);
+    let mut dependents = vm().code.dependents.lock();
+    for assumption in &installed.code.assumptions {
+        dependents.by_assumption.entry(*assumption).or_default().push(installed);
+    }
+    Some(installed)
+}
+
+/// The caller calls [`invalidate_broken`] once it has let go of the hierarchy.
+pub(crate) fn break_one(_: &HierarchyGuard, assumption: Assumption) {
+    let mut dependents = vm().code.dependents.lock();
+    let wrong = dependents.by_assumption.remove(&assumption).unwrap_or_default();
+    dependents.broken.extend(wrong);
+}
+
+pub(crate) fn invalidate_broken(thread: &mut Thread) {
+    if vm().code.dependents.lock().broken.is_empty() {
+        return;
+    }
+    safepoint::stop_the_world(thread, |world| {
+        let broken = std::mem::take(&mut vm().code.dependents.lock().broken);
+        for installed in broken {
+            let was_invalidated = installed.is_invalidated.swap(true, Relaxed);
+            if !was_invalidated {
+                vm().engine.retire(installed);
+                vm().counts.add(Count::Invalidations, 1);
+            }
+        }
+        world.threads().for_each(Thread::redirect_invalidated_frames);
+    });
+}

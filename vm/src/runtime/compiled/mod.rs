@@ -1,0 +1,13 @@
+//! Compiled code as the runtime knows it: where it lies, what its frames hold, and what it assumes.
+
+pub(crate) mod assumptions;
+mod cache;
+mod metadata;
+mod removed;
+
+pub(crate) use cache::{CodeCache, Installed};
+pub use metadata::{
+    Assumption, CompiledCode, DeoptFrame, DeoptPoint, HeldLock, KeptObject, Request, Resume, Safepoint, Scope, Source,
+    Trap,
+};
+pub use removed::{Blueprint, RemovedObject};

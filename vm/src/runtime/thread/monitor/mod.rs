@@ -1,0 +1,182 @@
+//! Locks and identity hashes, which share a word in each object's header.
+//!
+//! | low bits | the rest |
+//! |---|---|
+//! | `00` | the hash, or 0 for none |
+//! | `01` | a thin lock: 8 bits of extra entries, then the owner's id |
+//! | `10` | the index of a [`Monitor`], for an object that is contended, waited on, or both hashed and locked |
+//!
+//! Only its owner changes a thin lock, so entering it again and leaving it are plain stores. Another thread that needs
+//! it inflated stops the owner for a moment. An idle monitor is deflated while the world is stopped, so one that a
+//! thread has found in a header is good until that thread's next safepoint.
+
+pub(crate) mod inflated;
+pub(crate) mod table;
+
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::time::Duration;
+
+use inflated::Monitor;
+
+use super::{Status, Thread, safepoint};
+use crate::heap::Handle;
+use crate::layout::Obj;
+use crate::runtime::{Error, Result, vm};
+
+pub(crate) const TAG: u32 = 3;
+const HASHED: u32 = 0;
+const THIN: u32 = 1;
+pub(crate) const INFLATED: u32 = 2;
+pub(crate) const TAG_BITS: u32 = 2;
+pub(crate) const ONE_ENTRY: u32 = 1 << TAG_BITS;
+pub(crate) const ENTRIES: u32 = 0xff * ONE_ENTRY;
+const OWNER_SHIFT: u32 = 10;
+
+pub(super) fn thin_word(thread_id: u32) -> u32 {
+    thread_id << OWNER_SHIFT | THIN
+}
+
+/// Locks the object if that needs no waiting and no inflating.
+#[inline]
+pub(crate) fn try_enter(thread: &Thread, object: Obj<'_>) -> bool {
+    match object.lock_word().load(Acquire) {
+        0 => object.lock_word().compare_exchange(0, thread.lock_word, Acquire, Relaxed).is_ok(),
+        word if word & TAG == INFLATED => table::in_word(word).try_enter(thread),
+        word if word & !ENTRIES == thread.lock_word && word & ENTRIES != ENTRIES => {
+            object.lock_word().store(word + ONE_ENTRY, Relaxed);
+            true
+        }
+        _ => false,
+    }
+}
+
+pub(crate) fn enter(thread: &mut Thread, object: Handle) {
+    let word = object.get(thread).lock_word().load(Relaxed);
+    let needs_monitor = word & TAG == HASHED && word != 0 || word == thread.lock_word | ENTRIES;
+    if !needs_monitor && spin_until(|| try_enter(thread, object.get(thread))) {
+        return;
+    }
+    let monitor = inflate(thread, object);
+    if !monitor.try_enter(thread) {
+        let _in_use = monitor.keep_inflated();
+        thread
+            .on_monitor(object, |thread| thread.while_in(Status::Blocked, |thread| monitor.sleep_until_owned(thread)));
+    }
+}
+
+/// Tries for some microseconds. The pauses are long, so that an owner that locks again and again keeps the cache line.
+fn spin_until(mut succeeds: impl FnMut() -> bool) -> bool {
+    const PAUSES: [u32; 5] = [0, 16, 32, 64, 128];
+    PAUSES.into_iter().any(|pauses| {
+        (0..pauses).for_each(|_| std::hint::spin_loop());
+        succeeds()
+    })
+}
+
+/// Unlocks the object, unless this thread does not hold it.
+#[inline]
+pub(crate) fn try_exit(thread: &Thread, object: Obj<'_>) -> bool {
+    match object.lock_word().load(Acquire) {
+        word if word & !ENTRIES == thread.lock_word => {
+            object.lock_word().store(if word & ENTRIES == 0 { 0 } else { word - ONE_ENTRY }, Release);
+            true
+        }
+        word if word & TAG == INFLATED => table::in_word(word).try_exit(thread),
+        _ => false,
+    }
+}
+
+pub(crate) fn exit(thread: &mut Thread, object: Handle) -> Result<()> {
+    if try_exit(thread, object.get(thread)) { Ok(()) } else { Err(not_owner(thread)) }
+}
+
+pub(crate) fn is_held(thread: &Thread, object: Obj<'_>) -> bool {
+    match object.lock_word().load(Acquire) {
+        word if word & TAG == INFLATED => table::in_word(word).is_owned_by(thread),
+        word => word & !ENTRIES == thread.lock_word,
+    }
+}
+
+fn not_owner(thread: &mut Thread) -> crate::runtime::Thrown {
+    thread.throw(Error::IllegalMonitorState, "current thread is not owner")
+}
+
+/// `Object.wait`.
+pub(crate) fn wait(thread: &mut Thread, object: Handle, time: Option<Duration>) -> Result<()> {
+    if !is_held(thread, object.get(thread)) {
+        return Err(not_owner(thread));
+    }
+    let monitor = inflate(thread, object);
+    let was_notified = thread.on_monitor(object, |thread| monitor.wait(thread, time));
+    // A notification must not be lost to an interrupt (JLS 17.2.4), so then the flag stays set.
+    if !was_notified && thread.take_interrupt() { Err(thread.throw_bare(Error::Interrupted)) } else { Ok(()) }
+}
+
+/// Wakes up to `count` waiting threads.
+pub(crate) fn notify(thread: &mut Thread, object: Handle, count: usize) -> Result<()> {
+    if !is_held(thread, object.get(thread)) {
+        return Err(not_owner(thread));
+    }
+    let word = object.get(thread).lock_word().load(Acquire);
+    if word & TAG == INFLATED {
+        table::in_word(word).notify(thread, count);
+    }
+    Ok(())
+}
+
+/// The object's monitor, which is good until the next safepoint.
+fn inflate(thread: &mut Thread, object: Handle) -> &'static Monitor {
+    if vm().monitors.is_crowded() {
+        safepoint::stop_the_world(thread, |world| vm().monitors.deflate_idle(world));
+    }
+    loop {
+        match try_inflate(object.get(thread), thread.id()) {
+            Ok(monitor) => return monitor,
+            Err(owner) => safepoint::stop_one(thread, owner, || {
+                // SAFETY: the handle's slot is a root, and nothing is collected meanwhile.
+                let object = unsafe { Obj::new_unchecked(object.slot().read()) };
+                _ = try_inflate(object, owner);
+            }),
+        }
+    }
+}
+
+/// Fails, with the owner's id, on the thin lock of any thread but `still`, which is the caller or has been stopped.
+fn try_inflate(object: Obj<'_>, still: u32) -> Result<&'static Monitor, u32> {
+    loop {
+        let word = object.lock_word().load(Acquire);
+        match word & TAG {
+            INFLATED => return Ok(table::in_word(word)),
+            THIN if word >> OWNER_SHIFT != still => return Err(word >> OWNER_SHIFT),
+            _ => vm().monitors.attach(object, word),
+        }
+    }
+}
+
+pub(crate) fn identity_hash(thread: &mut Thread, object: Handle) -> i32 {
+    hash_in_header(object.get(thread)).unwrap_or_else(|| inflate(thread, object).hash())
+}
+
+/// `None` if another thread holds the object's thin lock.
+pub(crate) fn try_identity_hash(thread: &Thread, object: Obj<'_>) -> Option<i32> {
+    hash_in_header(object).or_else(|| try_inflate(object, thread.id()).ok().map(Monitor::hash))
+}
+
+/// Gives the object a hash if it has none. `None` if the header is in use as a lock.
+fn hash_in_header(object: Obj<'_>) -> Option<i32> {
+    _ = object.lock_word().fetch_update(Relaxed, Relaxed, |word| (word == 0).then(|| next_hash() << TAG_BITS));
+    let word = object.lock_word().load(Relaxed);
+    (word & TAG == HASHED && word != 0).then_some((word >> TAG_BITS) as i32)
+}
+
+/// 30 well-mixed bits, never 0. Threads may race and get the same, which a hash allows.
+fn next_hash() -> u32 {
+    const SEED: u32 = 0x2545_f491;
+    let last = &vm().monitors.last_hash;
+    let mut state = last.load(Relaxed) ^ SEED;
+    state ^= state << 13;
+    state ^= state >> 17;
+    state ^= state << 5;
+    last.store(state ^ SEED, Relaxed);
+    (state >> TAG_BITS).max(1)
+}

@@ -1,0 +1,89 @@
+//! From a method handle to a C function. The Java caller vouches for the function, its signature and every address.
+
+use std::ptr;
+
+use super::{ARGUMENT_REGISTERS, RAX, RDX, RegisterFile, buffered};
+use crate::heap::{Handle, Value};
+use crate::layout::code::Kind;
+use crate::runtime::Result;
+use crate::runtime::jdk::known_foreign::{ENTRY_POINT_STUB, Place, places};
+use crate::runtime::jdk::known_invoke::TYPE_RESULT;
+use crate::runtime::thread::Thread;
+use crate::services::jni::abi::Outgoing;
+
+/// How to call functions of one signature.
+struct Downcall {
+    arguments: Vec<Place>,
+    results: Vec<Place>,
+    result_kind: Option<Kind>,
+    /// A critical function is short and calls no Java, so the collector waits for it, and it may be given arrays.
+    is_critical: bool,
+}
+
+/// Returns the address by which the JDK names it.
+pub(crate) fn new_downcall(thread: &Thread, ty: Handle, arguments: Handle, results: Handle, is_critical: bool) -> i64 {
+    let result = TYPE_RESULT.get(ty.get(thread)).expect("a method type has a result").mirrored_class();
+    let [arguments, results] = [arguments, results].map(|storages| places(storages.get(thread)));
+    let downcall = Downcall { arguments, results, result_kind: Kind::of(result.basic_type()), is_critical };
+    Box::into_raw(Box::new(downcall)).expose_provenance() as i64
+}
+
+pub(crate) fn free_downcall(_: &Thread, address: i64) -> bool {
+    // SAFETY: the JDK passes what `new_downcall` gave it, once the entry point is unreachable.
+    drop(unsafe { Box::from_raw(ptr::with_exposed_provenance_mut::<Downcall>(address as usize)) });
+    true
+}
+
+/// `MethodHandle.linkToNative`, whose last argument is the `NativeEntryPoint`.
+pub(crate) fn call<'s>(thread: &mut Thread<'s>, args: &[Value<'s>]) -> Result<Value<'s>> {
+    let entry_point = args[args.len() - 1].reference().expect("an entry point").get(thread);
+    // SAFETY: the handle keeps the entry point reachable, and so its downcall is not freed.
+    let downcall = unsafe { &*ptr::with_exposed_provenance::<Downcall>(ENTRY_POINT_STUB.get(entry_point) as usize) };
+    let (mut registers, mut outgoing) = (RegisterFile::default(), Outgoing::default());
+    let (mut function, mut buffer, mut errno) = (0, 0, 0);
+    for (position, &place) in downcall.arguments.iter().enumerate() {
+        let word = match args[position] {
+            // Memory that may be in the heap is an array or null, and then an offset.
+            base @ Value::Ref(_) => base.bits(thread).wrapping_add(args[position + 1].bits(thread)),
+            Value::Int(value) => i64::from(value) as u64,
+            other => other.bits(thread),
+        };
+        match place {
+            Place::Integer(_) | Place::Vector(_) => *registers.at(place) = word,
+            Place::Stack(index) => {
+                outgoing.stack.resize(outgoing.stack.len().max(index + 1), 0);
+                outgoing.stack[index] = word;
+            }
+            Place::Function => function = word as usize,
+            Place::ResultBuffer => buffer = word as usize,
+            Place::Errno => errno = word as usize,
+            Place::Nowhere => {}
+        }
+    }
+    (outgoing.integers, outgoing.vectors) =
+        (ARGUMENT_REGISTERS.map(|number| registers.integers[number]), registers.vectors);
+
+    // SAFETY: the caller vouches for it.
+    let mut run = || unsafe {
+        [registers.integers[RAX], registers.integers[RDX], registers.vectors[0], registers.vectors[1]] =
+            outgoing.call_for_pairs(function);
+        if errno != 0 {
+            ptr::with_exposed_provenance_mut::<i32>(errno).write_unaligned(*libc::__errno_location());
+        }
+    };
+    if downcall.is_critical {
+        run()
+    } else {
+        thread.blocking(run)
+    }
+
+    if let [only] = downcall.results[..] {
+        // SAFETY: the result is a number.
+        return Ok(unsafe { Value::from_bits(thread, downcall.result_kind, *registers.at(only)) });
+    }
+    for (index, place) in buffered(&downcall.results) {
+        // SAFETY: the JDK has made room for each.
+        unsafe { ptr::with_exposed_provenance_mut::<u64>(buffer).add(index).write_unaligned(*registers.at(place)) };
+    }
+    Ok(Value::Void)
+}

@@ -1,0 +1,96 @@
+//! `java.lang.StackWalker`, which takes frames in batches while the walk's own native frame stays on the stack.
+
+use std::cell::RefCell;
+use std::vec;
+
+use super::convert::exports;
+use super::{missing, stack_traces};
+use crate::heap::{Handle, Value};
+use crate::runtime::class::{Hints, Method, RustNative};
+use crate::runtime::jdk::frames::{self, Batch};
+use crate::runtime::jdk::known_natives::{DO_STACK_WALK, walks_stacks};
+use crate::runtime::thread::Thread;
+use crate::runtime::thread::walk::JavaFrame;
+use crate::runtime::{Error, Result, vm};
+
+/// The bits of a walk's mode.
+const CLASSES_ONLY: i64 = 0x2;
+const FINDING_CALLER: i64 = 0x4;
+const SHOW_HIDDEN: i64 = 0x20;
+const LIVE_FRAMES: i64 = 0x100;
+
+thread_local! {
+    /// What is left of each walk in progress. A walk's *anchor* is its position here, counted from 1.
+    static WALKS: RefCell<Vec<vec::IntoIter<JavaFrame>>> = const { RefCell::new(Vec::new()) };
+}
+
+exports! {
+    JVM_InitStackTraceElement(element, frame) = describe;
+    JVM_ExpandStackFrameInfo(frame) = expand;
+}
+
+/// The arguments of both begin with the walker and the mode. Their number and widths depend on the JDK.
+pub(super) fn bound(class: &str, method: &str) -> Option<RustNative> {
+    match (class, method) {
+        ("java/lang/StackStreamFactory$AbstractStackWalker", "callStackWalk") => Some(|thread, args| {
+            walk(thread, args[0], args[1].bits(thread) as i64, args[2].int(), &Batch::requested_by(args))
+        }),
+        ("java/lang/StackStreamFactory$AbstractStackWalker", "fetchStackFrames") => Some(|thread, args| {
+            let ([mode, anchor], batch) =
+                ([1, 2].map(|index| args[index].bits(thread) as i64), Batch::requested_by(args));
+            fill(thread, mode, anchor, &batch).map(|end| batch.outcome(end).into())
+        }),
+        _ => None,
+    }
+}
+
+fn walk<'s>(thread: &mut Thread<'s>, walker: Value, mode: i64, skip: i32, batch: &Batch) -> Result<Value<'s>> {
+    if mode & LIVE_FRAMES != 0 {
+        return Err(missing::unsupported(thread, "walking frames' locals and operands"));
+    }
+    let shows_hidden = mode & SHOW_HIDDEN != 0 || (vm().options.traces.hidden_frames && mode & FINDING_CALLER == 0);
+    let is_shown = |frame: &JavaFrame| shows_hidden || !frame.method.hints().contains(Hints::HIDDEN);
+    let frames = thread.frames().skip_while(|frame| walks_stacks(frame.method.class()));
+    let frames: Vec<_> = frames.skip(skip as usize).filter(is_shown).collect();
+    if let Some(JavaFrame { method, .. }) = frames.first()
+        && mode & FINDING_CALLER != 0
+        && method.hints().contains(Hints::CALLER_SENSITIVE)
+    {
+        let message = format!("StackWalker::getCallerClass called from @CallerSensitive '{method}' method");
+        return Err(thread.throw(Error::UnsupportedOperation, message));
+    }
+    let anchor = WALKS.with_borrow_mut(|walks| {
+        walks.push(frames.into_iter());
+        walks.len() as i64
+    });
+    let result = fill(thread, mode, anchor, batch).and_then(|end| {
+        DO_STACK_WALK.call(thread, &[[walker, anchor.into(), skip.into()], batch.first_outcome(end)].concat())
+    });
+    WALKS.with_borrow_mut(Vec::pop);
+    result
+}
+
+/// Returns the position at which it stopped.
+fn fill(thread: &mut Thread, mode: i64, anchor: i64, batch: &Batch) -> Result<i32> {
+    for position in batch.positions.clone() {
+        let next = WALKS.with_borrow_mut(|walks| walks.get_mut(anchor as usize - 1)?.next());
+        match next {
+            None => return Ok(position),
+            Some(frame) if mode & CLASSES_ONLY != 0 => batch.put_class(thread, position, frame.method),
+            Some(frame) => batch.put(thread, position, frame.method, stack_traces::bytecode_offset(&frame))?,
+        }
+    }
+    Ok(batch.positions.end)
+}
+
+fn read(thread: &mut Thread, frame: Handle) -> Result<(&'static Method, u16)> {
+    frames::read(frame.get(thread)).ok_or_else(|| thread.throw(Error::Internal, "the stack frame has no method"))
+}
+
+fn describe(thread: &mut Thread, element: Handle, frame: Handle) -> Result<()> {
+    read(thread, frame).map(|(method, offset)| stack_traces::describe(thread, element, method, offset))
+}
+
+fn expand(thread: &mut Thread, frame: Handle) -> Result<()> {
+    read(thread, frame).map(|(method, _)| frames::expand(thread, frame.get(thread), method))
+}
