@@ -22,6 +22,11 @@ pub fn note(text: &str) {
     writeln!(io::stderr(), "{text}").ok();
 }
 
+/// Keeps a user's text on its line, and from commanding the terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
 /// Fails now if `write_file` is bound to fail after minutes of work.
 pub fn check_writable(path: &Path) -> Result<()> {
     anyhow::ensure!(!path.is_dir(), "cannot write {}: it is a folder", path.display());
@@ -45,8 +50,8 @@ fn draft_of(path: &Path) -> io::Result<Option<NamedTempFile>> {
         return Ok(None);
     }
     let path = std::path::absolute(path)?;
-    let draft =
-        tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(path.with_file_name(""));
+    let folder = path.with_file_name("");
+    let draft = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder);
     // The full error would name the draft, which the user knows nothing of.
     draft.map(Some).map_err(|error| error.kind().into())
 }

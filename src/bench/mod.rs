@@ -1,110 +1,100 @@
-//! `crease bench`: finds benchmarks in class files, and runs the same generated driver for each on every engine.
+//! `crease bench`, in five stages. Each imports only those before it, which `tests/floors.rs` checks.
+//!
+//! | stage         | takes                   | gives                                         |
+//! |---------------|-------------------------|-----------------------------------------------|
+//! | [`find`]      | class files             | benchmarks                                    |
+//! | [`plan`]      | benchmarks and options  | cases, engines, and a driver for each to run  |
+//! | [`mod@run`]   | cases and engines       | measurements: the raw iterations of each fork |
+//! | [`summarise`] | measurements            | scores, ratios and warnings                   |
+//! | [`report`]    | those results           | the table, and the files                      |
+//!
+//! Every stage may use [`units`] and [`options`]. [`compare`] comes last, since it reads what a report wrote.
 
-pub mod benchmark;
-pub mod case;
-pub mod child;
 pub mod compare;
-pub mod discover;
-pub mod driver;
-pub mod engine;
-pub mod fences;
-mod interrupt;
-mod listing;
-mod measure;
+pub mod find;
 pub mod options;
-mod progress;
+pub mod plan;
 mod report;
-mod results;
-mod schedule;
+pub mod run;
+mod summarise;
 mod units;
 
-use std::collections::BTreeSet;
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow, ensure};
-use regex_lite::Regex;
+use anyhow::{Result, anyhow};
 
-use self::benchmark::Benchmark;
-use self::case::Case;
-use self::listing::Listings;
-use self::measure::Session;
 use self::options::BenchOptions;
-use self::progress::Progress;
-use self::results::Results;
+use self::plan::case::Case;
+use self::plan::{Agenda, driver, fences, lineup};
+use self::report::listing::Listings;
+use self::run::progress::Progress;
+use self::run::{Session, interrupt};
+use self::summarise::results::Results;
+use self::summarise::row::Row;
 use crate::java::jdk::Jdk;
 use crate::java::targets::Targets;
-use crate::{output, usage};
+use crate::output;
 
 pub fn run(options: &BenchOptions) -> Result<ExitCode> {
+    // A wrong engine or an unwritable file should fail before any slow work.
     let jdk = Jdk::find(options.vm.jdk.as_deref())?;
-    let engines = engine::chosen(options, &jdk)?;
+    let engines = lineup::chosen(options, &jdk)?;
     report::check_files(&options.files)?;
-
     let progress = Progress::start();
+
+    // Find.
     let targets = Targets::load(&jdk, &options.targets, &options.libraries.class_path())?;
-    let benchmarks = discover::benchmarks(&targets)?;
-    let selected = select(&benchmarks, options)?;
+    let benchmarks = find::benchmarks(&targets)?;
+    let selected = find::select(&benchmarks, options)?;
     if options.list {
         drop(progress);
-        output::print(&selected.iter().map(|benchmark| format!("{}\n", benchmark.name)).collect::<String>())?;
+        let names: String = selected.iter().map(|benchmark| format!("{}\n", benchmark.name)).collect();
+        output::print(&names)?;
         return Ok(ExitCode::SUCCESS);
     }
-    let empty = discover::empty(&targets)?;
+    let empty = find::empty(&targets)?;
+
+    // Plan.
     let class_path = driver::compile(&jdk, benchmarks.iter().chain([&empty]), &targets.class_path)?;
     let fences = fences::of_class_path(&targets.class_path)?;
-
-    let mut results = Results { engines: &engines, floor: None, rows: Vec::new(), refusals: Vec::new(), unfinished: 0 };
-    let mut cases = Vec::new();
-    for benchmark in selected {
-        match Case::all_of(benchmark, &fences, options) {
-            Ok(more) => cases.extend(more),
-            Err(refusal) => {
-                progress.note(&format!("{} cannot run", benchmark.name), &refusal);
-                results.refusals.push((&benchmark.name, refusal));
-            }
-        }
+    let Agenda { cases, refusals } = plan::agenda(&selected, &fences, options);
+    for refusal in &refusals {
+        progress.note(&format!("{} cannot run", refusal.benchmark), &refusal.reason);
     }
     if cases.is_empty() {
         return Ok(ExitCode::FAILURE);
     }
+    let floor_case = Case::floor(&empty, &fences).map_err(|reason| anyhow!(reason))?;
+    let planned = cases.len();
 
+    // Run.
     interrupt::catch()?;
-    let session = Session { engines: &engines, class_path: &class_path, progress: &progress };
-    results.floor = session.measure_floor(Case::floor(&empty, &fences).map_err(|refusal| anyhow!(refusal))?)?;
-    let count = cases.len();
-    for (index, case) in cases.into_iter().enumerate().take_while(|_| !interrupt::is_pending()) {
-        progress.begin(index, count, &case.title());
-        results.rows.extend(session.measure(case)?);
-    }
-    results.unfinished = count - results.rows.len();
+    let session = Session {
+        engines: &engines,
+        class_path: &class_path,
+        progress: &progress,
+        is_precise: &|measurement| Row::of(measurement).is_precise(&engines),
+    };
+    let floor = session.measure_floor(floor_case)?;
+    let measurements = session.measure_all(cases)?;
     drop(progress);
 
-    // With nothing to report, an earlier run's files are worth more than empty ones.
+    // Summarise.
+    let results = Results {
+        engines: &engines,
+        floor: floor.as_ref().map(Row::of),
+        rows: measurements.iter().map(Row::of).collect(),
+        refusals,
+        unfinished: planned - measurements.len(),
+    };
+
+    // Report. With no rows, an earlier run's files are worth more than empty ones.
     if !results.rows.is_empty() {
         let listings = Listings { options, targets: &targets, class_path: &class_path };
-        report::write(&results, &options.files, &|row| listings.of(&results, row))?;
+        report::write(&results, &options.files, &listings)?;
     }
-    Ok(ExitCode::from(if interrupt::is_pending() { interrupt::EXIT_STATUS } else { results.has_failures().into() }))
-}
-
-fn select<'a>(benchmarks: &'a [Benchmark], options: &BenchOptions) -> Result<Vec<&'a Benchmark>> {
-    ensure!(!benchmarks.is_empty(), "no benchmarks found: expected @Benchmark methods, or public timeXxx(int count)");
-    let is_chosen = |benchmark: &&Benchmark| {
-        let matches = |pattern: &Regex| pattern.is_match(&benchmark.name);
-        (options.include.is_empty() || options.include.iter().any(matches)) && !options.exclude.iter().any(matches)
-    };
-    let selected: Vec<&Benchmark> = benchmarks.iter().filter(is_chosen).collect();
-    if selected.is_empty() {
-        return Err(usage::wrong_call("--include and --exclude leave no benchmark; --list shows their names"));
+    if interrupt::is_pending() {
+        return Ok(ExitCode::from(interrupt::EXIT_STATUS));
     }
-    let params: BTreeSet<&str> = selected
-        .iter()
-        .flat_map(|benchmark| &benchmark.plan)
-        .flat_map(|plan| plan.params.keys())
-        .map(String::as_str)
-        .collect();
-    match options.params.iter().find(|(name, _)| !params.contains(name.as_str())) {
-        Some((name, _)) => Err(usage::unknown("@Param", name, params)),
-        None => Ok(selected),
-    }
+    Ok(if results.has_failures() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

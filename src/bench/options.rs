@@ -7,8 +7,7 @@ use anyhow::Result;
 use clap::{Args, value_parser};
 use regex_lite::Regex;
 
-use super::benchmark::Threads;
-use super::units::{Mode, TimeUnit, parse_percent, parse_time};
+use super::units::{Mode, Threads, TimeUnit, parse_percent, parse_time};
 use crate::cli::{Libraries, VmOptions, parse_pass};
 use crate::usage;
 
@@ -111,7 +110,7 @@ pub struct ReportFiles {
     pub html: Option<PathBuf>,
 }
 
-/// One word's worth. The alias keeps clap from reading a list of lists into it.
+/// The modes that one word stands for. The alias keeps clap from reading a list of lists into it.
 type Modes = Vec<Mode>;
 
 impl BenchOptions {

@@ -1,4 +1,4 @@
-//! What a score means: JMH's modes and units of time.
+//! The words that every stage shares: JMH's modes, units of time, and counts of threads.
 
 use std::time::Duration;
 
@@ -11,23 +11,45 @@ pub enum Mode {
 }
 
 impl Mode {
-    /// Each with its name in Java and its label, in the order of the variants.
-    const ALL: [(Mode, &str, &str); 4] = [
-        (Mode::Throughput, "Throughput", "thrpt"),
-        (Mode::AverageTime, "AverageTime", "avgt"),
-        (Mode::SampleTime, "SampleTime", "sample"),
-        (Mode::SingleShotTime, "SingleShotTime", "ss"),
-    ];
+    const ALL: [Mode; 4] = [Mode::Throughput, Mode::AverageTime, Mode::SampleTime, Mode::SingleShotTime];
 
-    /// The mode with this name or label, or for `all` the four.
+    /// The mode with this constant or label, or for `all` the four.
     pub fn named(text: &str) -> Option<Vec<Mode>> {
-        let matching = Mode::ALL.iter().filter(|&&(_, name, label)| [name, label, "All", "all"].contains(&text));
-        Some(matching.map(|&(mode, ..)| mode).collect()).filter(|modes: &Vec<Mode>| !modes.is_empty())
+        if text == "All" || text == "all" {
+            return Some(Mode::ALL.to_vec());
+        }
+        let mode = Mode::ALL.into_iter().find(|mode| mode.constant() == text || mode.label() == text)?;
+        Some(vec![mode])
     }
 
-    pub fn label(self) -> &'static str {
-        Mode::ALL[self as usize].2
+    /// Its name in JMH's enum `Mode`.
+    fn constant(self) -> &'static str {
+        match self {
+            Mode::Throughput => "Throughput",
+            Mode::AverageTime => "AverageTime",
+            Mode::SampleTime => "SampleTime",
+            Mode::SingleShotTime => "SingleShotTime",
+        }
     }
+
+    /// Its name on the command line and in results.
+    pub fn label(self) -> &'static str {
+        match self {
+            Mode::Throughput => "thrpt",
+            Mode::AverageTime => "avgt",
+            Mode::SampleTime => "sample",
+            Mode::SingleShotTime => "ss",
+        }
+    }
+}
+
+/// How many threads are to run a benchmark.
+#[derive(Clone, Copy)]
+pub enum Threads {
+    Count(u32),
+    /// One for each processor.
+    Max,
+    HalfMax,
 }
 
 #[derive(Clone, Copy)]
@@ -70,9 +92,11 @@ impl TimeUnit {
 /// Reads a time as JMH does: a whole number, then a unit or none for seconds.
 pub fn parse_time(text: &str) -> Result<Duration, String> {
     let text = text.replace(' ', "").to_lowercase();
-    let (count, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let unit_start = text.find(char::is_alphabetic).unwrap_or(text.len());
+    let (count, unit) = text.split_at(unit_start);
     let count = count.parse().map_err(|_| "expected a whole number and a unit, such as 200ms or 1s")?;
-    Ok(if unit.is_empty() { TimeUnit::SECONDS } else { TimeUnit::parse(unit)? }.times(count))
+    let unit = if unit.is_empty() { TimeUnit::SECONDS } else { TimeUnit::parse(unit)? };
+    Ok(unit.times(count))
 }
 
 /// Writes a time as JMH does, in the largest unit that divides it.
@@ -103,6 +127,7 @@ impl Scale {
         Some(Scale { mode, unit: TimeUnit::parse(unit).ok()?, operations_per_call: 1.0 })
     }
 
+    /// Whether a higher score is a better one.
     pub fn is_rate(self) -> bool {
         self.mode == Mode::Throughput
     }
@@ -114,7 +139,8 @@ impl Scale {
 
     /// The inverse of `score`.
     pub fn nanos_per_call(self, score: f64) -> f64 {
-        (if self.is_rate() { score.recip() } else { score }) * self.unit.nanos as f64 * self.operations_per_call
+        let time = if self.is_rate() { score.recip() } else { score };
+        time * self.unit.nanos as f64 * self.operations_per_call
     }
 
     pub fn label(self) -> String {
@@ -122,10 +148,12 @@ impl Scale {
     }
 }
 
-/// Reads a percentage such as `5` or `2.5%`, as a part of one.
+/// Reads a percentage such as `5` or `2.5%`, as a fraction of 1.
 pub fn parse_percent(text: &str) -> Result<f64, &'static str> {
-    let percent = text.trim_end_matches('%').parse().ok().filter(|percent: &f64| (0.0..1e9).contains(percent));
-    percent.map(|percent| percent / 100.0).ok_or("expected a percentage, such as 5 or 2.5")
+    match text.trim_end_matches('%').parse::<f64>() {
+        Ok(percent) if (0.0..1e9).contains(&percent) => Ok(percent / 100.0),
+        _ => Err("expected a percentage, such as 5 or 2.5"),
+    }
 }
 
 #[cfg(test)]

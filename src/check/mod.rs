@@ -13,7 +13,7 @@ use console::style;
 use crease_jit::watch::{Compilation, Detail, Origin};
 
 use self::parse::Group;
-use crate::bench::discover;
+use crate::bench::find;
 use crate::cli::{Libraries, VmOptions};
 use crate::dump::mains::MainOptions;
 use crate::dump::methods::{self, Method};
@@ -54,7 +54,7 @@ pub fn run(options: &CheckOptions) -> Result<ExitCode> {
             methods.len() - 1
         }));
     }
-    let benchmarks = if options.main.is_explicit() { Vec::new() } else { discover::benchmarks(&targets)? };
+    let benchmarks = if options.main.is_explicit() { Vec::new() } else { find::benchmarks(&targets)? };
     let programs = Programs::new(&options.main, &options.targets, &targets, &benchmarks)?;
     let mut warm_up = WarmUp::new(&targets, &programs, &options.vm, Detail::default())?;
     let compilations = warm_up.compile(&methods)?;

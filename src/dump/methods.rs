@@ -8,7 +8,7 @@ use crease_classfile::Member;
 use crease_jit::watch::{Compilation, WatchedMethod};
 
 use super::programs::Programs;
-use crate::bench::benchmark::{Benchmark, MethodName};
+use crate::bench::find::benchmark::{Benchmark, MethodName};
 use crate::java::class::Class;
 use crate::java::targets::Targets;
 use crate::usage;

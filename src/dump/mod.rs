@@ -29,7 +29,7 @@ use self::programs::Programs;
 use self::sources::Sources;
 use self::view::{Stage, View};
 use self::warm_up::WarmUp;
-use crate::bench::discover;
+use crate::bench::find;
 use crate::cli::{self, Libraries, VmOptions};
 use crate::java::jdk::Jdk;
 use crate::java::targets::Targets;
@@ -94,7 +94,7 @@ pub fn run(options: &DumpOptions) -> Result<ExitCode> {
     let jdk = Jdk::find(options.vm.jdk.as_deref())?;
     let paths = std::slice::from_ref(&options.target);
     let targets = Targets::load(&jdk, paths, &options.libraries.class_path())?;
-    let benchmarks = if options.main.is_explicit() { Vec::new() } else { discover::benchmarks(&targets)? };
+    let benchmarks = if options.main.is_explicit() { Vec::new() } else { find::benchmarks(&targets)? };
     let mut programs = Programs::new(&options.main, paths, &targets, &benchmarks)?;
     programs.wants_every_benchmark = options.method.is_none();
     let mut methods = match &options.method {

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::mains::{Main, MainOptions};
 use super::methods::Method;
-use crate::bench::benchmark::{Benchmark, Plan, Style};
+use crate::bench::find::benchmark::{Benchmark, Plan, Style};
 use crate::java::class::Class;
 use crate::java::targets::Targets;
 

@@ -13,11 +13,12 @@ use super::class_loader;
 use super::methods::Method;
 use super::programs::{Program, Programs};
 use super::watch::{self, Request};
-use crate::bench::benchmark::{Plan, Style};
-use crate::bench::case::Case;
-use crate::bench::child::{self, Child, Kind};
-use crate::bench::engine::Engine;
-use crate::bench::{driver, fences};
+use crate::bench::find::benchmark::{Plan, Style};
+use crate::bench::plan::case::Case;
+use crate::bench::plan::engine::Engine;
+use crate::bench::plan::{driver, fences};
+use crate::bench::run::child::Child;
+use crate::bench::run::protocol::{self, Kind};
 use crate::cli::VmOptions;
 use crate::java::class_path::ClassPath;
 use crate::java::jdk::Jdk;
@@ -191,7 +192,7 @@ fn run_benchmark(command: Command, plan: &Plan, params: &[(String, String)], det
         child.repeat(count)?;
         if detail.profile {
             for (kind, time) in [(Kind::WarmUp, PROFILE_WARM_UP), (Kind::Measure, PROFILE_TIME)] {
-                child.iterate(child::Request { kind, is_measured: false, time, batch_size: 1 })?;
+                child.iterate(protocol::Request { kind, is_measured: false, time, batch_size: 1 })?;
             }
         }
         child.finish()

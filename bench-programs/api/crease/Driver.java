@@ -16,8 +16,8 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * The child's half of {@code crease bench}; {@code src/bench/child/mod.rs} is the other. Each benchmark gets a generated
- * subclass. Nothing in this package is an API for benchmarks to use.
+ * The child's half of {@code crease bench}; {@code src/bench/run/protocol.rs} is the other. Each benchmark gets a
+ * generated subclass. Nothing in this package is an API for benchmarks to use.
  *
  * <p>Standard input is a socket, which carries requests and replies, so a benchmark may print what it likes. The
  * package uses no lambdas or string concatenation, whose linkage would keep the JIT busy beside the benchmark.

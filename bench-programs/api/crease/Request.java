@@ -5,7 +5,7 @@ import java.io.IOException;
 
 /** One iteration that the parent asks for. */
 final class Request {
-    /** In the order of {@code Kind} in {@code src/bench/child/mod.rs}. */
+    /** In the order of {@code Kind} in {@code src/bench/run/protocol.rs}. */
     enum Kind {
         /** Long and short batches, for a time. */
         WARM_UP,

@@ -7,11 +7,12 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use crate::bench::report::ENGINE_PARAM;
-use crate::bench::results::Estimate;
-use crate::bench::results::statistics::Distribution;
+use crate::bench::report::params::take_engine;
+use crate::bench::summarise::ratio::Estimate;
+use crate::bench::summarise::statistics::Distribution;
 use crate::bench::units::Scale;
 
+/// One result in a file.
 pub struct Measured {
     pub key: Key,
     /// JMH's own results have none.
@@ -30,6 +31,15 @@ pub struct Key {
     pub mode: String,
     pub threads: u32,
     pub params: BTreeMap<String, String>,
+}
+
+impl Key {
+    /// What a note calls the result.
+    pub fn title(&self, engine: Option<&str>) -> String {
+        let params: String = self.params.iter().map(|(name, value)| format!(" {name}={value}")).collect();
+        let engine = engine.map(|engine| format!(" on {engine}")).unwrap_or_default();
+        format!("{}{params} ({}){engine}", self.benchmark, self.mode)
+    }
 }
 
 #[derive(Deserialize)]
@@ -55,17 +65,23 @@ struct Metric {
     #[serde(default)]
     score_error: serde_json::Value,
     score_unit: String,
+    /// By fork, then by iteration.
     #[serde(default)]
     raw_data: Vec<Vec<f64>>,
+    /// The same in sample mode, where an iteration is a list of times with their counts.
     #[serde(default)]
     raw_data_histogram: Vec<Vec<Vec<(f64, u64)>>>,
 }
 
 pub fn results(path: &Path) -> Result<Vec<Measured>> {
     let text = fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let entries = serde_json::from_str::<Vec<Entry>>(text.trim_start_matches('\u{feff}')).map_err(Into::into);
-    let results = entries.and_then(|entries| entries.into_iter().map(measured).collect());
-    results.with_context(|| format!("{} does not hold results in JMH's JSON format", path.display()))
+    parse(&text).with_context(|| format!("{} does not hold results in JMH's JSON format", path.display()))
+}
+
+fn parse(text: &str) -> Result<Vec<Measured>> {
+    let without_byte_order_mark = text.trim_start_matches('\u{feff}');
+    let entries: Vec<Entry> = serde_json::from_str(without_byte_order_mark)?;
+    entries.into_iter().map(measured).collect()
 }
 
 fn measured(entry: Entry) -> Result<Measured> {
@@ -73,22 +89,16 @@ fn measured(entry: Entry) -> Result<Measured> {
     let Metric { score, score_error, score_unit, raw_data, raw_data_histogram } = primary_metric;
     let scale = Scale::from_label(&score_unit).with_context(|| format!("{benchmark} is in `{score_unit}`"))?;
     ensure!(score > 0.0, "{benchmark} has the score {score}");
-    let mut engine = None;
-    if jmh_version.starts_with("crease") {
-        engine = params.remove(ENGINE_PARAM);
-        if let Some(own) = params.remove(&format!("param.{ENGINE_PARAM}")) {
-            params.insert(ENGINE_PARAM.to_owned(), own);
-        }
+    let engine = if jmh_version.starts_with("crease") { take_engine(&mut params) } else { None };
+    let mut forks = raw_data;
+    for histograms in raw_data_histogram {
+        forks.push(histograms.into_iter().map(|histogram| Distribution::from_iter(histogram).mean()).collect());
     }
-    let means = |fork: Vec<Vec<(f64, u64)>>| fork.into_iter().map(|it| Distribution::from_iter(it).mean()).collect();
     Ok(Measured {
         key: Key { benchmark, mode, threads: threads.unwrap_or(1), params },
         engine,
         scale,
-        estimate: Estimate {
-            score,
-            forks: raw_data.into_iter().chain(raw_data_histogram.into_iter().map(means)).collect(),
-        },
+        estimate: Estimate { score, forks },
         error: score_error.as_f64().unwrap_or(f64::NAN),
         unsupported: unsupported_jvm_args,
     })

@@ -1,12 +1,19 @@
 //! Tables and notes, apart from how the terminal, Markdown and HTML show them.
 
+use crate::output::printable;
+
 pub enum Block {
     Heading(String),
     Table(Table),
-    /// Each has a label, which may be empty.
-    Notes(Vec<(String, String)>),
+    Notes(Vec<Note>),
     /// What was run, and where: names and their values.
     Facts(Vec<(String, String)>),
+}
+
+pub struct Note {
+    /// What a cell cites it by, such as `[1]`. It is empty for a note about the whole table.
+    pub label: String,
+    pub text: String,
 }
 
 pub struct Table {
@@ -45,7 +52,7 @@ pub struct Entry {
     pub tone: Tone,
 }
 
-/// Of the remark.
+/// How a remark is coloured.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Tone {
     #[default]
@@ -55,10 +62,23 @@ pub enum Tone {
     Warning,
 }
 
+impl Note {
+    pub fn unlabelled(text: impl Into<String>) -> Note {
+        Note { label: String::new(), text: text.into() }
+    }
+
+    /// The label and the text, on one line.
+    pub fn to_line(&self) -> String {
+        printable(&format!("{} {}", self.label, self.text)).trim_start().to_owned()
+    }
+}
+
 impl Table {
-    /// Leaves out the columns in which no line has anything.
+    /// Pads the short lines, and leaves out the columns in which no line has anything.
     pub fn new(columns: Vec<Column>, mut lines: Vec<Line>) -> Table {
-        lines.iter_mut().for_each(|line| line.entries.resize(columns.len(), Entry::default()));
+        for line in &mut lines {
+            line.entries.resize(columns.len(), Entry::default());
+        }
         let is_used = |column: usize| lines.iter().any(|line| !line.entries[column].is_empty());
         let used: Vec<bool> = (0..columns.len()).map(is_used).collect();
         let lines = lines.into_iter().map(|line| Line { entries: chosen(line.entries, &used), ..line }).collect();

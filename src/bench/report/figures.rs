@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::document::{Entry, Tone};
-use crate::bench::results::{Ratio, Verdict};
+use crate::bench::summarise::ratio::{Ratio, Verdict};
 
 pub const LEGEND: &str = "Scores are means ± 99.9% error. Ratios divide times, with a 95% interval; \
     \"no diff\" is no difference shown.";
@@ -12,14 +12,17 @@ pub const LEGEND: &str = "Scores are means ± 99.9% error. Ratios divide times, 
 pub fn score(score: f64, error: f64) -> Entry {
     let is_extreme = score.is_normal() && !(1e-4..1e6).contains(&score.abs());
     let power = if is_extreme { 3 * (score.abs().log10() / 3.0).floor() as i32 } else { 0 };
-    let (scale, suffix) = (10f64.powi(power), if is_extreme { format!("e{power}") } else { String::new() });
-    let write = |number: f64| format!("{:.*}{suffix}", decimals(score / scale, 4), number / scale);
+    let scale = 10f64.powi(power);
+    let suffix = if is_extreme { format!("e{power}") } else { String::new() };
+    let decimals = decimals(score / scale, 4);
+    let write = |number: f64| format!("{:.decimals$}{suffix}", number / scale);
     let range = if error.is_finite() { format!("± {}", write(error)) } else { String::new() };
     Entry { range, ..Entry::text(write(score)) }
 }
 
 pub fn ratio(ratio: Ratio) -> Entry {
-    let decimals = decimals(ratio.value, if ratio.value < 1.0 { 2 } else { 3 });
+    let digits = if ratio.value < 1.0 { 2 } else { 3 };
+    let decimals = decimals(ratio.value, digits);
     let range = ratio.interval().map(|(low, high)| format!("({low:.decimals$}–{high:.decimals$})"));
     let (verdict, tone) = match ratio.verdict() {
         Verdict::Faster => ("faster", Tone::Good),
@@ -38,23 +41,31 @@ pub fn no_ratio() -> Entry {
 
 /// How many decimals show `digits` significant digits of a value.
 pub fn decimals(value: f64, digits: i32) -> usize {
-    if value.is_normal() { (f64::from(digits - 1) - value.abs().log10().floor()).clamp(0.0, 15.0) as usize } else { 0 }
+    if !value.is_normal() {
+        return 0;
+    }
+    let exponent = value.abs().log10().floor() as i32;
+    (digits - 1 - exponent).clamp(0, 15) as usize
 }
 
 /// The names without their packages, unless two benchmarks differ in nothing else.
-pub fn short_names<'a>(names: &[&'a str]) -> Vec<&'a str> {
-    let short = |name: &&'a str| {
-        let mut rest = *name;
-        while let Some((first, after)) = rest.split_once('.') {
-            if first.starts_with(char::is_uppercase) || !after.contains('.') {
-                break;
-            }
-            rest = after;
+pub fn short_names<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let full: Vec<&str> = names.into_iter().collect();
+    let short: Vec<&str> = full.iter().map(|name| without_package(name)).collect();
+    let distinct = |names: &[&str]| BTreeSet::from_iter(names).len();
+    if distinct(&short) == distinct(&full) { short } else { full }
+}
+
+/// The class starts at the first part with a capital, or else at the part before the method.
+fn without_package(name: &str) -> &str {
+    let mut rest = name;
+    while let Some((first, after)) = rest.split_once('.') {
+        if first.starts_with(char::is_uppercase) || !after.contains('.') {
+            break;
         }
-        rest
-    };
-    let shorts: Vec<&str> = names.iter().map(short).collect();
-    if BTreeSet::from_iter(&shorts).len() == BTreeSet::from_iter(names).len() { shorts } else { names.to_vec() }
+        rest = after;
+    }
+    rest
 }
 
 #[cfg(test)]
@@ -76,7 +87,7 @@ mod tests {
 
     #[test]
     fn packages_are_dropped_unless_they_tell_benchmarks_apart() {
-        assert_eq!(short_names(&["a.b.C.D.run", "lower.run"]), ["C.D.run", "lower.run"]);
-        assert_eq!(short_names(&["a.C.run", "b.C.run"]), ["a.C.run", "b.C.run"]);
+        assert_eq!(short_names(["a.b.C.D.run", "lower.run"]), ["C.D.run", "lower.run"]);
+        assert_eq!(short_names(["a.C.run", "b.C.run"]), ["a.C.run", "b.C.run"]);
     }
 }

@@ -5,11 +5,13 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::{Serialize, Serializer};
 
-use super::params_with_engine;
-use crate::bench::engine::Engine;
-use crate::bench::results::statistics::Distribution;
-use crate::bench::results::{Metric, Results, Row};
-use crate::bench::schedule::Phase;
+use super::params;
+use crate::bench::plan::engine::Engine;
+use crate::bench::plan::schedule::Phase;
+use crate::bench::summarise::metric::Metric;
+use crate::bench::summarise::results::Results;
+use crate::bench::summarise::row::Row;
+use crate::bench::summarise::statistics::Distribution;
 use crate::bench::units::format_time;
 
 const PERCENTILES: [f64; 10] = [0.0, 50.0, 90.0, 95.0, 99.0, 99.9, 99.99, 99.999, 99.9999, 100.0];
@@ -83,6 +85,7 @@ fn percentiles<S: Serializer>(all: &Distribution, serializer: S) -> Result<S::Ok
 impl From<Metric> for Figures {
     fn from(Metric { unit, score, error, all, forks, histograms }: Metric) -> Figures {
         let buckets = |fork: &Vec<Distribution>| fork.iter().map(|times| times.buckets().to_vec()).collect();
+        let numbers = |fork: Vec<f64>| fork.into_iter().map(Number).collect();
         Figures {
             score: Number(score),
             score_error: Number(error),
@@ -91,21 +94,28 @@ impl From<Metric> for Figures {
             score_unit: unit,
             raw: match histograms {
                 Some(forks) => Raw::RawDataHistogram(forks.iter().map(buckets).collect()),
-                None => Raw::RawData(forks.into_iter().map(|fork| fork.into_iter().map(Number).collect()).collect()),
+                None => Raw::RawData(forks.into_iter().map(numbers).collect()),
             },
         }
     }
 }
 
 /// One entry for each row and engine that did not fail.
-pub fn json(results: &Results) -> Result<String> {
-    let entries = |row| results.engines.iter().enumerate().filter_map(move |(index, engine)| entry(row, index, engine));
-    Ok(serde_json::to_string_pretty(&results.rows.iter().flat_map(entries).collect::<Vec<Entry>>())? + "\n")
+pub fn render(results: &Results) -> Result<String> {
+    let mut entries = Vec::new();
+    for row in &results.rows {
+        for (index, engine) in results.engines.iter().enumerate() {
+            entries.extend(entry(row, index, engine));
+        }
+    }
+    Ok(serde_json::to_string_pretty(&entries)? + "\n")
 }
 
 fn entry<'a>(row: &'a Row, index: usize, engine: &'a Engine) -> Option<Entry<'a>> {
-    let (case, trials) = (&row.case, &row.cells[index].trials);
-    let (primary, first_fork) = (row.primary(index)?, trials.first()?);
+    let case = row.case;
+    let primary = row.primary(index)?;
+    let trials = &row.cells[index].trials;
+    let first_fork = trials.first()?;
     let time = |phase: Phase| if phase.time.is_zero() { "single-shot".to_owned() } else { format_time(phase.time) };
     Some(Entry {
         jmh_version: concat!("crease-", env!("CARGO_PKG_VERSION")),
@@ -125,7 +135,7 @@ fn entry<'a>(row: &'a Row, index: usize, engine: &'a Engine) -> Option<Entry<'a>
         measurement_iterations: first_fork.samples.len(),
         measurement_time: time(case.schedule.measurement),
         measurement_batch_size: case.schedule.measurement.batch_size,
-        params: params_with_engine(row, engine),
+        params: params::with_engine(case, engine),
         primary_metric: primary.into(),
         secondary_metrics: row.secondary(index).into_iter().map(|(label, metric)| (label, metric.into())).collect(),
     })

@@ -1,56 +1,67 @@
 //! A document in GitHub's Markdown.
 
-use super::document::{Block, Column, Entry, Line, LineKind, Table, Tone};
-use super::printable;
+use super::document::{Block, Entry, LineKind, Table, Tone};
+use crate::output::printable;
 
-pub fn markdown(document: &[Block]) -> String {
-    let block = |block: &Block| match block {
-        Block::Heading(heading) => format!("### {heading}\n"),
-        Block::Table(it) => table(it),
-        Block::Notes(notes) => {
-            notes.iter().map(|(label, note)| format!("- {}\n", prose(format!("{label} {note}").trim_start()))).collect()
-        }
-        Block::Facts(facts) => {
-            let facts: String =
-                facts.iter().map(|(name, value)| format!("- {}: {}\n", prose(name), code(value))).collect();
-            format!("<details><summary>Machine and flags</summary>\n\n{facts}\n</details>\n")
-        }
-    };
+pub fn render(document: &[Block]) -> String {
     document.iter().map(block).collect::<Vec<_>>().join("\n")
 }
 
+fn block(block: &Block) -> String {
+    match block {
+        Block::Heading(heading) => format!("### {heading}\n"),
+        Block::Table(content) => table(content),
+        Block::Notes(notes) => notes.iter().map(|note| format!("- {}\n", prose(&note.to_line()))).collect(),
+        Block::Facts(facts) => {
+            let items = facts.iter().map(|(name, value)| format!("- {}: {}\n", prose(name), code(value)));
+            let list: String = items.collect();
+            format!("<details><summary>Machine and flags</summary>\n\n{list}\n</details>\n")
+        }
+    }
+}
+
 fn table(table: &Table) -> String {
-    let row = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
-    let rule = |column: &Column| if column.holds_figures { "--:" } else { ":--" }.to_owned();
-    let line = |line: &Line| {
-        let cell = |(index, (column, entry)): (usize, (&Column, &Entry))| match line.kind {
-            _ if column.holds_figures => figure(entry),
-            _ if entry.main.is_empty() => String::new(),
-            LineKind::Footer if index == 0 => format!("**{}**", entry.main),
-            LineKind::Secondary if index == 0 => format!("&emsp;{}", prose(&entry.main)),
-            // A table is cut into cells before its code spans are read.
-            _ => code(&entry.main).replace('|', "\\|"),
-        };
-        row(table.columns.iter().zip(&line.entries).enumerate().map(cell).collect())
-    };
-    row(table.columns.iter().map(|column| prose(&column.heading)).collect())
-        + &row(table.columns.iter().map(rule).collect())
-        + &table.lines.iter().map(line).collect::<String>()
+    let headings = table.columns.iter().map(|column| prose(&column.heading));
+    let alignments = table.columns.iter().map(|column| if column.holds_figures { "--:" } else { ":--" });
+    let mut text = row(headings) + &row(alignments.map(str::to_owned));
+    for line in &table.lines {
+        let cells = table.columns.iter().zip(&line.entries).enumerate().map(|(index, (column, entry))| {
+            let is_first = index == 0;
+            match line.kind {
+                _ if column.holds_figures => figure(entry),
+                _ if entry.main.is_empty() => String::new(),
+                LineKind::Footer if is_first => format!("**{}**", entry.main),
+                LineKind::Secondary if is_first => format!("&emsp;{}", prose(&entry.main)),
+                // A table is cut into cells before its code spans are read.
+                _ => code(&entry.main).replace('|', "\\|"),
+            }
+        });
+        text += &row(cells);
+    }
+    text
+}
+
+fn row(cells: impl Iterator<Item = String>) -> String {
+    format!("| {} |\n", cells.collect::<Vec<_>>().join(" | "))
 }
 
 fn figure(Entry { main, range, remark, tone }: &Entry) -> String {
-    let is_loud = matches!(tone, Tone::Good | Tone::Bad) && !remark.is_empty();
-    let remark = if is_loud { format!("**{}**", prose(remark)) } else { prose(remark) };
-    [main.as_str(), range, &remark].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
+    let is_bold = matches!(tone, Tone::Good | Tone::Bad) && !remark.is_empty();
+    let remark = if is_bold { format!("**{}**", prose(remark)) } else { prose(remark) };
+    let mut parts = vec![main.as_str(), range, &remark];
+    parts.retain(|part| !part.is_empty());
+    parts.join(" ")
 }
 
 /// A code span, in which nothing is markup, a link or a mention.
 fn code(text: &str) -> String {
-    let fence = "`".repeat(text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0) + 1);
+    let longest_run_of_backticks = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run_of_backticks + 1);
     let gap = if text.contains('`') { " " } else { "" };
     format!("{fence}{gap}{}{gap}{fence}", printable(text))
 }
 
+/// Text with its markup escaped.
 fn prose(text: &str) -> String {
     let escape = |letter: char| match letter {
         '<' => "&lt;".to_owned(),

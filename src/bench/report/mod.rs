@@ -1,55 +1,48 @@
-//! The forms in which results are written.
+//! The last stage: writing the results.
+//!
+//! `summary` lays them out as a `document`, which `text`, `markdown` and `html` render. `json` and `csv` write JMH's
+//! formats straight from the results.
 
 mod csv;
 pub mod document;
 pub mod figures;
 mod html;
 mod json;
+pub mod listing;
 mod machine;
-mod markdown;
+pub mod markdown;
+pub mod params;
 mod summary;
-mod text;
-
-use std::collections::BTreeMap;
+mod table;
+pub mod text;
 
 use anyhow::Result;
 
-pub use self::markdown::markdown;
-pub use self::text::{printable, text};
-use super::engine::Engine;
+use self::listing::Listings;
 use super::options::ReportFiles;
-use super::results::{Results, Row};
+use super::summarise::results::Results;
 use crate::output;
-
-/// The parameter that names the engine, in JMH's formats.
-pub const ENGINE_PARAM: &str = "engine";
 
 /// Fails now, and not after minutes of measuring.
 pub fn check_files(ReportFiles { json, csv, markdown, html }: &ReportFiles) -> Result<()> {
     [json, csv, markdown, html].into_iter().flatten().try_for_each(|path| output::check_writable(path))
 }
 
-/// Prints the table and writes the files. One that fails does not cost the others. `ir` is for the page.
-pub fn write(results: &Results, files: &ReportFiles, ir: &dyn Fn(&Row) -> Option<String>) -> Result<()> {
+/// Prints the table and writes the files. All are tried, and the first failure is returned.
+pub fn write(results: &Results, files: &ReportFiles, listings: &Listings) -> Result<()> {
     let document = summary::of(results);
-    let mut outcome = output::print(&text(&document));
-    let reports: [(_, &dyn Fn() -> Result<String>); 4] = [
-        (&files.json, &|| json::json(results)),
-        (&files.csv, &|| Ok(csv::csv(results))),
-        (&files.markdown, &|| Ok(markdown(&document))),
-        (&files.html, &|| Ok(html::page(results, &document, ir))),
-    ];
-    for (path, report) in reports {
-        if let Some(path) = path {
-            outcome = outcome.and(report().and_then(|report| output::write_file(path, &report)));
-        }
+    let mut outcomes = vec![output::print(&text::render(&document))];
+    if let Some(path) = &files.json {
+        outcomes.push(json::render(results).and_then(|json| output::write_file(path, &json)));
     }
-    outcome
-}
-
-/// A row's parameters with the engine among them. A benchmark's own may have the name that the engine needs.
-fn params_with_engine<'a>(row: &'a Row, engine: &'a Engine) -> BTreeMap<&'a str, &'a str> {
-    let key = |name: &'a str| if name == ENGINE_PARAM { "param.engine" } else { name };
-    let own = row.case.params.iter().map(|(name, value)| (key(name), value.as_str()));
-    own.chain([(ENGINE_PARAM, engine.name.as_str())]).collect()
+    if let Some(path) = &files.csv {
+        outcomes.push(output::write_file(path, &csv::render(results)));
+    }
+    if let Some(path) = &files.markdown {
+        outcomes.push(output::write_file(path, &markdown::render(&document)));
+    }
+    if let Some(path) = &files.html {
+        outcomes.push(output::write_file(path, &html::render(results, &document, listings)));
+    }
+    outcomes.into_iter().collect()
 }

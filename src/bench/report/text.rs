@@ -1,56 +1,63 @@
 //! A document for the terminal.
 
-use console::{Alignment, Style, measure_text_width, pad_str, style};
+use console::{Alignment, measure_text_width, pad_str, style};
 
-use super::document::{Block, Entry, Line, LineKind, Table, Tone};
+use super::document::{Block, Entry, LineKind, Table, Tone};
+use crate::output::printable;
 
-pub fn text(document: &[Block]) -> String {
-    let block = |block: &Block| match block {
-        Block::Heading(heading) => format!("{}\n", style(heading).bold().underlined()),
-        Block::Table(it) => table(it),
-        Block::Notes(notes) => notes
-            .iter()
-            .map(|(label, note)| format!("{}\n", printable(&format!("{label} {note}")).trim_start()))
-            .collect(),
-        Block::Facts(facts) => {
-            facts.iter().map(|(name, value)| printable(&format!("{name}: {value}")) + "\n").collect()
-        }
-    };
+pub fn render(document: &[Block]) -> String {
     document.iter().map(block).collect::<Vec<_>>().join("\n")
 }
 
-/// Keeps a user's text on its line, and from commanding the terminal.
-pub fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
+fn block(block: &Block) -> String {
+    match block {
+        Block::Heading(heading) => format!("{}\n", style(heading).bold().underlined()),
+        Block::Table(content) => table(content),
+        Block::Notes(notes) => notes.iter().map(|note| note.to_line() + "\n").collect(),
+        Block::Facts(facts) => {
+            facts.iter().map(|(name, value)| printable(&format!("{name}: {value}")) + "\n").collect()
+        }
+    }
 }
 
 fn table(table: &Table) -> String {
     let columns: Vec<Vec<String>> = (0..table.columns.len()).map(|index| column(table, index)).collect();
     let line = |index: usize| {
-        let line = columns.iter().map(|column| column[index].as_str()).collect::<Vec<_>>().join("  ");
-        let look = if index == 0 { Style::new().bold() } else { Style::new() };
-        format!("{}\n", look.apply_to(line.trim_end()))
+        let cells: Vec<&str> = columns.iter().map(|column| column[index].as_str()).collect();
+        cells.join("  ").trim_end().to_owned()
     };
-    (0..=table.lines.len()).map(line).collect()
+    let mut text = format!("{}\n", style(line(0)).bold());
+    for index in 1..=table.lines.len() {
+        text += &format!("{}\n", line(index));
+    }
+    text
 }
 
-/// The heading and then the cells, all of one width.
+/// The heading and then the cells, all of one width. Within the cells, each of the three parts lines up too.
 fn column(table: &Table, index: usize) -> Vec<String> {
+    let mut mains = Vec::new();
+    let mut ranges = Vec::new();
+    let mut remarks = Vec::new();
+    for line in &table.lines {
+        let entry = &line.entries[index];
+        let indent = if index == 0 && line.kind == LineKind::Secondary { "  " } else { "" };
+        mains.push(format!("{indent}{}", printable(&entry.main)));
+        ranges.push(entry.range.clone());
+        remarks.push(remark(entry));
+    }
     let column = &table.columns[index];
     let alignment = if column.holds_figures { Alignment::Right } else { Alignment::Left };
-    let part = |alignment, text: &dyn Fn(&Line, &Entry) -> String| {
-        padded(table.lines.iter().map(|line| text(line, &line.entries[index])).collect(), alignment)
-    };
-    let indent = |line: &Line| if index == 0 && line.kind == LineKind::Secondary { "  " } else { "" };
-    let parts = [
-        part(alignment, &|line, entry| format!("{}{}", indent(line), printable(&entry.main))),
-        part(Alignment::Left, &|_, entry| entry.range.clone()),
-        part(Alignment::Left, &|_, entry| remark(entry)),
-    ];
-    let cell = |line: usize| {
-        parts.iter().map(|part| part[line].as_str()).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
-    };
-    padded([printable(&column.heading)].into_iter().chain((0..table.lines.len()).map(cell)).collect(), alignment)
+    let mains = padded(mains, alignment);
+    let ranges = padded(ranges, Alignment::Left);
+    let remarks = padded(remarks, Alignment::Left);
+
+    let mut cells = vec![printable(&column.heading)];
+    for line in 0..table.lines.len() {
+        let mut parts = vec![mains[line].as_str(), &ranges[line], &remarks[line]];
+        parts.retain(|part| !part.is_empty());
+        cells.push(parts.join(" "));
+    }
+    padded(cells, alignment)
 }
 
 fn remark(entry: &Entry) -> String {

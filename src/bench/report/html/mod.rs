@@ -6,28 +6,44 @@ use std::collections::BTreeMap;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::document::{Block, Entry, LineKind, Table, Tone};
-use super::summary;
-use crate::bench::results::{Results, Row, warnings};
+use super::document::{Block, Entry, LineKind, Note, Table, Tone};
+use super::listing::Listings;
+use super::table::row_names;
+use crate::bench::summarise::results::Results;
+use crate::bench::summarise::row::Row;
+use crate::bench::summarise::warnings;
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 
-pub fn page(results: &Results, document: &[Block], ir: &dyn Fn(&Row) -> Option<String>) -> String {
-    let names = summary::names(results);
-    // Rows that differ only in their mode run the same code, and share the listing of the first.
-    let mut firsts = BTreeMap::new();
-    let mut listings = BTreeMap::new();
-    let mut links = Vec::new();
-    for (index, row) in results.rows.iter().enumerate() {
-        let key = (&row.case.benchmark.name, &row.case.params);
-        if !firsts.contains_key(&key)
-            && let Some(listing) = ir(row)
-        {
-            firsts.insert(key, index);
-            listings.insert(index, listing);
+/// The IR on the page. Rows that differ only in their mode run the same code, and share the listing of the first.
+struct Ir {
+    /// By the index of the row that each was made for.
+    listings: BTreeMap<usize, String>,
+    /// For each row, the key of its listing.
+    links: Vec<Option<usize>>,
+}
+
+impl Ir {
+    fn of(results: &Results, listings: &Listings) -> Ir {
+        let mut ir = Ir { listings: BTreeMap::new(), links: Vec::new() };
+        let mut first_rows = BTreeMap::new();
+        for (index, row) in results.rows.iter().enumerate() {
+            let code = (&row.case.benchmark.name, &row.case.params);
+            if !first_rows.contains_key(&code)
+                && let Some(listing) = listings.of(results, row)
+            {
+                first_rows.insert(code, index);
+                ir.listings.insert(index, listing);
+            }
+            ir.links.push(first_rows.get(&code).copied());
         }
-        links.push(firsts.get(&key).copied());
+        ir
     }
+}
+
+pub fn render(results: &Results, document: &[Block], listings: &Listings) -> String {
+    let names = row_names(results);
+    let Ir { listings, links } = Ir::of(results, listings);
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -40,7 +56,7 @@ pub fn page(results: &Results, document: &[Block], ir: &dyn Fn(&Row) -> Option<S
             }
             body {
                 h1 { "Benchmark results" }
-                @for it in document { (block(it)) }
+                @for part in document { (block(part)) }
                 h2 { "Benchmarks" }
                 p.hint {
                     "Each bar is a score, with its 99.9% interval and a tick for each sample. Each curve is the first "
@@ -72,10 +88,10 @@ fn block(block: &Block) -> Markup {
     html! {
         @match block {
             Block::Heading(heading) => h2 { (heading) },
-            Block::Table(it) => .scroll tabindex="0" { (table(it)) },
+            Block::Table(content) => .scroll tabindex="0" { (table(content)) },
             Block::Notes(notes) => ul.notes {
-                @for (label, note) in notes {
-                    li.hint[label.is_empty()] { span.warning { (label) } " " (note) }
+                @for Note { label, text } in notes {
+                    li.hint[label.is_empty()] { span.warning { (label) } " " (text) }
                 }
             },
             Block::Facts(facts) => {
@@ -98,11 +114,11 @@ fn table(table: &Table) -> Markup {
             tbody {
                 @for line in &table.lines {
                     tr.secondary[line.kind == LineKind::Secondary].footer[line.kind == LineKind::Footer] {
-                        @for (index, (column, it)) in table.columns.iter().zip(&line.entries).enumerate() {
+                        @for (index, (column, cell)) in table.columns.iter().zip(&line.entries).enumerate() {
                             td.figure[column.holds_figures] {
                                 @if let (0, LineKind::Main(Some(row))) = (index, line.kind) {
-                                    a href={ "#row-" (row) } { (breakable(&it.main)) }
-                                } @else { (entry(it)) }
+                                    a href={ "#row-" (row) } { (breakable(&cell.main)) }
+                                } @else { (entry(cell)) }
                             }
                         }
                     }
@@ -128,7 +144,7 @@ fn breakable(name: &str) -> Markup {
 }
 
 fn card(results: &Results, row: &Row, index: usize, name: &str, listing: Option<usize>) -> Markup {
-    let case = &row.case;
+    let case = row.case;
     html! {
         section.card #{ "row-" (index) } {
             h3 { (breakable(name)) }
@@ -141,11 +157,11 @@ fn card(results: &Results, row: &Row, index: usize, name: &str, listing: Option<
             }
             (plots::intervals(results.engines, row))
             (plots::warm_up(results.engines, row))
-            @for (failure, engines) in by_text(results, |at| row.cells[at].failure().map(str::to_owned)) {
+            @for (failure, engines) in by_text(results, |engine| row.cells[engine].failure().map(str::to_owned)) {
                 p.bad { "Failed on " (engines.join(", ")) }
                 pre tabindex="0" { (failure) }
             }
-            @for (warning, engines) in by_text(results, |at| warnings::of(results, row, at)) {
+            @for (warning, engines) in by_text(results, |engine| warnings::of(results, row, engine)) {
                 p.warning { (engines.join(", ")) ": " (warning) }
             }
         }
@@ -159,7 +175,9 @@ fn by_text<'a, Texts: IntoIterator<Item = String>>(
 ) -> BTreeMap<String, Vec<&'a str>> {
     let mut engines = BTreeMap::<_, Vec<_>>::new();
     for (index, engine) in results.engines.iter().enumerate() {
-        texts(index).into_iter().for_each(|text| engines.entry(text).or_default().push(engine.name.as_str()));
+        for text in texts(index) {
+            engines.entry(text).or_default().push(engine.name.as_str());
+        }
     }
     engines
 }

@@ -1,0 +1,44 @@
+//! Fences: the `-XX:CompileCommand` flags that tell a JIT which values to keep and which methods to inline. Every
+//! engine gets the same ones.
+
+use anyhow::Result;
+
+use crate::bench::find::benchmark::{Plan, Role};
+use crate::bench::find::{jmh, search};
+use crate::java::class_path::ClassPath;
+
+const ALWAYS: [&str; 4] = [
+    "quiet",
+    "blackhole,org.openjdk.jmh.infra.Blackhole::consumeCompiler",
+    "inline,org.openjdk.jmh.infra.Blackhole::consume",
+    "dontinline,*::$noinline$*",
+];
+
+/// The flags for every benchmark on a class path: blackholes, `$noinline$`, and the `@CompilerControl` of any class
+/// there, since a benchmark may call any.
+pub fn of_class_path(class_path: &ClassPath) -> Result<Vec<String>> {
+    // HotSpot's blackholes are experimental.
+    let mut flags = vec!["-XX:+UnlockExperimentalVMOptions".to_owned()];
+    flags.extend(ALWAYS.map(|command| format!("-XX:CompileCommand={command}")));
+    for class in search::classes_that_mention(&jmh::descriptor("CompilerControl"), class_path)? {
+        if let Some(command) = jmh::compiler_control(&class.annotations) {
+            flags.push(flag(&command, class.name(), "*"));
+        }
+        for method in &class.methods {
+            if let Some(command) = jmh::compiler_control(&method.annotations) {
+                flags.push(flag(&command, class.name(), method.member.name));
+            }
+        }
+    }
+    Ok(flags)
+}
+
+/// The flags that put the benchmark's methods into their measuring loops, or keep them out.
+pub fn of_benchmark(plan: &Plan) -> Vec<String> {
+    let command = |role: &Role| if role.inline { "inline" } else { "dontinline" };
+    plan.roles.iter().map(|role| flag(command(role), &role.method.class, &role.method.name)).collect()
+}
+
+pub fn flag(command: &str, class: &str, method: &str) -> String {
+    format!("-XX:CompileCommand={command},{}::{method}", class.replace('/', "."))
+}

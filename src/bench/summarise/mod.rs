@@ -1,0 +1,9 @@
+//! The fourth stage: from raw iterations to scores, ratios and warnings.
+
+pub mod metric;
+pub mod ranking;
+pub mod ratio;
+pub mod results;
+pub mod row;
+pub mod statistics;
+pub mod warnings;
