@@ -70,19 +70,29 @@ pub struct VmOptions {
 impl VmOptions {
     /// How many arguments the option that starts with `argument` spans; none if it is not one of these.
     pub fn span(argument: &str) -> Option<usize> {
-        let (name, has_value) = argument.split_once('=').map_or((argument, false), |(name, _)| (name, true));
+        let name = argument.split_once('=').map_or(argument, |(name, _)| name);
         let command = <VmOptions as clap::CommandFactory>::command();
         let option = command.get_arguments().find(|option| option.get_long() == name.strip_prefix("--"))?;
-        Some(if option.get_action().takes_values() && !has_value { 2 } else { 1 })
+        let value_follows = option.get_action().takes_values() && !argument.contains('=');
+        Some(if value_follows { 2 } else { 1 })
     }
 
     /// The same options for a child, but for `--jdk`.
     pub fn to_flags(&self) -> Vec<String> {
-        let disable = (!self.disable.is_empty()).then(|| format!("--disable={}", self.disable.join(",")));
-        let cache_slots = self.cache_slots.map(|slots| format!("--cache-slots={slots}"));
-        let switches =
-            [(self.stats, "--stats"), (self.perf_map, "--perf-map")].map(|(on, flag)| on.then(|| flag.into()));
-        [disable, cache_slots].into_iter().chain(switches).flatten().collect()
+        let mut flags = Vec::new();
+        if !self.disable.is_empty() {
+            flags.push(format!("--disable={}", self.disable.join(",")));
+        }
+        if let Some(slots) = self.cache_slots {
+            flags.push(format!("--cache-slots={slots}"));
+        }
+        if self.stats {
+            flags.push("--stats".to_owned());
+        }
+        if self.perf_map {
+            flags.push("--perf-map".to_owned());
+        }
+        flags
     }
 }
 

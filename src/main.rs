@@ -47,6 +47,7 @@ fn dispatch(mut arguments: Vec<OsString>) -> Result<ExitCode> {
             "bench" | "compare" | "completions" | "dump" | "check" | "passes" | "home" | "help" | "--help" | "-h"
             | "--version" | "-V",
         ) => {
+            // clap wants the command first.
             arguments[..=position].rotate_right(1);
             return run_tool(cli::parse(arguments)?);
         }

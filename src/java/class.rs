@@ -26,8 +26,13 @@ impl Class {
             let written = members.iter().filter(|member| !member.flags.contains(AccessFlags::SYNTHETIC));
             written.map(|&member| Ok(Annotated { member, annotations: annotations(member.attributes)? })).collect()
         };
-        let (fields, methods) = (annotated(&file.fields)?, annotated(&file.methods)?);
-        Ok(Box::leak(Box::new(Class { annotations: annotations(file.attributes)?, fields, methods, file })))
+        let class = Class {
+            fields: annotated(&file.fields)?,
+            methods: annotated(&file.methods)?,
+            annotations: annotations(file.attributes)?,
+            file,
+        };
+        Ok(Box::leak(Box::new(class)))
     }
 
     /// The internal name, such as `java/util/Map$Entry`.
@@ -48,7 +53,8 @@ impl Class {
     /// The name that Java source uses, such as `java.util.Map.Entry`. A local or anonymous class has none.
     pub fn source_name(&self) -> Result<Option<String>> {
         let nested = self.file.inner_classes()?;
-        let (mut name, mut suffix) = (self.name(), String::new());
+        let mut name = self.name();
+        let mut suffix = String::new();
         // The bound stops a malformed file in which classes enclose each other.
         for _ in 0..=nested.len() {
             let Some(entry) = nested.iter().find(|entry| self.file.pool.class_name(entry.inner_class) == Ok(name))
@@ -56,7 +62,8 @@ impl Class {
                 return Ok(Some(name.replace('/', ".") + &suffix));
             };
             let (Some(outer), Some(simple)) = (entry.outer_class, entry.name) else { break };
-            (name, suffix) = (self.file.pool.class_name(outer)?, format!(".{simple}{suffix}"));
+            name = self.file.pool.class_name(outer)?;
+            suffix = format!(".{simple}{suffix}");
         }
         Ok(None)
     }

@@ -40,6 +40,11 @@ impl ClassPath {
         &self.0
     }
 
+    /// The same, with one more entry in front.
+    pub fn preceded_by(&self, first: PathBuf) -> ClassPath {
+        [first].into_iter().chain(self.0.iter().cloned()).collect()
+    }
+
     pub fn absolute(&self) -> Result<ClassPath> {
         Ok(self.0.iter().map(std::path::absolute).collect::<io::Result<_>>()?)
     }
@@ -65,7 +70,8 @@ impl ClassPath {
         let file_name = format!("{name}.class");
         match self.entry_with(name)? {
             Some(jar) if jar.is_file() => Jar::open(jar)?.read(&file_name),
-            folder => folder.map(|folder| read_class(&folder.join(file_name))).transpose(),
+            Some(folder) => read_class(&folder.join(file_name)).map(Some),
+            None => Ok(None),
         }
     }
 }

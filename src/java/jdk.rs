@@ -52,14 +52,16 @@ impl Jdk {
         let path = self.home.join("lib/modules");
         let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
         let image = Image::new(&bytes)?;
-        let module = name.rsplit_once('/').and_then(|(package, _)| image.module_of_package(package));
-        let file = module.map(|module| image.find(module, &format!("{name}.class"))).transpose()?.flatten();
-        file.map(|file| Class::parse(file.to_vec(), name)).transpose()
+        let Some((package, _)) = name.rsplit_once('/') else { return Ok(None) };
+        let Some(module) = image.module_of_package(package) else { return Ok(None) };
+        let Some(file) = image.find(module, &format!("{name}.class"))? else { return Ok(None) };
+        Class::parse(file.to_vec(), name).map(Some)
     }
 
     /// `None` if Crease cannot run its class library.
     pub fn library(&self) -> Option<Release> {
-        Release::numbered(self.version()?.split(['.', '-', '+']).next()?.parse().ok()?)
+        let major = self.version()?.split(['.', '-', '+']).next()?;
+        Release::numbered(major.parse().ok()?)
     }
 
     /// Its own folder, unless that is a home of Crease's.

@@ -33,7 +33,8 @@ impl Targets {
     /// Compiles what needs compiling. No target at all means the default suite.
     pub fn load(jdk: &Jdk, targets: &[PathBuf], libraries: &ClassPath) -> Result<Targets> {
         let sorted = sort(targets)?;
-        let (mut classes, mut entries) = (Vec::new(), Vec::new());
+        let mut classes = Vec::new();
+        let mut entries = Vec::new();
         for file in &sorted.class_files {
             let class = read_class(file)?;
             let root = package_root(file, class)?;
@@ -46,7 +47,10 @@ impl Targets {
             classes.extend(Jar::open(jar)?.classes()?);
             entries.push(jar.to_owned());
         }
-        for suite in bundled::SUITES.iter().filter(|suite| suite.workloads().any(|it| sorted.workloads.contains(&it))) {
+        for suite in &bundled::SUITES {
+            if !suite.workloads().any(|workload| sorted.workloads.contains(&workload)) {
+                continue;
+            }
             let folder = suite.compile(jdk)?;
             let is_chosen = |file: &PathBuf| {
                 let top_level = file.file_stem().and_then(|stem| stem.to_str()?.split('$').next());
@@ -67,11 +71,15 @@ impl Targets {
             let folder = javac::compile(jdk, &sources, &entries.iter().cloned().collect())?;
             // A source hides any stale class file of the same name.
             classes.splice(..0, classes_under(&folder)?);
+            // Only the API comes before it.
             entries.insert(1, folder);
         }
         classes.retain(|class| !is_jmhs(Path::new(class.name())));
-        let classes = classes.into_iter().rev().map(|class| (class.name(), class)).collect();
-        Ok(Targets { classes, class_path: entries.into_iter().collect(), jdk: jdk.clone() })
+        let mut by_name = BTreeMap::new();
+        for class in classes {
+            by_name.entry(class.name()).or_insert(class);
+        }
+        Ok(Targets { classes: by_name, class_path: entries.into_iter().collect(), jdk: jdk.clone() })
     }
 
     /// In the order of their names.
@@ -81,7 +89,10 @@ impl Targets {
 
     /// Looks in the libraries too, but not in the JDK.
     pub fn find(&self, name: &str) -> Result<Option<&'static Class>> {
-        self.classes.get(name).map_or_else(|| self.class_path.find(name), |&class| Ok(Some(class)))
+        match self.classes.get(name) {
+            Some(&class) => Ok(Some(class)),
+            None => self.class_path.find(name),
+        }
     }
 }
 

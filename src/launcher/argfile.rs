@@ -1,12 +1,22 @@
 //! The syntax of `java`'s `@argfile`.
 
+use std::fs;
 use std::iter::Peekable;
 use std::str::Chars;
+
+use anyhow::{Context, Result};
+
+/// The text of any file of options, which an editor may have begun with a byte order mark.
+pub fn read(path: &str) -> Result<String> {
+    let bytes = fs::read(path).with_context(|| format!("cannot read {path}"))?;
+    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+}
 
 /// White space separates arguments, `#` starts a comment, and quotes of either kind protect both.
 pub fn split(text: &str) -> Vec<String> {
     let mut chars = text.chars().peekable();
-    let (mut arguments, mut current) = (Vec::new(), None::<String>);
+    let mut arguments = Vec::new();
+    let mut current = None::<String>;
     while let Some(next) = chars.next() {
         match next {
             '"' | '\'' => read_quoted(&mut chars, next, current.get_or_insert_default()),
@@ -25,15 +35,24 @@ pub fn split(text: &str) -> Vec<String> {
 
 /// Reads to the closing quote or the end of the line. Only here is a backslash an escape.
 fn read_quoted(chars: &mut Peekable<Chars>, quote: char, argument: &mut String) {
-    while let Some(next) = chars.next_if(|&next| !is_line_end(next)).filter(|&next| next != quote) {
-        match if next == '\\' { chars.next().map(|escaped| (true, escaped)) } else { Some((false, next)) } {
-            Some((true, '\n' | '\r')) => while chars.next_if(char::is_ascii_whitespace).is_some() {},
-            Some((true, 'n')) => argument.push('\n'),
-            Some((true, 'r')) => argument.push('\r'),
-            Some((true, 't')) => argument.push('\t'),
-            Some((true, 'f')) => argument.push('\x0c'),
-            other => argument.extend(other.map(|(_, literal)| literal)),
+    while let Some(next) = chars.next_if(|&next| !is_line_end(next)) {
+        match next {
+            _ if next == quote => return,
+            '\\' => read_escape(chars, argument),
+            _ => argument.push(next),
         }
+    }
+}
+
+fn read_escape(chars: &mut Peekable<Chars>, argument: &mut String) {
+    match chars.next() {
+        // The argument goes on after the next line's indentation.
+        Some('\n' | '\r') => while chars.next_if(char::is_ascii_whitespace).is_some() {},
+        Some('n') => argument.push('\n'),
+        Some('r') => argument.push('\r'),
+        Some('t') => argument.push('\t'),
+        Some('f') => argument.push('\x0c'),
+        other => argument.extend(other),
     }
 }
 

@@ -22,20 +22,26 @@ pub fn parse(text: &str) -> Result<Option<CompileCommand>> {
         }
     };
     let (names, descriptor) = pattern.split_at(pattern.find('(').unwrap_or(pattern.len()));
+    let Some((class, method)) = class_and_method(names) else {
+        return Err(usage::wrong_call(format!(
+            "bad compile command `{text}`: expected {command},package.Class::method, with `*` only at either end"
+        )));
+    };
+    Ok(Some(CompileCommand {
+        directive,
+        class: class.replace('.', "/"),
+        method: method.to_owned(),
+        descriptor: descriptor.replace('.', "/"),
+    }))
+}
+
+fn class_and_method(names: &str) -> Option<(&str, &str)> {
     let names = names.trim_matches([',', ' ']);
     let parts = names.split_once("::").or_else(|| names.split_once([',', ' '])).or_else(|| names.rsplit_once('.'));
+    let (class, method) = parts?;
+    let method = method.trim();
     let is_pattern = |name: &str| !name.is_empty() && !name.trim_matches('*').contains(['*', ',', ' ']);
-    match parts.map(|(class, method)| (class, method.trim())) {
-        Some((class, method)) if is_pattern(class) && is_pattern(method) => Ok(Some(CompileCommand {
-            directive,
-            class: class.replace('.', "/"),
-            method: method.to_owned(),
-            descriptor: descriptor.replace('.', "/"),
-        })),
-        _ => Err(usage::wrong_call(format!(
-            "bad compile command `{text}`: expected {command},package.Class::method, with `*` only at either end"
-        ))),
-    }
+    (is_pattern(class) && is_pattern(method)).then_some((class, method))
 }
 
 /// One command to a line; `#` starts a comment line.

@@ -6,15 +6,19 @@ mod compile_command;
 mod environment;
 pub mod flags;
 pub mod home;
+mod modules;
 mod named_flags;
+mod parse;
+mod pending;
 mod source;
+mod vm_options;
 
 use std::ffi::OsString;
 use std::mem;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Parser;
 use crease_jit::{Jit, JitOptions};
 use crease_vm::compiler::Compiler;
@@ -53,7 +57,7 @@ As for `java`:
 /// Returns only if no program is run: otherwise the VM ends the process, with the program's status. `home` is the one
 /// whose `bin/java` this is.
 pub fn run(arguments: Vec<OsString>, home: Option<&Path>) -> Result<ExitCode> {
-    let mut parsed = Arguments::parse(arguments.iter().map(|argument| argument.to_string_lossy().into_owned()))?;
+    let mut parsed = parse::arguments(arguments.iter().map(|argument| argument.to_string_lossy().into_owned()))?;
     let vm = VmOptions::parse_from(["crease"].into_iter().chain(parsed.crease_flags.iter().map(String::as_str)));
     if let Action::Help = parsed.action {
         return crate::run_tool(cli::parse(["run".into(), "--help".into()])?);
@@ -83,8 +87,8 @@ pub fn run(arguments: Vec<OsString>, home: Option<&Path>) -> Result<ExitCode> {
         watch: parsed.watch.map(|request| dump::watch::from_request(Path::new(&request))).transpose()?,
         perf_map: vm.perf_map,
     };
-    let jit = (!parsed.interpret_only).then(|| Jit::new(jit_options));
-    let compiler = jit.transpose()?.map(|jit| Box::new(jit) as Box<dyn Compiler>);
+    let compiler: Option<Box<dyn Compiler>> =
+        if parsed.interpret_only { None } else { Some(Box::new(Jit::new(jit_options)?)) };
     match crease_vm::run(options, compiler, Launch { main, args: parsed.program_arguments })? {}
 }
 
@@ -116,7 +120,7 @@ fn prepare_source(parsed: &mut Arguments, jdk: &Jdk, file: String) -> Result<Mai
     parsed.program_arguments.insert(0, file);
     let launcher = prepare(parsed, source::launcher(jdk))?;
     let Some(compiled) = compiled else {
-        arguments::add_module_option(&mut parsed.options, "--add-modules", "ALL-DEFAULT");
+        modules::add_option(&mut parsed.options, "--add-modules", "ALL-DEFAULT");
         if let Some(release) = parsed.source_release.take() {
             parsed.set_property("jdk.internal.javac.source", release);
         }
@@ -127,7 +131,7 @@ fn prepare_source(parsed: &mut Arguments, jdk: &Jdk, file: String) -> Result<Mai
     };
     let file = std::env::current_dir()?.join(parsed.program_arguments.remove(0));
     parsed.set_property("jdk.launcher.sourcefile", file.display());
-    let with_classes: ClassPath = [compiled.folder].into_iter().chain(class_path.entries().iter().cloned()).collect();
+    let with_classes = class_path.preceded_by(compiled.folder);
     parsed.set_property("java.class.path", with_classes.joined()?.to_string_lossy());
     parsed.options.shown_class_path = Some(class_path.joined()?.to_string_lossy().into_owned());
     Ok(Main::Class(compiled.main_class))
@@ -163,10 +167,4 @@ fn print_version(jdk: &Jdk, form: VersionForm) -> Result<()> {
     }
     output::note(&text);
     Ok(())
-}
-
-/// Reads a file of options, which an editor may have begun with a byte order mark.
-fn read_options_file(path: &str) -> Result<String> {
-    let bytes = std::fs::read(path).with_context(|| format!("cannot read {path}"))?;
-    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
 }

@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 
 use anyhow::Result;
 
-use self::Setter::{Number, Percentage, Switch, Text};
+use self::Setter::{Number, OptionsFile, Percentage, Switch, Text};
 use super::arguments::{Arguments, DIRECT_MEMORY_PROPERTY};
-use super::{compile_command, read_options_file};
+use super::{argfile, compile_command, environment};
 use crate::usage;
 
 /// The form that a flag takes, and what it does with its value.
@@ -18,7 +18,21 @@ enum Setter {
     Number(RangeInclusive<u64>, fn(&mut Arguments, u64)),
     /// `-XX:Name=12.5`.
     Percentage(fn(&mut Arguments, f64)),
+    /// `-XX:Name=text`.
     Text(fn(&mut Arguments, &str) -> Result<()>),
+    /// `-XX:Name=path`. The function gives the options in that file.
+    OptionsFile(fn(&str) -> Result<Vec<String>>),
+}
+
+/// What came of applying an option.
+pub enum Outcome {
+    Applied,
+    /// It names a file, whose options are to be read in its place.
+    Includes {
+        path: String,
+        options: Vec<String>,
+    },
+    Unknown,
 }
 
 const ANY: RangeInclusive<u64> = 0..=u64::MAX;
@@ -68,8 +82,8 @@ static FLAGS: &[(&str, Setter)] = &[
     ("CompileCommand", Text(add_compile_command)),
     ("CompileCommandFile", Text(add_compile_commands_in)),
     // Options
-    ("VMOptionsFile", Text(Arguments::read_vm_options_file)),
-    ("Flags", Text(Arguments::read_flags_file)),
+    ("VMOptionsFile", OptionsFile(read_vm_options_file)),
+    ("Flags", OptionsFile(read_flags_file)),
     ("IgnoreUnrecognizedVMOptions", Switch(|to, on| to.ignores_unknown = on)),
 ];
 
@@ -77,16 +91,15 @@ pub fn is_honoured(flag: &str) -> bool {
     setter_of(flag).is_some()
 }
 
-/// The honoured flag that this one differs from by a slip. No flag of HotSpot's is so near to one of them.
+/// The honoured flag that this one differs from by one typing error. No flag of HotSpot's is so near to one of them.
 pub fn misspelt(flag: &str) -> Option<&'static str> {
     let name = name_of(flag)?.to_lowercase();
     let is_near = |known: &&str| strsim::osa_distance(&name, &known.to_lowercase()) <= 1;
     FLAGS.iter().map(|(known, _)| *known).find(is_near)
 }
 
-/// Returns whether it is one of these flags.
-pub fn apply(flag: &str, to: &mut Arguments) -> Result<bool> {
-    let Some((name, setter)) = setter_of(flag) else { return Ok(false) };
+pub fn apply(flag: &str, to: &mut Arguments) -> Result<Outcome> {
+    let Some((name, setter)) = setter_of(flag) else { return Ok(Outcome::Unknown) };
     let setting = &flag["-XX:".len()..];
     let value = setting.strip_prefix(name).and_then(|rest| rest.strip_prefix('='));
     let value = || value.ok_or_else(|| bad_option(flag, &format!("-XX:{name}=VALUE")));
@@ -102,8 +115,12 @@ pub fn apply(flag: &str, to: &mut Arguments) -> Result<bool> {
             set(to, percentage.ok_or_else(|| bad_option(flag, "a percentage, from 0 to 100"))?);
         }
         Text(set) => set(to, value()?)?,
+        OptionsFile(read) => {
+            let path = value()?;
+            return Ok(Outcome::Includes { path: path.to_owned(), options: read(path)? });
+        }
     }
-    Ok(true)
+    Ok(Outcome::Applied)
 }
 
 pub fn bad_option(option: &str, expected: &str) -> anyhow::Error {
@@ -114,7 +131,8 @@ pub fn bad_option(option: &str, expected: &str) -> anyhow::Error {
 pub fn parse_size(text: &str) -> Option<u64> {
     let hexadecimal = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X"));
     let (text, radix) = hexadecimal.map_or((text, 10), |digits| (digits, 16));
-    let (digits, unit) = text.split_at(text.find(|next: char| !next.is_digit(radix)).unwrap_or(text.len()));
+    let unit_start = text.find(|next: char| !next.is_digit(radix)).unwrap_or(text.len());
+    let (digits, unit) = text.split_at(unit_start);
     let power = ["", "k", "m", "g", "t"].iter().position(|known| unit.eq_ignore_ascii_case(known))?;
     u64::from_str_radix(digits, radix).ok()?.checked_mul(1 << (10 * power))
 }
@@ -143,7 +161,9 @@ fn set_aggressive_heap(to: &mut Arguments, on: bool) {
 }
 
 fn add_out_of_memory_commands(to: &mut Arguments, commands: &str) -> Result<()> {
-    to.options.on_out_of_memory.commands.extend((!commands.is_empty()).then(|| commands.to_owned()));
+    if !commands.is_empty() {
+        to.options.on_out_of_memory.commands.push(commands.to_owned());
+    }
     Ok(())
 }
 
@@ -165,13 +185,23 @@ fn set_trace_depth(to: &mut Arguments, depth: u64) {
     to.options.traces.max_depth = if depth == 0 { usize::MAX } else { depth as usize };
 }
 
+fn read_vm_options_file(path: &str) -> Result<Vec<String>> {
+    environment::split(&argfile::read(path)?, path)
+}
+
+/// Its flags are written without `-XX:`.
+fn read_flags_file(path: &str) -> Result<Vec<String>> {
+    let flags = argfile::split(&argfile::read(path)?);
+    Ok(flags.iter().map(|flag| format!("-XX:{flag}")).collect())
+}
+
 fn add_compile_command(to: &mut Arguments, text: &str) -> Result<()> {
     to.options.compile_commands.extend(compile_command::parse(text)?);
     Ok(())
 }
 
 fn add_compile_commands_in(to: &mut Arguments, path: &str) -> Result<()> {
-    to.options.compile_commands.extend(compile_command::parse_file(&read_options_file(path)?)?);
+    to.options.compile_commands.extend(compile_command::parse_file(&argfile::read(path)?)?);
     Ok(())
 }
 

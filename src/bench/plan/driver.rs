@@ -23,7 +23,7 @@ pub fn compile<'a>(
         return Ok(class_path.clone());
     }
     let drivers = javac::compile(jdk, &sources, class_path)?;
-    Ok([drivers].into_iter().chain(class_path.entries().iter().cloned()).collect())
+    Ok(class_path.preceded_by(drivers))
 }
 
 /// The driver shares its benchmark's package: nothing else can name a class in the default package.

@@ -24,7 +24,8 @@ pub fn entry(key: &str, fill: impl FnOnce(&Path, &Path) -> Result<()>) -> Result
         return Ok(entry);
     }
     // Another user's entry could not be moved out of the way.
-    let usual = usual.filter(|usual| fs::symlink_metadata(usual.join(key)).ok().is_none_or(|found| user.owns(&found)));
+    let is_foreign = |entry: &Path| fs::symlink_metadata(entry).is_ok_and(|found| !user.owns(&found));
+    let usual = usual.filter(|usual| !is_foreign(&usual.join(key)));
     let scratch = match usual.and_then(|usual| private::scratch(&usual, SCRATCH_PREFIX).ok()) {
         Some(scratch) => scratch,
         None => user
@@ -32,10 +33,11 @@ pub fn entry(key: &str, fill: impl FnOnce(&Path, &Path) -> Result<()>) -> Result
             .and_then(|folder| Ok(private::scratch(&folder, SCRATCH_PREFIX)?))
             .context("there is no private folder for compiled classes; set XDG_CACHE_HOME to one of your own")?,
     };
-    let (entry, classes) = (scratch.path().with_file_name(key), scratch.path().join("classes"));
+    let entry = scratch.path().with_file_name(key);
     if is_intact(&entry) {
         return Ok(entry);
     }
+    let classes = scratch.path().join("classes");
     fs::create_dir(&classes)?;
     fill(scratch.path(), &classes)?;
     fs::write(classes.join(SEAL), hash(&classes)?.as_bytes())?;
