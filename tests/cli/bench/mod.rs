@@ -4,6 +4,7 @@ mod compare;
 mod engines;
 mod failures;
 mod jmh;
+mod released;
 mod reports;
 mod schedule;
 mod targets;
