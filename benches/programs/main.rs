@@ -32,6 +32,14 @@ struct Program {
     is_application: bool,
 }
 
+/// Crease's time over HotSpot's.
+struct Ratios {
+    /// With the first of HotSpot's settings, which for an application is the default.
+    to_first: f64,
+    /// With its fastest.
+    to_best: f64,
+}
+
 fn main() -> Result<()> {
     let wanted: Vec<String> = env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let is_wanted = |name: &str| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name);
@@ -49,17 +57,19 @@ fn main() -> Result<()> {
     let mut applications = Vec::new();
     for program in programs.iter().filter(|program| is_wanted(program.name)) {
         let ratios = compare(&jvms, program).with_context(|| format!("cannot time {}", program.name))?;
-        applications.extend(program.is_application.then_some(ratios));
+        if program.is_application {
+            applications.push(ratios);
+        }
     }
     if applications.len() > 1 {
-        let mean = |ratio: fn(&Vec<f64>) -> f64| {
+        let mean = |ratio: fn(&Ratios) -> f64| {
             applications.iter().map(ratio).product::<f64>().powf(1.0 / applications.len() as f64)
         };
         println!(
             "geometric mean of the {} applications' times: {:.2} of HotSpot's default, {:.2} of its best on each",
             applications.len(),
-            mean(|ratios| ratios[0]),
-            mean(|ratios| ratios.iter().copied().fold(0.0, f64::max))
+            mean(|ratios| ratios.to_first),
+            mean(|ratios| ratios.to_best)
         );
     }
     if is_wanted("collector") {
@@ -123,7 +133,7 @@ fn sources(folders: &[&str]) -> Vec<String> {
 }
 
 /// Prints a row of medians for each of HotSpot's settings, and returns the ratios of the times.
-fn compare(jvms: &Jvms, program: &Program) -> Result<Vec<f64>> {
+fn compare(jvms: &Jvms, program: &Program) -> Result<Ratios> {
     let mut ours = Vec::new();
     let mut theirs: Vec<_> = program.hotspot_settings.iter().map(|flags| (flags, Vec::new())).collect();
     for _ in 0..program.runs {
@@ -135,13 +145,21 @@ fn compare(jvms: &Jvms, program: &Program) -> Result<Vec<f64>> {
         }
         ours.push(crease);
     }
-    Ok(theirs.iter().map(|(flags, theirs)| print_row(program.name, &ours, theirs, flags)).collect())
+    let mut ratios = Vec::new();
+    for (flags, runs) in &theirs {
+        ratios.push(print_row(program.name, &ours, runs, flags));
+    }
+    Ok(Ratios { to_first: ratios[0], to_best: ratios.into_iter().fold(0.0, f64::max) })
 }
 
+/// Returns the ratio of the times.
 fn print_row(name: &str, ours: &[Run], theirs: &[Run], flags: &[&str]) -> f64 {
     let both = |figure: fn(&Run) -> f64| [ours, theirs].map(|runs| median(runs.iter().map(figure).collect()));
-    let ([time, their_time], [memory, their_memory]) = (both(|run| run.milliseconds), both(|run| run.peak_mebibytes));
-    let (ratio, memory_ratio, flags) = (time / their_time, memory / their_memory, flags.join(" "));
+    let [time, their_time] = both(|run| run.milliseconds);
+    let [memory, their_memory] = both(|run| run.peak_mebibytes);
+    let ratio = time / their_time;
+    let memory_ratio = memory / their_memory;
+    let flags = flags.join(" ");
     println!(
         "{name:14}{time:11.1}{their_time:12.1}{ratio:7.2}{memory:12.1}{their_memory:13.1}{memory_ratio:7.2}  {flags}"
     );

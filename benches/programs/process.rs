@@ -51,7 +51,8 @@ impl Jvms {
         let start = Instant::now();
         let ended = command.spawn().and_then(|child| child.wait4()).with_context(|| program.display().to_string())?;
         let milliseconds = start.elapsed().as_secs_f64() * 1e3;
-        let (stdout, stderr) = (fs::read_to_string(stdout)?, fs::read_to_string(stderr)?);
+        let stdout = fs::read_to_string(stdout)?;
+        let stderr = fs::read_to_string(stderr)?;
         ensure!(ended.status.success(), "{} failed with {}:\n{stderr}", program.display(), ended.status);
         Ok(Run { milliseconds, peak_mebibytes: ended.rusage.maxrss as f64 / f64::from(1 << 20), stdout, stderr })
     }

@@ -29,14 +29,15 @@ const STATEMENTS: [(&str, &str); 4] = [
 ];
 
 pub fn compiler(jvms: &Jvms) -> Result<()> {
-    const SIZES: [usize; 2] = [60, 600];
+    const SMALL: usize = 60;
+    const LARGE: usize = 600;
     const FLAGS: [&str; 4] = [
         "--stats",
         "-Xbatch",
         "-XX:CompileCommand=compileonly,Large::work",
         "-XX:CompileCommand=dontinline,Large::opaque",
     ];
-    println!("\n{:34}{:>12}{:>12}{:>7}", "compile time in ms, by statements", SIZES[0], SIZES[1], "ratio");
+    println!("\n{:34}{:>12}{:>12}{:>7}", "compile time in ms, by statements", SMALL, LARGE, "ratio");
     let runs = |statement, count| {
         fs::write(jvms.folder.join("Large.java"), large_class(statement, count))?;
         jvms.javac(&["Large.java".into()])?;
@@ -45,7 +46,7 @@ pub fn compiler(jvms: &Jvms) -> Result<()> {
     // The first compilation also sets the compiler up, which would flatter the ratios.
     let set_up = median(runs("", 0)?.iter().map(|run| run.count(COMPILE_TIME)).collect::<Result<_>>()?);
     for (name, statement) in STATEMENTS {
-        print_row(name, &[runs(statement, SIZES[0])?, runs(statement, SIZES[1])?], |run| {
+        print_row(name, &[runs(statement, SMALL)?, runs(statement, LARGE)?], |run| {
             let compilations = run.count("methods compiled")? + run.count("loops compiled (OSR)")?;
             ensure!(compilations > 0.0 && run.count("bail-outs")? == 0.0, "the method of {name} was not compiled");
             Ok((run.count(COMPILE_TIME)? - set_up) / compilations / 1e3)
@@ -72,9 +73,10 @@ fn repeat(run: impl Fn() -> Result<Run>) -> Result<Vec<Run>> {
     (0..RUNS).map(|_| run()).collect()
 }
 
-fn print_row(name: &str, sizes: &[Vec<Run>; 2], figure: impl Fn(&Run) -> Result<f64>) -> Result<()> {
+fn print_row(name: &str, [small, large]: &[Vec<Run>; 2], figure: impl Fn(&Run) -> Result<f64>) -> Result<()> {
     let typical = |runs: &[Run]| runs.iter().map(&figure).collect::<Result<_>>().map(median);
-    let (small, large) = (typical(&sizes[0])?, typical(&sizes[1])?);
+    let small = typical(small)?;
+    let large = typical(large)?;
     println!("{name:34}{small:12.1}{large:12.1}{:7.1}", large / small);
     Ok(())
 }

@@ -25,9 +25,15 @@ pub type Outcome = Result<String, String>;
 
 /// One javac for the whole run, since a cold one costs more than all the engines.
 pub struct Javac {
-    server: Mutex<(Child, BufReader<ChildStdout>)>,
+    server: Mutex<Server>,
     /// The classes that the programs share.
     support: TempDir,
+}
+
+/// The process that runs `CompileServer.java`.
+struct Server {
+    child: Child,
+    replies: BufReader<ChildStdout>,
 }
 
 impl Javac {
@@ -37,13 +43,13 @@ impl Javac {
         command.env("LC_ALL", "C.UTF-8").stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = command.spawn().context("cannot run `java`: set JAVA_HOME, or use scripts/with-jdk")?;
         let replies = BufReader::new(child.stdout.take().expect("it is piped"));
-        let javac = Javac { server: Mutex::new((child, replies)), support: TempDir::new()? };
+        let javac = Javac { server: Mutex::new(Server { child, replies }), support: TempDir::new()? };
         javac.run(&Path::new(JAVA).join("Driver.java"), Path::new(JAVA), javac.support.path())?;
         Ok(javac)
     }
 
     fn run(&self, source: &Path, class_path: &Path, output: &Path) -> Result<()> {
-        let (child, replies) = &mut *self.server.lock().map_err(|_| anyhow!("another thread panicked"))?;
+        let Server { child, replies } = &mut *self.server.lock().map_err(|_| anyhow!("another thread panicked"))?;
         let [source, class_path, output] = [source, class_path, output].map(Path::display);
         let requests = child.stdin.as_mut().expect("it is piped");
         writeln!(requests, "-proc:none\t-Xlint:none\t-nowarn\t-cp\t{class_path}\t-d\t{output}\t{source}")?;

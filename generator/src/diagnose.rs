@@ -24,8 +24,8 @@ pub fn diagnose(failure: Failure, javac: &Javac, crease: &Crease, keep: &Path) -
     let Failure { mut engine, mut programs, outcome } = failure;
     let culprit = programs.last().expect("one of them failed").clone();
     let seed = culprit.seed;
-    let what = outcome.map_or_else(|death| death, |_| "a wrong checksum".to_owned());
-    let mut report = format!("seed {seed} fails on {}: {what}\n", engine.name);
+    let symptom = outcome.err().unwrap_or_else(|| "a wrong checksum".to_owned());
+    let mut report = format!("seed {seed} fails on {}: {symptom}\n", engine.name);
 
     if first_failing(javac, &engine, std::slice::from_ref(&culprit))?.is_some() {
         programs = vec![shrink(culprit, javac, &engine)?];

@@ -10,7 +10,7 @@ const MAX_EXPRESSION_SIZE: u32 = 5;
 
 pub struct Deriver {
     pub random: Rng,
-    /// Each program has its own taste in productions, so that rare ones meet each other.
+    /// A seed for the weights. Each program favours other productions, so that rare ones meet each other.
     taste: u64,
     favourite_type: &'static str,
     /// The kind and the spelling of each declared name, outermost first.
@@ -22,13 +22,15 @@ pub struct Deriver {
 impl Deriver {
     pub fn new(seed: u64) -> Deriver {
         let mut random = Rng::with_seed(seed);
-        let (taste, favourite_type) = (random.u64(..), TYPES[random.usize(..TYPES.len())]);
+        let taste = random.u64(..);
+        let favourite_type = TYPES[random.usize(..TYPES.len())];
         Deriver { random, taste, favourite_type, scope: Vec::new(), callees: &[], loops_left: 0 }
     }
 
     /// Derives a method's body, which may call `callees` and nest so many `loops`.
     pub fn body(&mut self, symbol: &'static str, size: u32, loops: u32, callees: &'static [&'static str]) -> Tree {
-        (self.loops_left, self.callees) = (loops, callees);
+        self.loops_left = loops;
+        self.callees = callees;
         self.derive(symbol, size).expect("a body needs no name")
     }
 
@@ -37,12 +39,7 @@ impl Deriver {
         let Some(productions) = GRAMMAR.productions(symbol) else { return self.name(symbol) };
         let mut weights: Vec<_> = productions.iter().map(|production| self.weight(symbol, production, size)).collect();
         loop {
-            let ticket = self.random.u64(..=weights.iter().sum::<u64>().checked_sub(1)?);
-            let mut passed = 0;
-            let chosen = weights.iter().position(|weight| {
-                passed += weight;
-                passed > ticket
-            })?;
+            let chosen = self.choose(&weights)?;
             if let Some(tree) = self.apply(symbol, &productions[chosen], size) {
                 return Some(tree);
             }
@@ -50,12 +47,26 @@ impl Deriver {
         }
     }
 
+    /// An index, with a chance in proportion to its weight. `None` if all are 0.
+    fn choose(&mut self, weights: &[u64]) -> Option<usize> {
+        let total: u64 = weights.iter().sum();
+        let ticket = self.random.u64(..=total.checked_sub(1)?);
+        let mut passed = 0;
+        for (index, weight) in weights.iter().enumerate() {
+            passed += weight;
+            if passed > ticket {
+                return Some(index);
+            }
+        }
+        None
+    }
+
     fn weight(&self, symbol: &str, production: &Production, size: u32) -> u64 {
         if production.is_loop() && self.loops_left == 0 {
             return 0;
         }
-        let line = production.line.bytes().fold(self.taste, |hash, byte| hash.wrapping_mul(31) ^ u64::from(byte));
-        let taste = [1, 2, 2, 2, 2, 2, 4, 10][Rng::with_seed(line).usize(..8)];
+        let seed = production.line.bytes().fold(self.taste, |hash, byte| hash.wrapping_mul(31) ^ u64::from(byte));
+        let taste = [1, 2, 2, 2, 2, 2, 4, 10][Rng::with_seed(seed).usize(..8)];
         let type_bias = match production.ty {
             ty if symbol.contains(ty) => 2,
             ty if ty == self.favourite_type => 6,

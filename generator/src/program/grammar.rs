@@ -26,6 +26,9 @@ const FILES: [&str; 5] = [
     include_str!("../../grammar/objects.txt"),
 ];
 
+/// A number's range, a hole or a declaration.
+const TOKEN: &str = r"\$(?<low>-?\d+)\.\.(?<high>\d+)|\$(?<symbol>[A-Za-z]+)(?<repeated>#\d)?|@(?<kind>[a-z]+)";
+
 pub static GRAMMAR: LazyLock<Grammar> = LazyLock::new(Grammar::read);
 
 pub struct Grammar {
@@ -66,7 +69,7 @@ pub fn is_statement(symbol: &str) -> bool {
 
 impl Grammar {
     fn read() -> Grammar {
-        let token = Regex::new(r"\$(-?\d+)\.\.(\d+)|\$([A-Za-z]+)(#\d)?|@([a-z]+)").expect("it is well formed");
+        let token = Regex::new(TOKEN).expect("it is well formed");
         let mut grammar = Grammar { symbols: HashMap::new(), finite: HashSet::new() };
         let (mut symbol, mut types) = ("", "");
         for line in FILES.iter().flat_map(|file| file.lines()).filter(|line| !line.is_empty() && !line.starts_with('#'))
@@ -118,7 +121,10 @@ impl Grammar {
 
 impl Production {
     fn parse(&mut self, text: &str, token: &Regex) {
-        let (mut done, mut visible, mut shared) = (0, 0, HashMap::new());
+        let mut done = 0;
+        // How many of the declared names the next hole sees.
+        let mut visible = 0;
+        let mut shared = HashMap::new();
         for found in token.captures_iter(text) {
             let whole = found.get(0).expect("a match has a text");
             let before = &text[done..whole.start()];
@@ -128,20 +134,23 @@ impl Production {
             self.parts.push(Part::Text(before.to_owned()));
             done = whole.end();
 
-            if let Some(kind) = found.get(5) {
+            if let Some(kind) = found.name("kind") {
                 let known = self.declares.iter().position(|other| other == kind.as_str());
                 self.parts.push(Part::Name(known.unwrap_or(self.declares.len())));
-                self.declares.extend(known.is_none().then(|| kind.as_str().to_owned()));
+                if known.is_none() {
+                    self.declares.push(kind.as_str().to_owned());
+                }
                 continue;
             }
             let next = self.holes.len();
-            let index = if found.get(4).is_some() { *shared.entry(whole.as_str()).or_insert(next) } else { next };
+            let index =
+                if found.name("repeated").is_some() { *shared.entry(whole.as_str()).or_insert(next) } else { next };
             self.parts.push(Part::Hole(index));
             if index == next {
-                let bound = |group: usize| found[group].parse().expect("a bound fits in a long");
-                self.holes.push(match found.get(3) {
+                let bound = |group: &str| found[group].parse().expect("a bound fits in a long");
+                self.holes.push(match found.name("symbol") {
                     Some(symbol) => Hole::Symbol(symbol.as_str().to_owned(), visible),
-                    None => Hole::Number(bound(1)..=bound(2)),
+                    None => Hole::Number(bound("low")..=bound("high")),
                 });
             }
         }

@@ -9,23 +9,24 @@ use derive::Deriver;
 use tree::Tree;
 use variables::{Variable, free_in, words};
 
-/// The methods that `run` may call, and the parameters that the grammar passes them.
+/// The methods that `run` may call.
 const CALLEES: [&str; 2] = ["helper", "recurse"];
-const OWN_PARAMETERS: [&str; 2] = ["int int0, long long0", "int depth, int int0"];
 const MAX_LOOP_DEPTH: u32 = 3;
-/// What a method must gather to be compiled under `-Xeager`, with a margin, and what one call adds. A turn of a loop
-/// adds 1.
+/// What a method must gather to be compiled under `-Xeager`, with a margin, and what one call adds. An iteration of a
+/// loop adds 1.
 const COMPILE_HEAT: u32 = 1150;
 const CALL_HEAT: u32 = 10;
 
 #[derive(Clone)]
 pub struct Program {
     pub seed: u64,
-    /// Of its arrays.
+    /// The length of its arrays.
     length: u32,
+    /// How many calls get regular arguments, so that the JIT speculates on them.
     early_turns: u32,
-    /// `run`, then each of [`CALLEES`].
-    bodies: [Tree; 3],
+    run: Tree,
+    helper: Tree,
+    recurse: Tree,
     classes: Tree,
 }
 
@@ -47,25 +48,24 @@ impl Program {
             _ => 10,
         };
         let length = deriver.random.u32((longest / 2).max(8)..=longest);
-        // A loop may be skipped or end early, so only some of its turns are counted on.
+        // A loop may be skipped or end early, so only some of its iterations are counted on.
         let heat = CALL_HEAT + if run.loop_depth() == 0 { 0 } else { length.pow(run.loop_depth()) / 2 };
-        Program { seed, length, early_turns: (COMPILE_HEAT / heat).max(10), bodies: [run, helper, recurse], classes }
+        Program { seed, length, early_turns: (COMPILE_HEAT / heat).max(10), run, helper, recurse, classes }
     }
 
     /// The programs that are one step simpler, the shortest first.
     pub fn reductions(&self) -> Vec<Program> {
-        let mut reductions = Vec::new();
-        for (index, body) in self.bodies.iter().enumerate() {
-            for smaller in body.reductions() {
-                let mut program = self.clone();
-                program.bodies[index] = smaller;
-                // With less to do in a turn, it needs more turns to be compiled.
-                if program.bodies[0].loop_depth() < self.bodies[0].loop_depth() {
-                    program.early_turns = COMPILE_HEAT / CALL_HEAT;
-                }
-                reductions.push((program.members(), program));
-            }
+        let mut simpler = Vec::new();
+        for run in self.run.reductions() {
+            // With less to do in a call, it needs more calls to be compiled.
+            let has_lost_a_loop = run.loop_depth() < self.run.loop_depth();
+            let early_turns = if has_lost_a_loop { COMPILE_HEAT / CALL_HEAT } else { self.early_turns };
+            simpler.push(Program { run, early_turns, ..self.clone() });
         }
+        simpler.extend(self.helper.reductions().into_iter().map(|helper| Program { helper, ..self.clone() }));
+        simpler.extend(self.recurse.reductions().into_iter().map(|recurse| Program { recurse, ..self.clone() }));
+
+        let mut reductions: Vec<_> = simpler.into_iter().map(|program| (program.members(), program)).collect();
         let size = self.members().len();
         reductions.retain(|(text, _)| text.len() < size);
         reductions.sort_by(|(a, _), (b, _)| (a.len(), a).cmp(&(b.len(), b)));
@@ -81,9 +81,12 @@ impl Program {
     }
 
     fn members(&self) -> String {
-        let mut run = self.bodies[0].text();
+        let mut run = self.run.text();
         let mut members = String::new();
-        for ((name, own), body) in CALLEES.into_iter().zip(OWN_PARAMETERS).zip(&self.bodies[1..]) {
+        // Each callee, with the parameters that the grammar passes it.
+        let callees =
+            [("helper", "int int0, long long0", &self.helper), ("recurse", "int depth, int int0", &self.recurse)];
+        for (name, own, body) in callees {
             if mentions(&run, name) {
                 let body = body.text();
                 let free = free_in(&body, own);
@@ -119,7 +122,10 @@ fn mentions(text: &str, name: &str) -> bool {
 
 /// Puts each statement on a line of its own.
 fn indent(text: &str) -> String {
-    let (mut lines, mut depth, mut parentheses, mut start) = (String::new(), 0, 0, 0);
+    let mut lines = String::new();
+    let mut depth = 0;
+    let mut parentheses = 0;
+    let mut start = 0;
     for (position, letter) in text.char_indices() {
         parentheses += i32::from(letter == '(') - i32::from(letter == ')');
         if parentheses == 0 && matches!(letter, '{' | '}' | ';') {
@@ -151,7 +157,8 @@ mod tests {
     fn every_line_of_the_grammar_is_used() {
         let mut used = HashSet::new();
         for program in (0..4000).map(Program::generate) {
-            let nodes = program.bodies.iter().chain([&program.classes]).flat_map(Tree::nodes);
+            let nodes =
+                [&program.run, &program.helper, &program.recurse, &program.classes].into_iter().flat_map(Tree::nodes);
             used.extend(nodes.map(|node| node.production.line));
         }
         let unused: Vec<_> = GRAMMAR.all().map(|production| production.line).filter(|it| !used.contains(it)).collect();
@@ -160,12 +167,12 @@ mod tests {
 
     #[test]
     fn reductions_lead_to_the_part_that_matters() {
-        let fails = |program: &Program| program.bodies[0].text().contains("Math.multiplyHigh");
+        let fails = |program: &Program| program.run.text().contains("Math.multiplyHigh");
         let mut program = (0..).map(Program::generate).find(|it| fails(it) && it.members().len() > 1500).unwrap();
         while let Some(smaller) = program.reductions().into_iter().find(fails) {
             program = smaller;
         }
-        let left = program.bodies[0].text();
+        let left = program.run.text();
         assert!(left.len() < 200, "{left}");
     }
 }

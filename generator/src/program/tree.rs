@@ -78,6 +78,7 @@ impl Tree {
         }
     }
 
+    /// Whether every name that it uses is declared in it, or is in `scope`.
     fn is_closed(&self, scope: &[String]) -> bool {
         match self {
             Tree::Text(_) => true,
