@@ -137,7 +137,8 @@ impl<'a> Image<'a> {
 
     /// The module, and the pieces that make up the path.
     fn name(&self, location: &Location) -> Option<(&'a str, [&'a str; 5])> {
-        let (parent, extension) = (self.string(location.parent)?, self.string(location.extension)?);
+        let parent = self.string(location.parent)?;
+        let extension = self.string(location.extension)?;
         let slash = if parent.is_empty() { "" } else { "/" };
         let dot = if extension.is_empty() { "" } else { "." };
         Some((self.string(location.module)?, [parent, slash, self.string(location.base)?, dot, extension]))

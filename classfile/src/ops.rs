@@ -101,7 +101,8 @@ pub enum Condition {
 
 macro_rules! integer_binary {
     ($op:expr, $a:expr, $b:expr, $signed:ty, $unsigned:ty) => {{
-        let (a, b) = ($a as $signed, $b as $signed);
+        let a = $a as $signed;
+        let b = $b as $signed;
         (match $op {
             BinaryOp::Add => a.wrapping_add(b),
             BinaryOp::Sub => a.wrapping_sub(b),
@@ -122,7 +123,8 @@ macro_rules! integer_binary {
 
 macro_rules! float_binary {
     ($op:expr, $a:expr, $b:expr) => {{
-        let (a, b) = ($a, $b);
+        let a = $a;
+        let b = $b;
         let result = match $op {
             BinaryOp::Add => a + b,
             BinaryOp::Sub => a - b,

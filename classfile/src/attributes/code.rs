@@ -46,11 +46,15 @@ pub struct LocalVariable<'a> {
 
 impl<'a> Code<'a> {
     pub(super) fn read(reader: &mut Reader<'a>, pool: &ConstantPool<'a>) -> Result<Self> {
-        let (max_stack, max_locals, length) = (reader.u16()?, reader.u16()?, reader.u32()?);
+        let max_stack = reader.u16()?;
+        let max_locals = reader.u16()?;
+        let length = reader.u32()?;
         ensure!((1..=u16::MAX.into()).contains(&length), "invalid code length {length}");
         let bytes = reader.bytes(length as usize)?;
         let handlers = reader.list(|reader| {
-            let (start, end, handler) = (reader.u16()?, reader.u16()?, reader.u16()?);
+            let start = reader.u16()?;
+            let end = reader.u16()?;
+            let handler = reader.u16()?;
             ensure!(start < end && u32::from(end) <= length, "invalid exception range {start}..{end}");
             ensure!(u32::from(handler) < length, "exception handler {handler} is outside the code");
             Ok(ExceptionHandler { start, end, handler, catch_type: pool.read_optional_class(reader)? })
@@ -67,7 +71,8 @@ impl<'a> Code<'a> {
     /// The line table, sorted by offset.
     pub fn line_numbers(&self, pool: &ConstantPool<'a>) -> Result<Vec<LineNumber>> {
         let mut lines = self.attributes.decode_list(pool, "LineNumberTable", |reader| {
-            let (start, line) = (reader.u16()?, reader.u16()?);
+            let start = reader.u16()?;
+            let line = reader.u16()?;
             ensure!(usize::from(start) < self.bytes.len(), "line {line} starts outside the code");
             Ok(LineNumber { start, line })
         })?;
@@ -91,9 +96,13 @@ impl<'a> Code<'a> {
 
     fn variable_table(&self, pool: &ConstantPool<'a>, table: &str) -> Result<Vec<LocalVariable<'a>>> {
         self.attributes.decode_list(pool, table, |reader| {
-            let (start, length) = (reader.u16()?, reader.u16()?);
-            let (name, descriptor, index) = (pool.utf8(reader.u16()?)?, pool.utf8(reader.u16()?)?, reader.u16()?);
-            let (first, end) = (usize::from(start), usize::from(start) + usize::from(length));
+            let start = reader.u16()?;
+            let length = reader.u16()?;
+            let name = pool.utf8(reader.u16()?)?;
+            let descriptor = pool.utf8(reader.u16()?)?;
+            let index = reader.u16()?;
+            let first = usize::from(start);
+            let end = usize::from(start) + usize::from(length);
             ensure!(first < self.bytes.len() && end <= self.bytes.len(), "{name} lives outside the code");
             ensure!(index < self.max_locals, "{name} is in local {index}, which does not exist");
             Ok(LocalVariable { start, length, name, descriptor, index })

@@ -100,12 +100,15 @@ impl<'a> Instructions<'a> {
             183 => Invoke(InvokeKind::Special, reader.u16()?),
             184 => Invoke(InvokeKind::Static, reader.u16()?),
             185 => {
-                let (index, count, zero) = (reader.u16()?, reader.u8()?, reader.u8()?);
+                let index = reader.u16()?;
+                let count = reader.u8()?;
+                let zero = reader.u8()?;
                 ensure!(count != 0 && zero == 0, "malformed invokeinterface");
                 Invoke(InvokeKind::Interface, index)
             }
             186 => {
-                let (index, zero) = (reader.u16()?, reader.u16()?);
+                let index = reader.u16()?;
+                let zero = reader.u16()?;
                 ensure!(zero == 0, "malformed invokedynamic");
                 Invoke(InvokeKind::Dynamic, index)
             }
@@ -144,7 +147,8 @@ impl<'a> Instructions<'a> {
         self.reader.bytes(3 - usize::from(offset) % 4)?;
         let default = self.far_target(offset)?;
         let (low, words) = if is_table {
-            let (low, high) = (self.reader.u32()? as i32, self.reader.u32()? as i32);
+            let low = self.reader.u32()? as i32;
+            let high = self.reader.u32()? as i32;
             ensure!(low <= high, "a switch from {low} down to {high}");
             (Some(low), high.abs_diff(low) as usize + 1)
         } else {

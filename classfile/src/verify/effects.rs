@@ -162,7 +162,9 @@ impl<'a> Method<'_, 'a, '_> {
     }
 
     fn load(&self, frame: &Frame, kind: Kind, local: u16) -> Result<Type> {
-        let (found, expected, types) = (frame.local(local.into()), Type::of(kind), &self.types);
+        let found = frame.local(local.into());
+        let expected = Type::of(kind);
+        let types = &self.types;
         let fits = found == expected || (kind == Kind::Ref && found.is_reference());
         require!(
             fits,

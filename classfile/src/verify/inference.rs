@@ -34,7 +34,8 @@ pub(super) struct Blocks {
 
 impl Method<'_, '_, '_> {
     pub fn infer(&mut self, entry: Frame) -> Result<()> {
-        let (mut blocks, mut subroutines) = (Blocks::default(), Subroutines::default());
+        let mut blocks = Blocks::default();
+        let mut subroutines = Subroutines::default();
         self.flow(&mut blocks, &State { frame: entry, calls: Calls::default() }, &[], 0)?;
         while let Some(start) = blocks.changed.pop_first() {
             self.walk_block(&mut blocks, &mut subroutines, start)?;
@@ -94,7 +95,8 @@ impl Method<'_, '_, '_> {
             blocks.changed.insert(target);
             return Ok(());
         };
-        let (depth, other_depth) = (stack.len(), known.stack.len());
+        let depth = stack.len();
+        let other_depth = known.stack.len();
         require!(depth == other_depth, "paths meet at {target} with stacks of {depth} and {other_depth} slots");
         let mut changed = calls.merge(&state.calls) | (state.frame.is_constructing && !known.is_constructing);
         known.is_constructing |= state.frame.is_constructing;

@@ -71,7 +71,8 @@ impl<'a> Method<'_, 'a, '_> {
     }
 
     fn construct(&mut self, frame: &mut Frame, constructor: MemberRef<'a>) -> Result<()> {
-        let (object, owner) = (frame.pop()?, constructor.class);
+        let object = frame.pop()?;
+        let owner = constructor.class;
         let initialized = match object {
             Type::UninitializedThis => {
                 let class = self.types.class;

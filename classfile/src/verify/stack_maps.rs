@@ -25,7 +25,8 @@ impl Method<'_, '_, '_> {
         self.check_local_variables()?;
         let table = &self.read_table(&frame)?;
         let mut upcoming = table.iter().peekable();
-        let (mut is_reached, mut are_locals_new) = (true, true);
+        let mut is_reached = true;
+        let mut are_locals_new = true;
         for &(offset, instruction) in self.instructions {
             self.at = Some(offset);
             if let Some(declared) = upcoming.next_if(|declared| declared.offset == offset) {
@@ -73,7 +74,9 @@ impl Method<'_, '_, '_> {
 
     /// Checks that control may pass to a declared frame, with the locals of `frame` and this stack.
     fn check_fit(&mut self, frame: &Frame, stack: &[Type], declared: &Declared) -> Result<()> {
-        let (target, depth, expected_depth) = (declared.offset, stack.len(), declared.stack.len());
+        let target = declared.offset;
+        let depth = stack.len();
+        let expected_depth = declared.stack.len();
         self.spend(declared.locals.len() + depth)?;
         require!(depth == expected_depth, "the frame at {target} has a stack of {expected_depth} slots, not {depth}");
         let types = &mut *self.types;
@@ -96,7 +99,8 @@ impl Method<'_, '_, '_> {
     fn read_table(&mut self, entry: &Frame) -> Result<Vec<Declared>> {
         let frames = self.code.stack_map(self.pool)?;
         let mut table = Vec::with_capacity(frames.len());
-        let (mut locals, mut is_constructing) = (Rc::new(entry.locals.clone()), entry.is_constructing);
+        let mut locals = Rc::new(entry.locals.clone());
+        let mut is_constructing = entry.is_constructing;
         for frame in frames {
             let offset = frame.offset;
             require!(self.has(offset, Marks::INSTRUCTION), "the frame at {offset} is not at an instruction");

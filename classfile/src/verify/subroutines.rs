@@ -53,7 +53,8 @@ impl Calls {
 
     /// Keeps the calls that `other` has too, in the same order. Returns whether anything changed.
     pub fn merge(&mut self, other: &Self) -> bool {
-        let (mut rest, mut changed) = (&other.0[..], false);
+        let mut rest = &other.0[..];
+        let mut changed = false;
         self.0.retain_mut(|call| {
             let Some(position) = rest.iter().position(|same| same.subroutine == call.subroutine) else {
                 changed = true;

@@ -50,7 +50,8 @@ impl<'a> Types<'a, '_> {
     }
 
     fn common_superclass(&mut self, a: Name, b: Name) -> Result<Name> {
-        let (a, b) = (self.lineage(a)?, self.lineage(b)?);
+        let a = self.lineage(a)?;
+        let b = self.lineage(b)?;
         let shared = a.iter().rev().zip(b.iter().rev()).take_while(|(a, b)| ptr::eq(a.file, b.file));
         Ok(shared.last().map_or(Name::OBJECT, |(nearest, _)| self.number(nearest.file.name())))
     }

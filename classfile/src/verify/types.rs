@@ -156,7 +156,8 @@ impl<'a, 'h> Types<'a, 'h> {
     }
 
     pub fn of_descriptor(&mut self, descriptor: FieldType<'a>) -> Type {
-        let (mut element, mut dimensions) = (descriptor, 0);
+        let mut element = descriptor;
+        let mut dimensions = 0;
         while let Some(component) = element.component() {
             (element, dimensions) = (component, dimensions + 1);
         }

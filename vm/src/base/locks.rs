@@ -75,7 +75,8 @@ pub(crate) fn check_order<R: Rank>() {
     if cfg!(debug_assertions)
         && let Some(innermost) = HELD.get().checked_ilog2()
     {
-        let (wanted, held) = (NAMES[R::POSITION], NAMES[innermost as usize]);
+        let wanted = NAMES[R::POSITION];
+        let held = NAMES[innermost as usize];
         assert!(R::POSITION > innermost as usize, "lock order: {wanted} is taken while {held} is held");
     }
 }

@@ -18,7 +18,8 @@ use crate::runtime::{Result, vm};
 pub(super) unsafe fn call(thread: &mut Thread, method: &'static Method, args: &[u64]) -> Result<u64> {
     thread.check_bus_error()?;
     let mut frame = Frame::native(method, thread.top.get());
-    thread.top.set(Link::to(&raw mut frame));
+    // SAFETY: it is unlinked below.
+    thread.top.set(unsafe { Link::to(&raw mut frame) });
     // SAFETY: by the contract.
     let result = thread.scope(|thread| unsafe {
         match method.native.get() {

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::spaces::Spaces;
 use super::{Collection, Handle, Heap, Mutator, Roots, pointer_to};
 use crate::layout::object::{CLASS_OFFSET, LENGTH_OFFSET, array_size};
-use crate::layout::{Obj, ObjectLayout, Shape, address_of, cards};
+use crate::layout::{Obj, ObjectLayout, address_of, cards};
 
 /// Small enough that zeroing it leaves it in the cache for the allocations that follow.
 const BUFFER_SIZE: usize = 32 * 1024;
@@ -45,13 +45,13 @@ pub(crate) struct NewObject {
 impl NewObject {
     #[inline(always)]
     pub(crate) fn instance(layout: &'static ObjectLayout) -> NewObject {
-        debug_assert!(matches!(layout.shape, Shape::Instance | Shape::Reference(_)));
+        assert!(layout.has_fixed_size());
         NewObject { layout, length: None }
     }
 
     #[inline(always)]
     pub(crate) fn array(layout: &'static ObjectLayout, length: u32) -> NewObject {
-        debug_assert!(layout.is_array());
+        assert!(layout.is_array());
         NewObject { layout, length: Some(length) }
     }
 

@@ -76,7 +76,8 @@ impl Marker<'_> {
     #[inline(always)]
     fn mark_words(&mut self, start: u32, size: u32) {
         let ((first, low), (last, high)) = (position(start), position(start + size - WORD));
-        let (from_low, up_to_high) = (u64::MAX << low, u64::MAX >> (63 - high));
+        let from_low = u64::MAX << low;
+        let up_to_high = u64::MAX >> (63 - high);
         if first == last {
             self.live[first] |= from_low & up_to_high;
         } else {
@@ -173,12 +174,14 @@ impl Plan {
     /// Updates the live objects that follow one another from `start`, moves them in one piece, and gives their end.
     #[inline(always)]
     fn slide_run(&self, start: u32, end: u32) -> u32 {
-        let (destination, end) = (self.new_address(start), end.min(start.saturating_add(LONGEST_RUN)));
+        let destination = self.new_address(start);
+        let end = end.min(start.saturating_add(LONGEST_RUN));
         let mut address = start;
         while address < end && is_marked(&self.live, address) {
             // SAFETY: the first live word after a gap or an object starts an object, which has not yet moved.
             let object = unsafe { Obj::at(address) };
-            let (size, moved) = (object.size() as u32, destination + (address - start));
+            let size = object.size() as u32;
+            let moved = destination + (address - start);
             object.for_each_slot(
                 #[inline(always)]
                 // SAFETY: the object is live, and this is the only visit to it.

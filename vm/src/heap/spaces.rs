@@ -177,7 +177,8 @@ impl Spaces {
     pub(super) fn after_minor(&mut self, start: Instant, old_top: u32) {
         self.promoted = (self.old.top - old_top) as usize;
         let now = Instant::now();
-        let (pause, period) = (now - start, now - self.last_minor_end);
+        let pause = now - start;
+        let period = now - self.last_minor_end;
         if pause * TOLERATED_OVERHEAD > period {
             let limit = (self.old.used() + self.survivors.used()).next_multiple_of(MIB).max(ROOMY_EDEN);
             self.eden_wanted = (self.eden_wanted * 2).min(limit).min(self.eden_capacity).max(self.eden_wanted);

@@ -81,7 +81,8 @@ fn report(cause: impl Display, compiled: Option<(&Installed, usize, usize)>) -> 
     // SAFETY: it is this thread's own, and whatever was using it does not go on.
     if let Some(thread) = unsafe { Thread::current().as_ref() } {
         eprintln!("Java stack:");
-        let frames = thread.frames_from(compiled.map_or(0, |(_, _, frame)| frame));
+        // SAFETY: only the handler passes a frame, which it has found from the registers.
+        let frames = unsafe { thread.frames_from(compiled.map_or(0, |(_, _, frame)| frame)) };
         frames.take(MAX_FRAMES).for_each(|frame| eprintln!("{}", describe_frame(&frame)));
     }
     std::process::abort()

@@ -41,7 +41,8 @@ pub(crate) fn reserve(end: usize) -> anyhow::Result<()> {
 /// # Safety
 /// The range is reserved and holds nothing live.
 pub(crate) unsafe fn release(start: usize, end: usize) {
-    let (start, end) = (start.next_multiple_of(PAGE), end & !(PAGE - 1));
+    let start = start.next_multiple_of(PAGE);
+    let end = end & !(PAGE - 1);
     if start < end {
         // SAFETY: by the contract.
         unsafe { libc::madvise(start as *mut _, end - start, libc::MADV_DONTNEED) };

@@ -42,6 +42,12 @@ impl ObjectLayout {
         matches!(self.shape, Shape::ObjectArray | Shape::PrimitiveArray { .. })
     }
 
+    /// Whether every instance takes `instance_size` bytes.
+    #[inline(always)]
+    pub(crate) fn has_fixed_size(&self) -> bool {
+        matches!(self.shape, Shape::Instance | Shape::Reference(_))
+    }
+
     /// Whether a header's word points to a layout.
     ///
     /// # Safety

@@ -14,13 +14,17 @@ impl<'s> Thread<'s> {
     /// An instance of a class without a finalizer, if that needs no collection.
     #[inline(always)]
     pub(crate) fn try_new_instance(&self, class: &'static Class) -> Option<Obj<'_>> {
+        if !class.layout.has_fixed_size() {
+            return None;
+        }
         self.try_allocate(NewObject::instance(&class.layout))
     }
 
     /// An array, if that needs no collection and the length is not negative.
     #[inline(always)]
     pub(crate) fn try_new_array(&self, class: &'static Class, length: i32) -> Option<Obj<'_>> {
-        self.try_allocate(NewObject::array(&class.layout, u32::try_from(length).ok()?))
+        let length = u32::try_from(length).ok().filter(|_| class.layout.is_array())?;
+        self.try_allocate(NewObject::array(&class.layout, length))
     }
 
     /// An object that never moves and never dies. Making it never collects.
@@ -72,7 +76,8 @@ impl<'s> Thread<'s> {
             true => self.new_array(class, original.get(self).length() as i32)?,
             false => self.new_instance(class)?,
         };
-        let (from, to) = (original.get(self), copy.get(self));
+        let from = original.get(self);
+        let to = copy.get(self);
         let size = from.size() - HEADER_SIZE as usize;
         // SAFETY: two distinct objects of one class and size.
         unsafe { ptr::copy_nonoverlapping(from.pointer::<u8>(HEADER_SIZE), to.pointer(HEADER_SIZE), size) };

@@ -26,7 +26,8 @@ pub(crate) fn arraycopy(
 
 #[inline]
 pub(crate) fn copy(from: Obj<'_>, from_start: i32, to: Obj<'_>, to_start: i32, length: i32) -> Result<(), Fault> {
-    let (source, target) = (from.class(), to.class());
+    let source = from.class();
+    let target = to.class();
     let shift = match (source.layout.shape, target.layout.shape) {
         (Shape::PrimitiveArray { shift }, _) if source == target => shift,
         (Shape::ObjectArray, Shape::ObjectArray) => REFERENCE_SIZE.ilog2() as u8,
@@ -36,7 +37,9 @@ pub(crate) fn copy(from: Obj<'_>, from_start: i32, to: Obj<'_>, to_start: i32, l
     if from_start | to_start | length < 0 || !fits(from, from_start) || !fits(to, to_start) {
         return Err(out_of_bounds([("source", from, from_start), ("destination", to, to_start)], length));
     }
-    let (from_start, to_start, length) = (from_start as u32, to_start as u32, length as u32);
+    let from_start = from_start as u32;
+    let to_start = to_start as u32;
+    let length = length as u32;
     if source != target && !source.is_subtype_of(target) {
         return copy_checked(from, from_start, to, to_start, length);
     }
@@ -54,7 +57,8 @@ pub(crate) fn copy(from: Obj<'_>, from_start: i32, to: Obj<'_>, to_start: i32, l
 /// Copies up to the first element that does not fit. The arrays are of different classes, so they do not overlap.
 fn copy_checked(from: Obj<'_>, from_start: u32, to: Obj<'_>, to_start: u32, length: u32) -> Result<(), Fault> {
     let component = |array: Obj<'_>| array.class().component().expect("an array");
-    let (held, wanted) = (component(from), component(to));
+    let held = component(from);
+    let wanted = component(to);
     for step in 0..length {
         let element = from.element(from_start + step);
         if element.is_some_and(|element| !element.is_instance_of(wanted)) {

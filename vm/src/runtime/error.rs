@@ -148,7 +148,9 @@ impl<'s> Thread<'s> {
             } else {
                 thread.handle(earlier.get(thread))
             };
-            cause.inspect(|cause| THROWABLE_CAUSE.set(error.get(thread), Some(cause.get(thread))));
+            if let Some(cause) = cause {
+                THROWABLE_CAUSE.set(error.get(thread), Some(cause.get(thread)));
+            }
             Ok(error)
         })
     }

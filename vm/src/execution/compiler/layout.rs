@@ -91,7 +91,7 @@ pub const PENDING_EXCEPTION: u32 = thread::PENDING_EXCEPTION;
 /// The frame that was returned to has lost an assumption, and must deoptimise at once.
 pub const PENDING_INVALIDATED: u32 = thread::PENDING_INVALIDATED;
 /// u32, a reference.
-pub const THREAD_EXCEPTION: u32 = offset_of!(Thread, exception) as u32;
+pub const THREAD_EXCEPTION: u32 = Thread::EXCEPTION_OFFSET as u32;
 /// u64: the next free address of the allocation buffer. Its memory is zero, so a new object needs only its class,
 /// and an array its length.
 pub const THREAD_BUFFER_TOP: u32 = offset_of!(Thread, mutator.buffer.top) as u32;
@@ -100,7 +100,7 @@ pub const THREAD_BUFFER_END: u32 = offset_of!(Thread, mutator.buffer.end) as u32
 /// u32.
 pub const THREAD_LOCK_WORD: u32 = offset_of!(Thread, lock_word) as u32;
 /// u32, a reference: the `java.lang.Thread`.
-pub const THREAD_OBJECT: u32 = offset_of!(Thread, object) as u32;
+pub const THREAD_OBJECT: u32 = Thread::OBJECT_OFFSET as u32;
 /// u64: also holds the result of the last [`super::RuntimeCall`], for callers whose convention returns nothing.
 pub const THREAD_RESULT: u32 = offset_of!(Thread, result) as u32;
 /// u32: the state of the random numbers that decide when code deoptimises under `-Xdeoptstress`.

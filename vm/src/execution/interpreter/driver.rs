@@ -50,7 +50,8 @@ pub(crate) unsafe fn interpret(thread: &mut Thread, method: &'static Method, arg
 /// Pops whatever frames `body` leaves.
 #[inline(always)]
 pub(super) fn preserving_top<T>(thread: &mut Thread, body: impl FnOnce(&mut Thread) -> T) -> T {
-    let (top, frame_pointer) = (thread.top.get(), thread.frame_pointer.get());
+    let top = thread.top.get();
+    let frame_pointer = thread.frame_pointer.get();
     let result = body(thread);
     thread.top.set(top);
     thread.frame_pointer.set(frame_pointer);

@@ -36,7 +36,8 @@ pub(super) const HANDLER_COUNT: usize = Op::ALL.len() + FIRSTS.len() * SECONDS.l
 
 /// The handler of each opcode, and then of each pair.
 pub(super) const fn handlers<const PROFILE: bool>() -> [Handler; HANDLER_COUNT] {
-    let (singles, pairs) = (Op::handlers::<PROFILE>(), pairs::<PROFILE>());
+    let singles = Op::handlers::<PROFILE>();
+    let pairs = pairs::<PROFILE>();
     let mut all = [singles[0]; HANDLER_COUNT];
     let (front, back) = all.split_at_mut(singles.len());
     front.copy_from_slice(&singles);

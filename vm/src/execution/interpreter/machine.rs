@@ -28,6 +28,10 @@ use crate::runtime::thread::Thread;
 use crate::runtime::thread::frame::{Frame, State};
 use crate::runtime::thread::walk::Link;
 
+/// The positions of a branch's two counters.
+const FELL_THROUGH: usize = 0;
+const JUMPED: usize = 1;
+
 /// Where an instruction has left the machine.
 pub(super) enum Flow {
     Next,
@@ -133,10 +137,10 @@ impl<'t, const PROFILE: bool> Machine<'t, PROFILE> {
         // SAFETY: by the contract.
         unsafe {
             if ops::holds(condition, kind, self.get(self.word().a), right) {
-                self.count_branch(1)?;
+                self.count_branch(JUMPED)?;
                 self.jump(self.x())
             } else {
-                self.count_branch(0)?;
+                self.count_branch(FELL_THROUGH)?;
                 self.next_if(true)
             }
         }
@@ -186,7 +190,8 @@ impl<'t, const PROFILE: bool> Machine<'t, PROFILE> {
     pub(super) unsafe fn sparse_switch(&mut self) -> Step {
         // SAFETY: the table has `c` keys, `c` jumps and then the default.
         unsafe {
-            let (count, key) = (usize::from(self.c()), self.get(self.word().a) as i32);
+            let count = usize::from(self.c());
+            let key = self.get(self.word().a) as i32;
             let table = slice::from_raw_parts(at::<i32>(self.y()), 2 * count + 1);
             self.jump(table[count + table[..count].binary_search(&key).unwrap_or(count)] as u32)
         }
@@ -239,7 +244,8 @@ impl<'t, const PROFILE: bool> Machine<'t, PROFILE> {
     pub(super) unsafe fn element(self, ty: BasicType) -> Result<usize, Stop> {
         // SAFETY: it is an array.
         unsafe {
-            let (array, position) = (self.object(self.b())?, self.get(self.c()) as u32);
+            let array = self.object(self.b())?;
+            let position = self.get(self.c()) as u32;
             if position >= array.load(LENGTH_OFFSET) {
                 return Err(Stop::Slow);
             }
@@ -280,7 +286,8 @@ impl<'t, const PROFILE: bool> Machine<'t, PROFILE> {
     pub(super) unsafe fn store_element(&mut self, mut ty: BasicType) -> Step {
         // SAFETY: an array's component is a class.
         unsafe {
-            let (address, value) = (self.element(ty)?, self.get(self.word().a));
+            let address = self.element(ty)?;
+            let value = self.get(self.word().a);
             let component = self.object(self.b())?.class().component.get_unchecked();
             match ty {
                 BasicType::Reference if self.test_type(value, component) == Some(false) => return Err(Stop::Slow),
@@ -352,7 +359,8 @@ impl<'t, const PROFILE: bool> Machine<'t, PROFILE> {
     unsafe fn invoke_selected(&mut self, select: impl FnOnce(&Class) -> Option<&'static Method>) -> Step {
         // SAFETY: the cache holds a method's address beside a class's.
         unsafe {
-            let (class, site) = (self.object(self.b())?.class(), self.site());
+            let class = self.object(self.b())?.class();
+            let site = self.site();
             let cached = site.cache.load(Relaxed);
             let method = if cached as u32 == class.address() {
                 if PROFILE {

@@ -94,7 +94,8 @@ fn evaluate<'s>(
         }
         Inst::CheckCast { index, .. } | Inst::InstanceOf { index, .. } => {
             let Some(object) = operands[0].reference() else { return Ok(false.into()) };
-            let (target, actual) = (class.resolve_class(thread, index)?, object.get(thread).class());
+            let target = class.resolve_class(thread, index)?;
+            let actual = object.get(thread).class();
             match actual.is_subtype_of(target) {
                 false if inst.dst().is_none() => Err(throw_class_cast(thread, actual, target)),
                 passes => Ok(passes.into()),

@@ -83,7 +83,8 @@ fn select_special(
     named: &'static Class,
     resolved: &'static Method,
 ) -> Result<&'static Method, Failure> {
-    let (name, descriptor) = (resolved.name(), resolved.descriptor());
+    let name = resolved.name();
+    let descriptor = resolved.descriptor();
     let is_super_call = !named.is_interface && named != caller && caller.is_subtype_of(named);
     let start = caller.superclass.filter(|_| is_super_call).unwrap_or(named);
     let declared = start.ancestry().filter_map(|class| class.declared_method(name, descriptor));

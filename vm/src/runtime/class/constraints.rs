@@ -34,7 +34,8 @@ impl Groups {
     /// `false` if the two disagree already.
     fn join(&mut self, name: &str, user: &'static Loader, provider: &'static Loader) -> bool {
         let is_alone = !self.group_of.contains_key(user);
-        let (from, to) = (self.group(user, name), self.group(provider, name));
+        let from = self.group(user, name);
+        let to = self.group(provider, name);
         if self.classes[from].zip(self.classes[to]).is_some_and(|(one, other)| one != other) {
             return false;
         }
@@ -120,7 +121,8 @@ pub(super) fn impose_on_overrides(class: &'static Class) -> Result<(), Failure> 
         // A call that can only throw exchanges no values.
         let runs = |selected: &&Method| !matches!(selected.body, Body::Abstract | Body::Conflict);
         let Some(selected) = class.select(declared).filter(runs) else { continue };
-        let (holder, interface) = (selected.class(), declared.class());
+        let holder = selected.class();
+        let interface = declared.class();
         if holder == class && superclass.is_subtype_of(interface) {
             impose_on_override(class, selected, interface)?;
             continue;

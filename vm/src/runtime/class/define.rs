@@ -36,7 +36,8 @@ pub(crate) struct Hidden<'a> {
 
 /// Defines a class and, unless it is hidden, enters it in its loader's dictionary.
 pub(crate) fn define(thread: &mut Thread, definition: &Definition<'_>) -> Result<&'static Class> {
-    let (loader, is_hidden) = (definition.loader, definition.hidden.is_some());
+    let loader = definition.loader;
+    let is_hidden = definition.hidden.is_some();
     let file = parse(definition).map_err(|failure| failure.throw(thread))?;
     let name = match definition.name {
         Some(name) if name != file.name() && is_hidden => String::from(name).leak(),
@@ -49,7 +50,8 @@ pub(crate) fn define(thread: &mut Thread, definition: &Definition<'_>) -> Result
     load_supertypes(thread, &mut class, file)?;
     placement::lay_out_fields(&mut class, file);
     let (vtable, overridden) = lay_out_methods(thread, &mut class, file)?;
-    let (superclass, interfaces) = (class.superclass, class.interfaces.clone());
+    let superclass = class.superclass;
+    let interfaces = class.interfaces.clone();
     let class = class.install(&vtable, superclass, &interfaces);
 
     mirror::complete(thread, class);
@@ -84,7 +86,8 @@ fn parse(definition: &Definition<'_>) -> Result<&'static ClassFile<'static>, Fai
 }
 
 fn check_version(name: &str, version: Version) -> Result<(), Failure> {
-    let (major, newest) = (version.major, jdk::release().class_version());
+    let major = version.major;
+    let newest = jdk::release().class_version();
     let fault = if major > newest {
         format!("{name} has version {major}, and this JDK's library goes up to {newest}")
     } else if version.is_preview() && !(major == newest && vm().options.enable_preview) {
@@ -101,7 +104,9 @@ fn publish(thread: &mut Thread, class: &'static Class) -> Result<&'static Class>
     if first == class || class.is_boot() {
         return Ok(first);
     }
-    let (loader, kind, home) = (class.loader, class.kind(), first.home_with_parent());
+    let loader = class.loader;
+    let kind = class.kind();
+    let home = first.home_with_parent();
     let message = format!("loader {loader} attempted duplicate {kind} definition for {class}. ({home})");
     Err(thread.throw(Error::Linkage, message))
 }
@@ -178,7 +183,8 @@ fn lay_out_methods(
     class.methods = methods;
     let overridden: Methods = placed.iter().filter_map(|(slot, _)| inherited.get(*slot).copied()).collect();
     if let Some(method) = overridden.iter().find(|method| method.flags().contains(AccessFlags::FINAL)) {
-        let (name, descriptor) = (method.name(), method.descriptor());
+        let name = method.name();
+        let descriptor = method.descriptor();
         let overrider = class.name.replace('/', ".");
         let message = format!("class {overrider} overrides final method {}.{name}{descriptor}", method.class());
         return Err(thread.throw(Error::IncompatibleClassChange, message));

@@ -40,7 +40,7 @@ use std::sync::atomic::AtomicBool;
 
 use crease_classfile::{AccessFlags, BasicType, ClassFile};
 
-use crate::layout::{Meta, Obj, ObjectLayout, RawRef, Shape, address_of};
+use crate::layout::{Meta, Obj, ObjectLayout, RawRef, address_of};
 
 pub(crate) use array::primitive;
 pub use call_target::CallTarget;
@@ -247,7 +247,7 @@ impl Class {
     }
 
     pub(crate) fn is_instantiable(&self) -> bool {
-        !self.is_abstract() && matches!(self.layout.shape, Shape::Instance | Shape::Reference(_))
+        !self.is_abstract() && self.layout.has_fixed_size()
     }
 }
 

@@ -60,7 +60,8 @@ impl Class {
                 "current type is not listed as a nest member"
             }
         };
-        let (loader, host_loader) = (self.loader, host.loader);
+        let loader = self.loader;
+        let host_loader = host.loader;
         Some(format!(
             "Type {self} (loader: {loader}) is not a nest member of type {host} (loader: {host_loader}): {reason}"
         ))

@@ -52,7 +52,8 @@ enum Resolved {
 
 impl Pool {
     fn new(constants: &ConstantPool<'static>) -> Pool {
-        let (mut types, mut strings) = (Vec::new(), Vec::new());
+        let mut types = Vec::new();
+        let mut strings = Vec::new();
         let text = |index| constants.text(index).expect("checked by the parser").bytes();
         for (index, constant) in constants.iter() {
             match *constant {
@@ -110,7 +111,12 @@ impl Class {
             let name = self.constants().class_name(index).ok().filter(|_| is_checked.load(Relaxed))?;
             if self.names_itself(name) { Some(self) } else { self.loader.loaded(name) }
         };
-        let bind = |found: Option<_>| found.inspect(|_| is_checked.store(true, Relaxed)).or_else(earlier);
+        let bind = |found: Option<_>| {
+            if found.is_some() {
+                is_checked.store(true, Relaxed);
+            }
+            found.or_else(earlier)
+        };
         let class = match earlier() {
             Some(class) => class,
             None => self.attempt(thread, Site::Entry(index), |thread| self.link_class(thread, index), bind)?,
@@ -169,7 +175,8 @@ impl Class {
 
     /// What a field instruction of `method` uses, if linking it needs no loading and does not fail.
     pub fn peek_field(method: &'static Method, pc: Pc) -> Option<&'static Field> {
-        let (class, inst) = (method.class(), method.code()?.inst(pc));
+        let class = method.class();
+        let inst = method.code()?.inst(pc);
         let member = class.constants().member_ref(link::field_index(inst)?).ok()?;
         let named = class.peek_class(member.class_index)?;
         let field = link::link_field(&mut Peek, Some(class), named, member.name, member.descriptor).ok()?;

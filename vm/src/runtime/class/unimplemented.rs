@@ -15,7 +15,8 @@ pub(crate) fn unimplemented_error(receiver: &Class, resolved: &Method, selected:
     if selected.body == Body::Conflict {
         return conflict_error(receiver, selected);
     }
-    let (name, descriptor) = (resolved.name(), resolved.descriptor());
+    let name = resolved.name();
+    let descriptor = resolved.descriptor();
     let is_left_to_interfaces = selected.member().is_none() || selected.class().is_interface;
     if is_left_to_interfaces && receiver.all_interfaces().any(Class::has_default_methods) {
         let message = format!("Method {}.{name}{descriptor} is abstract", receiver.name);

@@ -98,7 +98,8 @@ fn method_handle<'s>(
             .and_then(|()| link_method(thread, None, named, member.name, member.descriptor).map(drop))
     };
     resolved.map_err(|failure| failure.throw(thread))?;
-    let (name, ty) = (strings::symbol(member.name), types::resolve(thread, class, member.descriptor)?);
+    let name = strings::symbol(member.name);
+    let ty = types::resolve(thread, class, member.descriptor)?;
     LINK_HANDLE_CONSTANT
         .call(thread, &[class.mirror().into(), Value::Int(kind as i32), named.mirror().into(), name.into(), ty])
 }

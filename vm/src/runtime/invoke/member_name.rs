@@ -111,7 +111,9 @@ pub(crate) fn resolve(thread: &mut Thread, member: Handle, caller: Option<&'stat
     let (Some(kind), Some(named), Some(name), Some(ty)) = parts else {
         return Err(Failure::Error(Error::IllegalArgument, "nothing to resolve".into()));
     };
-    let (named, name, descriptor) = (named.mirrored_class(), strings::to_string(name), types::descriptor(ty));
+    let named = named.mirrored_class();
+    let name = strings::to_string(name);
+    let descriptor = types::descriptor(ty);
     if caller.is_some_and(|caller| !named.element().is_visible_to(caller)) {
         return Err(Failure::Error(Error::IllegalAccess, named.java_name()));
     }

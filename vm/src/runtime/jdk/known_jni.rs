@@ -37,7 +37,8 @@ pub(crate) fn versions() -> &'static [i32] {
 
 /// Searches the libraries of the loader of `method` for a symbol. The result is an address, or 0.
 pub(crate) fn find_native<'s>(thread: &mut Thread<'s>, method: &Method, symbol: &str) -> Result<Value<'s>> {
-    let (loader, symbol) = (method.class().loader().object().into(), strings::new(thread, symbol)?.into());
+    let loader = method.class().loader().object().into();
+    let symbol = strings::new(thread, symbol)?.into();
     if release() < Release::Java25 {
         return FIND_NATIVE.call(thread, &[loader, symbol]);
     }

@@ -46,10 +46,12 @@ pub fn core() -> &'static Core {
 
 pub(crate) fn load_core(thread: &mut Thread) -> Result<()> {
     let mut load = |name| Loader::boot().resolve(thread, name);
-    let (object, class, cloneable) =
-        (load("java/lang/Object")?, load("java/lang/Class")?, load("java/lang/Cloneable")?);
-    let (string, throwable, java_thread) =
-        (load("java/lang/String")?, load("java/lang/Throwable")?, load("java/lang/Thread")?);
+    let object = load("java/lang/Object")?;
+    let class = load("java/lang/Class")?;
+    let cloneable = load("java/lang/Cloneable")?;
+    let string = load("java/lang/String")?;
+    let throwable = load("java/lang/Throwable")?;
+    let java_thread = load("java/lang/Thread")?;
     Class::create_primitives(thread);
     let object_array = object.array_class(thread);
     vm().heap.set_root_array_layout(&object_array.layout);

@@ -143,6 +143,10 @@ impl Thread<'_> {
 
     /// Clears the interrupt flag, and tells whether it was set.
     pub(super) fn take_interrupt(&self) -> bool {
-        self.is_interrupted().then(|| THREAD_INTERRUPTED.set(self.object().get(self), 0)).is_some()
+        let was_interrupted = self.is_interrupted();
+        if was_interrupted {
+            THREAD_INTERRUPTED.set(self.object().get(self), 0);
+        }
+        was_interrupted
     }
 }

@@ -67,7 +67,8 @@ impl Frame {
     /// The frame is on the thread's frame stack, and every younger one has ended.
     #[inline(always)]
     pub(crate) unsafe fn make_top(thread: &Thread, frame: *mut Frame) {
-        thread.top.set(Link::to(frame));
+        // SAFETY: by the contract. Whoever ends the frame makes another the top.
+        thread.top.set(unsafe { Link::to(frame) });
         thread.frame_pointer.set(frame.addr());
     }
 
@@ -113,7 +114,8 @@ impl Frame {
         if matches!(self.state, State::Replaced | State::Native) {
             return;
         }
-        let (code, pc) = (&self.method.linked_runnable().code, self.pc());
+        let code = &self.method.linked_runnable().code;
+        let pc = self.pc();
         let retained = code.retained_before(pc, self.method.parameters());
         retained.iter().for_each(|&register| visit(self.slot(register)));
         let visit_live = |reg: Reg| {

@@ -125,12 +125,16 @@ impl<'s> Thread<'s> {
         safepoint::unregister(self);
         self.control.give_back();
         CURRENT.set(ptr::null_mut());
-        self.unblocked_by_attaching.inspect(|signals| signals.block());
+        if let Some(signals) = self.unblocked_by_attaching {
+            signals.block();
+        }
     }
 
     /// Gives the VM's first thread a new `java.lang.Thread`, and returns its group.
     pub(crate) fn create_object(&mut self, group: Option<Handle<'s>>, name: Option<&str>) -> Result<Handle<'s>> {
-        self.construct_object(group, name).inspect(|_| census::add(self))
+        let group = self.construct_object(group, name)?;
+        census::add(self);
+        Ok(group)
     }
 
     /// Gives a thread that Java did not start a new `java.lang.Thread`, and returns its group. With no name, the JDK
@@ -170,7 +174,8 @@ impl<'s> Thread<'s> {
             _ = DISPATCH_UNCAUGHT.call(self, &[object.into(), Value::from(exception)]);
         }
         if let Some(nested) = self.take_exception() {
-            let (class, name) = (nested.get(self).class(), name_of(object.get(self)));
+            let class = nested.get(self).class();
+            let name = name_of(object.get(self));
             let place = format!("the UncaughtExceptionHandler in thread \"{name}\"");
             _ = writeln!(io::stderr(), "\nException: {class} thrown from {place}");
         }

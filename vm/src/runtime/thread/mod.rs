@@ -19,6 +19,7 @@ pub(crate) mod walk;
 
 use std::cell::Cell;
 use std::marker::PhantomPinned;
+use std::mem::offset_of;
 use std::ops::Deref;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
@@ -55,11 +56,11 @@ pub struct Thread<'s> {
     /// `stack_limit`, or all ones to make compiled code stop.
     pub(crate) limit: AtomicUsize,
     pub(crate) pending: Cell<u32>,
-    pub(crate) exception: Cell<RawRef>,
+    pub(super) exception: Cell<RawRef>,
     /// The lock word of an object that this thread holds once.
     pub(crate) lock_word: u32,
     /// The `java.lang.Thread`.
-    pub(crate) object: Cell<RawRef>,
+    object: Cell<RawRef>,
     pub(crate) result: u64,
     pub(crate) dice: u32,
     pub(crate) mutator: Mutator<'s>,
@@ -135,6 +136,9 @@ impl<'s> Deref for Thread<'s> {
 }
 
 impl<'s> Thread<'s> {
+    pub(crate) const EXCEPTION_OFFSET: usize = offset_of!(Thread, exception);
+    pub(crate) const OBJECT_OFFSET: usize = offset_of!(Thread, object);
+
     /// For the calling OS thread, whose machine stack is measured from the caller. It starts safe.
     fn new(control: &'static Control, sizes: StackSizes) -> io::Result<Box<Thread<'s>>> {
         let frames = MmapOptions::new().len(sizes.frames + 2 * stacks::RESERVE).no_reserve_swap().map_anon()?;

@@ -23,7 +23,9 @@ pub(crate) fn set_current_name(name: &str) {
 
 /// How many bytes of the machine stack lie below the caller.
 pub(super) fn stack_left() -> Option<usize> {
-    let (mut attributes, mut lowest, mut size) = (MaybeUninit::uninit(), ptr::null_mut(), 0);
+    let mut attributes = MaybeUninit::uninit();
+    let mut lowest = ptr::null_mut();
+    let mut size = 0;
     // SAFETY: the attributes are used only once they have been filled in.
     unsafe {
         if libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) != 0 {

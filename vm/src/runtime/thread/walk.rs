@@ -23,8 +23,10 @@ pub(crate) struct Link(usize);
 impl Link {
     const EXIT: usize = 1;
 
+    /// # Safety
+    /// The link is dropped from the chain before the frame ends, since the walker follows it.
     #[inline(always)]
-    pub(crate) fn to(frame: *mut Frame) -> Link {
+    pub(crate) unsafe fn to(frame: *mut Frame) -> Link {
         Link(frame.expose_provenance())
     }
 
@@ -158,7 +160,10 @@ impl Thread<'_> {
     }
 
     /// As [`Thread::frames`], after a fault in the compiled code whose frame pointer this is, if it is not 0.
-    pub(crate) fn frames_from(&self, frame_pointer: usize) -> impl Iterator<Item = JavaFrame> {
+    ///
+    /// # Safety
+    /// It is 0, or the frame pointer of this thread's youngest compiled frame.
+    pub(crate) unsafe fn frames_from(&self, frame_pointer: usize) -> impl Iterator<Item = JavaFrame> {
         Walker { link: self.top.get(), callee: frame_pointer, redirects: self.redirect_top.get(), _thread: self }
             .flat_map(|frame| frame.java_frames())
     }

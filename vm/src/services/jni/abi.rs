@@ -248,7 +248,8 @@ mod tests {
         ];
         for (format, stack, expected) in cases {
             let mut out = [0u8; 64];
-            let (address, format) = (out.as_mut_ptr().expose_provenance(), format.as_ptr().expose_provenance());
+            let address = out.as_mut_ptr().expose_provenance();
+            let format = format.as_ptr().expose_provenance();
             let integers = [address as u64, out.len() as u64, format as u64, 1, 2, 3];
             let outgoing = Outgoing { integers, vectors: doubles, stack: stack.into(), ..Outgoing::default() };
             // SAFETY: the arguments fit the format.

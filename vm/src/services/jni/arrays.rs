@@ -93,7 +93,8 @@ fn checked_position(thread: &mut Thread, array: Handle, index: i32) -> Result<u3
 fn store(thread: &mut Thread, array: Handle, position: u32, value: Object) -> Result<()> {
     let component = array.get(thread).class().component().expect("an array");
     if let Some(class) = value.get(thread).map(Obj::class).filter(|class| !class.is_subtype_of(component)) {
-        let (element, brackets) = (component.element(), "[]".repeat(component.dimensions()));
+        let element = component.element();
+        let brackets = "[]".repeat(component.dimensions());
         let message = format!("type mismatch: can not store {class} to {element}[{position}]{brackets}");
         return Err(thread.throw(Error::ArrayStore, message));
     }

@@ -32,7 +32,8 @@ pub(super) unsafe extern "C" fn define(
             Ok(length @ 1..) => unsafe { slice::from_raw_parts(bytes, length) }.to_vec().leak(),
             _ => return Err(thread.throw(Error::ClassFormat, "Truncated class file")),
         };
-        let (loader, name) = (Loader::of(loader.get(thread)), name.get());
+        let loader = Loader::of(loader.get(thread));
+        let name = name.get();
         if let Ok(file) = ClassFile::parse(bytes, "") {
             check_package(thread, loader, file.name())?;
         }
@@ -116,8 +117,9 @@ pub(super) unsafe extern "C" fn register_natives(
 }
 
 fn register(thread: &mut Thread, class: Object, entry: &NativeMethod) -> Result<()> {
-    let (class, name, descriptor) =
-        (class.class(thread)?, entry.name.required(thread)?, entry.descriptor.required(thread)?);
+    let class = class.class(thread)?;
+    let name = entry.name.required(thread)?;
+    let descriptor = entry.descriptor.required(thread)?;
     let fault = match class.find_method(&name, &descriptor) {
         Some(method) if method.is_native() => {
             match entry.function {

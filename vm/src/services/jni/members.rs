@@ -22,7 +22,8 @@ pub(super) extern "C" fn method_id<const STATIC: bool>(
     descriptor: Text,
 ) -> Option<&'static Method> {
     caller.run(|thread| {
-        let (class, descriptor) = (class.class(thread)?, descriptor.required(thread)?);
+        let class = class.class(thread)?;
+        let descriptor = descriptor.required(thread)?;
         let name = name.get().unwrap_or("<init>".into());
         class.initialise(thread)?;
         match class.find_method(&name, &descriptor) {
@@ -49,7 +50,9 @@ pub(super) extern "C" fn field_id<const STATIC: bool>(
     descriptor: Text,
 ) -> Option<&'static Field> {
     caller.run(|thread| {
-        let (class, name, descriptor) = (class.class(thread)?, name.required(thread)?, descriptor.required(thread)?);
+        let class = class.class(thread)?;
+        let name = name.required(thread)?;
+        let descriptor = descriptor.required(thread)?;
         class.initialise(thread)?;
         // A static field does not hide an instance field here, nor the other way round.
         let mut candidates = class.ancestry().filter_map(|class| class.find_field(&name, &descriptor));

@@ -38,7 +38,8 @@ fn is_enabled(_: &Thread, class: &'static Class) -> bool {
 }
 
 fn directives<'s>(thread: &mut Thread<'s>) -> Result<Handle<'s>> {
-    let (mut classes, mut packages) = (Vec::new(), Vec::new());
+    let mut classes = Vec::new();
+    let mut packages = Vec::new();
     for switch in &vm().options.assertions {
         match &switch.scope {
             AssertionScope::Class(name) => classes.push((name, u8::from(switch.enable))),

@@ -219,7 +219,10 @@ macro_rules! bindings {
                         let $argument = unsafe { convert::argument(thread, _method, _position, $argument) }?;
                         let _position = _position + 1;
                     )*
-                    let result = convert::Outcome::into_value($function(&mut *thread, $($argument),*))?;
+                    #[allow(unused_unsafe, reason = "only some take addresses")]
+                    // SAFETY: only the JDK can call the natives that take addresses, and it vouches for them.
+                    let outcome = unsafe { $function(&mut *thread, $($argument),*) };
+                    let result = convert::Outcome::into_value(outcome)?;
                     Ok(result.bits(thread))
                 })),)*)*
                 _ => None,

@@ -57,7 +57,8 @@ fn field(thread: &mut Thread, member: Value) -> Result<&'static Field> {
 
 /// Fills a `MemberName` in from a reflected member.
 fn init<'s>(thread: &mut Thread<'s>, args: &[Value<'s>]) -> Result<Value<'s>> {
-    let (member, reflected) = (required(thread, args[0])?, required(thread, args[1])?.get(thread));
+    let member = required(thread, args[0])?;
+    let reflected = required(thread, args[1])?.get(thread);
     if reflected.class().name() == "java/lang/reflect/Field" {
         member_name::set_field(thread, member.get(thread), reflection::field_of(reflected), false);
         return Ok(Value::Void);

@@ -44,7 +44,8 @@ fn define(
     let packages = packages.into_iter().flat_map(|packages| arrays::elements(packages.get(thread))).flatten();
     let packages: Vec<_> = packages.map(internal_name).collect();
     if let Some((package, other)) = packages.iter().find_map(|package| Some((package, loader.module_of(package)?))) {
-        let (package, other) = (package.replace('/', "."), &other.name);
+        let package = package.replace('/', ".");
+        let other = &other.name;
         let message = format!(
             "Package {package} for module {name} is already in another module, {other}, defined to the class loader"
         );

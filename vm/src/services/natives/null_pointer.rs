@@ -106,7 +106,8 @@ impl Analysis {
     }
 
     fn step(&self, state: &mut State, offset: u16, instruction: Instruction<'_>) -> Option<()> {
-        let (height, sources) = (state.sources.len(), &mut state.sources);
+        let height = state.sources.len();
+        let sources = &mut state.sources;
         match instruction {
             Instruction::Dup { slots, under } => {
                 let place = height.checked_sub((slots + under).into())?;

@@ -1,5 +1,5 @@
 //! `jdk.internal.misc.Unsafe` and its kin. Its contract is theirs: the Java caller vouches for every address, offset
-//! and type, and each `unsafe` block here rests on that.
+//! and type, and each `unsafe` function and block here rests on that.
 
 use std::ptr;
 use std::sync::atomic::Ordering::{self, Acquire, Relaxed, Release, SeqCst};
@@ -124,7 +124,7 @@ fn touch<T: Copy>(base: Option<Handle>, access: impl Fn() -> T + Copy) -> Option
 }
 
 #[inline(always)]
-fn get(ty: BasicType, order: Ordering) -> impl for<'s> Fn(&Thread<'s>, Option<Handle>, i64) -> Value<'s> {
+unsafe fn get(ty: BasicType, order: Ordering) -> impl for<'s> Fn(&Thread<'s>, Option<Handle>, i64) -> Value<'s> {
     // SAFETY: the caller vouches for it.
     move |thread, base, offset| unsafe {
         let address = address(thread, base, offset);
@@ -134,14 +134,16 @@ fn get(ty: BasicType, order: Ordering) -> impl for<'s> Fn(&Thread<'s>, Option<Ha
 }
 
 /// Any byte but 0 is true.
-fn get_boolean(thread: &Thread, base: Option<Handle>, offset: i64) -> bool {
-    get(Boolean, SeqCst)(thread, base, offset).int() != 0
+unsafe fn get_boolean(thread: &Thread, base: Option<Handle>, offset: i64) -> bool {
+    // SAFETY: the caller vouches for it.
+    unsafe { get(Boolean, SeqCst)(thread, base, offset).int() != 0 }
 }
 
 #[inline(always)]
-fn put(ty: BasicType, order: Ordering) -> impl Fn(&Thread, Option<Handle>, i64, Value) {
+unsafe fn put(ty: BasicType, order: Ordering) -> impl Fn(&Thread, Option<Handle>, i64, Value) {
     move |thread, base, offset, value| {
-        let (address, bits) = (address(thread, base, offset), value.bits(thread));
+        let address = address(thread, base, offset);
+        let bits = value.bits(thread);
         // SAFETY: the caller vouches for it.
         touch(base, move || unsafe { access::store(address, ty, bits, order) });
         if ty == Reference {
@@ -152,8 +154,16 @@ fn put(ty: BasicType, order: Ordering) -> impl Fn(&Thread, Option<Handle>, i64, 
 
 /// The bits that were there, as `Ok` if they were replaced.
 #[inline(always)]
-fn swap_if(thread: &Thread, base: Option<Handle>, offset: i64, expected: Value, value: Value) -> Result<u64, u64> {
-    let (place, old, new) = (pointer::<u64>(thread, base, offset), expected.bits(thread), value.bits(thread));
+unsafe fn swap_if(
+    thread: &Thread,
+    base: Option<Handle>,
+    offset: i64,
+    expected: Value,
+    value: Value,
+) -> Result<u64, u64> {
+    let place = pointer::<u64>(thread, base, offset);
+    let old = expected.bits(thread);
+    let new = value.bits(thread);
     if let Value::Long(_) = value {
         // SAFETY: the caller vouches for it.
         let word = unsafe { AtomicU64::from_ptr(place) };
@@ -168,46 +178,49 @@ fn swap_if(thread: &Thread, base: Option<Handle>, offset: i64, expected: Value, 
     found.map(u64::from).map_err(u64::from)
 }
 
-fn compare_and_set(thread: &Thread, base: Option<Handle>, offset: i64, expected: Value, value: Value) -> bool {
-    swap_if(thread, base, offset, expected, value).is_ok()
+unsafe fn compare_and_set(thread: &Thread, base: Option<Handle>, offset: i64, expected: Value, value: Value) -> bool {
+    // SAFETY: the caller vouches for it.
+    unsafe { swap_if(thread, base, offset, expected, value).is_ok() }
 }
 
-fn compare_and_exchange<'s>(
+unsafe fn compare_and_exchange<'s>(
     thread: &Thread<'s>,
     base: Option<Handle>,
     offset: i64,
     expected: Value,
     value: Value,
 ) -> Value<'s> {
-    let (Ok(found) | Err(found)) = swap_if(thread, base, offset, expected, value);
+    // SAFETY: the caller vouches for it.
+    let (Ok(found) | Err(found)) = unsafe { swap_if(thread, base, offset, expected, value) };
     // SAFETY: the bits were just read, from a place that holds values of this kind.
     unsafe { Value::from_bits(thread, value.kind(), found) }
 }
 
 /// 0 if there is no room.
-fn reallocate(thread: &Thread, address: i64, size: i64) -> i64 {
+unsafe fn reallocate(thread: &Thread, address: i64, size: i64) -> i64 {
     // SAFETY: the caller vouches for it.
     unsafe { libc::realloc(pointer(thread, None, address), size as usize) }.expose_provenance() as i64
 }
 
-fn free(thread: &Thread, address: i64) {
+unsafe fn free(thread: &Thread, address: i64) {
     // SAFETY: the caller vouches for it.
     unsafe { libc::free(pointer(thread, None, address)) }
 }
 
-fn fill(thread: &Thread, base: Option<Handle>, offset: i64, size: i64, byte: i32) {
+unsafe fn fill(thread: &Thread, base: Option<Handle>, offset: i64, size: i64, byte: i32) {
     let start = pointer::<u8>(thread, base, offset);
     // SAFETY: the caller vouches for it.
     touch(base, || unsafe { start.write_bytes(byte as u8, size as usize) });
 }
 
-fn copy(thread: &Thread, from: Option<Handle>, from_offset: i64, to: Option<Handle>, to_offset: i64, size: i64) {
-    let (source, target) = (pointer::<u8>(thread, from, from_offset), pointer(thread, to, to_offset));
+unsafe fn copy(thread: &Thread, from: Option<Handle>, from_offset: i64, to: Option<Handle>, to_offset: i64, size: i64) {
+    let source = pointer::<u8>(thread, from, from_offset);
+    let target = pointer(thread, to, to_offset);
     // SAFETY: the caller vouches for it.
     touch(from.and(to), || unsafe { ptr::copy(source, target, size as usize) });
 }
 
-fn copy_swapped(
+unsafe fn copy_swapped(
     thread: &Thread,
     from: Option<Handle>,
     from_offset: i64,
@@ -216,7 +229,8 @@ fn copy_swapped(
     size: i64,
     width: i64,
 ) {
-    copy(thread, from, from_offset, to, to_offset, size);
+    // SAFETY: the caller vouches for it.
+    unsafe { copy(thread, from, from_offset, to, to_offset, size) };
     let target = pointer::<u8>(thread, to, to_offset);
     touch(to, || {
         for start in (0..size as usize).step_by(width as usize) {

@@ -66,7 +66,8 @@ pub(super) fn bytecode_offset(frame: &JavaFrame) -> u16 {
 pub(super) fn describe(thread: &Thread, element: Handle, method: &'static Method, offset: u16) {
     let class = method.class();
     let class_name = name_of(thread, class);
-    let (element, module) = (element.get(thread), class.module());
+    let element = element.get(thread);
+    let module = class.module();
     for (field, text) in [
         (&ELEMENT_METHOD_NAME, Some(method.name())),
         (&ELEMENT_FILE_NAME, class.source_file()),

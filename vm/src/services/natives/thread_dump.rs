@@ -40,7 +40,9 @@ pub(super) fn print(thread: &mut Thread) {
 
 fn heading(thread: &Thread, snapshot: &Snapshot) -> String {
     let object = snapshot.object.get(thread);
-    let (name, id, priority) = (name_of(object), THREAD_ID.get(object), THREAD_PRIORITY.get(object));
+    let name = name_of(object);
+    let id = THREAD_ID.get(object);
+    let priority = THREAD_PRIORITY.get(object);
     let daemon = if THREAD_DAEMON.get(object) != 0 { " daemon" } else { "" };
     let (os_id, nid) = match vm().release {
         Release::Java17 => (String::new(), format!("{:#x}", snapshot.os_id)),
@@ -99,7 +101,8 @@ fn describe_deadlock(thread: &Thread, ring: &[Snapshot], lines: &mut Vec<String>
     lines.push("Found one Java-level deadlock:\n=============================".into());
     for member in ring {
         let Some((blocker, owner)) = member.blocker.zip(member.blocker_owner) else { continue };
-        let (address, class) = (blocker.get(thread).address(), blocker.get(thread).class());
+        let address = blocker.get(thread).address();
+        let class = blocker.get(thread).class();
         lines.push(title(member));
         lines.push(match member.status {
             Status::Blocked => {

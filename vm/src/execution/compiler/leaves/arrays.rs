@@ -59,7 +59,8 @@ unsafe fn move_bytes(from: *const u8, to: *mut u8, size: usize) {
         // SAFETY: `size` is from one word to two.
         unsafe {
             let last = size - size_of::<W>();
-            let (head, tail) = (from.cast::<W>().read_unaligned(), from.add(last).cast::<W>().read_unaligned());
+            let head = from.cast::<W>().read_unaligned();
+            let tail = from.add(last).cast::<W>().read_unaligned();
             to.cast::<W>().write_unaligned(head);
             to.add(last).cast::<W>().write_unaligned(tail);
         }
@@ -126,7 +127,8 @@ pub(super) unsafe extern "C" fn mismatch(
         // SAFETY: the JDK vouches for both ranges, as it does to `Unsafe`.
         unsafe { Elements::<u8>::new(start, (length.max(0) as usize) << shift) }
     };
-    let (a, b) = (range(a, a_offset), range(b, b_offset));
+    let a = range(a, a_offset);
+    let b = range(b, b_offset);
     let equal = if is_on_heap { equal_bytes(a, b) } else { bus_error::guarded(|| equal_bytes(a, b)).unwrap_or(0) };
     if equal == a.len() { -1 } else { (equal >> shift) as i32 }
 }

@@ -81,7 +81,8 @@ pub(super) unsafe extern "C" fn montgomery(
     let operands = unsafe { (read(x, length), read(y, length), read(modulus, length), range(to, 0, length)) };
     let (Some(x), Some(y), Some(modulus), Some(ints)) = operands else { return 0 };
     let mut limbs = product(&x, &y);
-    let (sum, size) = (&mut limbs[..], modulus.len());
+    let sum = &mut limbs[..];
+    let size = modulus.len();
     let mut overflow = false;
     for place in 0..size {
         let factor = sum[place].wrapping_mul(inverse);

@@ -120,7 +120,9 @@ pub(crate) fn lower(method: &Source<'_>) -> Result<Code, Fault> {
 
 /// The local variable slots in register order: each parameter's first, then the rest.
 fn order_locals(method: &Source<'_>, max_locals: u16) -> Result<Vec<u16>, Fault> {
-    let (mut slots, mut second_halves, mut next) = (Vec::with_capacity(max_locals.into()), Vec::new(), 0);
+    let mut slots = Vec::with_capacity(max_locals.into());
+    let mut second_halves = Vec::new();
+    let mut next = 0;
     for kind in method.parameters {
         slots.push(next);
         second_halves.extend(kind.is_wide().then_some(next + 1));
@@ -251,8 +253,9 @@ impl Lowering<'_> {
             for context in 0..=self.calls.len() {
                 let pc_at = |offset| body.max(places.partition_point(|place| *place < Place { context, offset }) as Pc);
                 let Some(&block) = self.block_at.get(&Place { context, offset: handler.handler }) else { continue };
-                let (start, end, exception) =
-                    (pc_at(handler.start), pc_at(handler.end), self.stack.temporary(0, Kind::Ref));
+                let start = pc_at(handler.start);
+                let end = pc_at(handler.end);
+                let exception = self.stack.temporary(0, Kind::Ref);
                 handlers.push(Handler {
                     start,
                     end,
@@ -264,7 +267,8 @@ impl Lowering<'_> {
         }
         let mut offsets: Vec<u16> = places.iter().map(|place| place.offset).collect();
         if let Some(lock) = self.lock.filter(|_| insts[body as usize..].iter().any(Inst::can_throw)) {
-            let (end, exception) = (insts.len() as Pc, self.stack.temporary(0, Kind::Ref));
+            let end = insts.len() as Pc;
+            let exception = self.stack.temporary(0, Kind::Ref);
             handlers.push(Handler { start: body, end, target: end, catch_type: None, exception });
             insts.extend([Inst::MonitorExit { object: lock }, Inst::Throw { exception }]);
             offsets.resize(insts.len(), 0);

@@ -141,7 +141,8 @@ impl Stack {
 
     /// Where the entries begin that fill `slots` slots below `end`.
     pub(super) fn span(&self, end: usize, slots: u8) -> Result<usize, Fault> {
-        let (mut start, mut counted) = (end, 0);
+        let mut start = end;
+        let mut counted = 0;
         while counted < slots {
             start = start.checked_sub(1).ok_or(UNDERFLOW)?;
             counted += 1 + u8::from(self.entries[start].kind().is_wide());

@@ -94,7 +94,8 @@ impl Lowering<'_> {
             }
             Instruction::PutStatic(index) => Inst::PutStatic { value: self.pop(self.field_kind(index)?)?, index },
             Instruction::GetField(index) => {
-                let (object, kind) = (self.pop(Ref)?, self.field_kind(index)?);
+                let object = self.pop(Ref)?;
+                let kind = self.field_kind(index)?;
                 Inst::GetField { dst: self.stack.push_result(kind), object, index }
             }
             Instruction::PutField(index) => {

@@ -66,11 +66,15 @@ pub(crate) fn enter(thread: &mut Thread, object: Handle) {
 
 /// Tries for some microseconds. The pauses are long, so that an owner that locks again and again keeps the cache line.
 fn spin_until(mut succeeds: impl FnMut() -> bool) -> bool {
-    const PAUSES: [u32; 5] = [0, 16, 32, 64, 128];
-    PAUSES.into_iter().any(|pauses| {
-        (0..pauses).for_each(|_| std::hint::spin_loop());
-        succeeds()
-    })
+    for pauses in [0, 16, 32, 64, 128] {
+        for _ in 0..pauses {
+            std::hint::spin_loop();
+        }
+        if succeeds() {
+            return true;
+        }
+    }
+    false
 }
 
 /// Unlocks the object, unless this thread does not hold it.

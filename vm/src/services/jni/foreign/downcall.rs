@@ -28,8 +28,10 @@ pub(crate) fn new_downcall(thread: &Thread, ty: Handle, arguments: Handle, resul
     Box::into_raw(Box::new(downcall)).expose_provenance() as i64
 }
 
-pub(crate) fn free_downcall(_: &Thread, address: i64) -> bool {
-    // SAFETY: the JDK passes what `new_downcall` gave it, once the entry point is unreachable.
+/// # Safety
+/// `address` came from [`new_downcall`], and its entry point is unreachable.
+pub(crate) unsafe fn free_downcall(_: &Thread, address: i64) -> bool {
+    // SAFETY: by the contract.
     drop(unsafe { Box::from_raw(ptr::with_exposed_provenance_mut::<Downcall>(address as usize)) });
     true
 }
@@ -39,8 +41,11 @@ pub(crate) fn call<'s>(thread: &mut Thread<'s>, args: &[Value<'s>]) -> Result<Va
     let entry_point = args[args.len() - 1].reference().expect("an entry point").get(thread);
     // SAFETY: the handle keeps the entry point reachable, and so its downcall is not freed.
     let downcall = unsafe { &*ptr::with_exposed_provenance::<Downcall>(ENTRY_POINT_STUB.get(entry_point) as usize) };
-    let (mut registers, mut outgoing) = (RegisterFile::default(), Outgoing::default());
-    let (mut function, mut buffer, mut errno) = (0, 0, 0);
+    let mut registers = RegisterFile::default();
+    let mut outgoing = Outgoing::default();
+    let mut function = 0;
+    let mut buffer = 0;
+    let mut errno = 0;
     for (position, &place) in downcall.arguments.iter().enumerate() {
         let word = match args[position] {
             // Memory that may be in the heap is an array or null, and then an offset.

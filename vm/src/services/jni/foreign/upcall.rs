@@ -62,7 +62,9 @@ pub(crate) fn new_upcall(thread: &mut Thread, target: Handle, convention: Handle
 
 pub(crate) fn free_upcall(thread: &Thread, address: i64) -> bool {
     let freed = services().upcalls.0.write()[(address as usize - first_thunk()) / THUNK_SIZE].take();
-    freed.map(|upcall| vm().heap.release(thread, upcall.target)).is_some()
+    let Some(upcall) = freed else { return false };
+    vm().heap.release(thread, upcall.target);
+    true
 }
 
 fn first_thunk() -> usize {

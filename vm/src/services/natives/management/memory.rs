@@ -81,7 +81,8 @@ fn collector(thread: &Thread, bean: Handle) -> usize {
 }
 
 fn list<'s>(thread: &mut Thread<'s>, component: &KnownClass, positions: Range<usize>) -> Result<Handle<'s>> {
-    let (component, beans) = (component.load(thread)?, beans(thread)?);
+    let component = component.load(thread)?;
+    let beans = beans(thread)?;
     arrays::of(thread, component, &beans[positions], |_, bean| Ok(bean.handle()))
 }
 
@@ -154,7 +155,8 @@ fn new_info<'s>(thread: &mut Thread<'s>, bean: Handle, pause: &Pause) -> Result<
     let component = MEMORY_USAGE.load(thread)?;
     let mut usages =
         |reading: Reading| arrays::of(thread, component, &reading.pools, |thread, usage| new_usage(thread, *usage));
-    let (before, after) = (usages(pause.before)?.into(), usages(pause.after)?.into());
+    let before = usages(pause.before)?.into();
+    let after = usages(pause.after)?.into();
     let [start, end] = [pause.before, pause.after].map(|reading| Value::Long(reading.time.as_millis() as i64));
     let extras = thread.new_array(core().object_array, 0)?.into();
     let args = [builder, pause.number.into(), start, end, before, after, extras];

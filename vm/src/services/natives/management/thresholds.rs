@@ -30,7 +30,8 @@ pub(super) fn initial(pool: usize) -> [i64; 2] {
 
 /// Trips and clears the sensors of the pool at `position`, whose bean is `pool`.
 pub(super) fn check(thread: &mut Thread, pool: Handle, position: usize, pause: &Pause) -> Result<()> {
-    let (before, after) = (pause.before.pools[position], pause.after.pools[position]);
+    let before = pause.before.pools[position];
+    let after = pause.after.pools[position];
     let usage = Sensor::of(thread, pool, &USAGE_SENSOR, &USAGE_THRESHOLD);
     for reading in [before, after] {
         // It trips once for each crossing.

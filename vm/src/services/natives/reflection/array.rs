@@ -96,7 +96,8 @@ fn get_primitive<'s>(thread: &mut Thread<'s>, array: Handle, index: i32, code: i
 }
 
 fn set(thread: &mut Thread, array: Handle, index: i32, object: Option<Handle>) -> Result<()> {
-    let (element, class) = (Element::at(thread, array, index)?, component(thread, array)?);
+    let element = Element::at(thread, array, index)?;
+    let class = component(thread, array)?;
     if !class.is_primitive() && object.is_some_and(|object| !object.get(thread).is_instance_of(class)) {
         return Err(thread.throw(Error::IllegalArgument, "array element type mismatch"));
     }
@@ -107,13 +108,16 @@ fn set(thread: &mut Thread, array: Handle, index: i32, object: Option<Handle>) -
 
 /// `bits` is a `jvalue`.
 fn set_primitive(thread: &mut Thread, array: Handle, index: i32, bits: i64, code: i32) -> Result<()> {
-    let (element, ty) = (Element::primitive_at(thread, array, index)?, coded_type(code));
+    let element = Element::primitive_at(thread, array, index)?;
+    let ty = coded_type(code);
     let mut union = bits;
     // SAFETY: every member of the union starts at its first byte, and none that has a code is a reference.
     let value = unsafe {
         Value::from_bits(thread, Kind::of(ty), access::load((&raw mut union).expose_provenance(), ty, Relaxed))
     };
-    boxing::widen(thread, value, ty, element.ty).map(|value| element.store(thread, value))
+    let widened = boxing::widen(thread, value, ty, element.ty)?;
+    element.store(thread, widened);
+    Ok(())
 }
 
 /// libjava names a primitive type as `newarray` does.

@@ -61,7 +61,8 @@ pub(crate) fn new_executable<'s>(thread: &mut Thread<'s>, method: &'static Metho
         nesting::resolve(thread, class, *index).map(Class::mirror)
     })?
     .into();
-    let (owner, modifiers) = (class.mirror().into(), Value::Int((member.flags.bits() & METHOD_MODIFIERS).into()));
+    let owner = class.mirror().into();
+    let modifiers = Value::Int((member.flags.bits() & METHOD_MODIFIERS).into());
     let signature = generic_signature(thread, class, member.attributes)?.into();
     let annotations = raw_attribute(thread, class, member.attributes, ANNOTATIONS)?.into();
     let on_parameters = raw_attribute(thread, class, member.attributes, "RuntimeVisibleParameterAnnotations")?.into();
@@ -156,9 +157,11 @@ fn parameters<'s>(thread: &mut Thread<'s>, executable: Handle) -> Result<Option<
     let Some(recorded) = recorded.map_err(|error| thread.throw(Error::IllegalArgument, error))? else {
         return Ok(None);
     };
-    let (class, numbered) = (PARAMETER.load(thread)?, recorded.into_iter().zip(0..).collect::<Vec<_>>());
+    let class = PARAMETER.load(thread)?;
+    let numbered = recorded.into_iter().zip(0..).collect::<Vec<_>>();
     let parameters = arrays::of(thread, class, &numbered, |thread, &(parameter, position)| {
-        let (name, modifiers) = (parameter.name.map(strings::symbol), Value::Int(parameter.flags.bits().into()));
+        let name = parameter.name.map(strings::symbol);
+        let modifiers = Value::Int(parameter.flags.bits().into());
         thread.construct(class, NEW_PARAMETER, &[name.into(), modifiers, executable.into(), Value::Int(position)])
     });
     parameters.map(Some)

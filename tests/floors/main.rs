@@ -3,6 +3,8 @@
 //! An import is any path that starts with `crate`, `super` or `self`: in a `use`, inline or in a macro. The sources
 //! are read as tokens, so comments and strings do not count, and the bodies of macros do.
 
+mod methods;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -30,7 +32,14 @@ const BENCH: Building = Building {
     allowed: &[],
 };
 
-const BUILDINGS: &[Building] = &[BENCH];
+const VM: Building = Building {
+    folder: "vm/src",
+    module: &[],
+    floors: &[&["base"], &["layout"], &["heap"], &["runtime"], &["execution"], &["services"], &["launch", "promises"]],
+    allowed: &[],
+};
+
+const BUILDINGS: &[Building] = &[BENCH, VM];
 
 #[test]
 fn no_floor_imports_one_above_it() {
@@ -54,6 +63,7 @@ struct Source {
     file: PathBuf,
     module: ItemPath,
     imports: Vec<Import>,
+    tokens: TokenStream,
 }
 
 struct Import {
@@ -83,10 +93,10 @@ impl Building {
             module.pop();
         }
         let file = Path::new(self.folder).join(file);
-        let tokens = text.parse().unwrap_or_else(|error| panic!("{}: {error}", file.display()));
+        let tokens: TokenStream = text.parse().unwrap_or_else(|error| panic!("{}: {error}", file.display()));
         let mut imports = Vec::new();
-        collect_imports(tokens, &module, &mut imports);
-        Source { file, module, imports }
+        collect_imports(tokens.clone(), &module, &mut imports);
+        Source { file, module, imports, tokens }
     }
 
     fn violations(&self, sources: &[Source]) -> Vec<String> {
