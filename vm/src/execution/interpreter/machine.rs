@@ -311,7 +311,7 @@ impl<'t, const PROFILE: bool> Machine<'t, PROFILE> {
     }
 
     #[inline(always)]
-    unsafe fn record_type(self, class: Option<&Class>) {
+    unsafe fn record_type(self, class: Option<&'static Class>) {
         // SAFETY: by the contract.
         unsafe {
             if PROFILE {

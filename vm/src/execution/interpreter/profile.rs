@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::op::Op;
 use crate::layout::code::Pc;
-use crate::layout::{AtomicMeta, Meta};
+use crate::layout::AtomicMeta;
 use crate::runtime::class::{Class, Method, Runnable};
 use crate::runtime::compiled::Trap;
 
@@ -21,7 +21,7 @@ pub(super) struct TypeCounts {
 
 impl TypeCounts {
     #[inline(always)]
-    pub(super) fn record(&self, class: Option<&Class>) {
+    pub(super) fn record(&self, class: Option<&'static Class>) {
         increment(match class {
             None => &self.nulls,
             Some(class) if self.claim(0, class) => &self.counts[0],
@@ -32,14 +32,14 @@ impl TypeCounts {
 
     /// Whether the row counts this class, which it does from now on if it was free.
     #[inline(always)]
-    fn claim(&self, row: usize, class: &Class) -> bool {
+    fn claim(&self, row: usize, class: &'static Class) -> bool {
         let known = self.classes[row].load();
         if known.points_to(class) {
             return true;
         }
         if known.is_null() {
             std::hint::cold_path();
-            self.classes[row].store(Meta::to(class));
+            self.classes[row].store(class.pointer());
         }
         known.is_null()
     }

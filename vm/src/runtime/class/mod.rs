@@ -113,6 +113,13 @@ impl Class {
         address_of(self)
     }
 
+    /// As [`Meta::to`], without the check.
+    #[inline(always)]
+    pub(crate) fn pointer(&'static self) -> Meta<Class> {
+        // SAFETY: only a record in metadata lives for ever.
+        unsafe { Meta::from_bits(self.address()) }
+    }
+
     /// The internal name: `java/lang/String`, `[I` or `int`.
     pub fn name(&self) -> &'static str {
         self.name
