@@ -7,8 +7,7 @@ use anyhow::{Context as _, Result, anyhow};
 use crease_vm::class::Method;
 use crease_vm::compiler::{self, CompiledCode, Compiler, DeoptPoint, Request, Scope};
 
-use crate::backend::vector::Width;
-use crate::backend::{self, Backend};
+use crate::backend::{self, Backend, processor};
 use crate::build;
 use crate::passes::{self, CompiledSizes, Context, PASSES};
 use crate::perf_map::PerfMap;
@@ -57,13 +56,20 @@ impl Jit {
         })
     }
 
+    fn backend(&self) -> Result<&Backend> {
+        let options = processor::Options { verify: self.options.strict, vector_bits: self.options.vector_bits };
+        let backend = self.backend.get_or_init(|| Backend::new(options, self.options.deopt_stress));
+        backend.as_ref().map_err(|error| anyhow!("{error:#}"))
+    }
+
     fn compile_as(&self, request: Request, origin: Origin) -> Result<CompiledCode> {
         let method = request.method;
         let recorder = self.watcher.as_ref().and_then(|watcher| watcher.recorder(method));
         let mut context = Context::new(request.speculate, recorder);
         context.disabled_rules.clone_from(&self.disabled_rules);
         context.fired = compiler::log::is_on().then(Vec::new);
-        context.vector_width = Width::of_host(self.options.vector_bits);
+        let backend = self.backend()?;
+        context.target = backend.target();
         context.compiled_sizes = self.compiled_sizes.clone();
         let mut graph = build::root(request)?;
         let is_enabled = |pass: &str| self.options.disabled.iter().all(|disabled| disabled != pass);
@@ -71,12 +77,7 @@ impl Jit {
         if request.osr.is_none() {
             self.compiled_sizes.record(method, &graph);
         }
-        let backend = self.backend.get_or_init(|| Backend::new(self.options.strict, self.options.deopt_stress));
-        let (code, steps) = backend.as_ref().map_err(|error| anyhow!("{error:#}"))?.compile(
-            &mut graph,
-            &is_enabled,
-            context.dump.as_mut(),
-        )?;
+        let (code, steps) = backend.compile(&mut graph, &is_enabled, context.dump.as_mut())?;
         if let Some(fired) = &mut context.fired {
             fired.extend(steps);
             compiler::log::compiled(method, fired);

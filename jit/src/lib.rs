@@ -8,6 +8,7 @@ mod driver;
 mod ir;
 mod passes;
 mod perf_map;
+mod target;
 pub mod watch;
 
 pub use driver::{Jit, JitOptions};

@@ -32,9 +32,8 @@ impl Linker {
     pub fn new(stub_addresses: &[usize]) -> Result<Linker> {
         let mut memory = CodeMemory::new().context("cannot map memory for compiled code")?;
         let stubs =
-            stub_addresses.iter().map(|&address| memory.install(&stubs::far_jump(address))).collect::<Result<_>>()?;
-        // `jmp [rdi + offset]`
-        let through_entry = memory.install(&[&[0xff, 0xa7][..], &layout::METHOD_ENTRY.to_le_bytes()].concat())?;
+            stub_addresses.iter().map(|&address| memory.install(&stubs::far_jump(address)?)).collect::<Result<_>>()?;
+        let through_entry = memory.install(&stubs::jump_through_field(layout::METHOD_ENTRY)?)?;
         Ok(Linker { memory, stubs, through_entry, calls: FxHashMap::default() })
     }
 

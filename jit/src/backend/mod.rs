@@ -7,35 +7,36 @@ mod linker;
 mod listing;
 mod lower;
 mod machine;
+pub(crate) mod processor;
 mod roots;
 #[allow(unsafe_code)]
 pub(crate) mod sampler;
 mod stubs;
-pub(crate) mod vector;
+mod vector;
 
 use std::num::NonZeroU32;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::ExternalName;
-use cranelift_codegen::isa::OwnedTargetIsa;
-use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{Context, FinalizedRelocTarget};
 use crease_vm::class::Method;
-use crease_vm::compiler::{CompiledCode, Safepoint, Scope};
+use crease_vm::compiler::{CompiledCode, Safepoint, Scope, layout};
 use parking_lot::Mutex;
 
 use crate::ir::Graph;
+use crate::target::Target;
 use crate::watch::Recorder;
 use linker::{Callee, Linker};
 use lower::Lowered;
 use machine::{Assembled, Note, Steps};
+use processor::Processor;
 
 /// The stack check comes after the frame is made, so a frame must fit well within the space below the limit.
 const MAX_FRAME_SIZE: u32 = 32 << 10;
 
 pub(crate) struct Backend {
-    isa: OwnedTargetIsa,
+    processor: Processor,
     deopt_stress: Option<NonZeroU32>,
     linker: Mutex<Linker>,
     /// Cranelift's working memory, kept from one method to the next.
@@ -43,21 +44,18 @@ pub(crate) struct Backend {
 }
 
 impl Backend {
-    pub fn new(strict: bool, deopt_stress: Option<NonZeroU32>) -> Result<Backend> {
-        let mut flags = settings::builder();
-        flags.set("opt_level", "none")?;
-        flags.set("enable_verifier", &strict.to_string())?;
-        flags.set("unwind_info", "false")?;
-        flags.enable("enable_pinned_reg")?;
-        flags.enable("preserve_frame_pointers")?;
-        let isa =
-            cranelift_native::builder().map_err(|reason| anyhow!("{reason}"))?.finish(settings::Flags::new(flags))?;
+    pub fn new(options: processor::Options, deopt_stress: Option<NonZeroU32>) -> Result<Backend> {
+        let processor = Processor::host(options)?;
         Ok(Backend {
-            linker: Mutex::new(Linker::new(&stubs::build(&isa)?)?),
-            isa,
+            linker: Mutex::new(Linker::new(&stubs::build(&processor.isa)?)?),
+            processor,
             deopt_stress,
             spare_context: Mutex::default(),
         })
+    }
+
+    pub fn target(&self) -> Target {
+        self.processor.target
     }
 
     /// Also gives the names of the steps that changed the code. The code has no assumptions: the passes know those.
@@ -72,7 +70,7 @@ impl Backend {
         let lowered = lower::lower(
             graph,
             &mut context.func,
-            &*self.isa,
+            &self.processor,
             dump.is_some(),
             self.deopt_stress,
             is_enabled("direct-calls"),
@@ -81,14 +79,14 @@ impl Backend {
             dump.clif = listing::clif(&context.func, &lowered);
         }
         context
-            .compile(&*self.isa, &mut ControlPlane::default())
+            .compile(&*self.processor.isa, &mut ControlPlane::default())
             .map_err(|error| anyhow!("Cranelift: {:?}", error.inner))?;
         let steps = Steps {
             peephole: is_enabled("peephole"),
             null_checks: is_enabled("implicit-nulls"),
             frames: is_enabled("frames"),
             layout: is_enabled("layout"),
-            jump_padding: is_enabled("jump-padding") && machine::jump_padding::host_needs_it(),
+            jump_padding: is_enabled("jump-padding") && self.target().needs_jump_padding,
         };
         let (mut code, effective) = machine::finish(&machine_input(&context, &lowered), steps)?;
         let outcomes = [
@@ -102,8 +100,7 @@ impl Backend {
         let fired = outcomes.into_iter().filter_map(|(name, has_fired)| has_fired.then_some(name)).collect();
         let safepoints = safepoints(graph, &context, &lowered, &code)?;
         let calls = near_calls(&context, &lowered, &code);
-        let kernels: Vec<usize> =
-            graph.kernels.values().map(|kernel| code.append(&kernel.code, kernel.entry)).collect();
+        let kernels = append_kernels(graph, &self.processor.target, &mut code)?;
         let start = self.linker.lock().install(&code.bytes, &calls, &kernels)?;
         if let Some(dump) = dump {
             dump.asm = listing::assembly(&context, &lowered, &code, &calls, start, dump.shows_states);
@@ -123,6 +120,17 @@ pub(crate) fn instruction_length(code: &[u8]) -> usize {
     iced_x86::Decoder::new(64, code, iced_x86::DecoderOptions::NONE).decode().len()
 }
 
+/// Assembles the graph's kernels after `code`, and returns the offset of each one's entry.
+fn append_kernels(graph: &Graph, target: &Target, code: &mut Assembled) -> Result<Vec<usize>> {
+    let mut entries = Vec::new();
+    for kernel in graph.kernels.values() {
+        let vectors = target.vectors.as_ref().context("a kernel was made for a target without vectors")?;
+        let assembled = vector::assemble(kernel, vectors)?;
+        entries.push(code.append(&assembled.bytes, assembled.entry));
+    }
+    Ok(entries)
+}
+
 fn machine_input<'a>(context: &'a Context, lowered: &Lowered) -> machine::Input<'a> {
     let buffer = &context.compiled_code().expect("it has been compiled").buffer;
     let note = |location: u32| lowered.sites.get(location as usize).map_or(Note::default(), |site| site.note);
@@ -134,6 +142,8 @@ fn machine_input<'a>(context: &'a Context, lowered: &Lowered) -> machine::Input<
             .map(|range| (range.start..range.end, note(range.loc.bits())))
             .collect(),
         returns_value: !context.func.signature.returns.is_empty(),
+        blackhole_offset: layout::THREAD_RESULT,
+        unmapped_bytes: layout::UNMAPPED_BYTES,
     }
 }
 

@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{AbiParam, InstBuilder, Signature};
+use cranelift_codegen::ir::{AbiParam, Function, InstBuilder, Signature};
 use cranelift_codegen::isa::{CallConv, OwnedTargetIsa};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::Module;
 use crease_vm::compiler::{RuntimeCall, call_runtime_address};
+use iced_x86::code_asm::{CodeAssembler, qword_ptr, rdi};
 
 /// A runtime call, with the number of arguments that it takes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -63,26 +64,13 @@ pub(super) fn word_signature(arguments: usize) -> Signature {
     }
 }
 
-/// The address of each of [`Stub::ALL`].
+/// Compiles each of [`Stub::ALL`], and returns their addresses.
 pub(super) fn build(isa: &OwnedTargetIsa) -> Result<Vec<usize>> {
     let mut module = JITModule::new(JITBuilder::with_isa(isa.clone(), cranelift_module::default_libcall_names()));
-    let (mut context, mut scratch) = (module.make_context(), FunctionBuilderContext::new());
+    let mut context = module.make_context();
     let mut ids = Vec::new();
     for stub in Stub::ALL {
-        context.func.signature = stub.signature();
-        let mut builder = FunctionBuilder::new(&mut context.func, &mut scratch);
-        let entry = builder.create_block();
-        builder.append_block_params_for_function_params(entry);
-        builder.switch_to_block(entry);
-        let mut args = vec![builder.ins().iconst(I64, stub.call().address() as i64)];
-        args.extend(builder.block_params(entry));
-        let signature = builder.import_signature(word_signature(args.len()));
-        let callee = builder.ins().iconst(I64, call_runtime_address() as i64);
-        let call = builder.ins().call_indirect(signature, callee, &args);
-        let results = builder.inst_results(call)[..stub.signature().returns.len()].to_vec();
-        builder.ins().return_(&results);
-        builder.seal_all_blocks();
-        builder.finalize(isa.frontend_config());
+        write_body(stub, &mut context.func, isa);
         let id = module.declare_anonymous_function(&stub.signature())?;
         module.define_function(id, &mut context)?;
         module.clear_context(&mut context);
@@ -94,7 +82,53 @@ pub(super) fn build(isa: &OwnedTargetIsa) -> Result<Vec<usize>> {
     Ok(addresses)
 }
 
-/// `jmp [rip]`, then the address. It changes no register.
-pub(super) fn far_jump(address: usize) -> Vec<u8> {
-    [&[0xff, 0x25, 0, 0, 0, 0][..], &address.to_le_bytes()].concat()
+/// A stub calls the VM's one entry, with the runtime function's address before its own arguments.
+fn write_body(stub: Stub, function: &mut Function, isa: &OwnedTargetIsa) {
+    function.signature = stub.signature();
+    let result_count = function.signature.returns.len();
+    let mut scratch = FunctionBuilderContext::new();
+    let mut builder = FunctionBuilder::new(function, &mut scratch);
+    let entry = builder.create_block();
+    builder.append_block_params_for_function_params(entry);
+    builder.switch_to_block(entry);
+
+    let mut args = vec![builder.ins().iconst(I64, stub.call().address() as i64)];
+    args.extend(builder.block_params(entry));
+    let signature = builder.import_signature(word_signature(args.len()));
+    let callee = builder.ins().iconst(I64, call_runtime_address() as i64);
+    let call = builder.ins().call_indirect(signature, callee, &args);
+    let results = builder.inst_results(call)[..result_count].to_vec();
+    builder.ins().return_(&results);
+
+    builder.seal_all_blocks();
+    builder.finalize(isa.frontend_config());
+}
+
+/// Code that jumps to `address`, however far that is. It changes no register.
+pub(super) fn far_jump(address: usize) -> Result<Vec<u8>> {
+    let mut code = CodeAssembler::new(64)?;
+    let mut target = code.create_label();
+    code.jmp(qword_ptr(target))?;
+    code.set_label(&mut target)?;
+    code.dq(&[address as u64])?;
+    Ok(code.assemble(0)?)
+}
+
+/// Code that jumps to the address held `offset` bytes into its first argument. It changes no register.
+pub(super) fn jump_through_field(offset: u32) -> Result<Vec<u8>> {
+    let mut code = CodeAssembler::new(64)?;
+    code.jmp(qword_ptr(rdi + offset))?;
+    Ok(code.assemble(0)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_far_jump_reads_the_address_that_follows_it() {
+        let jump_through_next_word = [0xff, 0x25, 0, 0, 0, 0];
+        let address: usize = 0x1122_3344_5566;
+        assert_eq!(far_jump(address).unwrap(), [&jump_through_next_word[..], &address.to_le_bytes()].concat());
+    }
 }

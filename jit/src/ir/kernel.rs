@@ -1,4 +1,12 @@
 //! What a vectorised loop does to each group of lanes. The back end makes it a small function of its own.
+//!
+//! A group is as many iterations as a vector has lanes. `for (i...) sum += a[i] * k` is this program:
+//!
+//! ```text
+//! 0: Load(stream 0, displacement 0)    3: Binary(Mul, 0, 2)
+//! 1: Accumulator(Add)                  4: Binary(Add, 1, 3)
+//! 2: Input(0)                          5: Update(1, 4)
+//! ```
 
 use crease_classfile::BasicType;
 
@@ -59,12 +67,20 @@ pub(crate) enum Step {
 impl Step {
     pub fn operands(self) -> impl Iterator<Item = StepId> {
         match self {
-            Step::Store(.., a) | Step::Unary(_, a) | Step::Convert(a) | Step::Exit(a) => [Some(a), None],
-            Step::Binary(_, a, b) | Step::Compare(_, a, b) | Step::Update(a, b) => [Some(a), Some(b)],
+            Step::Store(.., operand) | Step::Unary(_, operand) | Step::Convert(operand) | Step::Exit(operand) => {
+                [Some(operand), None]
+            }
+            Step::Binary(_, left, right) | Step::Compare(_, left, right) => [Some(left), Some(right)],
+            Step::Update(accumulator, value) => [Some(accumulator), Some(value)],
             _ => [None, None],
         }
         .into_iter()
         .flatten()
+    }
+
+    /// Whether it is done for its effect, and has no value.
+    pub fn is_effect(self) -> bool {
+        matches!(self, Step::Store(..) | Step::Exit(_) | Step::Update(..))
     }
 
     /// Whether it is set up once, before the first group.
@@ -81,7 +97,7 @@ impl Step {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Program {
     /// Each with the type of its lanes.
     pub steps: Vec<(Step, BasicType)>,
@@ -89,14 +105,48 @@ pub(crate) struct Program {
     pub streams: Vec<BasicType>,
 }
 
-/// A program as machine code: `(slots, start, stop) -> the counter where it ended`. The 8-byte slots hold the address
-/// of each stream's element 0 and then the inputs, and get the accumulators' totals.
+impl Program {
+    pub fn type_of(&self, step: StepId) -> BasicType {
+        let (_, ty) = self.steps[step];
+        ty
+    }
+
+    /// Whether its result would be wrong for a group that is not full.
+    pub fn needs_whole_groups(&self) -> bool {
+        self.steps.iter().any(|(step, _)| matches!(step, Step::Powers(_)))
+    }
+
+    /// The number of each step's register, or `None` if `available` registers are too few. Nothing is spilled.
+    pub fn assign_registers(&self, available: usize) -> Option<Vec<usize>> {
+        let steps = self.steps.iter().map(|&(step, _)| step).enumerate();
+        let mut last_use: Vec<StepId> = (0..self.steps.len()).collect();
+        for (user, step) in steps.clone() {
+            for operand in step.operands() {
+                last_use[operand] = user;
+            }
+        }
+
+        let fixed = steps.clone().filter(|(_, step)| step.is_fixed());
+        let computed = steps.filter(|(_, step)| !step.is_fixed() && !step.is_effect());
+        // For each register, the first step that may overwrite it.
+        let mut free_from = vec![0; available];
+        let mut registers = vec![0; self.steps.len()];
+        for (id, step) in fixed.chain(computed) {
+            let register = free_from.iter().position(|&first| first <= id)?;
+            free_from[register] = if step.is_fixed() { StepId::MAX } else { last_use[id] };
+            registers[id] = register;
+        }
+        Some(registers)
+    }
+}
+
+/// A program that the target can run, as a function `(slots, start, stop) -> the counter where it ended`. The 8-byte
+/// slots hold the address of each stream's element 0 and then the inputs, and get the accumulators' totals.
 pub(crate) struct Kernel {
-    pub streams: Vec<BasicType>,
+    pub program: Program,
     pub lanes: usize,
     /// Whether it also does a last group that is not full.
     pub has_masks: bool,
-    pub code: Vec<u8>,
-    /// The offset of the first instruction. Constants come before it.
-    pub entry: usize,
+    /// The number of each step's vector register.
+    pub registers: Vec<usize>,
 }

@@ -6,8 +6,8 @@ use crease_vm::compiler::Assumption;
 use rustc_hash::FxHashMap;
 
 use super::{Action, CompiledSizes, PASSES};
-use crate::backend::vector::Width;
 use crate::ir::{Graph, Pos, Value};
+use crate::target::Target;
 use crate::watch::{Recorder, RemarkKind, Site};
 
 #[derive(Default)]
@@ -18,8 +18,7 @@ pub(crate) struct Context {
     /// Present if the method is watched.
     pub dump: Option<Recorder>,
     pub(super) disabled_passes: Vec<&'static str>,
-    /// `None` if loops cannot be vectorised.
-    pub vector_width: Option<Width>,
+    pub target: Target,
     /// Each is a pass and one of its rules.
     pub disabled_rules: Vec<(&'static str, &'static str)>,
     /// The passes that have changed the graph, if anybody wants to know.

@@ -150,7 +150,7 @@ pub static PASSES: &[Pass] = &[
     step("range-checks",
         "makes the range checks of a fast copy once, before it starts"),
     step("vectorise",
-        "runs element-wise loops, integer reductions and searches on AVX2 or AVX-512 vectors"),
+        "runs element-wise loops, integer reductions and searches on vectors"),
     step("unroll",
         "repeats the body of a fast copy"),
     fold("division", division::fold, &[],
@@ -172,7 +172,7 @@ pub static PASSES: &[Pass] = &[
     step("layout",
         "moves cold code out of line, tests loops at the bottom, and keeps small loops within cache lines"),
     step("jump-padding",
-        "keeps jumps off 32-byte boundaries, on the Intel processors that are slow there"),
+        "keeps jumps off 32-byte boundaries, on the processors that are slow there"),
 ];
 
 /// The `folded` stage of a dump is the graph after this pass.

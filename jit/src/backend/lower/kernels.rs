@@ -13,7 +13,7 @@ use crate::ir::{KernelId, Type, Value};
 
 impl Lowering<'_> {
     pub(super) fn call_kernel(&mut self, kernel: KernelId, args: &[Value]) -> clif::Value {
-        let streams = &self.graph.kernels[kernel].streams;
+        let streams = &self.graph.kernels[kernel].program.streams;
         let (arrays, inputs) = args[2..].split_at(2 * streams.len());
         for (index, (stream, &element)) in arrays.chunks(2).zip(streams).enumerate() {
             let (array, offset) = (self.get(stream[0]), self.get(stream[1]));

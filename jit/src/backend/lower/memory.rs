@@ -10,6 +10,7 @@ use crease_vm::compiler::{Location, layout};
 use super::conditions::Flag;
 use super::{Lowering, MEMORY, clif_type, placement};
 use crate::ir::{Op, Place, Property, Type, Value, class_name};
+use crate::target::AccessOrder;
 
 /// A value of this type takes `1 << shift` bytes.
 pub(super) fn size_shift(ty: BasicType) -> u32 {
@@ -191,13 +192,14 @@ impl Lowering<'_> {
 
     /// The processor reorders only a store with a later load, and a locked add prevents that faster than `mfence`.
     pub(super) fn fence(&mut self, full: bool) {
-        if full {
+        let orders = if full { AccessOrder::ALL } else { AccessOrder::ACQUIRE_RELEASE };
+        if self.target.needs_fence(orders) {
             let (address, zero) = (self.slot_address(self.buffer, 0, 8), self.integer(I32, 0));
             self.builder.ins().atomic_rmw(I32, MEMORY, AtomicRmwOp::Add, address, zero);
         }
     }
 
-    /// With its optimiser off, Cranelift keeps every store. The peephole pass then drops these, and only these.
+    /// With its optimiser off, Cranelift keeps every store. The machine pass then drops these, and only these.
     pub(super) fn blackhole(&mut self, args: &[Value]) {
         for value in self.all(args) {
             let thread = self.thread();

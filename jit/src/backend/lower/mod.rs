@@ -21,7 +21,6 @@ use cranelift_codegen::ir::types::{F32, F64, I32, I64};
 use cranelift_codegen::ir::{
     self as clif, BlockArg, FuncRef, InstBuilder, MemFlagsData, SourceLoc, StackSlot, StackSlotData, StackSlotKind,
 };
-use cranelift_codegen::isa::TargetIsa;
 use cranelift_entity::SecondaryMap;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch, Variable};
 use crease_vm::class::{Class, Dispatch};
@@ -30,8 +29,10 @@ use rustc_hash::FxHashMap;
 
 use super::linker::Callee;
 use super::machine::Note;
+use super::processor::Processor;
 use super::roots::Roots;
 use crate::ir::{Block, Flow, Graph, Op, Pos, StateId, Type, Value, class_name, object_name};
+use crate::target::Target;
 use exits::Exit;
 
 /// Every address that compiled code uses is valid.
@@ -83,6 +84,7 @@ enum Held {
 
 struct Lowering<'a> {
     graph: &'a Graph,
+    target: &'a Target,
     roots: &'a Roots,
     builder: FunctionBuilder<'a>,
     out: Lowered,
@@ -115,7 +117,7 @@ struct Lowering<'a> {
 pub(super) fn lower(
     graph: &mut Graph,
     function: &mut clif::Function,
-    isa: &dyn TargetIsa,
+    processor: &Processor,
     wants_names: bool,
     deopt_stress: Option<NonZeroU32>,
     calls_directly: bool,
@@ -132,6 +134,7 @@ pub(super) fn lower(
     let mut scratch = FunctionBuilderContext::new();
     let mut lowering = Lowering {
         graph,
+        target: &processor.target,
         roots: &Roots::new(graph, &flow),
         builder: FunctionBuilder::new(function, &mut scratch),
         out: Lowered {
@@ -164,7 +167,7 @@ pub(super) fn lower(
     flow.order.iter().for_each(|&block| lowering.lower_block(block, &flow));
     lowering.finish_exits();
     lowering.builder.seal_all_blocks();
-    lowering.builder.finalize(isa.frontend_config());
+    lowering.builder.finalize(processor.isa.frontend_config());
     lowering.out
 }
 

@@ -6,7 +6,7 @@
 
 mod decode;
 mod frames;
-pub(super) mod jump_padding;
+mod jump_padding;
 mod layout;
 mod liveness;
 mod null_checks;
@@ -34,6 +34,10 @@ pub(super) struct Input<'a> {
     /// Sorted. A jump table ends with the range that it is in.
     pub notes: Vec<(Range<u32>, Note)>,
     pub returns_value: bool,
+    /// The word of the thread that a blackhole's value is stored in.
+    pub blackhole_offset: u32,
+    /// An access below this address faults.
+    pub unmapped_bytes: u32,
 }
 
 impl Input<'_> {

@@ -1,7 +1,6 @@
 //! Drops a guard against null where the next instruction would fault on null anyway. The VM's signal handler sends
 //! a fault to the guard's exit, with every register as the guard would have left it.
 
-use crease_vm::compiler::layout;
 use iced_x86::{Mnemonic, OpKind, Register};
 
 use super::liveness::bit;
@@ -25,7 +24,7 @@ pub(super) fn make_implicit(function: &mut Function, input: &Input) {
             && test.op0_register() == test.op1_register()
             && bit(test.op0_register()) == bit(x86.memory_base());
         let faults = x86.memory_index() == Register::None
-            && x86.memory_displacement64() < layout::UNMAPPED_BYTES.into()
+            && x86.memory_displacement64() < input.unmapped_bytes.into()
             && !matches!(x86.mnemonic(), Mnemonic::Lea | Mnemonic::Call);
         let is_taken = matches!(function.blocks[next].end, End::Fault(_)) && function.blocks[next].insts.len() == 1;
         if is_guard && tests_base && faults && predecessors[next] == 1 && !is_taken {

@@ -6,7 +6,6 @@
 //! test ecx, ecx
 //! ```
 
-use crease_vm::compiler::layout;
 use iced_x86::{Code, Instruction, MemoryOperand, Mnemonic, OpKind, Register};
 
 use super::liveness::{self, Set, bit};
@@ -40,15 +39,15 @@ pub(super) fn run(function: &mut Function, input: &Input) -> bool {
             block.insts.push(inst);
         }
         // Only now, so that the value has counted as used.
-        block.insts.retain(|inst| !is_blackhole(&inst.x86));
+        block.insts.retain(|inst| !is_blackhole(&inst.x86, input));
         has_changed |= block.insts.len() != length || block.insts.iter().any(|inst| inst.is_changed);
     }
     has_changed
 }
 
 /// Compiled code never reads what it stores in the thread's result word.
-fn is_blackhole(x86: &Instruction) -> bool {
-    let is_result = x86.memory_base() == Register::R15 && x86.memory_displacement32() == layout::THREAD_RESULT;
+fn is_blackhole(x86: &Instruction, input: &Input) -> bool {
+    let is_result = x86.memory_base() == Register::R15 && x86.memory_displacement32() == input.blackhole_offset;
     is_result && x86.op0_kind() == OpKind::Memory && x86.mnemonic() != Mnemonic::Cmp
 }
 

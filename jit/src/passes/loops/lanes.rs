@@ -21,7 +21,6 @@ pub(super) struct Access {
 
 #[derive(Default)]
 pub(super) struct Plan {
-    pub program: Program,
     /// Each stream's array, and its index at a counter of 0.
     pub streams: Vec<(Value, Linear)>,
     pub inputs: Vec<Value>,
@@ -44,16 +43,24 @@ struct Planner<'a> {
     int: BasicType,
     steps: FxHashMap<Value, StepId>,
     plan: Plan,
+    program: Program,
 }
 
-pub(super) fn plan(graph: &Graph, found: &Loop, counted: &Counted, int: BasicType) -> Result<Plan> {
+pub(super) fn plan(graph: &Graph, found: &Loop, counted: &Counted, int: BasicType) -> Result<(Plan, Program)> {
     if !matches!(graph.as_constant(counted.step), Some(1 | -1)) || graph[counted.counter].ty != Type::Int {
         return Err("the counter is not an int that steps by 1".into());
     }
     if found.spine.len() != found.blocks.len() {
         return Err("the body has a branch".into());
     }
-    let mut planner = Planner { graph, counted, int, steps: FxHashMap::default(), plan: Plan::default() };
+    let mut planner = Planner {
+        graph,
+        counted,
+        int,
+        steps: FxHashMap::default(),
+        plan: Plan::default(),
+        program: Program::default(),
+    };
     let is_fixed = |values: &[Value]| !values.iter().any(|value| counted.variant.contains(value));
     let carried = |store: Value| {
         let (stored, address) = graph[store].args.split_last()?;
@@ -81,13 +88,13 @@ pub(super) fn plan(graph: &Graph, found: &Loop, counted: &Counted, int: BasicTyp
             planner.reduce(position, param, next)?;
         }
     }
-    let plan = planner.plan;
+    let Planner { plan, program, .. } = planner;
     let is_ordered = plan.has_exit || plan.reductions.iter().any(|reduction| reduction.1.is_none());
     match () {
         () if plan.streams.is_empty() => Err("it walks along no array".into()),
         () if is_ordered && !counted.is_rising => Err("the counter falls, and the order of the turns matters".into()),
         () if plan.has_exit && !plan.last_stores.is_empty() => Err("it stores a field, and may end early".into()),
-        () => Ok(plan),
+        () => Ok((plan, program)),
     }
 }
 
@@ -97,7 +104,7 @@ impl Planner<'_> {
     }
 
     fn push(&mut self, step: Step, ty: BasicType) -> StepId {
-        let steps = &mut self.plan.program.steps;
+        let steps = &mut self.program.steps;
         let known = steps.iter().position(|known| matches!(step, Step::Constant(_)) && *known == (step, ty));
         known.unwrap_or_else(|| {
             steps.push((step, ty));
@@ -106,7 +113,7 @@ impl Planner<'_> {
     }
 
     fn type_of(&self, step: StepId) -> BasicType {
-        self.plan.program.steps[step].1
+        self.program.steps[step].1
     }
 
     fn binary(&mut self, op: LaneOp, a: StepId, b: StepId) -> StepId {
@@ -147,7 +154,7 @@ impl Planner<'_> {
         };
         let stream = self.plan.streams.iter().position(is_near).unwrap_or_else(|| {
             self.plan.streams.push((args[0], index.clone()));
-            self.plan.program.streams.push(element);
+            self.program.streams.push(element);
             self.plan.streams.len() - 1
         });
         let displacement = (index.constant - self.plan.streams[stream].1.constant) as i32;
@@ -325,7 +332,7 @@ impl Planner<'_> {
         let mut operator = None;
         let updated = self.chain(next, (param, accumulator), &mut operator)?;
         let operator = operator.unwrap_or(LaneOp::Add);
-        self.plan.program.steps[accumulator].0 = Step::Accumulator(operator);
+        self.program.steps[accumulator].0 = Step::Accumulator(operator);
         self.push(Step::Update(accumulator, updated), ty);
         self.plan.reductions.push((position, Some(operator)));
         Ok(())

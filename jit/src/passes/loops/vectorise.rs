@@ -9,7 +9,6 @@ use super::counted::{Counted, Linear};
 use super::gate::Gate;
 use super::lanes::{self, Access, Plan};
 use super::{Loop, split};
-use crate::backend::vector;
 use crate::ir::kernel::{Kernel, LaneOp};
 use crate::ir::{Args, Graph, Intrinsic, Op, Place, Property, Test, Type, Value};
 use crate::passes::Context;
@@ -24,13 +23,11 @@ pub(super) fn is_possible(graph: &Graph, context: &Context, found: &Loop) -> boo
 }
 
 fn prepare(graph: &Graph, context: &Context, found: &Loop, counted: &Counted) -> Result<(Plan, Kernel), String> {
-    let width = context
-        .vector_width
-        .filter(|_| context.is_enabled("vectorise"))
-        .ok_or("vectors are off, or the processor lacks AVX2")?;
+    let vectors = context.target.vectors.filter(|_| context.is_enabled("vectorise"));
+    let vectors = vectors.ok_or("vectors are off, or the processor has none")?;
     let attempt = |int| {
-        let plan = lanes::plan(graph, found, counted, int)?;
-        let kernel = vector::assemble(&plan.program, width)?;
+        let (plan, program) = lanes::plan(graph, found, counted, int)?;
+        let kernel = vectors.fit(program)?;
         let is_too_near = |(first, second): (&Access, &Access)| {
             let distance = second.index.constant.wrapping_sub(first.index.constant) as i32;
             let is_near = if counted.is_rising { (1..kernel.lanes as i32).contains(&distance) } else { distance != 0 };

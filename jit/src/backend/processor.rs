@@ -1,0 +1,169 @@
+//! The one place that finds out what a processor has. It gives Cranelift's description of it, and the passes'.
+
+use anyhow::{Context, Result, anyhow, bail};
+use cranelift_codegen::isa::{self, OwnedTargetIsa};
+use cranelift_codegen::settings::{self, Configurable};
+use raw_cpuid::CpuId;
+use target_lexicon::{Architecture, CallingConvention, Triple};
+
+use super::vector;
+use crate::target::{AccessOrder, Target, Vectors};
+
+/// Skylake, Cascade Lake, and Kaby, Coffee, Whiskey, Amber and Comet Lake: their models in Intel's family 6.
+const SKYLAKE_MODELS: [u8; 7] = [0x4e, 0x55, 0x5e, 0x8e, 0x9e, 0xa5, 0xa6];
+
+pub(crate) struct Processor {
+    pub isa: OwnedTargetIsa,
+    pub target: Target,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Options {
+    /// Have Cranelift verify its input.
+    pub verify: bool,
+    /// The most bits in a vector.
+    pub vector_bits: Option<u32>,
+}
+
+/// What Cranelift has no flag for.
+#[derive(Clone, Copy, Default)]
+struct Extras {
+    has_avx512bw: bool,
+    /// The first processors with AVX-512 slow their clock for it. Those with VBMI2 do not.
+    has_avx512vbmi2: bool,
+    /// See `machine/jump_padding.rs`.
+    has_jump_erratum: bool,
+}
+
+impl Extras {
+    fn of_host() -> Extras {
+        let cpu = CpuId::new();
+        let features = cpu.get_extended_feature_info();
+        let is_intel = cpu.get_vendor_info().is_some_and(|vendor| vendor.as_str() == "GenuineIntel");
+        let model = cpu.get_feature_info().filter(|info| info.family_id() == 6).map(|info| info.model_id());
+        Extras {
+            has_avx512bw: features.as_ref().is_some_and(|features| features.has_avx512bw()),
+            has_avx512vbmi2: features.as_ref().is_some_and(|features| features.has_avx512vbmi2()),
+            has_jump_erratum: is_intel && model.is_some_and(|model| SKYLAKE_MODELS.contains(&model)),
+        }
+    }
+}
+
+impl Processor {
+    /// The one that this process runs on. Ask once: in a virtual machine each `cpuid` is a trap.
+    pub fn host(options: Options) -> Result<Processor> {
+        let mut features = isa_builder(Triple::host())?;
+        cranelift_native::infer_native_flags(&mut features).map_err(|reason| anyhow!("{reason}"))?;
+        Processor::new(&features, Extras::of_host(), options)
+    }
+
+    /// `x86-64`, `avx2`, `avx512` or `skylake`. Each is the same on every host, which may be unable to run its code.
+    #[cfg(test)]
+    pub fn named(name: &str, options: Options) -> Result<Processor> {
+        let none = Extras::default();
+        let (preset, extras) = match name {
+            "x86-64" => ("x86-64", none),
+            "avx2" => ("haswell", none),
+            "avx512" => ("icelake-server", Extras { has_avx512bw: true, has_avx512vbmi2: true, ..none }),
+            "skylake" => ("skylake-avx512", Extras { has_avx512bw: true, has_jump_erratum: true, ..none }),
+            _ => bail!("no target is named `{name}`; there are x86-64, avx2, avx512 and skylake"),
+        };
+        let mut features = isa_builder(target_lexicon::triple!("x86_64-unknown-linux-gnu"))?;
+        features.enable(preset)?;
+        Processor::new(&features, extras, options)
+    }
+
+    fn new(features: &isa::Builder, extras: Extras, options: Options) -> Result<Processor> {
+        let mut flags = settings::builder();
+        flags.set("opt_level", "none")?;
+        flags.set("enable_verifier", &options.verify.to_string())?;
+        flags.set("unwind_info", "false")?;
+        flags.enable("enable_pinned_reg")?;
+        flags.enable("preserve_frame_pointers")?;
+        let isa = features.finish(settings::Flags::new(flags))?;
+
+        let isa_flags = isa.isa_flags();
+        let has = |name: &str| isa_flags.iter().any(|flag| flag.name == name && flag.as_bool() == Some(true));
+        let target = Target {
+            vectors: widest_vectors(has, extras, options.vector_bits),
+            has_rounding: has("has_sse41"),
+            has_fused_multiply_add: has("has_fma"),
+            needs_jump_padding: extras.has_jump_erratum,
+            // x86 lets only a load pass an earlier store.
+            free_orders: AccessOrder::ACQUIRE_RELEASE,
+        };
+        Ok(Processor { isa, target })
+    }
+}
+
+fn isa_builder(triple: Triple) -> Result<isa::Builder> {
+    let is_system_v = triple.default_calling_convention() == Ok(CallingConvention::SystemV);
+    if triple.architecture != Architecture::X86_64 || !is_system_v {
+        bail!("the JIT cannot compile for {triple}: it supports only x86-64 with the System V calling convention");
+    }
+    isa::lookup(triple).context("Cranelift was built without this architecture")
+}
+
+/// Of at most `most_bits`. Where 512 bits slow the clock, they are used only if they are asked for.
+fn widest_vectors(has: impl Fn(&str) -> bool, extras: Extras, most_bits: Option<u32>) -> Option<Vectors> {
+    if !(has("has_avx2") && has("has_bmi2")) {
+        return None;
+    }
+    let has_512 = has("has_avx512dq") && has("has_avx512vl") && extras.has_avx512bw;
+    let default_bits = if extras.has_avx512vbmi2 { 512 } else { 256 };
+    match most_bits.unwrap_or(default_bits) {
+        512.. if has_512 => Some(vector::AVX512),
+        256.. => Some(vector::AVX2),
+        128.. => Some(vector::AVX2_128),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use target_lexicon::triple;
+
+    use super::*;
+    use crate::ir::Intrinsic;
+
+    fn target(name: &str, vector_bits: Option<u32>) -> Target {
+        Processor::named(name, Options { vector_bits, verify: true }).unwrap().target
+    }
+
+    #[test]
+    fn vectors_are_the_widest_that_are_quick_or_asked_for() {
+        let bits = |name, most| target(name, most).vectors.map(|vectors| vectors.bytes * 8);
+        assert_eq!(bits("x86-64", Some(512)), None);
+        assert_eq!(bits("avx2", None), Some(256));
+        assert_eq!(bits("avx2", Some(512)), Some(256));
+        assert_eq!(bits("skylake", None), Some(256));
+        assert_eq!(bits("skylake", Some(512)), Some(512));
+        assert_eq!(bits("avx512", None), Some(512));
+        assert_eq!(bits("avx512", Some(128)), Some(128));
+    }
+
+    #[test]
+    fn scalar_features_follow_the_flags() {
+        for intrinsic in [Intrinsic::Floor, Intrinsic::Fma] {
+            assert!(!target("x86-64", None).computes(intrinsic));
+            assert!(target("avx2", None).computes(intrinsic));
+        }
+        assert!(target("x86-64", None).computes(Intrinsic::BitCount));
+        assert!(target("skylake", None).needs_jump_padding);
+        assert!(!target("avx512", None).needs_jump_padding);
+    }
+
+    #[test]
+    fn only_a_full_fence_takes_an_instruction() {
+        assert!(target("x86-64", None).needs_fence(AccessOrder::ALL));
+        assert!(!target("x86-64", None).needs_fence(AccessOrder::ACQUIRE_RELEASE));
+    }
+
+    #[test]
+    fn an_unsupported_triple_is_named_in_the_error() {
+        for triple in [triple!("aarch64-unknown-linux-gnu"), triple!("x86_64-pc-windows-msvc")] {
+            let error = isa_builder(triple.clone()).err().expect("it is not supported").to_string();
+            assert!(error.starts_with(&format!("the JIT cannot compile for {triple}")), "{error}");
+        }
+    }
+}

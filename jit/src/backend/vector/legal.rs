@@ -1,0 +1,60 @@
+//! What the assembler can emit at each width, for the passes to ask. A test holds the two together.
+
+use crease_classfile::BasicType::{self, Byte, Char, Double, Float, Int, Long, Short};
+
+use super::registers::{STREAMS, VALUE_REGISTERS};
+use crate::ir::kernel::LaneOp;
+use crate::target::Vectors;
+
+const EVERY_LANE: &[BasicType] = &[Byte, Short, Int, Long, Float, Double];
+
+pub(in crate::backend) const AVX2_128: Vectors = Vectors { bytes: 16, ..AVX2 };
+
+pub(in crate::backend) const AVX2: Vectors = Vectors {
+    bytes: 32,
+    min_bytes: 16,
+    has_masks: false,
+    registers: VALUE_REGISTERS,
+    streams: STREAMS.len(),
+    operators: &[
+        (LaneOp::Add, EVERY_LANE),
+        (LaneOp::Sub, EVERY_LANE),
+        (LaneOp::Mul, &[Short, Int, Float, Double]),
+        (LaneOp::Div, &[Float, Double]),
+        (LaneOp::And, EVERY_LANE),
+        (LaneOp::Or, EVERY_LANE),
+        (LaneOp::Xor, EVERY_LANE),
+        (LaneOp::Shl, &[Int, Long]),
+        (LaneOp::Shr, &[Int]),
+        (LaneOp::Ushr, &[Int, Long]),
+        (LaneOp::Min, &[Int, Float, Double]),
+        (LaneOp::Max, &[Int]),
+        (LaneOp::Abs, &[Int]),
+        (LaneOp::Sqrt, &[Float, Double]),
+    ],
+    widening_loads: &[(Byte, Int), (Short, Int), (Char, Int)],
+    conversions: &[(Int, Long), (Int, Float), (Int, Double), (Float, Double), (Double, Float)],
+};
+
+pub(in crate::backend) const AVX512: Vectors = Vectors {
+    bytes: 64,
+    has_masks: true,
+    operators: &[
+        (LaneOp::Add, EVERY_LANE),
+        (LaneOp::Sub, EVERY_LANE),
+        (LaneOp::Mul, &[Short, Int, Long, Float, Double]),
+        (LaneOp::Div, &[Float, Double]),
+        (LaneOp::And, EVERY_LANE),
+        (LaneOp::Or, EVERY_LANE),
+        (LaneOp::Xor, EVERY_LANE),
+        (LaneOp::Shl, &[Int, Long]),
+        (LaneOp::Shr, &[Int, Long]),
+        (LaneOp::Ushr, &[Int, Long]),
+        (LaneOp::Min, &[Int, Long, Float, Double]),
+        (LaneOp::Max, &[Int, Long]),
+        (LaneOp::Abs, &[Int, Long]),
+        (LaneOp::Sqrt, &[Float, Double]),
+    ],
+    conversions: &[(Int, Long), (Long, Int), (Int, Float), (Int, Double), (Float, Double), (Double, Float)],
+    ..AVX2
+};
