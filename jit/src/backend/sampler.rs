@@ -15,16 +15,20 @@ static ADDRESSES: [AtomicUsize; CAPACITY] = [const { AtomicUsize::new(0) }; CAPA
 static COUNT: AtomicUsize = AtomicUsize::new(0);
 
 pub(crate) fn start() -> io::Result<()> {
-    // SAFETY: all zeros is a valid `sigaction`, and the handler touches only atomics.
-    let failed = unsafe {
-        let mut action: libc::sigaction = mem::zeroed();
-        action.sa_sigaction = take as unsafe extern "C" fn(_, _, _) as usize;
-        action.sa_flags = libc::SA_SIGINFO | libc::SA_RESTART;
-        let timer = libc::itimerval { it_interval: PERIOD, it_value: PERIOD };
-        libc::sigaction(libc::SIGPROF, &action, ptr::null_mut()) != 0
-            || libc::setitimer(libc::ITIMER_PROF, &timer, ptr::null_mut()) != 0
-    };
-    if failed { Err(io::Error::last_os_error()) } else { Ok(()) }
+    // SAFETY: all zeros is a valid `sigaction`.
+    let mut action: libc::sigaction = unsafe { mem::zeroed() };
+    action.sa_sigaction = take_sample as unsafe extern "C" fn(_, _, _) as usize;
+    action.sa_flags = libc::SA_SIGINFO | libc::SA_RESTART;
+    // SAFETY: the handler has the signature that `SA_SIGINFO` calls for, and touches only atomics.
+    succeeded(unsafe { libc::sigaction(libc::SIGPROF, &action, ptr::null_mut()) })?;
+
+    let timer = libc::itimerval { it_interval: PERIOD, it_value: PERIOD };
+    // SAFETY: the call only reads `timer`, and its signal now has a handler.
+    succeeded(unsafe { libc::setitimer(libc::ITIMER_PROF, &timer, ptr::null_mut()) })
+}
+
+fn succeeded(status: c_int) -> io::Result<()> {
+    if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
 }
 
 pub(crate) fn count() -> usize {
@@ -38,9 +42,10 @@ pub(crate) fn addresses() -> Vec<usize> {
 
 /// # Safety
 /// `context` is what the kernel passes to an `SA_SIGINFO` handler.
-unsafe extern "C" fn take(_: c_int, _: *mut libc::siginfo_t, context: *mut c_void) {
-    if let Some(slot) = ADDRESSES.get(COUNT.fetch_add(1, Relaxed)) {
-        // SAFETY: by the contract.
+unsafe extern "C" fn take_sample(_: c_int, _: *mut libc::siginfo_t, context: *mut c_void) {
+    let index = COUNT.fetch_add(1, Relaxed);
+    if let Some(slot) = ADDRESSES.get(index) {
+        // SAFETY: by the contract it points to a `ucontext_t`, which lives until the handler returns.
         let registers = unsafe { &(*context.cast::<libc::ucontext_t>()).uc_mcontext.gregs };
         slot.store(registers[libc::REG_RIP as usize] as usize, Relaxed);
     }

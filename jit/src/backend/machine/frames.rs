@@ -1,44 +1,119 @@
-//! Makes a method's frame only on the paths that use it. A leaf whose exits to the interpreter are its only calls
-//! then has no prologue at all.
+//! Makes a method's frame only on the paths that use it (shrink-wrapping). A leaf whose exits to the interpreter are
+//! its only calls then has no prologue at all:
+//!
+//! ```text
+//!       push rbp; mov rbp, rsp
+//!       test esi, esi; je exit                test esi, esi; je exit
+//!       mov eax, [rsi+8]                      mov eax, [rsi+8]
+//!       mov rsp, rbp; pop rbp; ret            ret
+//! exit: call deoptimise                 exit: push rbp; mov rbp, rsp
+//!                                             call deoptimise
+//! ```
+//!
+//! Code whose prologue or epilogues have another shape than [`Frame`] describes is left as it is.
 
 use iced_x86::{Code, Instruction, MemoryOperand, Mnemonic, OpKind, Register};
 
 use super::liveness::{Set, bit, mentions};
-use super::{Block, End, Function, Inst};
+use super::{Block, BlockId, ENTRY, End, Function, Inst};
 
-/// `push rbp` and `mov rbp, rsp`, then perhaps `sub rsp`, then the saving of registers.
-struct Prologue {
-    insts: Vec<Inst>,
-    /// What has another meaning once the frame is there.
+/// The registers that a prologue may save, apart from `rbp`.
+const SAVED: [Register; 4] = [Register::RBX, Register::R12, Register::R13, Register::R14];
+
+/// What one instruction of a prologue or an epilogue does.
+#[derive(Clone, Copy, PartialEq)]
+enum FrameOp {
+    /// `push rbp`
+    PushBase,
+    /// `mov rbp, rsp`
+    SetBase,
+    /// `sub rsp, size`
+    Grow(u64),
+    /// `mov [rsp+offset], register`
+    Save(Register, u64),
+    /// `mov register, [rsp+offset]`
+    Restore(Register, u64),
+    /// `add rsp, size`
+    Shrink(u64),
+    /// `mov rsp, rbp`
+    ResetStack,
+    /// `pop rbp`
+    PopBase,
+    Return,
+}
+
+impl FrameOp {
+    fn of(x86: &Instruction) -> Option<FrameOp> {
+        use Register::{RBP, RSP};
+        let is_slot = x86.memory_base() == RSP && x86.memory_index() == Register::None;
+        let offset = x86.memory_displacement64();
+        let has_immediate = matches!(x86.op1_kind(), OpKind::Immediate8to64 | OpKind::Immediate32to64);
+        Some(match (x86.mnemonic(), x86.op0_register(), x86.op1_register()) {
+            (Mnemonic::Push, RBP, _) => FrameOp::PushBase,
+            (Mnemonic::Pop, RBP, _) => FrameOp::PopBase,
+            (Mnemonic::Mov, RBP, RSP) => FrameOp::SetBase,
+            (Mnemonic::Mov, RSP, RBP) => FrameOp::ResetStack,
+            (Mnemonic::Sub, RSP, _) if has_immediate => FrameOp::Grow(x86.immediate(1)),
+            (Mnemonic::Add, RSP, _) if has_immediate => FrameOp::Shrink(x86.immediate(1)),
+            (Mnemonic::Mov, _, source) if is_slot && SAVED.contains(&source) => FrameOp::Save(source, offset),
+            (Mnemonic::Mov, result, _) if is_slot && SAVED.contains(&result) => FrameOp::Restore(result, offset),
+            (Mnemonic::Ret, ..) if x86.op_count() == 0 => FrameOp::Return,
+            _ => return None,
+        })
+    }
+}
+
+/// A prologue is `PushBase` and `SetBase`, then perhaps a `Grow` and some `Save`s. Its epilogue is a `Restore` for each
+/// `Save`, a `Shrink` for the `Grow`, then `ResetStack`, `PopBase` and `Return`.
+struct Frame {
+    /// In a form that keeps the flags, which may be in use where it goes.
+    prologue: Vec<Inst>,
+    epilogue: Vec<FrameOp>,
+    /// The registers that may be used only once the frame is there.
     registers: Set,
 }
 
-impl Prologue {
-    fn of(entry: &Block) -> Option<Prologue> {
-        let is_frame = matches!(&entry.insts[..], [push, set, ..] if push.x86.mnemonic() == Mnemonic::Push && set.x86.op0_register() == Register::RBP);
-        let mut insts = entry.insts.get(..2).filter(|_| is_frame)?.to_vec();
-        let mut registers = bit(Register::RSP) | bit(Register::RBP);
-        for mut inst in entry.insts[2..].iter().copied() {
-            let x86 = inst.x86;
-            let is_saved = matches!(x86.op1_register(), Register::RBX | Register::R12 | Register::R13 | Register::R14);
-            if x86.mnemonic() == Mnemonic::Sub && x86.op0_register() == Register::RSP {
-                // The flags may be in use where the prologue goes.
-                let top = MemoryOperand::with_base_displ(Register::RSP, -(x86.immediate(1) as i64));
-                inst.change(Instruction::with2(Code::Lea_r64_m, Register::RSP, top).ok()?);
-            } else if x86.op0_kind() == OpKind::Memory && x86.memory_base() == Register::RSP && is_saved {
-                registers |= bit(x86.op1_register());
-            } else {
-                break;
+impl Frame {
+    fn of(entry: &Block) -> Option<Frame> {
+        let mut ops = entry.insts.iter().map_while(|inst| FrameOp::of(&inst.x86)).peekable();
+        ops.next_if_eq(&FrameOp::PushBase)?;
+        ops.next_if_eq(&FrameOp::SetBase)?;
+        let mut frame = Frame {
+            prologue: entry.insts[..2].to_vec(),
+            epilogue: Vec::new(),
+            registers: bit(Register::RSP) | bit(Register::RBP),
+        };
+        if let Some(FrameOp::Grow(size)) = ops.next() {
+            let mut grow = entry.insts[frame.prologue.len()];
+            let top = MemoryOperand::with_base_displ(Register::RSP, -(size as i64));
+            grow.change(Instruction::with2(Code::Lea_r64_m, Register::RSP, top).ok()?);
+            frame.prologue.push(grow);
+            while let Some(FrameOp::Save(register, offset)) = ops.next() {
+                frame.prologue.push(entry.insts[frame.prologue.len()]);
+                frame.epilogue.push(FrameOp::Restore(register, offset));
+                frame.registers |= bit(register);
             }
-            insts.push(inst);
+            frame.epilogue.push(FrameOp::Shrink(size));
         }
-        Some(Prologue { insts, registers })
+        frame.epilogue.extend([FrameOp::ResetStack, FrameOp::PopBase, FrameOp::Return]);
+        Some(frame)
     }
 
-    /// A block's instructions without the epilogue, which mirrors the prologue, and the return.
-    fn body<'a>(&self, block: &'a Block) -> &'a [Inst] {
-        let length = block.insts.len().saturating_sub(self.insts.len() + 1);
-        if returns(block) { &block.insts[..length] } else { &block.insts }
+    /// A block's instructions between the prologue and the epilogue. `None` if it returns by another epilogue.
+    fn body<'a>(&self, id: BlockId, block: &'a Block) -> Option<&'a [Inst]> {
+        let start = if id == ENTRY { self.prologue.len() } else { 0 };
+        let insts = &block.insts[start..];
+        if !returns(block) {
+            return Some(insts);
+        }
+        let (body, ending) = insts.split_at(insts.len().checked_sub(self.epilogue.len())?);
+        let is_expected = ending.iter().zip(&self.epilogue).all(|(inst, &op)| FrameOp::of(&inst.x86) == Some(op));
+        is_expected.then_some(body)
+    }
+
+    fn is_needed_by(&self, inst: &Inst) -> bool {
+        let uses_stack = matches!(inst.x86.mnemonic(), Mnemonic::Call | Mnemonic::Push | Mnemonic::Pop);
+        uses_stack || mentions(&inst.x86) & self.registers != 0
     }
 }
 
@@ -48,40 +123,57 @@ fn returns(block: &Block) -> bool {
 
 /// Says whether it changed anything.
 pub(super) fn delay(function: &mut Function) -> bool {
-    let entry = function.order[0];
-    let Some(prologue) = Prologue::of(&function.blocks[entry]) else { return false };
-    let needs_frame = |index: usize| {
-        let body = &prologue.body(&function.blocks[index])[if index == entry { prologue.insts.len() } else { 0 }..];
-        body.iter().any(|inst| inst.is_call() || mentions(&inst.x86) & prologue.registers != 0)
-    };
-    let mut is_framed = vec![false; function.blocks.len()];
-    let mut work: Vec<usize> = function.order.iter().copied().filter(|&index| needs_frame(index)).collect();
-    while let Some(index) = work.pop() {
-        if !std::mem::replace(&mut is_framed[index], true) {
-            work.extend(function.blocks[index].end.successors());
-        }
-    }
-    let frameless: Vec<usize> = function.order.iter().copied().filter(|&index| !is_framed[index]).collect();
-    if !frameless.iter().any(|&index| returns(&function.blocks[index])) {
+    let Some(frame) = Frame::of(&function.blocks[ENTRY]) else { return false };
+    let Some(is_framed) = framed_blocks(function, &frame) else { return false };
+    let frameless: Vec<BlockId> = function.order.iter().copied().filter(|&block| !is_framed[block]).collect();
+    let has_frameless_return = frameless.iter().any(|&block| returns(&function.blocks[block]));
+    if !has_frameless_return || function.predecessor_counts()[ENTRY] > 1 {
         return false;
     }
-    let mut doors = vec![None; is_framed.len()];
-    for &index in &frameless {
-        let mut block = function.blocks[index].clone();
-        if returns(&block) {
-            block.insts.drain(prologue.body(&block).len()..block.insts.len() - 1);
+
+    for &block in &frameless {
+        let block = &mut function.blocks[block];
+        if returns(block) {
+            let ret = block.insts.len() - 1;
+            block.insts.drain(block.insts.len() - frame.epilogue.len()..ret);
         }
-        for to in block.end.successors_mut().iter_mut().filter(|to| is_framed[**to]) {
-            let is_cold = function.blocks[*to].is_cold;
-            let door = Block { insts: prologue.insts.clone(), end: End::Jump(*to), end_origin: 0, is_cold };
-            *to = *doors[*to].get_or_insert_with(|| {
-                function.blocks.push(door);
-                function.blocks.len() - 1
-            });
-        }
-        function.blocks[index] = block;
     }
-    function.blocks[entry].insts.drain(..prologue.insts.len());
-    function.order = function.order.iter().flat_map(|&index| doors[index].into_iter().chain([index])).collect();
+    function.blocks[ENTRY].insts.drain(..frame.prologue.len());
+    add_prologues(function, &frame, &frameless, &is_framed);
     true
+}
+
+/// For each block, whether it or a block that leads to it needs the frame. `None` if an epilogue is not the frame's.
+fn framed_blocks(function: &Function, frame: &Frame) -> Option<Vec<bool>> {
+    let mut users = Vec::new();
+    for &block in &function.order {
+        let body = frame.body(block, &function.blocks[block])?;
+        if body.iter().any(|inst| frame.is_needed_by(inst)) {
+            users.push(block);
+        }
+    }
+    Some(function.reachable_from(users))
+}
+
+/// Sends each edge from a frameless block to a framed one through a prologue, which lies just before the latter.
+fn add_prologues(function: &mut Function, frame: &Frame, frameless: &[BlockId], is_framed: &[bool]) {
+    let mut prologue_of: Vec<Option<BlockId>> = vec![None; is_framed.len()];
+    for &block in frameless {
+        let mut end = function.blocks[block].end.clone();
+        for target in end.successors_mut().iter_mut().filter(|target| is_framed[**target]) {
+            let prologue = prologue_of[*target].unwrap_or(function.blocks.len());
+            if prologue_of[*target].is_none() {
+                prologue_of[*target] = Some(prologue);
+                let is_cold = function.blocks[*target].is_cold;
+                let insts = frame.prologue.clone();
+                function.blocks.push(Block { insts, end: End::Jump(*target), end_origin: 0, is_cold });
+            }
+            *target = prologue;
+        }
+        function.blocks[block].end = end;
+    }
+    for block in std::mem::take(&mut function.order) {
+        function.order.extend(prologue_of[block]);
+        function.order.push(block);
+    }
 }

@@ -1,5 +1,11 @@
 //! Intel's microcode for the Skylake family keeps 32 bytes of code out of the cache of decoded instructions if a jump
-//! crosses or reaches their end (the "jump conditional code erratum"). Padding moves such a jump past the boundary.
+//! crosses or reaches their end (the "jump conditional code erratum"). Padding moves such a jump past the boundary:
+//!
+//! ```text
+//! 0x1e  cmp eax, ecx          0x1e  nop
+//! 0x20  jne again             0x20  cmp eax, ecx
+//!                             0x22  jne again
+//! ```
 
 use iced_x86::{Instruction, Mnemonic};
 

@@ -2,7 +2,7 @@
 
 use iced_x86::{Instruction, Mnemonic, OpKind, Register};
 
-use super::{Function, Input, Inst};
+use super::{Block, Function, Input, Inst};
 
 /// A bit for each general register, in encoding order.
 pub(super) type Set = u16;
@@ -16,14 +16,22 @@ const RDX: Set = 4;
 
 /// The set that holds this register or a part of it; empty for any other kind of register.
 pub(super) fn bit(register: Register) -> Set {
-    let within = |first: Register, count| (register as u32).checked_sub(first as u32).filter(|number| *number < count);
-    // The byte registers include the four high halves.
-    let byte = within(Register::AL, 20).map(|number| if number < 4 { number } else { number - 4 });
-    byte.or_else(|| within(Register::AX, 48)).map_or(0, |number| 1 << (number % 16))
+    // iced lists the registers of each size in encoding order. The bytes have `ah` to `bh` after the first four.
+    let number_from = |first: Register| register as u32 - first as u32;
+    let number = if (Register::AX..=Register::R15).contains(&register) {
+        number_from(Register::AX) % 16
+    } else if (Register::AL..=Register::BL).contains(&register) {
+        number_from(Register::AL)
+    } else if (Register::AH..=Register::R15L).contains(&register) {
+        number_from(Register::AH)
+    } else {
+        return 0;
+    };
+    1 << number
 }
 
 /// Whether a write to it replaces the whole register.
-pub(super) fn is_whole(register: Register) -> bool {
+fn is_whole(register: Register) -> bool {
     (Register::EAX..=Register::R15).contains(&register)
 }
 
@@ -77,31 +85,56 @@ pub(super) fn before(inst: &Inst, after: Set, input: &Input) -> Set {
     let implicit = match inst.x86.mnemonic() {
         Mnemonic::Ret => CALLEE_SAVED | if input.returns_value { RAX } else { 0 },
         Mnemonic::Call => {
-            let count = input.noted(inst.origin()).and_then(|(_, note)| note.arguments).unwrap_or(u8::MAX);
+            let count = input.note(inst.origin()).arguments.unwrap_or(u8::MAX);
             ARGUMENTS.iter().take(count.into()).fold(0, |set, register| set | bit(*register))
         }
         _ => 0,
     };
-    after & !kills(&inst.x86) | operands(&inst.x86) | address(&inst.x86) | implicit
+    let reads = operands(&inst.x86) | address(&inst.x86) | implicit;
+    (after & !kills(&inst.x86)) | reads
+}
+
+/// What a whole block does to the registers.
+#[derive(Default)]
+struct Summary {
+    /// What it reads before it overwrites it.
+    reads: Set,
+    kills: Set,
+}
+
+impl Summary {
+    fn of(block: &Block, input: &Input) -> Summary {
+        let mut summary = Summary::default();
+        for inst in block.insts.iter().rev() {
+            summary.reads = before(inst, summary.reads, input);
+            summary.kills |= kills(&inst.x86);
+        }
+        summary
+    }
+
+    fn live_at_start(&self, live_at_end: Set) -> Set {
+        self.reads | (live_at_end & !self.kills)
+    }
 }
 
 /// What is live at the end of each block.
 pub(super) fn at_ends(function: &Function, input: &Input) -> Vec<Set> {
-    let summarise = |insts: &[Inst]| {
-        let step = |(reads, killed): (Set, Set), inst: &Inst| (before(inst, reads, input), killed | kills(&inst.x86));
-        insts.iter().rev().fold((0, 0), step)
-    };
-    let summaries: Vec<_> = function.blocks.iter().map(|block| summarise(&block.insts)).collect();
+    let summaries: Vec<_> = function.blocks.iter().map(|block| Summary::of(block, input)).collect();
     let mut ends = vec![0; summaries.len()];
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for (index, block) in function.blocks.iter().enumerate().rev() {
-            let live =
-                block.end.successors().iter().fold(0, |set, &to| set | summaries[to].0 | ends[to] & !summaries[to].1);
-            changed |= std::mem::replace(&mut ends[index], live) != live;
+    loop {
+        let mut has_changed = false;
+        for (id, block) in function.blocks.iter().enumerate().rev() {
+            let mut live = 0;
+            for &successor in block.end.successors() {
+                live |= summaries[successor].live_at_start(ends[successor]);
+            }
+            has_changed |= live != ends[id];
+            ends[id] = live;
+        }
+        if !has_changed {
+            return ends;
         }
     }
-    ends
 }
 
 #[cfg(test)]

@@ -2,8 +2,9 @@
 //! null checks by page fault, methods without a frame, short jumps and aligned loops.
 //!
 //! The code is decoded into blocks, changed, and laid out again. No register is reassigned and no stack slot moves,
-//! so the stack maps stay right.
+//! so the stack maps stay right. All that the pass knows of the VM is in its [`Input`].
 
+mod blackholes;
 mod decode;
 mod frames;
 mod jump_padding;
@@ -11,6 +12,8 @@ mod layout;
 mod liveness;
 mod null_checks;
 mod peephole;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 
@@ -41,21 +44,39 @@ pub(super) struct Input<'a> {
 }
 
 impl Input<'_> {
-    fn noted(&self, offset: u32) -> Option<&(Range<u32>, Note)> {
-        self.notes
-            .get(self.notes.partition_point(|entry| entry.0.end <= offset))
-            .filter(|entry| entry.0.start <= offset)
+    fn noted_range(&self, offset: u32) -> Option<&(Range<u32>, Note)> {
+        let earlier = self.notes.partition_point(|(range, _)| range.end <= offset);
+        self.notes.get(earlier).filter(|(range, _)| range.contains(&offset))
+    }
+
+    fn note(&self, offset: u32) -> Note {
+        self.noted_range(offset).map_or(Note::default(), |&(_, note)| note)
     }
 }
 
 /// The steps that can be switched off.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Steps {
     pub peephole: bool,
     pub null_checks: bool,
     pub frames: bool,
     pub layout: bool,
     pub jump_padding: bool,
+}
+
+/// Runs the `enabled` steps. Also returns those of them that changed the code.
+pub(super) fn finish(input: &Input, enabled: Steps) -> Result<(Assembled, Steps)> {
+    let mut function = decode::decode(input)?;
+    let peephole = enabled.peephole && peephole::run(&mut function, input);
+    // After the peephole step, which must take a blackhole's value to be used.
+    blackholes::drop_stores(&mut function, input);
+    let is_rearranged = enabled.layout && layout::arrange(&mut function);
+    let null_checks = enabled.null_checks && null_checks::make_implicit(&mut function, input);
+    let frames = enabled.frames && frames::delay(&mut function);
+    let code = layout::assemble(&function, input, enabled)?;
+    let layout = is_rearranged || code.has_aligned_loop;
+    let fired = Steps { peephole, null_checks, frames, layout, jump_padding: code.has_padded_jump };
+    Ok((code, fired))
 }
 
 #[derive(Clone, Copy)]
@@ -67,6 +88,7 @@ struct Inst {
 }
 
 impl Inst {
+    /// Its offset in Cranelift's code.
     fn origin(&self) -> u32 {
         self.x86.ip32()
     }
@@ -82,25 +104,40 @@ impl Inst {
     }
 }
 
-/// The low four bits of a conditional jump's opcode. The lowest negates it.
-type Condition = u8;
-const IF_EQUAL: Condition = 4;
+/// The low four bits of a conditional jump's opcode.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Condition(u8);
 
+impl Condition {
+    const EQUAL: Condition = Condition(4);
+    const NOT_EQUAL: Condition = Condition::EQUAL.negated();
+
+    const fn negated(self) -> Condition {
+        Condition(self.0 ^ 1)
+    }
+}
+
+/// An index into [`Function::blocks`].
+type BlockId = usize;
+
+const ENTRY: BlockId = 0;
+
+/// Where control goes at the end of a block.
 #[derive(Clone)]
 enum End {
-    Jump(usize),
-    /// To the first block if the condition holds.
-    Branch(Condition, [usize; 2]),
-    /// To the first block if the last instruction faults.
-    Fault([usize; 2]),
+    Jump(BlockId),
+    /// To the first block if the condition holds, and else to the second.
+    Branch(Condition, [BlockId; 2]),
+    /// To the first block if the last instruction faults, and else to the second.
+    Fault([BlockId; 2]),
     /// The last instruction jumps through a table, which was at this offset.
-    Table(u32, Vec<usize>),
+    Table(u32, Vec<BlockId>),
     /// The last instruction returns or traps.
     Stop,
 }
 
 impl End {
-    fn successors(&self) -> &[usize] {
+    fn successors(&self) -> &[BlockId] {
         match self {
             End::Jump(target) => std::slice::from_ref(target),
             End::Branch(_, targets) | End::Fault(targets) => targets,
@@ -109,7 +146,7 @@ impl End {
         }
     }
 
-    fn successors_mut(&mut self) -> &mut [usize] {
+    fn successors_mut(&mut self) -> &mut [BlockId] {
         match self {
             End::Jump(target) => std::slice::from_mut(target),
             End::Branch(_, targets) | End::Fault(targets) => targets,
@@ -129,36 +166,35 @@ struct Block {
 }
 
 struct Function {
+    /// In Cranelift's order, and then those that a step has added.
     blocks: Vec<Block>,
     /// The blocks to lay out, the entry first.
-    order: Vec<usize>,
+    order: Vec<BlockId>,
 }
 
 impl Function {
+    /// The caller counts as one of the entry's.
     fn predecessor_counts(&self) -> Vec<u32> {
         let mut counts = vec![0; self.blocks.len()];
-        counts[self.order[0]] = 1;
-        self.order.iter().flat_map(|&block| self.blocks[block].end.successors()).for_each(|&to| counts[to] += 1);
+        counts[ENTRY] = 1;
+        for &block in &self.order {
+            for &successor in self.blocks[block].end.successors() {
+                counts[successor] += 1;
+            }
+        }
         counts
     }
-}
 
-/// Also gives those of the `steps` that changed the code.
-pub(super) fn finish(input: &Input, steps: Steps) -> Result<(Assembled, Steps)> {
-    let mut function = decode::decode(input)?;
-    let peephole = steps.peephole && peephole::run(&mut function, input);
-    let is_rearranged = steps.layout && layout::arrange(&mut function);
-    if steps.null_checks {
-        null_checks::make_implicit(&mut function, input);
+    /// For each block, whether it is one of `starts`, or a path leads to it from one.
+    fn reachable_from(&self, starts: Vec<BlockId>) -> Vec<bool> {
+        let mut is_reached = vec![false; self.blocks.len()];
+        let mut pending = starts;
+        while let Some(block) = pending.pop() {
+            if !is_reached[block] {
+                is_reached[block] = true;
+                pending.extend(self.blocks[block].end.successors());
+            }
+        }
+        is_reached
     }
-    let frames = steps.frames && frames::delay(&mut function);
-    let code = layout::assemble(&function, input, steps)?;
-    let effective = Steps {
-        peephole,
-        null_checks: !code.faults.is_empty(),
-        frames,
-        layout: is_rearranged || code.has_aligned_loop,
-        jump_padding: code.has_padded_jump,
-    };
-    Ok((code, effective))
 }

@@ -13,171 +13,208 @@ use super::{Function, Input, Inst};
 
 /// How far ahead the user of a copy is looked for.
 const WINDOW: usize = 8;
+/// An address below this still fits in a displacement when a field's offset is added.
+const MAX_ADDRESS: u32 = 1 << 30;
+
+struct Annotated {
+    inst: Inst,
+    live_after: Set,
+}
 
 /// Says whether it changed anything.
 pub(super) fn run(function: &mut Function, input: &Input) -> bool {
     let mut has_changed = false;
-    let ends = liveness::at_ends(function, input);
-    for (block, mut live) in function.blocks.iter_mut().zip(ends) {
-        let length = block.insts.len();
-        // Backward, so that each instruction knows what is live after it.
-        let mut kept: Vec<(Inst, Set)> = Vec::with_capacity(block.insts.len());
-        for &inst in block.insts.iter().rev() {
-            let after = live;
-            live = liveness::before(&inst, live, input);
-            if !forward_copy(&inst.x86, &mut kept) {
-                kept.push((inst, after));
-            }
-        }
+    let live_at_ends = liveness::at_ends(function, input);
+    for (block, live_at_end) in function.blocks.iter_mut().zip(live_at_ends) {
+        let old_length = block.insts.len();
+        let last_first = forward_copies(&block.insts, live_at_end, input);
         block.insts.clear();
-        for (mut inst, after) in kept.into_iter().rev() {
-            while let Some(fused) = block.insts.last().and_then(|before| fuse(&before.x86, &inst.x86, after)) {
+        for Annotated { mut inst, live_after } in last_first.into_iter().rev() {
+            while let Some(fused) = block.insts.last().and_then(|previous| fuse(&previous.x86, &inst.x86, live_after)) {
                 block.insts.pop();
                 inst.change(fused);
             }
-            shorten(&mut inst);
+            if let Some(shorter) = shorten_addition(&inst.x86) {
+                inst.change(shorter);
+            }
             block.insts.push(inst);
         }
-        // Only now, so that the value has counted as used.
-        block.insts.retain(|inst| !is_blackhole(&inst.x86, input));
-        has_changed |= block.insts.len() != length || block.insts.iter().any(|inst| inst.is_changed);
+        has_changed |= block.insts.len() != old_length || block.insts.iter().any(|inst| inst.is_changed);
     }
     has_changed
 }
 
-/// Compiled code never reads what it stores in the thread's result word.
-fn is_blackhole(x86: &Instruction, input: &Input) -> bool {
-    let is_result = x86.memory_base() == Register::R15 && x86.memory_displacement32() == input.blackhole_offset;
-    is_result && x86.op0_kind() == OpKind::Memory && x86.mnemonic() != Mnemonic::Cmp
+/// Drops the copies that can be forwarded. It goes backward, to know what is live, and so returns the rest last first.
+fn forward_copies(insts: &[Inst], live_at_end: Set, input: &Input) -> Vec<Annotated> {
+    let mut kept = Vec::with_capacity(insts.len());
+    let mut live_after = live_at_end;
+    for &inst in insts.iter().rev() {
+        let is_forwarded = forward_copy(&inst.x86, &mut kept);
+        if !is_forwarded {
+            kept.push(Annotated { inst, live_after });
+        }
+        live_after = liveness::before(&inst, live_after, input);
+    }
+    kept
 }
 
 /// If `copy` puts the thread, the stack pointer or an address in a register for one later instruction, has that use
 /// the source instead. `later` is last first.
-fn forward_copy(copy: &Instruction, later: &mut [(Inst, Set)]) -> bool {
-    let register = liveness::kills(copy);
+fn forward_copy(copy: &Instruction, later: &mut [Annotated]) -> bool {
     let (source, displacement) = match (copy.mnemonic(), copy.op1_kind(), copy.op1_register()) {
         (Mnemonic::Mov, OpKind::Register, source @ (Register::R15 | Register::RSP)) => (source, 0),
-        (Mnemonic::Mov, OpKind::Immediate32, _) if copy.immediate32() < 1 << 30 => (Register::None, copy.immediate32()),
+        (Mnemonic::Mov, OpKind::Immediate32, _) if copy.immediate32() < MAX_ADDRESS => {
+            (Register::None, copy.immediate32())
+        }
         _ => return false,
     };
-    let touches = |(inst, _): &&mut (Inst, Set)| {
-        inst.is_call() || liveness::mentions(&inst.x86) & register != 0 || inst.x86.op0_register() == Register::RSP
+    let copied = liveness::kills(copy);
+    let ends_search = |inst: &Inst| {
+        let moves_stack = inst.x86.op0_register() == Register::RSP;
+        inst.is_call() || moves_stack || liveness::mentions(&inst.x86) & copied != 0
     };
-    let Some((user, after)) = later.iter_mut().rev().take(WINDOW).find(touches) else { return false };
-    let mut x86 = user.x86;
-    if register == 0 || user.is_call() || *after & !liveness::kills(&x86) & register != 0 {
+    let mut window = later.iter_mut().rev().take(WINDOW);
+    let Some(user) = window.find(|it| ends_search(&it.inst)) else { return false };
+    let mut x86 = user.inst.x86;
+    let outlives_user = user.live_after & !liveness::kills(&x86) & copied != 0;
+    if copied == 0 || user.inst.is_call() || outlives_user {
         return false;
     }
-    if source == Register::RSP
-        && matches!(x86.code(), Code::Cmp_r64_rm64 | Code::Cmp_rm64_r64)
-        && x86.op0_register() == copy.op0_register()
-    {
+
+    let compares_copy =
+        matches!(x86.code(), Code::Cmp_r64_rm64 | Code::Cmp_rm64_r64) && x86.op0_register() == copy.op0_register();
+    if source == Register::RSP && compares_copy {
         x86.set_op0_register(source);
-    } else if bit(x86.memory_base()) == register && x86.mnemonic() != Mnemonic::Lea {
+    } else if bit(x86.memory_base()) == copied && x86.mnemonic() != Mnemonic::Lea {
         x86.set_memory_base(source);
         x86.set_memory_displacement64(x86.memory_displacement64().wrapping_add(displacement.into()));
         x86.set_memory_displ_size(if source == Register::None { 8 } else { 1 });
     } else {
         return false;
     }
-    let is_free = (liveness::operands(&x86) | liveness::address(&x86)) & register == 0;
-    if is_free {
-        user.change(x86);
+    let still_reads_copy = (liveness::operands(&x86) | liveness::address(&x86)) & copied != 0;
+    if still_reads_copy {
+        return false;
     }
-    is_free
+    user.inst.change(x86);
+    true
 }
 
 fn memory_operand(x86: &Instruction) -> MemoryOperand {
-    let (displacement, size) = (x86.memory_displacement64() as i64, x86.memory_displ_size());
-    MemoryOperand::new(
+    MemoryOperand::with_base_index_scale_displ_size(
         x86.memory_base(),
         x86.memory_index(),
         x86.memory_index_scale(),
-        displacement,
-        size,
-        false,
-        Register::None,
+        x86.memory_displacement64() as i64,
+        x86.memory_displ_size(),
     )
 }
 
+/// One instruction that does the work of two neighbours.
 fn fuse(first: &Instruction, second: &Instruction, live_after: Set) -> Option<Instruction> {
     fuse_comparison(first, second, live_after)
         .or_else(|| fuse_store(first, second, live_after))
         .or_else(|| fuse_mask(first, second))
 }
 
-/// A constant and the store that alone uses it. Zeroing sets the flags, but nothing reads those.
+/// `mov eax, 5; mov [m], eax` is `mov dword ptr [m], 5`. Zeroing sets the flags, but nothing reads those.
 fn fuse_store(constant: &Instruction, store: &Instruction, live_after: Set) -> Option<Instruction> {
     let bits = match constant.code() {
         Code::Mov_r32_imm32 => constant.immediate32(),
-        _ => liveness::is_zeroing(constant).then_some(0)?,
+        _ if liveness::is_zeroing(constant) => 0,
+        _ => return None,
     };
-    let register =
-        Some(liveness::kills(constant)).filter(|&register| register != 0 && register == bit(store.op1_register()))?;
-    let is_plain =
+    let register = liveness::kills(constant);
+    let is_store =
         store.code() == Code::Mov_rm32_r32 && store.op0_kind() == OpKind::Memory && !store.is_ip_rel_memory_operand();
+    let stores_constant = register != 0 && register == bit(store.op1_register());
     let is_only_use = (live_after | liveness::address(store)) & register == 0;
-    (is_plain && is_only_use).then(|| Instruction::with2(Code::Mov_rm32_imm32, memory_operand(store), bits).ok())?
+    if !(is_store && stores_constant && is_only_use) {
+        return None;
+    }
+    Instruction::with2(Code::Mov_rm32_imm32, memory_operand(store), bits).ok()
 }
 
-/// A signed load whose sign is masked off, as an unsigned one.
+/// `movsx eax, byte ptr [m]; and eax, 0xff` is `movzx eax, byte ptr [m]`.
 fn fuse_mask(load: &Instruction, mask: &Instruction) -> Option<Instruction> {
-    let (unsigned, bits) = match load.code() {
+    let (unsigned_load, bits) = match load.code() {
         Code::Movsx_r32_rm8 | Code::Movsx_r64_rm8 => (Code::Movzx_r32_rm8, 0xff),
         Code::Movsx_r32_rm16 | Code::Movsx_r64_rm16 => (Code::Movzx_r32_rm16, 0xffff),
         _ => return None,
     };
     let is_mask = matches!(mask.code(), Code::And_rm32_imm32 | Code::And_EAX_imm32) && mask.immediate32() == bits;
-    let is_same = load.op1_kind() == OpKind::Memory
-        && mask.op0_kind() == OpKind::Register
-        && bit(mask.op0_register()) == bit(load.op0_register());
-    (is_mask && is_same).then(|| Instruction::with2(unsigned, mask.op0_register(), memory_operand(load)).ok())?
-}
-
-/// A load and the comparison that alone uses it.
-fn fuse_comparison(load: &Instruction, compare: &Instruction, live_after: Set) -> Option<Instruction> {
-    let [with_byte, with_word, as_left, as_right] = match load.code() {
-        Code::Mov_r32_rm32 => [Code::Cmp_rm32_imm8, Code::Cmp_rm32_imm32, Code::Cmp_rm32_r32, Code::Cmp_r32_rm32],
-        Code::Mov_r64_rm64 => [Code::Cmp_rm64_imm8, Code::Cmp_rm64_imm32, Code::Cmp_rm64_r64, Code::Cmp_r64_rm64],
-        _ => return None,
-    };
-    let is_plain = load.op1_kind() == OpKind::Memory && !load.is_ip_rel_memory_operand();
-    let (loaded, memory) = (load.op0_register(), memory_operand(load));
-    if !is_plain || live_after & bit(loaded) != 0 || compare.op0_kind() != OpKind::Register {
+    let masks_loaded = mask.op0_kind() == OpKind::Register && bit(mask.op0_register()) == bit(load.op0_register());
+    if !(load.op1_kind() == OpKind::Memory && is_mask && masks_loaded) {
         return None;
     }
+    Instruction::with2(unsigned_load, mask.op0_register(), memory_operand(load)).ok()
+}
+
+/// The forms of `cmp` with a memory operand, for one size of operand.
+struct Compares {
+    with_byte: Code,
+    with_int: Code,
+    memory_left: Code,
+    memory_right: Code,
+}
+
+const COMPARES_32: Compares = Compares {
+    with_byte: Code::Cmp_rm32_imm8,
+    with_int: Code::Cmp_rm32_imm32,
+    memory_left: Code::Cmp_rm32_r32,
+    memory_right: Code::Cmp_r32_rm32,
+};
+
+const COMPARES_64: Compares = Compares {
+    with_byte: Code::Cmp_rm64_imm8,
+    with_int: Code::Cmp_rm64_imm32,
+    memory_left: Code::Cmp_rm64_r64,
+    memory_right: Code::Cmp_r64_rm64,
+};
+
+/// `mov eax, [m]; cmp eax, ecx` is `cmp [m], ecx`.
+fn fuse_comparison(load: &Instruction, compare: &Instruction, live_after: Set) -> Option<Instruction> {
+    let forms = match load.code() {
+        Code::Mov_r32_rm32 => COMPARES_32,
+        Code::Mov_r64_rm64 => COMPARES_64,
+        _ => return None,
+    };
+    let loaded = load.op0_register();
+    let is_load = load.op1_kind() == OpKind::Memory && !load.is_ip_rel_memory_operand();
+    let is_only_use = live_after & bit(loaded) == 0;
+    if !(is_load && is_only_use && compare.op0_kind() == OpKind::Register) {
+        return None;
+    }
+    let memory = memory_operand(load);
     let (left, right) = (compare.op0_register(), compare.op1_register());
-    match (compare.mnemonic(), compare.op1_kind()) {
+    let fused = match (compare.mnemonic(), compare.op1_kind()) {
         (Mnemonic::Test, OpKind::Register) if left == loaded && right == loaded => {
-            Instruction::with2(with_byte, memory, 0)
+            Instruction::with2(forms.with_byte, memory, 0)
         }
         (Mnemonic::Cmp, OpKind::Register) if left == loaded && right != loaded => {
-            Instruction::with2(as_left, memory, right)
+            Instruction::with2(forms.memory_left, memory, right)
         }
         (Mnemonic::Cmp, OpKind::Register) if right == loaded && left != loaded => {
-            Instruction::with2(as_right, left, memory)
+            Instruction::with2(forms.memory_right, left, memory)
         }
         (Mnemonic::Cmp, kind) if left == loaded && !matches!(kind, OpKind::Register | OpKind::Memory) => {
             let immediate = compare.immediate(1) as i32;
-            Instruction::with2(if i8::try_from(immediate).is_ok() { with_byte } else { with_word }, memory, immediate)
+            let form = if i8::try_from(immediate).is_ok() { forms.with_byte } else { forms.with_int };
+            Instruction::with2(form, memory, immediate)
         }
         _ => return None,
-    }
-    .ok()
+    };
+    fused.ok()
 }
 
-/// Cranelift gives some additions four bytes for a small constant.
-fn shorten(inst: &mut Inst) {
-    let x86 = &inst.x86;
-    let short = match x86.code() {
+/// Cranelift gives some additions four bytes for a constant that fits in one.
+fn shorten_addition(x86: &Instruction) -> Option<Instruction> {
+    let short_form = match x86.code() {
+        _ if x86.op0_kind() != OpKind::Register => return None,
         Code::Add_rm32_imm32 | Code::Add_EAX_imm32 => Code::Add_rm32_imm8,
         Code::Add_rm64_imm32 | Code::Add_RAX_imm32 => Code::Add_rm64_imm8,
-        _ => return,
+        _ => return None,
     };
-    if x86.op0_kind() == OpKind::Register
-        && let Ok(immediate) = i8::try_from(x86.immediate(1) as i32)
-        && let Ok(shorter) = Instruction::with2(short, x86.op0_register(), i32::from(immediate))
-    {
-        inst.change(shorter);
-    }
+    let immediate = i8::try_from(x86.immediate(1) as i32).ok()?;
+    Instruction::with2(short_form, x86.op0_register(), i32::from(immediate)).ok()
 }
