@@ -1,5 +1,7 @@
 //! CLIF and machine code as text, with names for addresses.
 
+use std::ops::Range;
+
 use cranelift_codegen::Context;
 use cranelift_codegen::ir::Function;
 use cranelift_codegen::ir::immediates::Imm64;
@@ -25,29 +27,36 @@ fn callee_name(callee: Callee) -> String {
 
 /// A line with the position and the node of the site numbered `site`.
 fn draft(text: String, lowered: &Lowered, site: Option<u32>) -> Draft {
-    let pos = site.and_then(|site| lowered.sites.get(site as usize)?.pos);
-    let node = site.filter(|_| pos.is_some()).and_then(|site| {
-        let later = lowered.first_sites.partition_point(|&(first, _)| first <= site as usize);
-        lowered.first_sites[..later].last().map(|&(_, node)| node)
-    });
-    Draft { text, pos, node, code: 0..0 }
+    let plain = Draft { text, ..Draft::default() };
+    let Some(site) = site.map(|site| site as usize) else { return plain };
+    let Some(pos) = lowered.sites.get(site).and_then(|site| site.pos) else { return plain };
+    let begun = lowered.first_sites.partition_point(|&(first_site, _)| first_site <= site);
+    let node = lowered.first_sites[..begun].last().map(|&(_, node)| node);
+    Draft { pos: Some(pos), node, ..plain }
 }
 
 pub(super) fn clif(function: &Function, lowered: &Lowered) -> Vec<Draft> {
-    let addresses = lowered.names.iter().map(|(&at, name)| (Imm64::new(at as i64).to_string(), format!("&{name}")));
-    let callees = lowered.callees.iter().enumerate().map(|(index, &it)| (format!("u1:{index}"), callee_name(it)));
-    let names: FxHashMap<_, _> = addresses.chain(callees).collect();
-    let line = |line: &str| {
-        let is_label = line.trim_start().starts_with("block");
-        let indent = if line.starts_with(['@', ' ']) && !is_label { "  " } else { "" };
-        let mut words = line.split(" ; ").next().unwrap_or_default().split_whitespace().peekable();
-        // An instruction starts with its site's number, which means nothing to a reader.
-        let site =
-            words.next_if(|word| word.starts_with('@')).and_then(|word| u32::from_str_radix(&word[1..], 16).ok());
-        let words: Vec<_> = words.map(|word| names.get(word).map_or(word, String::as_str)).collect();
-        draft(format!("{indent}{}", words.join(" ")), lowered, site)
-    };
-    function.display().to_string().lines().map(line).collect()
+    // What Cranelift prints for each address and callee, and what to print instead.
+    let mut names = FxHashMap::default();
+    for (&address, name) in &lowered.names {
+        names.insert(Imm64::new(address as i64).to_string(), format!("&{name}"));
+    }
+    for (index, &callee) in lowered.callees.iter().enumerate() {
+        names.insert(format!("u1:{index}"), callee_name(callee));
+    }
+    function.display().to_string().lines().map(|line| clif_line(line, &names, lowered)).collect()
+}
+
+fn clif_line(line: &str, names: &FxHashMap<String, String>, lowered: &Lowered) -> Draft {
+    let is_label = line.trim_start().starts_with("block");
+    let indent = if line.starts_with(['@', ' ']) && !is_label { "  " } else { "" };
+    let before_comment = line.split(" ; ").next().unwrap_or_default();
+    let mut words = before_comment.split_whitespace().peekable();
+    // An instruction starts with its site's number, which means nothing to a reader.
+    let site_word = words.next_if(|word| word.starts_with('@'));
+    let site = site_word.and_then(|word| u32::from_str_radix(word.trim_start_matches('@'), 16).ok());
+    let words: Vec<_> = words.map(|word| names.get(word).map_or(word, String::as_str)).collect();
+    draft(format!("{indent}{}", words.join(" ")), lowered, site)
 }
 
 /// Of the code installed at `start`. Its exits only write frame states, and are summed up unless `shows_exits`.
@@ -60,52 +69,98 @@ pub(super) fn assembly(
     shows_exits: bool,
 ) -> Vec<Draft> {
     let ranges = context.compiled_code().expect("it has been compiled").buffer.get_srclocs_sorted();
-    let mut formatter = formatter();
-    let line = |&(offset, origin): &(u32, u32)| {
-        let instruction =
-            Decoder::with_ip(64, &code.bytes[offset as usize..], offset.into(), DecoderOptions::NONE).decode();
-        let mut text = format!("  {offset:#06x}  ");
-        match calls.iter().find(|call| call.0 == instruction.next_ip32()) {
-            Some(&(_, callee)) => text += &format!("call {}", callee_name(callee)),
-            None => formatter.format(&instruction, &mut text),
-        }
-        if let Some(name) = immediates(&instruction).find_map(|immediate| lowered.names.get(&immediate)) {
-            text = format!("{text:COMMENT_COLUMN$} ; {name}");
-        } else if let Some((_, exit)) = code.faults.iter().find(|fault| fault.0 == offset) {
-            text = format!("{text:COMMENT_COLUMN$} ; on null, to {exit:#x}");
-        }
-        // The register allocator's moves have no site, and go with what is before them.
-        let site = ranges[..ranges.partition_point(|range| range.start <= origin)].last().map(|range| range.loc.bits());
-        let is_exit = site.and_then(|site| lowered.sites.get(site as usize)).is_some_and(|site| site.pos.is_none());
-        let code = start + offset as usize..start + instruction.next_ip() as usize;
-        (is_exit, Draft { code, ..draft(text, lowered, site) })
+    // The register allocator's moves have no site, and go with what is before them.
+    let site_of = |origin: u32| {
+        let begun = ranges.partition_point(|range| range.start <= origin);
+        ranges[..begun].last().map(|range| range.loc.bits())
     };
-    let instructions: Vec<_> = code.instructions.iter().map(line).collect();
-    let (mut instructions, mut lines) = (instructions.into_iter().peekable(), Vec::new());
-    while let Some((is_exit, first)) = instructions.next() {
-        let mut run = vec![first];
-        if is_exit {
-            run.extend(std::iter::from_fn(|| instructions.next_if(|next| next.0).map(|next| next.1)));
-            let text =
-                format!("; {:#06x}  exits to the interpreter: {} instructions", run[0].code.start - start, run.len());
-            lines.push(Draft { text, ..Draft::default() });
+    let is_exit = |&(_, origin): &(u32, u32)| {
+        let site = site_of(origin).and_then(|site| lowered.sites.get(site as usize));
+        site.is_some_and(|site| site.pos.is_none())
+    };
+
+    let mut lister = Lister { lowered, code, calls, start, formatter: formatter(), lines: Vec::new() };
+    for run in code.instructions.chunk_by(|one, next| is_exit(one) == is_exit(next)) {
+        if let [first @ (offset, _), ..] = run
+            && is_exit(first)
+        {
+            lister.comment(format!("; {offset:#06x}  exits to the interpreter: {} instructions", run.len()));
+            if !shows_exits {
+                continue;
+            }
         }
-        lines.extend(run.into_iter().filter(|_| shows_exits || !is_exit));
+        for &(offset, origin) in run {
+            lister.instruction(offset, site_of(origin));
+        }
     }
     for (index, range) in code.appended.iter().enumerate() {
+        lister.kernel(index, range.clone());
+    }
+    lister.lines
+}
+
+struct Lister<'a> {
+    lowered: &'a Lowered,
+    code: &'a Assembled,
+    /// By the offset of the return address.
+    calls: &'a [(u32, Callee)],
+    /// Where the code is installed.
+    start: usize,
+    formatter: IntelFormatter,
+    lines: Vec<Draft>,
+}
+
+impl Lister<'_> {
+    fn comment(&mut self, text: String) {
+        self.lines.push(Draft { text, ..Draft::default() });
+    }
+
+    fn instruction(&mut self, offset: u32, site: Option<u32>) {
+        let bytes = &self.code.bytes[offset as usize..];
+        let instruction = Decoder::with_ip(64, bytes, offset.into(), DecoderOptions::NONE).decode();
+        let mut text = self.text(&instruction);
+        if let Some(note) = self.note(&instruction) {
+            text = format!("{text:COMMENT_COLUMN$} ; {note}");
+        }
+        self.lines.push(Draft { code: self.addresses(&instruction), ..draft(text, self.lowered, site) });
+    }
+
+    fn kernel(&mut self, index: usize, range: Range<usize>) {
         let name = callee_name(Callee::Kernel(index));
         // A kernel is the work of the node that calls it.
-        let call = lines.iter().find(|line| line.text.ends_with(&format!("call {name}")));
-        let (pos, node) = call.map_or((None, None), |call| (call.pos, call.node));
-        lines.push(Draft { text: format!("; {name}"), ..Draft::default() });
-        for instruction in Decoder::with_ip(64, &code.bytes[range.clone()], range.start as u64, DecoderOptions::NONE) {
-            let mut text = format!("  {:#06x}  ", instruction.ip());
-            formatter.format(&instruction, &mut text);
-            let code = start + instruction.ip() as usize..start + instruction.next_ip() as usize;
-            lines.push(Draft { text, pos, node, code });
+        let call_text = format!("call {name}");
+        let call = self.lines.iter().find(|line| line.text.ends_with(&call_text));
+        let pos = call.and_then(|call| call.pos);
+        let node = call.and_then(|call| call.node);
+        self.comment(format!("; {name}"));
+        let entry = range.start as u64;
+        for instruction in Decoder::with_ip(64, &self.code.bytes[range], entry, DecoderOptions::NONE) {
+            let text = self.text(&instruction);
+            self.lines.push(Draft { text, pos, node, code: self.addresses(&instruction) });
         }
     }
-    lines
+
+    fn text(&mut self, instruction: &Instruction) -> String {
+        let mut text = format!("  {:#06x}  ", instruction.ip());
+        match self.calls.iter().find(|&&(returns_to, _)| returns_to == instruction.next_ip32()) {
+            Some(&(_, callee)) => text += &format!("call {}", callee_name(callee)),
+            None => self.formatter.format(instruction, &mut text),
+        }
+        text
+    }
+
+    /// What an address in it stands for, or else where it goes if it faults.
+    fn note(&self, instruction: &Instruction) -> Option<String> {
+        if let Some(name) = immediates(instruction).find_map(|immediate| self.lowered.names.get(&immediate)) {
+            return Some(name.clone());
+        }
+        let (_, exit) = self.code.faults.iter().find(|&&(access, _)| access == instruction.ip32())?;
+        Some(format!("on null, to {exit:#x}"))
+    }
+
+    fn addresses(&self, instruction: &Instruction) -> Range<usize> {
+        self.start + instruction.ip() as usize..self.start + instruction.next_ip() as usize
+    }
 }
 
 fn formatter() -> IntelFormatter {
@@ -120,6 +175,7 @@ fn formatter() -> IntelFormatter {
     formatter
 }
 
+/// The numbers in it that are large enough to be addresses.
 fn immediates(instruction: &Instruction) -> impl Iterator<Item = u64> {
     let is_wide = |&operand: &u32| {
         matches!(instruction.op_kind(operand), OpKind::Immediate32 | OpKind::Immediate32to64 | OpKind::Immediate64)
