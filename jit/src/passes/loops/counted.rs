@@ -1,10 +1,14 @@
 //! Recognises a loop's counter, the values that are linear in it, and the tests that only bound it.
 //!
 //! A loop's exit test and its range checks are the same kind of thing here: each holds for one stretch of the
-//! counter's values.
+//! counter's values. In `for (i = 0; i < n; i++) a[2 * i + k] = 0` there are two such bounds:
+//!
+//! ```text
+//! i < n
+//! 0 <= 2 * i + k < a.length
+//! ```
 
-use crease_classfile::ops::Kind;
-use crease_classfile::ops::{BinaryOp, UnaryOp};
+use crease_classfile::ops::{BinaryOp, Kind, UnaryOp};
 use rustc_hash::FxHashSet;
 
 use super::Loop;
@@ -12,6 +16,7 @@ use crate::ir::{Cond, Facts, Graph, IntFacts, Op, Property, Test, Type, Value};
 
 /// The largest step and scale. They keep the arithmetic on bounds far from overflowing a long.
 pub(super) const MAX_FACTOR: i64 = 1 << 15;
+/// How far back through its operands a value is followed.
 const MAX_DEPTH: u32 = 8;
 
 /// `scale * counter + constant + the sum of terms`, where each term is a multiple of a value that the loop does not
@@ -24,6 +29,9 @@ pub(super) struct Linear {
 }
 
 impl Linear {
+    pub const COUNTER: Linear = Linear { scale: 1, constant: 0, terms: Vec::new() };
+
+    /// `self + other * factor`, unless its scale is too large.
     fn plus(mut self, other: &Linear, factor: i64) -> Option<Linear> {
         self.scale = self.scale.checked_add(other.scale.checked_mul(factor)?)?;
         self.constant = self.constant.wrapping_add(other.constant.wrapping_mul(factor));
@@ -66,108 +74,171 @@ pub(super) struct Counted {
     pub step: Value,
     pub is_rising: bool,
     pub bounds: Vec<Bound>,
-    pub variant: FxHashSet<Value>,
+    /// The values that the loop defines.
+    variant: FxHashSet<Value>,
     /// The other parameters that step with the counter.
-    followers: Vec<(Value, Linear)>,
+    followers: Vec<Follower>,
+}
+
+struct Follower {
+    param: Value,
+    value: Linear,
+}
+
+/// A parameter to which each iteration adds the same step.
+struct Induction {
+    param: Value,
+    /// Among the header's parameters.
+    position: usize,
+    first: Value,
+    step: Value,
+}
+
+impl Induction {
+    fn find_all(graph: &Graph, found: &Loop, variant: &FxHashSet<Value>) -> Vec<Induction> {
+        let firsts = found.firsts(graph);
+        let nexts = found.nexts(graph);
+        let mut inductions = Vec::new();
+        for (position, &param) in graph.blocks[found.header].params.iter().enumerate() {
+            if let Some(step) = step_of(graph, param, nexts[position]).filter(|step| !variant.contains(step)) {
+                inductions.push(Induction { param, position, first: firsts[position], step });
+            }
+        }
+        inductions
+    }
+
+    /// It follows another int whose step divides its own: `self = self.first + scale * (counter - counter.first)`.
+    fn following(&self, graph: &Graph, counter: &Induction) -> Option<Follower> {
+        let own_step = graph.as_constant(self.step)?;
+        let counter_step = graph.as_constant(counter.step)?;
+        let are_ints = graph[self.param].ty == Type::Int && graph[counter.param].ty == Type::Int;
+        if self.param == counter.param || !are_ints || own_step % counter_step != 0 {
+            return None;
+        }
+        let scale = own_step / counter_step;
+        let terms = vec![(self.first, 1), (counter.first, -scale)];
+        Some(Follower { param: self.param, value: Linear { scale, constant: 0, terms } })
+    }
 }
 
 impl Counted {
-    /// Takes the parameter that settles most tests for the counter.
+    /// Takes for the counter the parameter that settles most tests, and the first of those that settle as many.
     pub fn of(graph: &Graph, found: &Loop) -> Option<Counted> {
-        let (variant, firsts, nexts) = (found.values(graph), found.firsts(graph), found.nexts(graph));
-        let params = &graph.blocks[found.header].params;
-        let steps: Vec<_> =
-            params.iter().zip(&nexts).map(|(&param, &next)| step_of(graph, param, next, &variant)).collect();
-        let candidate = |position: usize| {
-            let (step, constant) = steps[position].map(|step| (step, graph.as_constant(step)))?;
-            let follows = |other: usize| {
-                let (own, step) = (graph.as_constant(steps[other]?)?, constant?);
-                let are_ints = [other, position].iter().all(|&index| graph[params[index]].ty == Type::Int);
-                let terms = vec![(firsts[other], 1), (firsts[position], -own / step)];
-                (other != position && are_ints && own % step == 0)
-                    .then_some((params[other], Linear { scale: own / step, constant: 0, terms }))
-            };
-            let (is_rising, followers) =
-                (constant.is_none_or(|step| step > 0), (0..params.len()).filter_map(follows).collect());
+        let variant = found.values(graph);
+        let inductions = Induction::find_all(graph, found, &variant);
+        let mut best: Option<Counted> = None;
+        for counter in &inductions {
             let mut counted = Counted {
-                counter: params[position],
-                position,
-                step,
-                is_rising,
+                counter: counter.param,
+                position: counter.position,
+                step: counter.step,
+                is_rising: graph.as_constant(counter.step).is_none_or(|step| step > 0),
                 bounds: Vec::new(),
                 variant: variant.clone(),
-                followers,
+                followers: inductions.iter().filter_map(|other| other.following(graph, counter)).collect(),
             };
             counted.bounds = counted.find_bounds(graph, found);
-            counted.bounds.iter().any(|bound| counted.ends_loop(bound)).then_some(counted)
-        };
-        (0..params.len()).rev().filter_map(candidate).max_by_key(|counted| counted.bounds.len())
+            let is_bounded = counted.bounds.iter().any(|bound| counted.ends_loop(bound));
+            if is_bounded && best.as_ref().is_none_or(|best| counted.bounds.len() > best.bounds.len()) {
+                best = Some(counted);
+            }
+        }
+        best
+    }
+
+    /// The same, if that counter rises by 1.
+    pub fn with_unit_step(graph: &Graph, found: &Loop) -> Option<Counted> {
+        Counted::of(graph, found).filter(|counted| graph.as_constant(counted.step) == Some(1))
+    }
+
+    /// Whether `value` is the same in every iteration.
+    pub fn is_invariant(&self, value: Value) -> bool {
+        !self.variant.contains(&value)
+    }
+
+    /// Whether `linear` grows from one iteration to the next.
+    fn grows(&self, linear: &Linear) -> bool {
+        (linear.scale > 0) == self.is_rising
     }
 
     fn ends_loop(&self, bound: &Bound) -> bool {
         let Bounded::Linear(linear) = &bound.value else { return false };
-        if (linear.scale > 0) == self.is_rising { bound.high.is_some() } else { bound.low.is_some() }
+        if self.grows(linear) { bound.high.is_some() } else { bound.low.is_some() }
     }
 
+    /// If `node` is a bound, the outcome of its condition in a fast copy.
     pub fn outcome(&self, node: Value) -> Option<bool> {
         self.bounds.iter().find(|bound| bound.node == node).map(|bound| bound.holds)
     }
 
+    /// Whether a fast copy has to do `node` in each iteration. Bounds, polls and jumps fall away.
+    pub fn is_work(&self, graph: &Graph, node: Value) -> bool {
+        self.outcome(node).is_none() && !matches!(graph[node].op, Op::Poll | Op::Jump)
+    }
+
     pub fn is_follower(&self, param: Value) -> bool {
-        self.followers.iter().any(|follower| follower.0 == param)
+        self.follower(param).is_some()
+    }
+
+    fn follower(&self, param: Value) -> Option<&Follower> {
+        self.followers.iter().find(|follower| follower.param == param)
     }
 
     fn find_bounds(&self, graph: &Graph, found: &Loop) -> Vec<Bound> {
-        let nodes =
-            found.spine.iter().flat_map(|&block| graph.blocks[block].nodes.iter().map(move |&node| (block, node)));
-        let bound = |(block, node): (_, Value)| match graph[node].op {
-            Op::Guard(cond, _) => self.bound(graph, node, cond, true),
-            Op::Branch(cond) => self.bound(graph, node, cond, found.staying_side(graph, block)? == 0),
-            _ => None,
-        };
-        nodes.filter_map(bound).collect()
+        let mut bounds = Vec::new();
+        for &block in &found.spine {
+            for &node in &graph.blocks[block].nodes {
+                match graph[node].op {
+                    Op::Guard(cond, _) => bounds.extend(self.bound(graph, node, cond, true)),
+                    Op::Branch(cond) if let Some(side) = found.staying_side(graph, block) => {
+                        bounds.extend(self.bound(graph, node, cond, side == 0));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        bounds
     }
 
+    /// `node` stays in the loop if the outcome of `cond` is `holds`.
     fn bound(&self, graph: &Graph, node: Value, cond: Cond, holds: bool) -> Option<Bound> {
-        let (a, b) = (graph[node].args[0], graph[node].args[1]);
-        let is_left = self.variant.contains(&a);
-        let (moving, fixed) = if is_left { (a, b) } else { (b, a) };
-        if !graph[a].ty.is_integer() || self.variant.contains(&fixed) {
+        let [left, right, ..] = graph[node].args[..] else { return None };
+        let left_moves = !self.is_invariant(left);
+        let (moving, fixed) = if left_moves { (left, right) } else { (right, left) };
+        if !graph[left].ty.is_integer() || !self.is_invariant(fixed) {
             return None;
         }
         let linear = self.linear(graph, moving).filter(|linear| linear.scale != 0);
-        let rises = linear.as_ref().is_some_and(|linear| (linear.scale > 0) == self.is_rising);
-        let (low, high) = match (cond.test, holds != cond.negated, is_left) {
-            (Test::Below, true, true) if graph[a].ty == Type::Int => (Some(Limit::Zero), Some(Limit::At(fixed))),
-            (Test::Less, true, true) => (None, Some(Limit::At(fixed))),
-            (Test::Less, true, false) => (Some(Limit::Past(fixed)), None),
-            (Test::Less, false, true) => (Some(Limit::At(fixed)), None),
-            (Test::Less, false, false) => (None, Some(Limit::Past(fixed))),
-            // Short of a value is unequal to it. A guard, though, may be there for a value that is already behind.
-            (Test::Equal, false, _) if graph[node].op.is_terminator() => {
-                if rises {
-                    (None, Some(Limit::At(fixed)))
-                } else {
-                    (Some(Limit::Past(fixed)), None)
-                }
+        let grows = linear.as_ref().is_some_and(|linear| self.grows(linear));
+        let test_holds = holds != cond.negated;
+
+        let below_fixed = (None, Some(Limit::At(fixed)));
+        let at_most_fixed = (None, Some(Limit::Past(fixed)));
+        let at_least_fixed = (Some(Limit::At(fixed)), None);
+        let above_fixed = (Some(Limit::Past(fixed)), None);
+        let (low, high) = match cond.test {
+            Test::Below if test_holds && left_moves && graph[left].ty == Type::Int => {
+                (Some(Limit::Zero), Some(Limit::At(fixed)))
             }
+            Test::Less if test_holds && left_moves => below_fixed,
+            Test::Less if test_holds => above_fixed,
+            Test::Less if left_moves => at_least_fixed,
+            Test::Less => at_most_fixed,
+            // Short of a value is unequal to it. A guard, though, may be there for a value that is already behind.
+            Test::Equal if test_holds || !graph[node].op.is_terminator() => return None,
+            Test::Equal if grows => below_fixed,
+            Test::Equal => above_fixed,
             _ => return None,
         };
         let value = match linear {
             Some(linear) => Bounded::Linear(linear),
-            None => {
-                let is_small =
-                    |range: &IntFacts| cond.test == Test::Below && range.low >= 0 && range.high < MAX_FACTOR * 2;
-                // A narrow type alone says little of the values that really come.
-                let is_masked =
-                    graph[moving].op != Op::Unary(UnaryOp::ToChar) && !matches!(graph[moving].op, Op::Load(_));
-                Bounded::AtMost(Some(range_of(graph, moving)).filter(|range| is_small(range) && is_masked)?.high)
-            }
+            None if cond.test == Test::Below => Bounded::AtMost(largest_masked(graph, moving)?),
+            None => return None,
         };
         Some(Bound { node, holds, value, low, high })
     }
 
-    /// Of a long, only the counter itself.
+    /// `value` in terms of the counter. No long has such a form but the counter itself.
     pub fn linear(&self, graph: &Graph, value: Value) -> Option<Linear> {
         if graph[value].ty == Type::Int || value == self.counter {
             self.linear_within(graph, value, MAX_DEPTH)
@@ -179,27 +250,46 @@ impl Counted {
     fn linear_within(&self, graph: &Graph, value: Value, depth: u32) -> Option<Linear> {
         let node = &graph[value];
         let operand = |index: usize| self.linear_within(graph, node.args[index], depth.checked_sub(1)?);
-        let right = node.args.get(1).and_then(|&right| graph.as_constant(right));
+        let left = || operand(0);
+        let right = || operand(1);
+        let constant_right = node.args.get(1).and_then(|&right| graph.as_constant(right));
         match node.op {
-            _ if value == self.counter => Some(Linear { scale: 1, ..Linear::default() }),
+            _ if value == self.counter => Some(Linear::COUNTER),
             Op::Const(constant) => Some(Linear { constant, ..Linear::default() }),
-            _ if !self.variant.contains(&value) => Some(Linear { terms: vec![(value, 1)], ..Linear::default() }),
-            Op::Param => self.followers.iter().find(|follower| follower.0 == value).map(|follower| follower.1.clone()),
-            Op::Binary(BinaryOp::Add) => operand(0)?.plus(&operand(1)?, 1),
-            Op::Binary(BinaryOp::Sub) => operand(0)?.plus(&operand(1)?, -1),
-            Op::Binary(BinaryOp::Mul) => Linear::default().plus(&operand(0)?, right?),
-            Op::Binary(BinaryOp::Shl) => Linear::default().plus(&operand(0)?, 1 << (right? & 31)),
-            Op::Unary(UnaryOp::Convert(Kind::Int)) if node.args[0] == self.counter => operand(0),
+            _ if self.is_invariant(value) => Some(Linear { terms: vec![(value, 1)], ..Linear::default() }),
+            Op::Param => self.follower(value).map(|follower| follower.value.clone()),
+            Op::Binary(BinaryOp::Add) => left()?.plus(&right()?, 1),
+            Op::Binary(BinaryOp::Sub) => left()?.plus(&right()?, -1),
+            Op::Binary(BinaryOp::Mul) => Linear::default().plus(&left()?, constant_right?),
+            Op::Binary(BinaryOp::Shl) => Linear::default().plus(&left()?, 1 << (constant_right? & 31)),
+            Op::Unary(UnaryOp::Convert(Kind::Int)) if node.args[0] == self.counter => left(),
             _ => None,
         }
     }
 }
 
-fn step_of(graph: &Graph, param: Value, next: Value, variant: &FxHashSet<Value>) -> Option<Value> {
-    let node = Some(&graph[next]).filter(|node| node.op == Op::Binary(BinaryOp::Add) && node.ty.is_integer())?;
-    let step = node.args[1 - node.args.iter().position(|&arg| arg == param)?];
-    let is_usable = graph.as_constant(step).is_none_or(|step| step != 0 && (-MAX_FACTOR..=MAX_FACTOR).contains(&step));
-    (is_usable && !variant.contains(&step)).then_some(step)
+/// The `step` of `next = param + step`, unless it is a constant that is 0 or too large.
+fn step_of(graph: &Graph, param: Value, next: Value) -> Option<Value> {
+    if graph[next].op != Op::Binary(BinaryOp::Add) || !graph[next].ty.is_integer() {
+        return None;
+    }
+    let step = match graph[next].args[..] {
+        [left, step] if left == param => step,
+        [step, right] if right == param => step,
+        _ => return None,
+    };
+    let is_usable = |constant: i64| constant != 0 && (-MAX_FACTOR..=MAX_FACTOR).contains(&constant);
+    graph.as_constant(step).is_none_or(is_usable).then_some(step)
+}
+
+/// The largest value of an index that arithmetic keeps small and not negative, such as `i & 1023`.
+fn largest_masked(graph: &Graph, index: Value) -> Option<i64> {
+    // A narrow type alone says little of the values that really come.
+    if matches!(graph[index].op, Op::Unary(UnaryOp::ToChar) | Op::Load(_)) {
+        return None;
+    }
+    let range = range_of(graph, index);
+    (range.low >= 0 && range.high < MAX_FACTOR * 2).then_some(range.high)
 }
 
 /// What an integer's own definition says of it.

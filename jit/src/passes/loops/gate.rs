@@ -1,17 +1,18 @@
-//! The tests before a fast copy of a loop. Whatever they turn away goes to the original loop, and so do the turns that
-//! the copy leaves, so every exit and every exception still comes at its own turn.
+//! The tests before a fast copy of a loop. Whatever they turn away goes to the original loop, and so do the iterations
+//! that the copy leaves, so every exit and every exception still comes at its own iteration.
 //!
 //! Bounds are worked out in longs, on the counter's *progress*: its value if it rises, and its negation if it falls.
 
-use crease_classfile::ops::Kind;
 use crease_classfile::ops::{BinaryOp, UnaryOp};
 
-use super::counted::{Bounded, Counted, Limit, Linear, MAX_FACTOR};
+use super::counted::{Bound, Bounded, Counted, Limit, Linear, MAX_FACTOR};
 use super::{Loop, closure, peel, relay};
 use crate::ir::{Args, Block, Cond, Graph, Intrinsic, Op, Pos, Test, Type, Value};
 
 /// A long counter beyond this stays in the original loop.
 const MAX_LONG: i64 = 1 << 46;
+/// One more than the largest int.
+const INT_END: i64 = 1 << 31;
 /// The share of entries that a test is taken to turn away.
 const REFUSED: f32 = 0.01;
 /// How much less the original loop runs once it has a fast copy.
@@ -19,8 +20,9 @@ const LEFT_OVER: f32 = 0.2;
 
 pub(super) struct Gate<'a> {
     pub graph: &'a mut Graph,
-    /// It has no terminator yet.
+    /// Where new nodes go. It has no terminator yet.
     pub block: Block,
+    /// The arguments with which a test that fails enters the original loop.
     pub firsts: Args,
     /// Leads to the original loop, with the header's parameters.
     pub original: Block,
@@ -30,7 +32,8 @@ pub(super) struct Gate<'a> {
 impl<'a> Gate<'a> {
     pub fn open(graph: &'a mut Graph, found: &Loop) -> Gate<'a> {
         closure::close(graph, found);
-        let (firsts, pos) = (found.firsts(graph), found.pos(graph));
+        let firsts = found.firsts(graph);
+        let pos = found.pos(graph);
         let original = relay(graph, found.header, graph.blocks[found.preheader].frequency);
         peel::open_end(graph, found);
         Gate { graph, block: found.preheader, firsts, original, pos }
@@ -39,20 +42,23 @@ impl<'a> Gate<'a> {
     /// Ends the fast path with a jump to the original loop.
     pub fn finish(self, found: &Loop, args: &[Value]) {
         self.graph.terminate(self.block, Op::Jump, args, &[self.original], self.pos);
-        found.blocks.iter().for_each(|&block| self.graph.blocks[block].frequency *= LEFT_OVER);
+        for &block in &found.blocks {
+            self.graph.blocks[block].frequency *= LEFT_OVER;
+        }
     }
 
     pub fn emit(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
         self.graph.append(self.block, op, ty, args, self.pos)
     }
 
-    pub fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
-        self.emit(Op::Binary(op), self.graph[a].ty, &[a, b])
+    pub fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
+        self.emit(Op::Binary(op), self.graph[left].ty, &[left, right])
     }
 
-    pub fn with_constant(&mut self, op: BinaryOp, a: Value, constant: i64) -> Value {
-        let constant = self.graph.constant(Op::Binary(op).second_operand_type(self.graph[a].ty), constant);
-        self.binary(op, a, constant)
+    pub fn with_constant(&mut self, op: BinaryOp, left: Value, constant: i64) -> Value {
+        let ty = Op::Binary(op).second_operand_type(self.graph[left].ty);
+        let right = self.graph.constant(ty, constant);
+        self.binary(op, left, right)
     }
 
     pub fn long(&mut self, constant: i64) -> Value {
@@ -63,21 +69,23 @@ impl<'a> Gate<'a> {
         if self.graph[value].ty == to { value } else { self.emit(Op::Unary(UnaryOp::Convert(to.kind())), to, &[value]) }
     }
 
-    pub fn least(&mut self, a: Value, b: Value) -> Value {
-        self.emit(Op::Intrinsic(Intrinsic::Min), self.graph[a].ty, &[a, b])
+    pub fn least(&mut self, left: Value, right: Value) -> Value {
+        self.emit(Op::Intrinsic(Intrinsic::Min), self.graph[left].ty, &[left, right])
     }
 
     /// Goes on where `cond` holds. Where it does not, in this share of the runs, it jumps to `target`.
     pub fn leave_unless(&mut self, cond: Cond, operands: [Value; 2], share: f32, target: Block, args: &[Value]) {
         let frequency = self.graph.blocks[self.block].frequency;
-        let [on, off] = [1.0 - share, share].map(|share| self.graph.new_block(frequency * share));
-        self.graph.terminate(self.block, Op::Branch(cond), &operands, &[on, off], self.pos);
-        self.graph.terminate(off, Op::Jump, args, &[target], self.pos);
-        self.block = on;
+        let staying = self.graph.new_block(frequency * (1.0 - share));
+        let leaving = self.graph.new_block(frequency * share);
+        self.graph.terminate(self.block, Op::Branch(cond), &operands, &[staying, leaving], self.pos);
+        self.graph.terminate(leaving, Op::Jump, args, &[target], self.pos);
+        self.block = staying;
     }
 
-    pub fn require(&mut self, cond: Cond, a: Value, b: Value) {
-        self.leave_unless(cond, [a, b], REFUSED, self.original, &self.firsts.clone());
+    /// Goes on where `cond` holds, and else to the original loop.
+    pub fn require(&mut self, cond: Cond, left: Value, right: Value) {
+        self.leave_unless(cond, [left, right], REFUSED, self.original, &self.firsts.clone());
     }
 
     /// Starts a block that takes `args` as parameters like `model`'s, and gives those.
@@ -91,29 +99,28 @@ impl<'a> Gate<'a> {
     /// Jumps back to `header` while the counter among `nexts` is short of `stop`.
     pub fn repeat_until(&mut self, counted: &Counted, stop: Value, share: f32, header: Block, nexts: &[Value]) {
         let counter = nexts[counted.position];
-        self.leave_unless(
-            Test::Less.fails(),
-            if counted.is_rising { [counter, stop] } else { [stop, counter] },
-            share,
-            header,
-            nexts,
-        );
+        let operands = if counted.is_rising { [counter, stop] } else { [stop, counter] };
+        self.leave_unless(Test::Less.fails(), operands, share, header, nexts);
     }
 
     /// The part of a linear value that does not change, as an int.
     pub fn offset(&mut self, linear: &Linear) -> Value {
-        let constant = self.graph.constant(Type::Int, linear.constant);
-        linear.terms.iter().fold(constant, |sum, &(value, times)| {
+        let mut sum = self.graph.constant(Type::Int, linear.constant);
+        for &(value, times) in &linear.terms {
             let term = self.with_constant(BinaryOp::Mul, value, times.wrapping_abs());
-            self.binary(if times < 0 { BinaryOp::Sub } else { BinaryOp::Add }, sum, term)
-        })
+            let op = if times < 0 { BinaryOp::Sub } else { BinaryOp::Add };
+            sum = self.binary(op, sum, term);
+        }
+        sum
     }
 
+    /// The progress at a value of the counter.
     pub fn progress(&mut self, counted: &Counted, counter: Value) -> Value {
         let long = self.convert(counter, Type::Long);
         self.directed(counted, long)
     }
 
+    /// The counter at some progress.
     pub fn counter(&mut self, counted: &Counted, progress: Value) -> Value {
         let long = self.directed(counted, progress);
         self.convert(long, self.graph[counted.counter].ty)
@@ -124,10 +131,11 @@ impl<'a> Gate<'a> {
         if counted.is_rising { long } else { self.binary(BinaryOp::Sub, zero, long) }
     }
 
-    /// The progress before which `turns` more turns all pass the counter's bounds. It is beyond the first turn's,
-    /// and the counter cannot wrap on the way there.
-    pub fn limit(&mut self, counted: &Counted, turns: i64) -> Value {
-        let (first, is_long) = (self.firsts[counted.position], self.graph[counted.counter].ty == Type::Long);
+    /// The progress before which so many more `iterations` all pass the counter's bounds. It is beyond the first
+    /// iteration's, and the counter cannot wrap on the way there.
+    pub fn limit(&mut self, counted: &Counted, iterations: i64) -> Value {
+        let first = self.firsts[counted.position];
+        let is_long = self.graph[counted.counter].ty == Type::Long;
         let stride = self.progress(counted, counted.step);
         if self.graph.as_constant(counted.step).is_none() {
             self.require_within(stride, 1, MAX_FACTOR);
@@ -136,32 +144,45 @@ impl<'a> Gate<'a> {
             self.require_within(first, -MAX_LONG, MAX_LONG);
         }
         let start = self.progress(counted, first);
-        let most = self.long(if is_long { MAX_LONG } else { 1 << 31 });
-        let mut end = self.binary(BinaryOp::Sub, most, stride);
+        let type_end = self.long(if is_long { MAX_LONG } else { INT_END });
+        let mut end = self.binary(BinaryOp::Sub, type_end, stride);
         for bound in &counted.bounds {
-            let [low, high] = [bound.low, bound.high].map(|limit| limit.map(|limit| self.value_of(limit)));
-            match &bound.value {
-                Bounded::AtMost(most) => {
-                    let most = self.long(*most);
-                    self.require(Test::Less.holds(), most, high.expect("it is a range check"));
-                }
-                Bounded::Linear(linear) => {
-                    // Anything but the counter itself must also keep from wrapping.
-                    let is_counter = self.graph[bound.node].args.contains(&counted.counter);
-                    let ends = [i32::MIN.into(), 1 << 31].map(|end| (!is_counter).then(|| self.long(end)));
-                    let own = self.end_of(counted, linear, start, low.or(ends[0]), high.or(ends[1]));
-                    end = own.map_or(end, |own| self.least(own, end));
-                }
+            if let Some(bound_end) = self.end_of_bound(counted, bound, start) {
+                end = self.least(bound_end, end);
             }
         }
-        let spare = self.with_constant(BinaryOp::Mul, stride, turns - 1);
-        let limit = self.binary(BinaryOp::Sub, end, spare);
+        let later_strides = self.with_constant(BinaryOp::Mul, stride, iterations - 1);
+        let limit = self.binary(BinaryOp::Sub, end, later_strides);
         self.require(Test::Less.holds(), start, limit);
         limit
     }
 
+    /// Tests that `bound` holds at the progress `start`, and gives the progress at which it stops holding, if any.
+    fn end_of_bound(&mut self, counted: &Counted, bound: &Bound, start: Value) -> Option<Value> {
+        let mut low = bound.low.map(|limit| self.value_of(limit));
+        let mut high = bound.high.map(|limit| self.value_of(limit));
+        match &bound.value {
+            Bounded::AtMost(most) => {
+                let most = self.long(*most);
+                self.require(Test::Less.holds(), most, high.expect("it is a range check"));
+                None
+            }
+            Bounded::Linear(linear) => {
+                // Anything but the counter itself must also keep from wrapping.
+                let is_counter = self.graph[bound.node].args.contains(&counted.counter);
+                if !is_counter {
+                    let int_start = self.long(i32::MIN.into());
+                    let int_end = self.long(INT_END);
+                    low = low.or(Some(int_start));
+                    high = high.or(Some(int_end));
+                }
+                self.end_of_linear(counted, linear, start, low, high)
+            }
+        }
+    }
+
     /// Tests the side of `low <= linear < high` that is hardest at the start, and gives where the other side fails.
-    fn end_of(
+    fn end_of_linear(
         &mut self,
         counted: &Counted,
         linear: &Linear,
@@ -171,36 +192,48 @@ impl<'a> Gate<'a> {
     ) -> Option<Value> {
         let rate = if counted.is_rising { linear.scale } else { -linear.scale };
         let offset = self.offset(linear);
-        let offset = self.emit(Op::Unary(UnaryOp::Convert(Kind::Long)), Type::Long, &[offset]);
+        let offset = self.convert(offset, Type::Long);
         let scaled = self.with_constant(BinaryOp::Mul, start, rate);
-        let first = self.binary(BinaryOp::Add, scaled, offset);
+        let at_start = self.binary(BinaryOp::Add, scaled, offset);
         let room = if rate > 0 {
-            low.inspect(|&low| self.require(Test::Less.fails(), first, low));
+            if let Some(low) = low {
+                self.require(Test::Less.fails(), at_start, low);
+            }
             self.binary(BinaryOp::Sub, high?, offset)
         } else {
-            high.inspect(|&high| self.require(Test::Less.holds(), first, high));
-            let above = self.binary(BinaryOp::Sub, offset, low?);
-            self.with_constant(BinaryOp::Add, above, 1)
+            if let Some(high) = high {
+                self.require(Test::Less.holds(), at_start, high);
+            }
+            let above_low = self.binary(BinaryOp::Sub, offset, low?);
+            self.with_constant(BinaryOp::Add, above_low, 1)
         };
         // Rounding toward zero can only end the copy early.
         Some(self.with_constant(BinaryOp::Div, room, rate.abs()))
     }
 
+    /// Tests that `low <= long <= high`.
     fn require_within(&mut self, long: Value, low: i64, high: i64) {
-        let (above, span) = (self.with_constant(BinaryOp::Sub, long, low), self.long(high - low + 1));
-        self.require(Test::Below.holds(), above, span);
+        let above_low = self.with_constant(BinaryOp::Sub, long, low);
+        let span = self.long(high - low + 1);
+        self.require(Test::Below.holds(), above_low, span);
     }
 
+    /// As a long.
     fn value_of(&mut self, limit: Limit) -> Value {
-        let (Limit::At(value) | Limit::Past(value)) = limit else { return self.long(0) };
-        let long = if self.graph[value].ty == Type::Long {
-            // Beyond any progress that the copy makes, and short of overflow.
-            let [low, high] = [-2 * MAX_LONG, 2 * MAX_LONG].map(|end| self.long(end));
-            let capped = self.least(value, high);
-            self.emit(Op::Intrinsic(Intrinsic::Max), Type::Long, &[capped, low])
-        } else {
-            self.convert(value, Type::Long)
+        let (value, addend) = match limit {
+            Limit::Zero => return self.long(0),
+            Limit::At(value) => (value, 0),
+            Limit::Past(value) => (value, 1),
         };
-        self.with_constant(BinaryOp::Add, long, matches!(limit, Limit::Past(_)).into())
+        let long = if self.graph[value].ty == Type::Long { self.clamp(value) } else { self.convert(value, Type::Long) };
+        self.with_constant(BinaryOp::Add, long, addend)
+    }
+
+    /// Brings a long to where it cannot overflow, which is still beyond any progress that the copy makes.
+    fn clamp(&mut self, long: Value) -> Value {
+        let low = self.long(-2 * MAX_LONG);
+        let high = self.long(2 * MAX_LONG);
+        let capped = self.least(long, high);
+        self.emit(Op::Intrinsic(Intrinsic::Max), Type::Long, &[capped, low])
     }
 }

@@ -1,4 +1,4 @@
-//! Memory of the thread's own, in which one loop leaves a few values of each turn for the next loop to read.
+//! Memory of the thread's own, in which one loop leaves a few values of each iteration for the next loop to read.
 //! The collector does not know of it, so there must be no safepoint between the two.
 
 use crease_classfile::BasicType;
@@ -11,37 +11,47 @@ use crate::ir::{Effect, Op, Place, Type, Value};
 
 const CELL_SIZE: usize = 8;
 
-/// It has room for [`STRIP`] turns.
+/// A table with a row for each iteration.
 #[derive(Clone, Copy)]
 pub(super) struct Tape {
     address: Value,
-    /// For each turn.
-    cells: usize,
+    columns: usize,
+}
+
+/// The place of one value, as the operands of a raw access.
+pub(super) struct Cell {
+    base: Value,
+    offset: Value,
 }
 
 impl Tape {
-    pub const MAX_CELLS: usize = LeafCall::SCRATCH_SIZE / CELL_SIZE / STRIP as usize;
+    pub const ROWS: i64 = STRIP;
+    /// In a row.
+    pub const MAX_CELLS: usize = LeafCall::SCRATCH_SIZE / CELL_SIZE / Tape::ROWS as usize;
 
-    pub fn open(gate: &mut Gate, cells: usize) -> Tape {
-        Tape { address: gate.emit(Op::Leaf(LeafCall::Scratch, Effect::None), Type::Long, &[]), cells }
+    pub fn open(gate: &mut Gate, columns: usize) -> Tape {
+        let address = gate.emit(Op::Leaf(LeafCall::Scratch, Effect::None), Type::Long, &[]);
+        Tape { address, columns }
     }
 
-    /// `place` is a turn, counted from 0, and one of its cells.
-    pub fn write(self, gate: &mut Gate, place: (Value, usize), value: Value) {
-        let [base, offset] = self.locate(gate, place);
-        gate.emit(Op::Store(raw(gate.graph[value].ty)), Type::Void, &[base, offset, value]);
+    /// `row` is an int, counted from 0.
+    pub fn cell(self, gate: &mut Gate, row: Value, column: usize) -> Cell {
+        let row = gate.convert(row, Type::Long);
+        let row_start = gate.with_constant(BinaryOp::Mul, row, (self.columns * CELL_SIZE) as i64);
+        let within_tape = gate.with_constant(BinaryOp::Add, row_start, (column * CELL_SIZE) as i64);
+        let null = gate.graph.constant(Type::Ref, 0);
+        Cell { base: null, offset: gate.binary(BinaryOp::Add, self.address, within_tape) }
+    }
+}
+
+impl Cell {
+    pub fn write(self, gate: &mut Gate, value: Value) {
+        let place = raw(gate.graph[value].ty);
+        gate.emit(Op::Store(place), Type::Void, &[self.base, self.offset, value]);
     }
 
-    pub fn read(self, gate: &mut Gate, place: (Value, usize), ty: Type) -> Value {
-        let operands = self.locate(gate, place);
-        gate.emit(Op::Load(raw(ty)), ty, &operands)
-    }
-
-    fn locate(self, gate: &mut Gate, (turn, cell): (Value, usize)) -> [Value; 2] {
-        let turn = gate.convert(turn, Type::Long);
-        let row = gate.with_constant(BinaryOp::Mul, turn, (self.cells * CELL_SIZE) as i64);
-        let offset = gate.with_constant(BinaryOp::Add, row, (cell * CELL_SIZE) as i64);
-        [gate.graph.constant(Type::Ref, 0), gate.binary(BinaryOp::Add, self.address, offset)]
+    pub fn read(self, gate: &mut Gate, ty: Type) -> Value {
+        gate.emit(Op::Load(raw(ty)), ty, &[self.base, self.offset])
     }
 }
 

@@ -1,0 +1,237 @@
+//! Translates a value of one iteration into the steps that compute it in every lane.
+
+use crease_classfile::BasicType;
+use crease_classfile::ops::{BinaryOp, UnaryOp};
+
+use super::{CARRIED, Planner, Result};
+use crate::ir::kernel::{LaneOp, Step, StepId};
+use crate::ir::{Cond, IntFacts, Intrinsic, Op, Test, Type, Value};
+use crate::passes::loops::counted::range_of;
+
+const ALL_ONES: i64 = -1;
+
+fn bits(ty: BasicType) -> i64 {
+    ty.size() as i64 * 8
+}
+
+/// The top bit of a lane, which is also its least signed value.
+fn sign_bit(ty: BasicType) -> i64 {
+    -1 << (bits(ty) - 1)
+}
+
+/// Whether such a lane holds only the low bits of an int.
+pub(super) fn is_narrow(ty: BasicType) -> bool {
+    ty.size() < BasicType::Int.size()
+}
+
+impl Planner<'_> {
+    pub(super) fn binary(&mut self, op: LaneOp, left: StepId, right: StepId) -> StepId {
+        self.push(Step::Binary(op, left, right), self.program.type_of(left))
+    }
+
+    fn with_constant(&mut self, op: LaneOp, left: StepId, constant: i64) -> StepId {
+        let right = self.push(Step::Constant(constant), self.program.type_of(left));
+        self.binary(op, left, right)
+    }
+
+    fn flip_sign(&mut self, operand: StepId) -> StepId {
+        self.with_constant(LaneOp::Xor, operand, sign_bit(self.program.type_of(operand)))
+    }
+
+    /// Makes `value` an input of the kernel, and returns its number.
+    pub(super) fn add_input(&mut self, value: Value) -> usize {
+        self.plan.inputs.push(value);
+        self.plan.inputs.len() - 1
+    }
+
+    /// Narrow ints do not mix with any other type.
+    pub(super) fn lane_type(&self, value: Value) -> Result<BasicType> {
+        match self.graph[value].ty {
+            Type::Int => Ok(self.int_lane),
+            _ if is_narrow(self.int_lane) => Err(self.unsupported(value)),
+            Type::Long => Ok(BasicType::Long),
+            Type::Float => Ok(BasicType::Float),
+            Type::Double => Ok(BasicType::Double),
+            _ => Err(self.unsupported(value)),
+        }
+    }
+
+    /// The step that holds `value`.
+    pub(super) fn lanes(&mut self, value: Value) -> Result<StepId> {
+        if let Some(&known) = self.steps.get(&value) {
+            return Ok(known);
+        }
+        let ty = self.lane_type(value)?;
+        let step = match self.graph[value].op {
+            Op::Const(bits) => self.push(Step::Constant(bits), ty),
+            _ if self.counted.is_invariant(value) || self.plan.fixed_loads.contains(&value) => {
+                let input = self.add_input(value);
+                self.push(Step::Input(input), ty)
+            }
+            _ if value == self.counted.counter && ty == BasicType::Int => self.push(Step::Counter, ty),
+            Op::Param => return Err(CARRIED.into()),
+            Op::Test(cond) => {
+                let one = self.push(Step::Constant(1), ty);
+                let zero = self.push(Step::Constant(0), ty);
+                self.choose(cond, value, one, zero)?
+            }
+            Op::Select(cond) => {
+                let [_, _, if_true, if_false] = self.graph[value].args[..] else { return Err(self.unsupported(value)) };
+                let if_true = self.lanes(if_true)?;
+                let if_false = self.lanes(if_false)?;
+                self.choose(cond, value, if_true, if_false)?
+            }
+            _ => self.arithmetic(value, ty)?,
+        };
+        self.steps.insert(value, step);
+        Ok(step)
+    }
+
+    /// All ones where `cond` holds of the node's first two operands.
+    pub(super) fn mask(&mut self, cond: Cond, node: Value) -> Result<StepId> {
+        let [left_value, right_value, ..] = self.graph[node].args[..] else { return Err(self.unsupported(node)) };
+        let mut left = self.lanes(left_value)?;
+        let mut right = self.lanes(right_value)?;
+        let ty = self.program.type_of(left);
+        let mut test = cond.test;
+        if is_narrow(ty) {
+            test = self.narrow_test(test, ty, [left_value, right_value]).ok_or_else(|| self.unsupported(node))?;
+        }
+        // Lanes compare with their signs. To flip both turns the unsigned order into the signed one.
+        if test == Test::Below {
+            left = self.flip_sign(left);
+            right = self.flip_sign(right);
+            test = Test::Less;
+        }
+        let mask = self.push(Step::Compare(test, left, right), ty);
+        Ok(if cond.negated { self.with_constant(LaneOp::Xor, mask, ALL_ONES) } else { mask })
+    }
+
+    /// The test on the operands' low bits that gives what `test` gives on the ints. There is one only if the lanes can
+    /// hold both, as signed values or as unsigned ones.
+    fn narrow_test(&self, test: Test, ty: BasicType, operands: [Value; 2]) -> Option<Test> {
+        let both_within = |range| operands.iter().all(|&operand| range_of(self.graph, operand).within(range));
+        let signed = IntFacts::range(sign_bit(ty), !sign_bit(ty));
+        let unsigned = IntFacts::range(0, (1 << bits(ty)) - 1);
+        if both_within(signed) {
+            Some(test)
+        } else if both_within(unsigned) {
+            Some(if test == Test::Less { Test::Below } else { test })
+        } else {
+            None
+        }
+    }
+
+    /// `cond ? if_true : if_false`, by the node's first two operands.
+    pub(super) fn choose(&mut self, cond: Cond, node: Value, if_true: StepId, if_false: StepId) -> Result<StepId> {
+        let (if_set, if_clear) = if cond.negated { (if_false, if_true) } else { (if_true, if_false) };
+        let mut mask = self.mask(cond.test.holds(), node)?;
+        let compared = self.program.type_of(mask);
+        let chosen = self.program.type_of(if_set);
+        if compared.size() != chosen.size() {
+            if !matches!(compared, BasicType::Int | BasicType::Long) {
+                return Err(self.unsupported(node));
+            }
+            mask = self.push(Step::Convert(mask), chosen);
+        }
+        let difference = self.binary(LaneOp::Xor, if_set, if_clear);
+        let difference_if_set = self.binary(LaneOp::And, difference, mask);
+        Ok(self.binary(LaneOp::Xor, if_clear, difference_if_set))
+    }
+
+    fn arithmetic(&mut self, value: Value, ty: BasicType) -> Result<StepId> {
+        let Some((&first, rest)) = self.graph[value].args.split_first() else { return Err(self.unsupported(value)) };
+        let first = self.lanes(first)?;
+        match rest.first() {
+            None => self.of_one_operand(value, ty, first).ok_or_else(|| self.unsupported(value)),
+            Some(&second) => self.of_two_operands(value, ty, first, second),
+        }
+    }
+
+    fn of_one_operand(&mut self, value: Value, ty: BasicType, operand: StepId) -> Option<StepId> {
+        let is_float = self.graph[value].ty.is_float();
+        Some(match self.graph[value].op {
+            Op::Unary(UnaryOp::Neg) if is_float => self.flip_sign(operand),
+            Op::Unary(UnaryOp::Neg) => {
+                let zero = self.push(Step::Constant(0), ty);
+                self.binary(LaneOp::Sub, zero, operand)
+            }
+            // A cast keeps all the bits that such lanes have.
+            Op::Unary(UnaryOp::ToChar | UnaryOp::ToShort) if is_narrow(ty) => operand,
+            Op::Unary(UnaryOp::ToByte) if ty == BasicType::Byte => operand,
+            Op::Unary(UnaryOp::ToChar) => self.with_constant(LaneOp::And, operand, u16::MAX.into()),
+            Op::Unary(UnaryOp::ToByte) => self.extend_sign(operand, BasicType::Byte),
+            Op::Unary(UnaryOp::ToShort) => self.extend_sign(operand, BasicType::Short),
+            Op::Unary(UnaryOp::Convert(_)) => self.push(Step::Convert(operand), ty),
+            Op::Intrinsic(Intrinsic::Abs) if is_float => self.with_constant(LaneOp::And, operand, !sign_bit(ty)),
+            Op::Intrinsic(Intrinsic::Abs) if !is_narrow(ty) => self.push(Step::Unary(LaneOp::Abs, operand), ty),
+            Op::Intrinsic(Intrinsic::Sqrt) => self.push(Step::Unary(LaneOp::Sqrt, operand), ty),
+            _ => return None,
+        })
+    }
+
+    fn extend_sign(&mut self, operand: StepId, from: BasicType) -> StepId {
+        let count = bits(self.program.type_of(operand)) - bits(from);
+        let at_top = self.with_constant(LaneOp::Shl, operand, count);
+        self.with_constant(LaneOp::Shr, at_top, count)
+    }
+
+    fn of_two_operands(&mut self, value: Value, ty: BasicType, left: StepId, right: Value) -> Result<StepId> {
+        let op = lane_op(self.graph[value].op).ok_or_else(|| self.unsupported(value))?;
+        if matches!(op, LaneOp::Shl | LaneOp::Shr | LaneOp::Ushr) {
+            return self.shift(op, ty, left, right);
+        }
+        let right = self.lanes(right)?;
+        let is_float = self.graph[value].ty.is_float();
+        Ok(match op {
+            LaneOp::Min if is_float => self.float_min(left, right),
+            LaneOp::Max if is_float => {
+                let negated_left = self.flip_sign(left);
+                let negated_right = self.flip_sign(right);
+                let negated_max = self.float_min(negated_left, negated_right);
+                self.flip_sign(negated_max)
+            }
+            _ => self.binary(op, left, right),
+        })
+    }
+
+    /// Java uses only the low bits of a count, which is an int even for a long.
+    fn shift(&mut self, op: LaneOp, ty: BasicType, shifted: StepId, count: Value) -> Result<StepId> {
+        let count_mask = bits(ty) - 1;
+        if let Some(count) = self.graph.as_constant(count) {
+            return Ok(self.with_constant(op, shifted, count & count_mask));
+        }
+        let count = self.lanes(count)?;
+        let mut count = self.with_constant(LaneOp::And, count, count_mask);
+        if ty == BasicType::Long {
+            count = self.push(Step::Convert(count), ty);
+        }
+        Ok(self.binary(op, shifted, count))
+    }
+
+    /// [`LaneOp::Min`] gives its second operand for a NaN, or for zeros. Both orders joined bit by bit give NaN and
+    /// -0.0 there, as Java does.
+    fn float_min(&mut self, left: StepId, right: StepId) -> StepId {
+        let one_way = self.binary(LaneOp::Min, left, right);
+        let other_way = self.binary(LaneOp::Min, right, left);
+        self.binary(LaneOp::Or, one_way, other_way)
+    }
+}
+
+pub(super) fn lane_op(op: Op) -> Option<LaneOp> {
+    Some(match op {
+        Op::Binary(BinaryOp::Add) => LaneOp::Add,
+        Op::Binary(BinaryOp::Sub) => LaneOp::Sub,
+        Op::Binary(BinaryOp::Mul) => LaneOp::Mul,
+        Op::Binary(BinaryOp::Div) => LaneOp::Div,
+        Op::Binary(BinaryOp::And) => LaneOp::And,
+        Op::Binary(BinaryOp::Or) => LaneOp::Or,
+        Op::Binary(BinaryOp::Xor) => LaneOp::Xor,
+        Op::Binary(BinaryOp::Shl) => LaneOp::Shl,
+        Op::Binary(BinaryOp::Shr) => LaneOp::Shr,
+        Op::Binary(BinaryOp::Ushr) => LaneOp::Ushr,
+        Op::Intrinsic(Intrinsic::Min) => LaneOp::Min,
+        Op::Intrinsic(Intrinsic::Max) => LaneOp::Max,
+        _ => return None,
+    })
+}
