@@ -2,20 +2,22 @@
 
 use std::num::NonZeroU32;
 use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
-use anyhow::{Context as _, Result, anyhow};
+use anyhow::{Result, anyhow};
 use crease_vm::class::Method;
 use crease_vm::compiler::{self, CompiledCode, Compiler, DeoptPoint, Request, Scope};
 
 use crate::backend::{self, Backend, processor};
 use crate::build;
-use crate::passes::{self, CompiledSizes, Context, PASSES};
+use crate::passes::{self, Context, Switches};
 use crate::perf_map::PerfMap;
 use crate::watch::{Origin, Watch, Watcher};
+use crate::window::{CompiledSizes, Window};
 
 #[derive(Default)]
 pub struct JitOptions {
-    /// Names from [`PASSES`], each alone or as `pass:rule`.
+    /// Names from [`passes::PASSES`], each alone or as `pass:rule`.
     pub disabled: Vec<String>,
     /// Verify the IR after each pass, and have Cranelift verify its own.
     pub strict: bool,
@@ -30,7 +32,7 @@ pub struct JitOptions {
 
 pub struct Jit {
     options: JitOptions,
-    disabled_rules: Vec<(&'static str, &'static str)>,
+    switches: Switches,
     /// Set up by the first compilation, which a short program never reaches.
     backend: OnceLock<Result<Backend>>,
     compiled_sizes: Arc<CompiledSizes>,
@@ -40,19 +42,13 @@ pub struct Jit {
 
 impl Jit {
     pub fn new(mut options: JitOptions) -> Result<Jit> {
-        let rules = PASSES.iter().flat_map(|pass| pass.rules().map(|(rule, _)| (pass.name, rule)));
-        let mut disabled_rules = Vec::new();
-        for name in options.disabled.iter().filter(|name| PASSES.iter().all(|pass| pass.name != *name)) {
-            let rule = rules.clone().find(|&rule| name.split_once(':') == Some(rule));
-            disabled_rules.push(rule.with_context(|| format!("no pass or rule is named `{name}`"))?);
-        }
         Ok(Jit {
+            switches: Switches::without(&options.disabled)?,
             backend: OnceLock::new(),
             compiled_sizes: Arc::default(),
             watcher: options.watch.take().map(Watcher::new).transpose()?,
             perf_map: options.perf_map.then(PerfMap::create).transpose()?,
             options,
-            disabled_rules,
         })
     }
 
@@ -64,23 +60,24 @@ impl Jit {
 
     fn compile_as(&self, request: Request, origin: Origin) -> Result<CompiledCode> {
         let method = request.method;
-        let recorder = self.watcher.as_ref().and_then(|watcher| watcher.recorder(method));
-        let mut context = Context::new(request.speculate, recorder);
-        context.disabled_rules.clone_from(&self.disabled_rules);
-        context.fired = compiler::log::is_on().then(Vec::new);
         let backend = self.backend()?;
-        context.target = backend.target();
-        context.compiled_sizes = self.compiled_sizes.clone();
-        let mut graph = build::root(request)?;
-        let is_enabled = |pass: &str| self.options.disabled.iter().all(|disabled| disabled != pass);
-        passes::optimise(&mut graph, &mut context, &is_enabled, self.options.strict)?;
+        let window = Window::new(self.compiled_sizes.clone());
+        let mut context = Context::new(request.speculate, backend.target(), self.switches.clone());
+        context.dump = self.watcher.as_ref().and_then(|watcher| watcher.recorder(method, window.clone()));
+        context.fired = compiler::log::is_on().then(Vec::new);
+
+        let start = Instant::now();
+        let mut graph = build::root(&window, request)?;
+        context.note_time("build", start);
+        passes::optimise(&mut graph, &mut context, self.options.strict)?;
         if request.osr.is_none() {
             self.compiled_sizes.record(method, &graph);
         }
-        let (code, steps) = backend.compile(&mut graph, &is_enabled, context.dump.as_mut())?;
-        if let Some(fired) = &mut context.fired {
-            fired.extend(steps);
-            compiler::log::compiled(method, fired);
+        let code = backend.compile(&mut graph, &*window, &mut context)?;
+        let code = window.compiled_code(&graph, code);
+
+        if let Some(fired) = &context.fired {
+            compiler::log::compiled(method, &fired.iter().map(|pass| pass.name()).collect::<Vec<_>>());
         }
         if let Some(watcher) = &self.watcher {
             watcher.compiled(method, &code, context.dump.map(|recorder| recorder.finish(&graph, origin)));
@@ -88,7 +85,7 @@ impl Jit {
         if let Some(perf_map) = &self.perf_map {
             perf_map.add(request, &code);
         }
-        Ok(CompiledCode { assumptions: context.assumptions, ..code })
+        Ok(code)
     }
 }
 
@@ -99,7 +96,7 @@ impl Compiler for Jit {
 
     fn relink(&self, method: &'static Method) {
         if let Some(Ok(backend)) = self.backend.get() {
-            backend.relink(method);
+            backend.relink(method.address(), || method.compiled_entry());
         }
     }
 

@@ -9,13 +9,13 @@ mod ir;
 mod passes;
 mod perf_map;
 mod target;
+#[cfg(any(test, feature = "fuzzing"))]
+mod text;
 pub mod watch;
+mod window;
 
 pub use driver::{Jit, JitOptions};
-pub use passes::{PASSES, Pass};
+pub use passes::{IntrinsicRow, PASSES, Pass, PassId, intrinsic_rows};
 
-/// Reads IR text, and prints it again.
 #[cfg(feature = "fuzzing")]
-pub fn reprint_ir(text: &str) -> anyhow::Result<String> {
-    ir::parse::parse(text).map(|graph| graph.text())
-}
+pub use text::reprint_ir;

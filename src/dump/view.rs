@@ -24,6 +24,10 @@ pub enum Stage {
     Asm,
     /// What each pass did, and what it did not do
     Remarks,
+    /// How long each pass and phase of the compilation took
+    Times,
+    /// What the code assumes of the loaded classes, and what it embeds
+    Dependencies,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,6 +47,10 @@ impl View {
             View::Stage(Stage::Clif) => return compilation.clif[..].into(),
             View::Stage(Stage::Asm) => return compilation.asm[..].into(),
             View::Stage(Stage::Remarks) => return compilation.remarks.iter().map(remark_line).collect(),
+            View::Stage(Stage::Times) => return times(compilation).into(),
+            View::Stage(Stage::Dependencies) => {
+                return compilation.dependencies.iter().cloned().map(Line::plain).collect();
+            }
             View::Stage(Stage::Ir) => Some(0),
             View::Stage(Stage::Folded) => Some(compilation.folded),
             View::Stage(Stage::Final) => Some(steps().len() - 1),
@@ -63,6 +71,17 @@ pub fn separate_pass(name: &str) -> Result<&'static str> {
 
 fn remark_line(Remark { location, pass, rule, message, .. }: &Remark) -> Line {
     Line::plain(format!("{location}  {pass}:{rule}  {message}"))
+}
+
+/// A line for each pass and phase, and one for their sum.
+fn times(compilation: &Compilation) -> Vec<Line> {
+    let rows = compilation.times.iter().map(|timing| (timing.name.as_str(), timing.microseconds));
+    let total: u64 = rows.clone().map(|(_, microseconds)| microseconds).sum();
+    let line = |(name, microseconds): (&str, u64)| {
+        let percent = 100.0 * microseconds as f64 / total.max(1) as f64;
+        Line::plain(format!("{name:16}{microseconds:>8} µs {percent:>5.1}%"))
+    };
+    rows.chain([("total", total)]).map(line).collect()
 }
 
 /// The bytecode of a scope's method, with a position on each instruction.

@@ -254,3 +254,49 @@ fn only_a_methods_own_benchmarks_run() {
     folder.crease("dump . twice").exits(0).prints("compiled from its profile");
     assert_eq!(traces(&folder), ["User"]);
 }
+
+#[test]
+fn times_are_given_for_each_pass_that_ran() {
+    let times = Folder::new().crease("dump IsPrimitive byte_inline --stage times --disable escape").exits(0).stdout;
+    let time = |name: &str| {
+        let line = times.lines().find_map(|line| line.strip_prefix(&format!("{name} ")))?;
+        line.split_whitespace().next()?.parse::<u64>().ok()
+    };
+    let parts: u64 =
+        ["build", "inline", "lower", "cranelift", "machine"].map(|name| time(name).expect(&times)).iter().sum();
+    assert!(parts > 0 && Some(parts) <= time("total") && time("escape").is_none(), "{times}");
+}
+
+#[test]
+fn states_show_held_locks_and_removed_objects_and_dependencies_are_listed() {
+    let folder = Folder::new();
+    folder.write(
+        "A.java",
+        "class A {
+            int x;
+            int get() { return x; }
+            static void $noinline$pause() {}
+            static int f(A outer, Object inner) {
+                int[] cell = { outer.get() };
+                synchronized (outer) {
+                    synchronized (inner) { $noinline$pause(); }
+                    $noinline$pause();
+                }
+                $noinline$pause();
+                return cell[0];
+            }
+            public static void main(String[] args) { f(new A(), args); }
+        }",
+    );
+    let ir = folder.crease("dump A.java f --stage final --states").exits(0).stdout;
+    let lines: Vec<&str> = ir.lines().collect();
+    let frames: Vec<&str> = lines.windows(2).filter(|pair| pair[0].contains("call A.")).map(|pair| pair[1]).collect();
+    assert!(frames[0].contains("; holds inner; holds outer; "), "{ir}");
+    assert_eq!(frames.iter().map(|frame| frame.matches("holds").count()).collect::<Vec<_>>(), [2, 1, 0], "{ir}");
+    assert!(frames.iter().all(|frame| frame.contains("cell=removed0") && frame.contains("removed0 = int[](")), "{ir}");
+    folder
+        .crease("dump A.java f --stage dependencies")
+        .exits(0)
+        .prints("assumes that A.get is not overridden")
+        .prints("embeds method A.$noinline$pause");
+}

@@ -50,6 +50,19 @@ fn passes_are_listed_name_first() {
 }
 
 #[test]
+fn the_intrinsics_are_listed_by_class_with_their_effects() {
+    let listing = Folder::new().crease("passes intrinsics").exits(0).stdout;
+    let row = |class: &str, method: &str| {
+        let section = listing.split("\n\n").find(|section| section.starts_with(&format!("{class}\n"))).expect(&listing);
+        let line = section.lines().find_map(|line| line.trim().strip_prefix(method)).expect(section);
+        line.split_whitespace().collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(row("java.lang.Long", "bitCount(J)I"), "pure instruction bit_count");
+    assert_eq!(row("java.lang.StringLatin1", "inflate([BI[CII)V"), "writes char[] leaf inflate, or the call");
+    assert_eq!(row("jdk.internal.misc.Unsafe", "putIntRelease(Ljava/lang/Object;JI)V"), "any release store");
+}
+
+#[test]
 fn the_jit_log_names_the_passes_that_fired_and_a_rule_can_be_switched_off() {
     let folder = Folder::new();
     folder.write(

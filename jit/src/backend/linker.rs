@@ -1,19 +1,20 @@
 //! Installs code, and keeps its direct calls pointing at their callees' current code.
 
 use anyhow::{Context, Result};
-use crease_vm::class::Method;
-use crease_vm::compiler::layout;
+
 use rustc_hash::FxHashMap;
 
+use super::abi::{Addresses, layout};
 use super::code_memory::CodeMemory;
 use super::stubs;
+use crate::ir::MethodId;
 
 /// What a near call leads to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Callee {
     /// An index into [`stubs::Stub::ALL`].
     Stub(usize),
-    Method(&'static Method),
+    Method(MethodId),
     /// An index into the graph's vector kernels.
     Kernel(usize),
 }
@@ -24,8 +25,8 @@ pub(super) struct Linker {
     stubs: Vec<usize>,
     /// Goes on to the entry of the method in the first argument. It serves every callee that is not compiled.
     through_entry: usize,
-    /// The return addresses of the direct calls to each method.
-    calls: FxHashMap<&'static Method, Vec<usize>>,
+    /// The return addresses of the direct calls to each method, by the address of its record.
+    calls: FxHashMap<u32, Vec<usize>>,
 }
 
 impl Linker {
@@ -38,7 +39,13 @@ impl Linker {
     }
 
     /// `calls` are by the offsets of their return addresses, and `kernels` are offsets in the code.
-    pub fn install(&mut self, code: &[u8], calls: &[(u32, Callee)], kernels: &[usize]) -> Result<usize> {
+    pub fn install(
+        &mut self,
+        code: &[u8],
+        calls: &[(u32, Callee)],
+        kernels: &[usize],
+        addresses: &dyn Addresses,
+    ) -> Result<usize> {
         let start = self.memory.install(code)?;
         for &(offset, callee) in calls {
             let site = start + offset as usize;
@@ -46,8 +53,8 @@ impl Linker {
                 Callee::Stub(index) => self.stubs[index],
                 Callee::Kernel(index) => start + kernels[index],
                 Callee::Method(method) => {
-                    self.calls.entry(method).or_default().push(site);
-                    self.entry_of(method)
+                    self.calls.entry(addresses.method_record(method)).or_default().push(site);
+                    self.target_for(addresses.compiled_entry(method))
                 }
             };
             self.memory.aim_call(site, target);
@@ -55,12 +62,14 @@ impl Linker {
         Ok(start)
     }
 
-    pub fn relink(&mut self, method: &'static Method) {
-        let target = self.entry_of(method);
-        self.calls.get(method).into_iter().flatten().for_each(|&site| self.memory.aim_call(site, target));
+    pub fn relink(&mut self, method_record: u32, compiled_entry: Option<usize>) {
+        let target = self.target_for(compiled_entry);
+        for &site in self.calls.get(&method_record).into_iter().flatten() {
+            self.memory.aim_call(site, target);
+        }
     }
 
-    fn entry_of(&self, method: &Method) -> usize {
-        method.compiled_entry().filter(|&entry| self.memory.holds(entry)).unwrap_or(self.through_entry)
+    fn target_for(&self, compiled_entry: Option<usize>) -> usize {
+        compiled_entry.filter(|&entry| self.memory.holds(entry)).unwrap_or(self.through_entry)
     }
 }

@@ -12,15 +12,14 @@ use super::linker::Callee;
 use super::lower::Lowered;
 use super::machine::Assembled;
 use super::stubs::Stub;
-use crate::ir::method_name;
 use crate::watch::Draft;
 
 const COMMENT_COLUMN: usize = 44;
 
-fn callee_name(callee: Callee) -> String {
+fn callee_name(callee: Callee, lowered: &Lowered) -> String {
     match callee {
         Callee::Stub(index) => format!("runtime.{:?}", Stub::ALL[index].call()),
-        Callee::Method(method) => method_name(method),
+        Callee::Method(method) => lowered.method_names[&method].clone(),
         Callee::Kernel(index) => format!("kernel{index}"),
     }
 }
@@ -42,7 +41,7 @@ pub(super) fn clif(function: &Function, lowered: &Lowered) -> Vec<Draft> {
         names.insert(Imm64::new(address as i64).to_string(), format!("&{name}"));
     }
     for (index, &callee) in lowered.callees.iter().enumerate() {
-        names.insert(format!("u1:{index}"), callee_name(callee));
+        names.insert(format!("u1:{index}"), callee_name(callee, lowered));
     }
     function.display().to_string().lines().map(|line| clif_line(line, &names, lowered)).collect()
 }
@@ -126,7 +125,7 @@ impl Lister<'_> {
     }
 
     fn kernel(&mut self, index: usize, range: Range<usize>) {
-        let name = callee_name(Callee::Kernel(index));
+        let name = callee_name(Callee::Kernel(index), self.lowered);
         // A kernel is the work of the node that calls it.
         let call_text = format!("call {name}");
         let call = self.lines.iter().find(|line| line.text.ends_with(&call_text));
@@ -143,7 +142,7 @@ impl Lister<'_> {
     fn text(&mut self, instruction: &Instruction) -> String {
         let mut text = format!("  {:#06x}  ", instruction.ip());
         match self.calls.iter().find(|&&(returns_to, _)| returns_to == instruction.next_ip32()) {
-            Some(&(_, callee)) => text += &format!("call {}", callee_name(callee)),
+            Some(&(_, callee)) => text += &format!("call {}", callee_name(callee, self.lowered)),
             None => self.formatter.format(instruction, &mut text),
         }
         text

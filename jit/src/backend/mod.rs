@@ -1,6 +1,7 @@
 //! From the final IR to installed machine code. Cranelift selects instructions and allocates registers, with its own
 //! optimiser off: that would move loads past safepoints. All that is particular to x86-64 is in this module.
 
+pub(crate) mod abi;
 #[allow(unsafe_code)]
 mod code_memory;
 mod linker;
@@ -15,18 +16,19 @@ mod stubs;
 mod vector;
 
 use std::num::NonZeroU32;
+use std::time::Instant;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::ExternalName;
 use cranelift_codegen::{Context, FinalizedRelocTarget};
-use crease_vm::class::Method;
-use crease_vm::compiler::{CompiledCode, Safepoint, Scope, layout};
+use cranelift_entity::SecondaryMap;
 use parking_lot::Mutex;
 
-use crate::ir::Graph;
+use crate::ir::{Graph, Pos, StateId, Trap, Value};
+use crate::passes::{self, PassId};
 use crate::target::Target;
-use crate::watch::Recorder;
+use abi::{Addresses, HeldLock, KeptObject, Source, layout};
 use linker::{Callee, Linker};
 use lower::Lowered;
 use machine::{Assembled, Note, Steps};
@@ -34,6 +36,49 @@ use processor::Processor;
 
 /// The stack check comes after the frame is made, so a frame must fit well within the space below the limit.
 const MAX_FRAME_SIZE: u32 = 32 << 10;
+
+/// Installed code, described in the graph's terms.
+pub(crate) struct Code {
+    pub start: usize,
+    pub size: usize,
+    /// Sorted by offset.
+    pub safepoints: Vec<Safepoint>,
+    /// By the number that each passes to the VM.
+    pub exits: Vec<DeoptExit>,
+    /// The values of frame states that no exit writes to its buffer, and where the VM finds each.
+    pub unwritten: SecondaryMap<Value, Option<Source>>,
+    /// The offset of each instruction that may fault on null, in order, and of where to go on then.
+    pub faults: Vec<(u32, u32)>,
+}
+
+/// A call at which the frame may be walked.
+pub(crate) struct Safepoint {
+    /// Of the return address.
+    pub offset: u32,
+    /// `None` for the call that deoptimises.
+    pub pos: Option<Pos>,
+    /// The stack slots that hold references, as offsets from the stack pointer.
+    pub references: Vec<u32>,
+    pub locks: Vec<HeldLock>,
+    pub scoped_bindings: Option<KeptObject>,
+}
+
+/// A way out to the interpreter.
+pub(crate) struct DeoptExit {
+    pub state: StateId,
+    /// The speculation that failed, if the code is to be replaced.
+    pub trap: Option<Trap>,
+}
+
+/// Machine code that is not yet at an address.
+struct Generated {
+    lowered: Lowered,
+    code: Assembled,
+    /// By the offsets of their return addresses.
+    calls: Vec<(u32, Callee)>,
+    /// The offset of each kernel's entry.
+    kernels: Vec<usize>,
+}
 
 pub(crate) struct Backend {
     processor: Processor,
@@ -58,62 +103,107 @@ impl Backend {
         self.processor.target
     }
 
-    /// Also gives the names of the steps that changed the code. The code has no assumptions: the passes know those.
-    pub fn compile(
-        &self,
-        graph: &mut Graph,
-        is_enabled: &dyn Fn(&str) -> bool,
-        mut dump: Option<&mut Recorder>,
-    ) -> Result<(CompiledCode, Vec<&'static str>)> {
+    pub fn compile(&self, graph: &mut Graph, addresses: &dyn Addresses, passes: &mut passes::Context) -> Result<Code> {
         let mut context = self.spare_context.lock().take().unwrap_or_else(Context::new);
         context.clear();
-        let lowered = lower::lower(
-            graph,
-            &mut context.func,
-            &self.processor,
-            dump.is_some(),
-            self.deopt_stress,
-            is_enabled("direct-calls"),
-        );
-        if let Some(dump) = &mut dump {
-            dump.clif = listing::clif(&context.func, &lowered);
-        }
-        context
-            .compile(&*self.processor.isa, &mut ControlPlane::default())
-            .map_err(|error| anyhow!("Cranelift: {:?}", error.inner))?;
-        let steps = Steps {
-            peephole: is_enabled("peephole"),
-            null_checks: is_enabled("implicit-nulls"),
-            frames: is_enabled("frames"),
-            layout: is_enabled("layout"),
-            jump_padding: is_enabled("jump-padding") && self.target().needs_jump_padding,
+        let options = lower::Options {
+            wants_names: passes.dump.is_some(),
+            deopt_stress: self.deopt_stress,
+            calls_directly: passes.is_enabled(PassId::DirectCalls),
         };
-        let (mut code, effective) = machine::finish(&machine_input(&context, &lowered), steps)?;
-        let outcomes = [
-            ("direct-calls", lowered.callees.iter().any(|callee| matches!(callee, Callee::Method(_)))),
-            ("peephole", effective.peephole),
-            ("implicit-nulls", effective.null_checks),
-            ("frames", effective.frames),
-            ("layout", effective.layout),
-            ("jump-padding", effective.jump_padding),
-        ];
-        let fired = outcomes.into_iter().filter_map(|(name, has_fired)| has_fired.then_some(name)).collect();
-        let safepoints = safepoints(graph, &context, &lowered, &code)?;
-        let calls = near_calls(&context, &lowered, &code);
-        let kernels = append_kernels(graph, &self.processor.target, &mut code)?;
-        let start = self.linker.lock().install(&code.bytes, &calls, &kernels)?;
-        if let Some(dump) = dump {
+        let Generated { lowered, code, calls, kernels } =
+            generate(&self.processor, &mut context, graph, addresses, options, passes)?;
+        let safepoints = safepoints(&context, &lowered, &code)?;
+        let start = self.linker.lock().install(&code.bytes, &calls, &kernels, addresses)?;
+        if let Some(dump) = &mut passes.dump {
             dump.asm = listing::assembly(&context, &lowered, &code, &calls, start, dump.shows_states);
         }
         *self.spare_context.lock() = Some(context);
-        let (size, deopt_points) = (code.bytes.len(), lowered.deopt_points);
-        let faults = code.faults;
-        Ok((CompiledCode { start, size, safepoints, deopt_points, assumptions: Vec::new(), faults }, fired))
+        Ok(Code {
+            start,
+            size: code.bytes.len(),
+            safepoints,
+            exits: lowered.exits,
+            unwritten: lowered.unwritten,
+            faults: code.faults,
+        })
     }
 
-    pub fn relink(&self, method: &'static Method) {
-        self.linker.lock().relink(method);
+    /// Aims the direct calls of a method at its current code. `compiled_entry` is asked under the linker's lock, so
+    /// that the last change wins.
+    pub fn relink(&self, method_record: u32, compiled_entry: impl FnOnce() -> Option<usize>) {
+        let mut linker = self.linker.lock();
+        linker.relink(method_record, compiled_entry());
     }
+}
+
+/// Lowers the graph, has Cranelift compile it in `context`, and runs the machine pass.
+fn generate(
+    processor: &Processor,
+    context: &mut Context,
+    graph: &mut Graph,
+    addresses: &dyn Addresses,
+    options: lower::Options,
+    passes: &mut passes::Context,
+) -> Result<Generated> {
+    let start = Instant::now();
+    let lowered = lower::lower(graph, addresses, &mut context.func, processor, options);
+    passes.note_time("lower", start);
+    if let Some(dump) = &mut passes.dump {
+        dump.clif = listing::clif(&context.func, &lowered);
+    }
+
+    let start = Instant::now();
+    context
+        .compile(&*processor.isa, &mut ControlPlane::default())
+        .map_err(|error| anyhow!("Cranelift: {:?}", error.inner))?;
+    passes.note_time("cranelift", start);
+
+    let start = Instant::now();
+    let steps = Steps {
+        peephole: passes.is_enabled(PassId::Peephole),
+        null_checks: passes.is_enabled(PassId::ImplicitNulls),
+        frames: passes.is_enabled(PassId::Frames),
+        layout: passes.is_enabled(PassId::Layout),
+        jump_padding: passes.is_enabled(PassId::JumpPadding) && processor.target.needs_jump_padding,
+    };
+    let (mut code, effective) = machine::finish(&machine_input(context, &lowered), steps)?;
+    let calls = near_calls(context, &lowered, &code);
+    let kernels = append_kernels(graph, &processor.target, &mut code)?;
+    passes.note_time("machine", start);
+
+    for (pass, has_fired) in [
+        (PassId::DirectCalls, lowered.callees.iter().any(|callee| matches!(callee, Callee::Method(_)))),
+        (PassId::Peephole, effective.peephole),
+        (PassId::ImplicitNulls, effective.null_checks),
+        (PassId::Frames, effective.frames),
+        (PassId::Layout, effective.layout),
+        (PassId::JumpPadding, effective.jump_padding),
+    ] {
+        if has_fired {
+            passes.note_fired(pass);
+        }
+    }
+    Ok(Generated { lowered, code, calls, kernels })
+}
+
+/// The listing of the graph's machine code, which is not installed.
+#[cfg(test)]
+pub(crate) fn assembly(
+    processor: &Processor,
+    graph: &mut Graph,
+    addresses: &dyn Addresses,
+    passes: &mut passes::Context,
+) -> Result<String> {
+    let mut context = Context::new();
+    let options = lower::Options {
+        wants_names: true,
+        deopt_stress: None,
+        calls_directly: passes.is_enabled(PassId::DirectCalls),
+    };
+    let Generated { lowered, code, calls, .. } = generate(processor, &mut context, graph, addresses, options, passes)?;
+    let lines = listing::assembly(&context, &lowered, &code, &calls, 0, false);
+    Ok(lines.into_iter().map(|line| line.text + "\n").collect())
 }
 
 pub(crate) fn instruction_length(code: &[u8]) -> usize {
@@ -158,7 +248,7 @@ fn near_calls(context: &Context, lowered: &Lowered, code: &Assembled) -> Vec<(u3
     code.calls.iter().filter_map(|&(offset, origin)| Some((offset, callee(origin)?))).collect()
 }
 
-fn safepoints(graph: &Graph, context: &Context, lowered: &Lowered, code: &Assembled) -> Result<Vec<Safepoint>> {
+fn safepoints(context: &Context, lowered: &Lowered, code: &Assembled) -> Result<Vec<Safepoint>> {
     let buffer = &context.compiled_code().expect("it has been compiled").buffer;
     let frame = buffer.frame_layout().context("Cranelift gave no frame layout")?;
     ensure!(frame.frame_to_fp_offset <= MAX_FRAME_SIZE, "its frame would take {} bytes", frame.frame_to_fp_offset);
@@ -167,14 +257,12 @@ fn safepoints(graph: &Graph, context: &Context, lowered: &Lowered, code: &Assemb
     for &(offset, origin) in &code.calls {
         let site = lowered.site_at(context, origin).context("a call has lost its source position")?;
         let Some(references) = &site.references else { continue };
-        let chain = site.pos.into_iter().flat_map(|pos| graph.call_chain(pos));
-        let mut scopes: Box<[Scope]> = chain.map(|pos| Scope { method: graph.method_at(pos), pc: pos.pc }).collect();
-        scopes.reverse();
+
         safepoints.push(Safepoint {
             offset,
             references: references.iter().map(|offset| roots + offset).collect(),
-            scopes,
-            locks: site.locks.as_slice().into(),
+            pos: site.pos,
+            locks: site.locks.clone(),
             scoped_bindings: site.scoped_bindings,
         });
     }

@@ -73,7 +73,16 @@ impl Roots {
     pub fn new(graph: &Graph, flow: &Flow<Block>) -> Roots {
         let mut roots = Roots::default();
         let has_loop = flow.order.iter().any(|&block| flow.is_header(block));
-        while flow.order.iter().rev().fold(false, |changed, &block| roots.update(graph, block) | changed) && has_loop {}
+        // Without a loop, one backward pass has seen every successor.
+        loop {
+            let mut changed = false;
+            for &block in flow.order.iter().rev() {
+                changed |= roots.update(graph, block);
+            }
+            if !changed || !has_loop {
+                break;
+            }
+        }
         let mut needs_home = SecondaryMap::<Value, bool>::new();
         for data in flow.order.iter().map(|&block| &graph.blocks[block]) {
             for &node in data.nodes.iter().filter(|&&node| graph[node].op.is_safepoint()) {
@@ -86,7 +95,9 @@ impl Roots {
                 }
             }
         }
-        flow.order.iter().for_each(|&block| roots.assign_homes(graph, block, &needs_home));
+        for &block in &flow.order {
+            roots.assign_homes(graph, block, &needs_home);
+        }
         roots
     }
 

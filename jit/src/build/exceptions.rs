@@ -2,12 +2,10 @@
 //! interpreter does the throwing, and notes it. After that they are compiled like any other code, out of line.
 
 use crease_classfile::FieldType;
-use crease_vm::class::Class;
 use crease_vm::code::Inst;
-use crease_vm::compiler::Trap;
 
-use super::{Builder, Exit};
-use crate::ir::{Cond, Lookup, Null, Op, Test, Type, Value};
+use super::Builder;
+use crate::ir::{ClassId, Cond, Exit, Lookup, Null, Op, Test, Trap, Type, Value};
 
 impl Builder<'_> {
     pub(super) fn has_thrown(&self) -> bool {
@@ -43,7 +41,7 @@ impl Builder<'_> {
     }
 
     /// What the current instruction throws when this check of `subject` fails.
-    fn failure_class(&self, cond: Cond, subject: Value) -> Option<&'static Class> {
+    fn failure_class(&self, cond: Cond, subject: Value) -> Option<ClassId> {
         let descriptor = match (cond.test, self.code.inst(self.pc)) {
             (Test::Equal, _) if self.graph[subject].ty == Type::Ref => "Ljava/lang/NullPointerException;",
             (Test::Equal, _) => "Ljava/lang/ArithmeticException;",
@@ -51,7 +49,8 @@ impl Builder<'_> {
             (_, Inst::CheckCast { .. }) => "Ljava/lang/ClassCastException;",
             _ => return None,
         };
-        crease_vm::core().object.peek_type(FieldType::parse(descriptor).ok()?)
+        let class = crease_vm::core().object.peek_type(FieldType::parse(descriptor).ok()?)?;
+        Some(self.window.class_id(class))
     }
 
     fn operands(&mut self) -> Vec<Value> {
@@ -95,10 +94,11 @@ impl Builder<'_> {
                     self.emit(Op::DeoptThrowing(first_time.then_some(Trap::Unlinked)), Type::Void, &[exception]);
                     return;
                 };
-                let args = [exception, self.graph.class(class)];
+                let args = [exception, self.class_constant(class)];
                 let test = Test::Instance(Null::Impossible, Lookup::General);
                 let [matched, other] = self.fork(Op::Branch(test.holds()), &args, [self.frequency() / 2.0; 2]);
-                (self.block, unmatched) = (matched, Some(other));
+                self.block = matched;
+                unmatched = Some(other);
             }
             let register = usize::from(handler.exception.index);
             let overwritten = self.registers[register].replace(exception);

@@ -1,10 +1,11 @@
 //! How often paths run, from the profile's counts.
 
 use cranelift_entity::SecondaryMap;
-use crease_vm::Profile;
 use crease_vm::code::{Code, Inst, Pc};
 
 use super::regions::{Region, Regions};
+use crate::ir::BranchProfile;
+use crate::window::Profile;
 
 /// How often a loop is taken to turn when there are no counts.
 const UNKNOWN_TURNS: f32 = 10.0;
@@ -16,7 +17,7 @@ pub(super) fn share(count: u32, other: u32) -> f32 {
 }
 
 /// The share of a switch's runs that go to each of its `targets`. The profile says only which have been reached.
-pub(super) fn switch_shares(profile: Option<Profile>, targets: &[Pc]) -> Vec<f32> {
+pub(super) fn switch_shares(profile: Option<&Profile>, targets: &[Pc]) -> Vec<f32> {
     let is_reached = |&target: &Pc| profile.is_none_or(|profile| profile.was_reached(target));
     let each = 1.0 / targets.iter().filter(|target| is_reached(target)).count().max(1) as f32;
     targets.iter().map(|target| if is_reached(target) { each } else { each / MAX_TURNS }).collect()
@@ -24,14 +25,21 @@ pub(super) fn switch_shares(profile: Option<Profile>, targets: &[Pc]) -> Vec<f32
 
 /// For each loop header, how often it runs each time that its loop is entered. That follows from the share of its
 /// runs that come back to it, which inner loops are worked out first for (Wu and Larus, 1994).
-pub(super) fn loop_turns(code: &Code, profile: Option<Profile>, regions: &Regions) -> SecondaryMap<Region, f32> {
-    let (flow, mut turns) = (&regions.flow, SecondaryMap::with_default(UNKNOWN_TURNS));
+pub(super) fn loop_turns(code: &Code, profile: Option<&Profile>, regions: &Regions) -> SecondaryMap<Region, f32> {
+    let flow = &regions.flow;
+    let mut turns = SecondaryMap::with_default(UNKNOWN_TURNS);
     let Some(profile) = profile else { return turns };
     let mut bodies = SecondaryMap::<Region, Vec<Region>>::new();
-    flow.order.iter().for_each(|&region| flow.loops(region).iter().for_each(|&header| bodies[header].push(region)));
+    for &region in &flow.order {
+        for &header in flow.loops(region) {
+            bodies[header].push(region);
+        }
+    }
     let mut runs = SecondaryMap::<Region, f32>::new();
     for &header in flow.order.iter().rev().filter(|&&region| flow.is_header(region)) {
-        bodies[header].iter().for_each(|&region| runs[region] = 0.0);
+        for &region in &bodies[header] {
+            runs[region] = 0.0;
+        }
         for &region in &bodies[header] {
             let here = match region {
                 _ if region == header => 1.0,
@@ -47,12 +55,14 @@ pub(super) fn loop_turns(code: &Code, profile: Option<Profile>, regions: &Region
     turns
 }
 
-fn ways_out(code: &Code, profile: Profile, last: Pc) -> Vec<(Pc, f32)> {
+fn ways_out(code: &Code, profile: &Profile, last: Pc) -> Vec<(Pc, f32)> {
     match *code.inst(last) {
         Inst::Branch { target, .. } => match profile.branch(last) {
-            (0, 1..) => vec![(last + 1, 1.0)],
-            (1.., 0) => vec![(target, 1.0)],
-            (taken, fell) => vec![(target, share(taken, fell)), (last + 1, share(fell, taken))],
+            BranchProfile { taken: 0, not_taken: 1.. } => vec![(last + 1, 1.0)],
+            BranchProfile { taken: 1.., not_taken: 0 } => vec![(target, 1.0)],
+            BranchProfile { taken, not_taken } => {
+                vec![(target, share(taken, not_taken)), (last + 1, share(not_taken, taken))]
+            }
         },
         ref inst => {
             let mut targets = Vec::from_iter(inst.falls_through().then_some(last + 1));

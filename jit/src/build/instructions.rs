@@ -4,15 +4,14 @@ use crease_classfile::BasicType;
 use crease_classfile::ops::Condition;
 use crease_vm::class::Class;
 use crease_vm::code::{Inst, Operand, Pc, Reg};
-use crease_vm::compiler::{ObjectConstant, Trap};
 
-use super::{Builder, Exit, frequency};
-use crate::ir::{Cond, Lookup, Null, Op, Place, Property, Test, Type, Value};
+use super::{Builder, frequency};
+use crate::ir::{BranchProfile, Cond, Exit, Lookup, Null, Op, Order, Place, Property, Test, Trap, Type, Value, View};
 
 impl Builder<'_> {
     pub(super) fn translate_until(&mut self, end: Pc) {
         for pc in self.pc..end {
-            (self.pc, self.before) = (pc, None);
+            self.move_to(pc);
             let inst = self.code.inst(pc);
             if self.translate_jump(inst) {
                 return;
@@ -69,14 +68,16 @@ impl Builder<'_> {
                 }
                 self.emit(Op::Binary(op), ty, &args)
             }
-            Inst::LoadOwnClass { .. } => self.graph.object(ObjectConstant::mirror_of(self.method.class())),
+            Inst::LoadOwnClass { .. } => {
+                self.graph.object(self.window.mirror(self.window.class_id(self.method.class())))
+            }
             Inst::ArrayLength { array, .. } => {
                 let array = self.non_null(array);
                 self.property(Property::Length, array)
             }
             Inst::ArrayLoad { element, array, position, .. } => {
                 let address = self.element(array, position);
-                self.emit(Op::Load(Place::Element(element)), ty, &address)
+                self.emit(Op::Load(Place::Element(element), Order::Plain), ty, &address)
             }
             Inst::ArrayStore { element, array, position, value } => self.store_element(element, array, position, value),
             Inst::NewPrimitiveArray { element, length, .. } => self.new_array(Class::primitive_array(element), length),
@@ -104,26 +105,28 @@ impl Builder<'_> {
     }
 
     fn element(&mut self, array: Reg, position: Reg) -> [Value; 2] {
-        let (array, index) = (self.non_null(array), self.get(position));
+        let array = self.non_null(array);
+        let index = self.get(position);
         let length = self.property(Property::Length, array);
         self.check(Test::Below.holds(), &[index, length]);
         [array, index]
     }
 
     fn store_element(&mut self, element: BasicType, array: Reg, position: Reg, value: Reg) -> Value {
-        let ([array, index], value) = (self.element(array, position), self.get(value));
+        let [array, index] = self.element(array, position);
+        let value = self.get(value);
         if element == BasicType::Reference {
             let class = self.property(Property::ClassOf, array);
             let component = self.property(Property::Component, class);
             self.check(Test::Instance(Null::Passes, Lookup::General).holds(), &[value, component]);
         }
         let element = if element == BasicType::Byte { BasicType::Boolean } else { element };
-        self.emit(Op::Store(Place::Element(element)), Type::Void, &[array, index, value])
+        self.emit(Op::Store(Place::Element(element), Order::Plain), Type::Void, &[array, index, value])
     }
 
     pub(super) fn new_array(&mut self, class: &'static Class, length: Reg) -> Value {
         let length = self.get(length);
-        self.emit_throwing(Op::NewArray(class), Type::Ref, &[length])
+        self.emit_throwing(Op::NewArray(self.window.class_id(class)), Type::Ref, &[length])
     }
 
     fn monitor(&mut self, op: Op, object: Reg) -> Value {
@@ -133,16 +136,18 @@ impl Builder<'_> {
 
     fn branch(&mut self, condition: Condition, a: Reg, b: Operand, target: Pc) {
         let (taken, args) = comparison(condition, self.get(a), self.operand(b, a.kind.into()));
-        let (falls, next) = (taken.negate_if(true), self.pc + 1);
-        let (taken_count, fall_count) = self.profile.branch(self.pc);
+        let falls = taken.negate_if(true);
+        let next = self.pc + 1;
+        let BranchProfile { taken: taken_count, not_taken: fall_count } = self.profile.branch(self.pc);
         let (cond, seen, unseen) = if taken_count == 0 { (falls, next, target) } else { (taken, target, next) };
         let is_pruned = (taken_count == 0) != (fall_count == 0) && self.loop_exit != Some(unseen);
         if is_pruned && self.speculate && !self.profile.has_trapped(unseen, Trap::Unreached) {
             // The interpreter goes on beyond the branch, so what only the branch reads need not be kept.
-            let (pos, pc) = (self.pos(), self.pc);
-            (self.pc, self.before) = (unseen, None);
+            let branch = self.pos();
+            self.move_to(unseen);
             let guard = self.emit(Op::Guard(cond, Trap::Unreached), Type::Void, &args);
-            (self.graph.nodes[guard].pos, self.pc, self.before) = (pos, pc, None);
+            self.graph.nodes[guard].pos = branch;
+            self.move_to(branch.pc);
             return self.go_to(seen);
         }
         let shares = [frequency::share(fall_count, taken_count), frequency::share(taken_count, fall_count)];
@@ -160,7 +165,8 @@ impl Builder<'_> {
         let cases = cases.iter().filter_map(|&(key, target)| Some((key, targets.binary_search(&target).ok()? + 1)));
         let op = Op::Switch(self.graph.cases.push(cases.collect()));
         targets.insert(0, default);
-        let (frequency, shares) = (self.frequency(), frequency::switch_shares(self.trusted_profile(), &targets));
+        let frequency = self.frequency();
+        let shares = frequency::switch_shares(self.trusted_profile(), &targets);
         let successors: Vec<_> = shares.iter().map(|share| self.graph.new_block(frequency * share)).collect();
         let value = self.get(value);
         self.graph.terminate(self.block, op, &[value], &successors, self.pos());

@@ -1,44 +1,37 @@
 //! Translates one method's register code to SSA. It folds nothing. It does speculate: a check that has never
 //! failed is a guard, and a path that has never run is left to the interpreter.
+//!
+//! This is on the VM's side of the window: it reads the VM's code, and the graph that it makes holds only ids.
 #![forbid(unsafe_code)]
 
 mod exceptions;
 mod frequency;
 mod instructions;
 mod linked;
+mod locks;
 mod regions;
+
+use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
 use cranelift_entity::SecondaryMap;
 use crease_classfile::FieldType;
-use crease_vm::Profile;
 use crease_vm::class::{Class, Method};
 use crease_vm::code::{Code, Inst, Pc, Reg};
-use crease_vm::compiler::{Request, Resume, Trap};
+use crease_vm::compiler::Request;
 
-use crate::ir::{Block, Facts, Graph, Op, Pos, RefFacts, Scope, ScopeId, State, StateId, Type, Value};
+use crate::ir::{
+    Block, Exits, Facts, Graph, Op, Pos, RefFacts, Register, Resume, Scope, ScopeId, State, StateId, Trap, Type, Value,
+};
+use crate::window::{Profile, Window};
 pub(crate) use linked::can_link;
+use locks::HeldLocks;
 use regions::{Region, Regions};
 
-/// The blocks in which a method ends. They have no terminators yet.
-#[derive(Default)]
-pub(crate) struct Exits {
-    pub returns: Vec<Exit>,
-    pub throws: Vec<Exit>,
-}
-
-pub(crate) struct Exit {
-    pub block: Block,
-    /// The result or the exception.
-    pub value: Option<Value>,
-    pub pos: Pos,
-}
-
-pub(crate) fn root(request: Request) -> Result<Graph> {
-    let mut graph = Graph::default();
+pub(crate) fn root(window: &Rc<Window>, request: Request) -> Result<Graph> {
+    let mut graph = Graph::new(window.clone());
     let entry = graph.new_block(1.0);
-    let mut builder =
-        Builder::new(&mut graph, Scope { method: request.method, caller: None }, entry, request.speculate)?;
+    let mut builder = Builder::new(window, &mut graph, request.method, None, entry, request.speculate)?;
     match request.osr {
         Some(pc) => builder.enter_at_loop(pc),
         None => builder.enter(),
@@ -54,6 +47,7 @@ pub(crate) fn root(request: Request) -> Result<Graph> {
 
 /// Builds a copy of `method` for `call`, from the block `entry` on. Later blocks are made in order.
 pub(crate) fn inlined(
+    window: &Window,
     graph: &mut Graph,
     method: &'static Method,
     call: Value,
@@ -61,7 +55,7 @@ pub(crate) fn inlined(
     speculate: bool,
 ) -> Result<Exits> {
     let call = graph[call].clone();
-    let mut builder = Builder::new(graph, Scope { method, caller: Some(call.pos) }, entry, speculate)?;
+    let mut builder = Builder::new(window, graph, method, Some(call.pos), entry, speculate)?;
     builder.caller = call.state;
     builder.pass_arguments(&call.args[..method.parameters().len()]);
     builder.finish()
@@ -76,15 +70,17 @@ struct Arrival {
 }
 
 struct Builder<'a> {
+    window: &'a Window,
     graph: &'a mut Graph,
     method: &'static Method,
     code: &'static Code,
-    profile: Profile,
+    profile: Rc<Profile>,
+    locks: HeldLocks,
     speculate: bool,
     scope: ScopeId,
     caller: Option<StateId>,
     this: Option<Value>,
-    /// Which instructions have thrown. The profile goes on changing, so this is read once.
+    /// Which instructions have thrown.
     throws: Vec<bool>,
     arrivals: SecondaryMap<Region, Vec<Arrival>>,
     /// Each loop's header, and the registers that are its parameters.
@@ -107,20 +103,30 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    fn new(graph: &'a mut Graph, scope: Scope, block: Block, speculate: bool) -> Result<Builder<'a>> {
-        let method = scope.method;
-        let (code, profile) = method.code().zip(method.profile()).context("it has no bytecode")?;
-        let throws = |(inst, pc): (&Inst, Pc)| inst.can_throw() && profile.has_trapped(pc, Trap::Exception);
+    fn new(
+        window: &'a Window,
+        graph: &'a mut Graph,
+        method: &'static Method,
+        caller: Option<Pos>,
+        block: Block,
+        speculate: bool,
+    ) -> Result<Builder<'a>> {
+        let id = window.method_id(method);
+        let (code, profile) = method.code().zip(window.profile(id)).context("it has no bytecode")?;
+        let has_thrown = |(inst, pc): (&Inst, Pc)| inst.can_throw() && profile.has_trapped(pc, Trap::Exception);
+        let throws = code.insts.iter().zip(0..).map(has_thrown).collect();
         Ok(Builder {
-            scope: graph.scopes.push(scope),
+            window,
+            scope: graph.scopes.push(Scope { method: id, caller }),
             graph,
             method,
             code,
-            profile,
             speculate: speculate && profile.was_reached(0),
+            profile,
+            locks: HeldLocks::of(code),
             caller: None,
             this: None,
-            throws: code.insts.iter().zip(0..).map(throws).collect(),
+            throws,
             arrivals: SecondaryMap::new(),
             headers: SecondaryMap::new(),
             turns: SecondaryMap::new(),
@@ -140,12 +146,11 @@ impl<'a> Builder<'a> {
             self.method.parameters().iter().map(|&kind| self.graph.add_param(self.block, kind.into())).collect();
         self.pass_arguments(&params);
         if let Some(this) = self.this {
-            self.graph.declared[this] =
-                Facts::Ref(RefFacts::declared(Some(self.method.class())).meet(RefFacts::NON_NULL));
+            let class = RefFacts::declared(Some(self.window.class_id(self.method.class())), self.window);
+            self.graph.declared[this] = Facts::Ref(RefFacts { non_null: true, ..class });
         }
-        for (&param, ty) in
-            params.iter().skip(usize::from(self.this.is_some())).zip(self.method.signature().parameters())
-        {
+        let declared_params = &params[usize::from(self.this.is_some())..];
+        for (&param, ty) in declared_params.iter().zip(self.method.signature().parameters()) {
             self.declare(param, self.method.class(), ty);
         }
         self.emit(Op::CheckStack, Type::Void, &[]);
@@ -161,7 +166,9 @@ impl<'a> Builder<'a> {
     }
 
     fn pass_arguments(&mut self, args: &[Value]) {
-        self.registers.iter_mut().zip(args).for_each(|(register, &arg)| *register = Some(arg));
+        for (register, &arg) in self.registers.iter_mut().zip(args) {
+            *register = Some(arg);
+        }
         self.this = args.first().copied().filter(|_| !self.method.is_static());
     }
 
@@ -185,9 +192,12 @@ impl<'a> Builder<'a> {
     fn enter_region(&mut self, regions: &Regions, region: Region) -> bool {
         let arrivals = std::mem::take(&mut self.arrivals[region]);
         let Some(first) = arrivals.first() else { return false };
-        (self.block, self.pc, self.before) = (first.block, regions.data[region].start, None);
+        self.block = first.block;
+        self.move_to(regions.data[region].start);
         let live = self.code.live_before(self.pc);
-        live.iter().zip(&first.values).for_each(|(&reg, &value)| self.set(reg, value));
+        for (&reg, &value) in live.iter().zip(&first.values) {
+            self.set(reg, value);
+        }
         if arrivals.len() > 1 {
             let differing: Vec<_> = (0..live.len())
                 .filter(|&index| arrivals.iter().any(|other| other.values[index] != first.values[index]))
@@ -208,7 +218,8 @@ impl<'a> Builder<'a> {
         if regions.flow.is_header(region) {
             let carried: Vec<_> =
                 live.iter().copied().filter(|reg| regions.written[region].contains(&reg.index)).collect();
-            let (entry, args) = (self.block, self.values(&carried));
+            let entry = self.block;
+            let args = self.values(&carried);
             self.start_block(self.frequency() * self.turns[region], carried.iter().copied());
             self.graph.terminate(entry, Op::Jump, &args, &[self.block], self.pos());
             self.headers[region] = Some((self.block, carried));
@@ -229,8 +240,8 @@ impl<'a> Builder<'a> {
             // However long a loop runs, what follows it is not rare.
             let still_in = regions.flow.loops(successor);
             let outermost_left = regions.flow.loops(region).iter().find(|header| !still_in.contains(header));
-            if let Some((left, (header, _))) =
-                outermost_left.and_then(|&left| Some((left, self.headers[left].as_ref()?)))
+            if let Some(&left) = outermost_left
+                && let Some((header, _)) = &self.headers[left]
             {
                 let entered = self.graph.blocks[*header].frequency / self.turns[left];
                 let least = if self.speculate { entered / 1000.0 } else { entered / 2.0 };
@@ -259,6 +270,12 @@ impl<'a> Builder<'a> {
         self.departures.push((target, arrival));
     }
 
+    /// Makes `pc` the current instruction.
+    fn move_to(&mut self, pc: Pc) {
+        self.pc = pc;
+        self.before = None;
+    }
+
     fn pos(&self) -> Pos {
         Pos { scope: self.scope, pc: self.pc }
     }
@@ -267,8 +284,8 @@ impl<'a> Builder<'a> {
         self.graph.blocks[self.block].frequency
     }
 
-    fn trusted_profile(&self) -> Option<Profile> {
-        self.speculate.then_some(self.profile)
+    fn trusted_profile(&self) -> Option<&Profile> {
+        self.speculate.then_some(&self.profile)
     }
 
     /// Whether to assume what a failure of this kind would disprove.
@@ -293,8 +310,13 @@ impl<'a> Builder<'a> {
     /// Records that `value` has a type from one of `owner`'s descriptors.
     fn declare(&mut self, value: Value, owner: &Class, ty: FieldType<'_>) {
         if self.graph[value].ty == Type::Ref {
-            self.graph.declared[value] = Facts::Ref(RefFacts::declared(owner.peek_type(ty)));
+            let class = owner.peek_type(ty).map(|class| self.window.class_id(class));
+            self.graph.declared[value] = Facts::Ref(RefFacts::declared(class, self.window));
         }
+    }
+
+    fn class_constant(&mut self, class: &'static Class) -> Value {
+        self.graph.class(self.window.class_id(class))
     }
 
     /// Appends a node, with the frame state that it needs.
@@ -316,8 +338,16 @@ impl<'a> Builder<'a> {
         if let Some(shared) = self.before.filter(|_| resume == Resume::Before) {
             return shared;
         }
-        let values = self.values(&self.graph.state_registers(self.pos(), resume));
-        let state = self.graph.states.push(State { pos: self.pos(), resume, values, caller: self.caller });
+        let code = self.code;
+        let pc = self.pc;
+        let register = |reg: Reg| Register { index: reg.index, value: self.get(reg) };
+        let registers = match resume {
+            Resume::Before => code.live_before(pc).iter().copied().map(register).collect(),
+            Resume::After => code.live_across(pc).map(register).collect(),
+        };
+        let locks = self.locks.before(pc);
+        let state = State { pos: self.pos(), resume, registers, objects: Vec::new(), locks, caller: self.caller };
+        let state = self.graph.states.push(state);
         if resume == Resume::Before {
             self.before = Some(state);
         }

@@ -2,9 +2,8 @@
 
 use crease_classfile::BasicType;
 use crease_classfile::ops::BinaryOp;
-use crease_vm::class::Class;
 
-use super::Type;
+use super::{ClassId, Type, View};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) enum Facts {
@@ -16,19 +15,19 @@ pub(crate) enum Facts {
 
 impl Facts {
     /// What holds of a value that is one or the other.
-    pub fn join(self, other: Facts) -> Facts {
+    pub fn join(self, other: Facts, view: &dyn View) -> Facts {
         match (self, other) {
             (Facts::Int(a), Facts::Int(b)) => Facts::Int(a.join(b)),
-            (Facts::Ref(a), Facts::Ref(b)) => Facts::Ref(a.join(b)),
+            (Facts::Ref(a), Facts::Ref(b)) => Facts::Ref(a.join(b, view)),
             _ => Facts::Unknown,
         }
     }
 
     /// What holds of a value that is both.
-    pub fn meet(self, other: Facts) -> Facts {
+    pub fn meet(self, other: Facts, view: &dyn View) -> Facts {
         match (self, other) {
             (Facts::Int(a), Facts::Int(b)) => Facts::Int(a.meet(b)),
-            (Facts::Ref(a), Facts::Ref(b)) => Facts::Ref(a.meet(b)),
+            (Facts::Ref(a), Facts::Ref(b)) => Facts::Ref(a.meet(b, view)),
             (Facts::Unknown, known) | (known, _) => known,
         }
     }
@@ -81,7 +80,8 @@ impl IntFacts {
     /// The range of exact results, unless one of them wraps.
     fn unwrapped(ty: Type, ends: &[i128]) -> IntFacts {
         let any = IntFacts::any(ty);
-        let (low, high) = ends.iter().fold((i128::MAX, i128::MIN), |(low, high), &end| (low.min(end), high.max(end)));
+        let low = ends.iter().copied().fold(i128::MAX, i128::min);
+        let high = ends.iter().copied().fold(i128::MIN, i128::max);
         if low >= any.low.into() && high <= any.high.into() { IntFacts::range(low as i64, high as i64) } else { any }
     }
 
@@ -153,7 +153,7 @@ impl IntFacts {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct RefFacts {
     /// If it is not null, it is an instance of this.
-    pub class: Option<&'static Class>,
+    pub class: Option<ClassId>,
     /// And of no subclass.
     pub exact: bool,
     pub non_null: bool,
@@ -165,44 +165,48 @@ impl RefFacts {
     pub const NULL: RefFacts = RefFacts { class: None, exact: false, non_null: false, null: true };
 
     /// Of an object that was made as this class.
-    pub fn instance(class: &'static Class) -> RefFacts {
+    pub fn instance(class: ClassId) -> RefFacts {
         RefFacts { class: Some(class), exact: true, ..RefFacts::NON_NULL }
     }
 
     /// Of a value that has passed a cast.
-    pub fn checked(class: &'static Class) -> RefFacts {
-        RefFacts { class: Some(class), exact: class.is_final(), ..RefFacts::default() }
+    pub fn checked(class: ClassId, view: &dyn View) -> RefFacts {
+        RefFacts { class: Some(class), exact: view.class(class).is_final, ..RefFacts::default() }
     }
 
     /// Of a field, parameter or result. Verification lets any object pass for an interface (JVMS 4.10.1.2), so
     /// such a declaration promises nothing.
-    pub fn declared(class: Option<&'static Class>) -> RefFacts {
-        class.filter(|class| !class.element().is_interface()).map(RefFacts::checked).unwrap_or_default()
+    pub fn declared(class: Option<ClassId>, view: &dyn View) -> RefFacts {
+        match class {
+            Some(class) if !view.is_interface_based(class) => RefFacts::checked(class, view),
+            _ => RefFacts::default(),
+        }
     }
 
-    pub fn exact_class(self) -> Option<&'static Class> {
+    pub fn exact_class(self) -> Option<ClassId> {
         self.class.filter(|_| self.exact)
     }
 
-    fn join(self, other: RefFacts) -> RefFacts {
+    fn join(self, other: RefFacts, view: &dyn View) -> RefFacts {
         let (class, exact) = match (self.class, other.class) {
             _ if self.null => (other.class, other.exact),
             _ if other.null => (self.class, self.exact),
             (Some(a), Some(b)) if a == b => (Some(a), self.exact && other.exact),
-            (Some(a), Some(b)) if a.is_subtype_of(b) => (Some(b), false),
-            (Some(a), Some(b)) => (a.ancestry().find(|a| b.is_subtype_of(a)), false),
+            (Some(a), Some(b)) if view.is_subtype(a, b) => (Some(b), false),
+            (Some(a), Some(b)) => (view.ancestry(a).find(|&ancestor| view.is_subtype(b, ancestor)), false),
             _ => (None, false),
         };
         RefFacts { class, exact, non_null: self.non_null && other.non_null, null: self.null && other.null }
     }
 
-    pub fn meet(self, other: RefFacts) -> RefFacts {
+    pub fn meet(self, other: RefFacts, view: &dyn View) -> RefFacts {
         let other_says_more = match (self.class, other.class) {
-            (Some(a), Some(b)) => {
-                !self.exact
-                    && (other.exact
-                        || b.is_subtype_of(a)
-                        || (a.is_interface() && !b.is_interface() && !a.is_subtype_of(b)))
+            (Some(_), Some(_)) if self.exact => false,
+            (Some(own), Some(class)) => {
+                // Of an interface and an unrelated class, the class decides more tests.
+                let is_more_useful =
+                    || view.class(own).is_interface && !view.class(class).is_interface && !view.is_subtype(own, class);
+                other.exact || view.is_subtype(class, own) || is_more_useful()
             }
             (known, _) => known.is_none(),
         };

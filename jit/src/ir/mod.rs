@@ -1,31 +1,41 @@
 //! The intermediate representation: SSA values in basic blocks with parameters, explicit guards, and a frame state
 //! wherever the interpreter may take over. [`verify`] lists what a well-formed graph guarantees.
 //!
-//! A node is its own result, so a [`Value`] names both. Nodes keep their numbers through every pass.
+//! A node is its own result, so a [`Value`] names both. Nodes keep their numbers through every pass. Classes, methods,
+//! fields and constant objects are ids, which the graph's [`View`] explains.
+#![forbid(unsafe_code)]
 
 mod dominators;
 mod facts;
 mod flow;
 pub(crate) mod kernel;
+mod leaf;
 mod op;
-#[cfg(any(test, feature = "fuzzing"))]
-pub(crate) mod parse;
+mod ordering;
 mod print;
+mod state;
 mod verify;
+mod view;
+
+use std::rc::Rc;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
-use crease_vm::class::{Class, Method};
-use crease_vm::code::{Code, Inst, Pc, Reg};
-use crease_vm::compiler::{Blueprint, Constant, ObjectConstant, Resume, Trap};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 pub(crate) use dominators::Dominators;
 pub(crate) use facts::{Facts, IntFacts, RefFacts};
 pub(crate) use flow::Flow;
-pub(crate) use op::{Cond, Effect, Intrinsic, Lookup, Null, Op, Place, Property, Test, Type};
-pub(crate) use print::{OPERATORS, class_name, location, method_name, object_name, source_file, word};
+pub(crate) use leaf::{Effect, LeafCall};
+pub(crate) use op::{Cond, Dispatch, Intrinsic, Lookup, Null, Op, Place, Property, Test, Trap, Type};
+pub(crate) use ordering::{Fence, Order};
+pub(crate) use print::{OPERATORS, word};
+pub(crate) use state::{Blueprint, Locks, Register, RemovedObject, Resume, State};
 pub(crate) use verify::verify;
+pub(crate) use view::{
+    Assumption, BranchProfile, ClassId, ClassInfo, Constant, FieldId, FieldInfo, Instruction, KnownClass, Linker,
+    MethodId, MethodInfo, ObjectId, ObjectLayout, Pc, Site, TypeProfile, View, is_boxing, simple_name,
+};
 
 macro_rules! entities {
     ($($(#[$doc:meta])* $name:ident $prefix:literal,)*) => {$(
@@ -59,7 +69,7 @@ pub(crate) struct Node {
     pub pos: Pos,
 }
 
-/// An instruction of register code.
+/// An instruction of register code, in one of the graph's scopes.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Pos {
     pub scope: ScopeId,
@@ -68,26 +78,23 @@ pub(crate) struct Pos {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Scope {
-    pub method: &'static Method,
+    pub method: MethodId,
     /// The call that this copy replaces.
     pub caller: Option<Pos>,
 }
 
-/// The interpreter frame that stands for a point in compiled code.
-#[derive(Clone)]
-pub(crate) struct State {
-    pub pos: Pos,
-    pub resume: Resume,
-    /// One for each of [`Graph::state_registers`]. Then each object that has been removed, if it or a caller names any:
-    /// its [`Op::Removed`], the value of each slot, and how many times it is locked if it is.
-    pub values: Vec<Value>,
-    pub caller: Option<StateId>,
+/// The blocks in which a method's body ends. They have no terminators yet.
+#[derive(Default)]
+pub(crate) struct Exits {
+    pub returns: Vec<Exit>,
+    pub throws: Vec<Exit>,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Removed {
-    pub blueprint: Blueprint,
-    pub is_locked: bool,
+pub(crate) struct Exit {
+    pub block: Block,
+    /// The result or the exception.
+    pub value: Option<Value>,
+    pub pos: Pos,
 }
 
 #[derive(Clone, Default)]
@@ -106,8 +113,8 @@ impl BlockData {
     }
 }
 
-#[derive(Default)]
 pub(crate) struct Graph {
+    pub view: Rc<dyn View>,
     pub nodes: PrimaryMap<Value, Node>,
     pub blocks: PrimaryMap<Block, BlockData>,
     pub states: PrimaryMap<StateId, State>,
@@ -119,7 +126,7 @@ pub(crate) struct Graph {
     pub states_before: FxHashMap<Value, StateId>,
     /// What holds of a value wherever it is defined, by a declaration or by an earlier pass's analysis.
     pub declared: SecondaryMap<Value, Facts>,
-    pub removed: PrimaryMap<RemovedId, Removed>,
+    pub removed: PrimaryMap<RemovedId, Blueprint>,
     /// The stores of references that need no card mark. Nothing is copied or moved once there are any.
     pub unmarked: FxHashSet<Value>,
     constants: FxHashMap<(Op, Type), Value>,
@@ -136,6 +143,28 @@ impl std::ops::Index<Value> for Graph {
 
 impl Graph {
     pub const ENTRY: Block = Block(0);
+
+    pub fn new(view: Rc<dyn View>) -> Graph {
+        Graph {
+            view,
+            nodes: PrimaryMap::new(),
+            blocks: PrimaryMap::new(),
+            states: PrimaryMap::new(),
+            scopes: PrimaryMap::new(),
+            cases: PrimaryMap::new(),
+            kernels: PrimaryMap::new(),
+            states_before: FxHashMap::default(),
+            declared: SecondaryMap::new(),
+            removed: PrimaryMap::new(),
+            unmarked: FxHashSet::default(),
+            constants: FxHashMap::default(),
+            replacements: SecondaryMap::new(),
+        }
+    }
+
+    pub fn view(&self) -> &dyn View {
+        &*self.view
+    }
 
     pub fn new_block(&mut self, frequency: f32) -> Block {
         self.blocks.push(BlockData { frequency, ..BlockData::default() })
@@ -178,7 +207,7 @@ impl Graph {
         self.floating(Op::Const(ty.wrap(bits)), ty)
     }
 
-    pub fn class(&mut self, class: &'static Class) -> Value {
+    pub fn class(&mut self, class: ClassId) -> Value {
         self.floating(Op::Class(class), Type::Class)
     }
 
@@ -189,30 +218,51 @@ impl Graph {
         }
     }
 
-    pub fn object(&mut self, object: ObjectConstant) -> Value {
+    pub fn object(&mut self, object: ObjectId) -> Value {
         self.floating(Op::Object(object), Type::Ref)
     }
 
-    pub fn removed_object(&mut self, removed: Removed) -> Value {
-        let id = self.removed.push(removed);
+    /// Records that `facts` too hold of `value`, wherever it is defined.
+    pub fn declare(&mut self, value: Value, facts: Facts) {
+        self.declared[value] = self.declared[value].meet(facts, self.view());
+    }
+
+    /// A new marker, which stands in frame states for an object that has not been made.
+    pub fn removed_object(&mut self, blueprint: Blueprint) -> Value {
+        let id = self.removed.push(blueprint);
         self.floating(Op::Removed(id), Type::Ref)
     }
 
     /// The operands of a call that its method takes.
     pub fn arguments(&self, call: Value) -> &[Value] {
         let Op::Call(method, _) = self[call].op else { unreachable!("it is a call") };
-        &self[call].args[..method.parameters().len()]
+        &self[call].args[..self.view.method(method).parameters.len()]
+    }
+
+    /// For a call that boxes a number, its method.
+    pub fn boxing(&self, node: Value) -> Option<MethodId> {
+        let Op::Call(method, _) = self[node].op else { return None };
+        self.view.method(method).is_boxing.then_some(method)
+    }
+
+    /// The class of a reference, if the node that makes it says exactly which.
+    pub fn class_made_by(&self, node: Value) -> Option<ClassId> {
+        match self[node].op {
+            Op::New(class) | Op::NewArray(class) | Op::Failure(class) => Some(class),
+            Op::Object(object) => Some(self.view.class_of(object)),
+            _ => self.boxing(node).map(|method| self.view.method(method).class),
+        }
     }
 
     pub fn as_constant(&self, value: Value) -> Option<i64> {
         if let Op::Const(bits) = self[value].op { Some(bits) } else { None }
     }
 
-    pub fn as_class(&self, value: Value) -> Option<&'static Class> {
+    pub fn as_class(&self, value: Value) -> Option<ClassId> {
         if let Op::Class(class) = self[value].op { Some(class) } else { None }
     }
 
-    pub fn as_object(&self, value: Value) -> Option<ObjectConstant> {
+    pub fn as_object(&self, value: Value) -> Option<ObjectId> {
         if let Op::Object(object) = self[value].op { Some(object) } else { None }
     }
 
@@ -239,11 +289,17 @@ impl Graph {
         if replacements.is_empty() {
             return;
         }
-        let operands = self.nodes.values_mut().flat_map(|node| &mut node.args);
-        for value in operands.chain(self.states.values_mut().flat_map(|state| &mut state.values)) {
-            while let Some(next) = replacements[*value] {
-                *value = next;
+        let resolve = |mut value: Value| {
+            while let Some(next) = replacements[value] {
+                value = next;
             }
+            value
+        };
+        for arg in self.nodes.values_mut().flat_map(|node| &mut node.args) {
+            *arg = resolve(*arg);
+        }
+        for state in self.states.values_mut() {
+            state.map_values(resolve);
         }
     }
 
@@ -251,58 +307,21 @@ impl Graph {
         Flow::new(&[Graph::ENTRY], |block| &self.blocks[block].successors)
     }
 
-    /// A state and its callers, innermost first.
-    pub fn frames(&self, state: Option<StateId>) -> impl Iterator<Item = &State> {
-        std::iter::successors(state.map(|id| &self.states[id]), |frame| frame.caller.map(|id| &self.states[id]))
-    }
-
-    /// The values that the interpreter needs if `node` deoptimises.
-    pub fn state_values(&self, node: Value) -> impl Iterator<Item = Value> {
-        self.frames(self[node].state).flat_map(|frame| frame.values.iter().copied())
-    }
-
     /// A position and the calls that it was inlined through, innermost first.
     pub fn call_chain(&self, pos: Pos) -> impl Iterator<Item = Pos> {
         std::iter::successors(Some(pos), |pos| self.scopes[pos.scope].caller)
     }
 
-    pub fn method_at(&self, pos: Pos) -> &'static Method {
+    pub fn method_at(&self, pos: Pos) -> MethodId {
         self.scopes[pos.scope].method
     }
 
-    pub fn code_at(&self, pos: Pos) -> &'static Code {
-        self.method_at(pos).code().expect("it was built from its code")
+    pub fn site(&self, pos: Pos) -> Site {
+        Site { method: self.method_at(pos), pc: pos.pc }
     }
 
     /// Whether the speculation has failed at this instruction before.
     pub fn has_trapped(&self, pos: Pos, trap: Trap) -> bool {
-        self.method_at(pos).profile().is_some_and(|profile| profile.has_trapped(pos.pc, trap))
-    }
-
-    pub fn inst_at(&self, pos: Pos) -> &'static Inst {
-        self.code_at(pos).inst(pos.pc)
-    }
-
-    pub fn state_registers(&self, pos: Pos, resume: Resume) -> Box<[Reg]> {
-        let code = self.code_at(pos);
-        match resume {
-            Resume::Before => code.live_before(pos.pc).into(),
-            Resume::After => code.live_across(pos.pc).collect(),
-        }
-    }
-
-    /// The state in which the interpreter would make `call` itself, or unlock. A call does not carry it, since that would keep
-    /// the arguments alive until it returned.
-    pub fn state_before(&mut self, call: Value) -> StateId {
-        let during = &self.states[self[call].state.expect("a call has a state")];
-        let mut args = Vec::new();
-        self.inst_at(during.pos).for_each_use(|reg| args.push(reg));
-        let survivors = self.state_registers(during.pos, Resume::After);
-        let sources = args.iter().zip(&self[call].args).chain(survivors.iter().zip(&during.values));
-        let value_of =
-            |reg: &Reg| *sources.clone().find(|(source, _)| source.index == reg.index).expect("it is live").1;
-        let mut values: Vec<_> = self.state_registers(during.pos, Resume::Before).iter().map(value_of).collect();
-        values.extend(&during.values[survivors.len()..]);
-        self.states.push(State { resume: Resume::Before, values, ..*during })
+        self.view.has_trapped(self.site(pos), trap)
     }
 }

@@ -1,12 +1,11 @@
 //! The operations, each with its operands and its properties.
 
 use crease_classfile::BasicType;
-use crease_classfile::ops::Kind;
-use crease_classfile::ops::{BinaryOp, UnaryOp};
-use crease_vm::class::{Class, Dispatch, Field, Method};
-use crease_vm::compiler::{LeafCall, ObjectConstant, Resume, Trap};
+use crease_classfile::ops::{BinaryOp, Kind, UnaryOp};
 
-use super::{CasesId, KernelId, RemovedId};
+use super::{
+    CasesId, ClassId, Effect, Fence, FieldId, KernelId, LeafCall, MethodId, ObjectId, Order, RemovedId, Resume,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Type {
@@ -72,9 +71,9 @@ impl Type {
 pub(crate) enum Op {
     /// A number's bits, or `null`.
     Const(i64),
-    Object(ObjectConstant),
-    Class(&'static Class),
-    /// An object that has not been made. Only frame states name it: see [`super::State::values`].
+    Object(ObjectId),
+    Class(ClassId),
+    /// An object that has not been made. Only frame states name it: see [`super::State::objects`].
     Removed(RemovedId),
     Param,
     /// `(pointer)`: a register of the interpreter frame that entered at a loop.
@@ -92,17 +91,14 @@ pub(crate) enum Op {
     Property(Property),
     CurrentThread,
     /// The resolved class or string literal at this pool index, found through the class's table.
-    Literal(&'static Class, u16),
+    Literal(ClassId, u16),
 
-    Load(Place),
+    Load(Place, Order),
     /// The value follows the place's operands.
-    Store(Place),
+    Store(Place, Order),
     /// `(base, offset, expected, new)`: gives the value that was there.
     CompareAndSwap(BasicType),
-    /// No access moves across it. A full fence also makes earlier stores visible before later loads.
-    Fence {
-        full: bool,
-    },
+    Fence(Fence),
     /// `(start, stop, each stream's array and offset, inputs)`: runs a kernel, and gives the counter where it ended.
     Vector(KernelId),
     /// The total of one of the accumulators of the kernel just before.
@@ -121,18 +117,18 @@ pub(crate) enum Op {
     CheckStack,
     /// A loop header's first node, so its state is also the loop's.
     Poll,
-    New(&'static Class),
+    New(ClassId),
     /// `(length)`, with the array's class.
-    NewArray(&'static Class),
+    NewArray(ClassId),
     MonitorEnter,
     MonitorExit,
     /// The receiver, if any, is not null. One that replaces a linker keeps the member name as a spare last operand.
-    Call(&'static Method, Dispatch),
+    Call(MethodId, Dispatch),
     /// The VM links and runs the instruction at this node's position, on these operands.
     Execute,
     /// The exception, of this class, that the instruction at this node's position throws on these operands. It is not
     /// thrown, and not even made unless something uses it.
-    Failure(&'static Class),
+    Failure(ClassId),
     /// Clears the pending exception and gives it.
     TakeException,
 
@@ -153,14 +149,31 @@ pub(crate) enum Op {
     Unreachable,
 }
 
-/// What a leaf call does to memory.
+/// How a call finds its method.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Effect {
-    None,
-    Reads,
-    /// The elements of arrays of this type.
-    Writes(BasicType),
-    Anything,
+pub(crate) enum Dispatch {
+    /// It is the named method itself.
+    Direct,
+    /// In the vtable of the receiver's class.
+    Virtual,
+    /// In that class's itable for the interface that declares the method.
+    Interface,
+}
+
+/// Why compiled code gives up at an instruction. The VM records it there, so that the next compilation does not
+/// speculate in the same way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Trap {
+    /// The instruction threw: a check failed, or a callee threw.
+    Exception,
+    /// A path that had never run.
+    Unreached,
+    /// The instruction was not linked, or its class not initialised.
+    Unlinked,
+    /// An object was not of the class that the profile showed, or was null where none had been.
+    TypeProfile,
+    /// A check made ahead of a loop failed.
+    LoopPredicate,
 }
 
 /// Pure operations that the library has as methods and the processor as instructions.
@@ -212,7 +225,7 @@ impl Property {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Place {
     /// `(object)`, or `()` for a static.
-    Field(&'static Field),
+    Field(FieldId),
     /// `(array, index)`. A store to `Boolean` is to a byte or a boolean array, and keeps one bit in the second.
     Element(BasicType),
     /// `(object or null, offset)`, as `Unsafe` addresses memory.
@@ -222,7 +235,7 @@ pub(crate) enum Place {
 impl Place {
     pub fn basic_type(self) -> BasicType {
         match self {
-            Place::Field(field) => field.ty(),
+            Place::Field(field) => field.ty,
             Place::Element(ty) | Place::Raw(ty) => ty,
         }
     }
@@ -309,8 +322,8 @@ impl Op {
     /// Whether it can go when nothing uses its result.
     pub fn is_removable(self) -> bool {
         match self {
-            Op::Load(Place::Field(field)) => !field.is_volatile(),
-            Op::Load(_) | Op::OsrRegister(_) | Op::Mismatch | Op::Leaf(_, Effect::Reads) | Op::Failure(_) => true,
+            Op::Load(_, order) => order.is_plain(),
+            Op::OsrRegister(_) | Op::Mismatch | Op::Leaf(_, Effect::Reads) | Op::Failure(_) => true,
             _ => self.is_pure(),
         }
     }
@@ -339,20 +352,6 @@ impl Op {
     /// Whether it always leaves the compiled code, and may run any Java code.
     pub fn is_call(self) -> bool {
         matches!(self, Op::Call(..) | Op::Execute | Op::Failure(_))
-    }
-
-    /// For a call of one of the `valueOf` methods that have a cache, that method. It changes nothing that Java sees.
-    pub fn boxing(self) -> Option<&'static Method> {
-        let Op::Call(method, _) = self else { return None };
-        let boxes = || match method.class().name().strip_prefix("java/lang/") {
-            Some("Integer") => "(I)",
-            Some("Long") => "(J)",
-            Some("Short") => "(S)",
-            Some("Character") => "(C)",
-            Some("Byte") => "(B)",
-            _ => "none",
-        };
-        (method.name() == "valueOf" && method.descriptor().starts_with(boxes())).then_some(method)
     }
 
     /// Whether objects may move while it runs.

@@ -2,11 +2,11 @@
 
 use crease_classfile::BasicType;
 use crease_classfile::ops::{BinaryOp, UnaryOp};
-use crease_vm::class::{Class, Dispatch, Method};
-use crease_vm::code::{Inst, Pc};
-use crease_vm::compiler::{Constant, ObjectConstant, Trap};
 
-use super::{Block, Cond, Flow, Graph, Lookup, Null, Op, Place, Pos, Scope, Test, Type, Value};
+use super::{
+    Block, Cond, Constant, Dispatch, Fence, Flow, Graph, LeafCall, Lookup, Null, Op, Order, Place, RemovedObject, Test,
+    Trap, Type, Value,
+};
 
 pub(crate) const OPERATORS: [(BinaryOp, &str); 13] = [
     (BinaryOp::Add, "+"),
@@ -24,39 +24,6 @@ pub(crate) const OPERATORS: [(BinaryOp, &str); 13] = [
     (BinaryOp::CompareNanGreater, "cmpg"),
 ];
 
-/// As Java source writes it, without the package.
-pub(crate) fn class_name(class: &Class) -> String {
-    match class.component() {
-        Some(component) => class_name(component) + "[]",
-        None => class.name().rsplit('/').next().unwrap_or_default().to_owned(),
-    }
-}
-
-pub(crate) fn method_name(method: &Method) -> String {
-    format!("{}.{}", class_name(method.class()), method.name())
-}
-
-pub(crate) fn object_name(object: ObjectConstant) -> String {
-    let literal = object.mirrored_class().map(|class| class_name(class) + ".class");
-    literal
-        .or_else(|| object.text().map(|text| format!("{text:?}")))
-        .unwrap_or_else(|| format!("<{}>", class_name(object.class())))
-}
-
-fn instruction_name(class: &Class, inst: &Inst) -> String {
-    let debug = word(inst);
-    let kind = debug.split(' ').next().unwrap_or_default();
-    let member = match *inst {
-        Inst::GetField { index, .. }
-        | Inst::PutField { index, .. }
-        | Inst::GetStatic { index, .. }
-        | Inst::PutStatic { index, .. }
-        | Inst::Invoke { index, .. } => class.constants().member_ref(index).ok(),
-        _ => None,
-    };
-    member.map_or(kind.to_owned(), |member| format!("{kind} {}", member.name))
-}
-
 /// `BitCount` as `bit_count`.
 pub(crate) fn word(name: impl std::fmt::Debug) -> String {
     let mut word = String::new();
@@ -67,15 +34,6 @@ pub(crate) fn word(name: impl std::fmt::Debug) -> String {
         word.push(letter.to_ascii_lowercase());
     }
     word
-}
-
-pub(crate) fn source_file(method: &Method) -> String {
-    method.class().source_file().map_or_else(|| class_name(method.class()), str::to_owned)
-}
-
-/// `File.java:line`.
-pub(crate) fn location(method: &Method, pc: Pc) -> String {
-    method.line_at(pc).map_or_else(|| source_file(method), |line| format!("{}:{line}", source_file(method)))
 }
 
 pub(crate) struct PrintedBlock {
@@ -117,9 +75,13 @@ impl Graph {
         flow.order.iter().filter(|&&block| !self.only_forwards(block, &flow)).map(print).collect()
     }
 
-    /// `File.java:line`; empty for a graph that came from text.
-    pub fn location(&self, pos: Pos) -> String {
-        self.scopes.get(pos.scope).map_or_else(String::new, |&Scope { method, .. }| location(method, pos.pc))
+    /// As `removed0 = Point(v1, 0) locked 1`.
+    pub fn removed_object_text(&self, object: &RemovedObject) -> String {
+        let name = |value| self.operand(value, &|_| false);
+        let class = self.view().class_name(self.blueprint(object.marker).class(self.view()));
+        let slots = self.operands(&object.slots, &|_| false).join(", ");
+        let locks = object.lock_count.map_or(String::new(), |count| format!(" locked {}", name(count)));
+        format!("{} = {class}({slots}){locks}", name(object.marker))
     }
 
     /// A block that only splits an edge is shown as that edge.
@@ -173,18 +135,19 @@ impl Graph {
     /// What a node does, with the operands that `expand` chooses written out.
     pub fn expression(&self, value: Value, expand: &dyn Fn(Value) -> bool) -> String {
         let node = &self[value];
+        let view = self.view();
         let args = self.operands(&node.args, expand);
         let all = args.join(", ");
         let keyword = |keyword: &str| format!("{keyword} {all}").trim_end().to_owned();
         match node.op {
             Op::Const(bits) => number(node.ty, bits),
-            Op::Object(object) => object_name(object),
-            Op::Class(class) => class_name(class),
+            Op::Object(object) => view.object_name(object),
+            Op::Class(class) => view.class_name(class),
             Op::Param => value.to_string(),
             Op::Removed(id) => id.to_string(),
             Op::Mismatch => keyword("mismatch"),
-            Op::Failure(class) => format!("failure {}({all})", class_name(class)),
-            Op::Leaf(crease_vm::compiler::LeafCall::Library(_), _) => format!("leaf strict_math({all})"),
+            Op::Failure(class) => format!("failure {}({all})", view.class_name(class)),
+            Op::Leaf(LeafCall::StrictMath(_), _) => format!("leaf strict_math({all})"),
             Op::Leaf(function, _) => format!("leaf {}({all})", word(function)),
             Op::OsrRegister(register) => format!("interpreter_register {register}"),
             Op::Unary(UnaryOp::Convert(_)) => keyword("convert"),
@@ -198,18 +161,20 @@ impl Graph {
             Op::Select(cond) => format!("{} ? {} : {}", self.condition(cond, &node.args, &args), args[2], args[3]),
             Op::Property(property) => keyword(&word(property)),
             Op::CurrentThread => keyword("current_thread"),
-            Op::Literal(class, index) => match Constant::of_pool_entry(class, index) {
-                Some(Constant::Object(object)) => format!("literal {}", object_name(object)),
+            Op::Literal(class, index) => match view.literal(class, index) {
+                Some(Constant::Object(object)) => format!("literal {}", view.object_name(object)),
                 _ => format!("literal #{index}"),
             },
-            Op::Load(place) => format!("load {}", place_text(place, &args)),
-            Op::Store(place) => {
-                format!("store {} = {}", place_text(place, &args[..args.len() - 1]), args[args.len() - 1])
+            Op::Load(place, order) => format!("load {}{}", order_text(order), self.place_text(place, &args)),
+            Op::Store(place, order) => {
+                let (stored, address) = args.split_last().expect("a store has a value");
+                format!("store {}{} = {stored}", order_text(order), self.place_text(place, address))
             }
             Op::CompareAndSwap(ty) => {
-                format!("compare_and_swap {}, {}, {}", place_text(Place::Raw(ty), &args), args[2], args[3])
+                format!("compare_and_swap {}, {}, {}", self.place_text(Place::Raw(ty), &args), args[2], args[3])
             }
-            Op::Fence { full } => keyword(if full { "full_fence" } else { "fence" }),
+            Op::Fence(Fence::Compiler) => keyword("fence"),
+            Op::Fence(fence) => format!("{}_fence", word(fence)),
             Op::Vector(kernel) => format!("vector {kernel}({all})"),
             Op::VectorTotal(slot) => format!("total {slot} of {all}"),
             Op::Blackhole => keyword("blackhole"),
@@ -217,20 +182,20 @@ impl Graph {
             Op::Guard(cond, trap) => format!("guard {} else {}", self.condition(cond, &node.args, &args), word(trap)),
             Op::CheckStack => keyword("check_stack"),
             Op::Poll => keyword("poll"),
-            Op::New(class) => format!("new {}", class_name(class)),
-            Op::NewArray(class) => format!("new {}({all})", class_name(class)),
+            Op::New(class) => format!("new {}", view.class_name(class)),
+            Op::NewArray(class) => format!("new {}({all})", view.class_name(class)),
             Op::MonitorEnter => keyword("monitor_enter"),
             Op::MonitorExit => keyword("monitor_exit"),
             Op::Call(method, kind) => {
                 let how = match kind {
                     Dispatch::Direct => "call",
-                    Dispatch::Virtual(_) => "call_virtual",
-                    Dispatch::Interface(_) => "call_interface",
+                    Dispatch::Virtual => "call_virtual",
+                    Dispatch::Interface => "call_interface",
                 };
-                format!("{how} {}({})", method_name(method), args[..method.parameters().len()].join(", "))
+                format!("{how} {}({})", view.method_name(method), args[..self.arguments(value).len()].join(", "))
             }
             Op::Execute => {
-                format!("execute {}({all})", instruction_name(self.method_at(node.pos).class(), self.inst_at(node.pos)))
+                format!("execute {}({all})", view.instruction_name(self.site(node.pos)))
             }
             Op::TakeException => keyword("take_exception"),
             Op::Jump => "jump".to_owned(),
@@ -242,6 +207,16 @@ impl Graph {
             Op::Deopt(trap) => format!("deoptimise {}", word(trap)),
             Op::DeoptThrowing(_) => keyword("deoptimise_throwing"),
             Op::Unreachable => keyword("unreachable"),
+        }
+    }
+
+    fn place_text(&self, place: Place, args: &[String]) -> String {
+        let element = |ty: BasicType| if ty == BasicType::Reference { word(Type::Ref) } else { word(ty) };
+        match (place, args) {
+            (Place::Field(field), []) => self.view().field_name(field),
+            (Place::Field(field), _) => format!("{}.{}", args[0], self.view.field(field).name),
+            (Place::Element(ty), _) => format!("{} {}[{}]", element(ty), args[0], args[1]),
+            (Place::Raw(ty), _) => format!("{} at {} + {}", element(ty), args[0], args[1]),
         }
     }
 
@@ -285,12 +260,7 @@ fn number(ty: Type, bits: i64) -> String {
     }
 }
 
-fn place_text(place: Place, args: &[String]) -> String {
-    let element = |ty: BasicType| if ty == BasicType::Reference { word(Type::Ref) } else { word(ty) };
-    match (place, args) {
-        (Place::Field(field), []) => format!("{}.{}", class_name(field.class()), field.name()),
-        (Place::Field(field), _) => format!("{}.{}", args[0], field.name()),
-        (Place::Element(ty), _) => format!("{} {}[{}]", element(ty), args[0], args[1]),
-        (Place::Raw(ty), _) => format!("{} at {} + {}", element(ty), args[0], args[1]),
-    }
+/// A field's declaration shows that it is final, so that order needs no word.
+fn order_text(order: Order) -> String {
+    if order.is_plain() { String::new() } else { word(order) + " " }
 }

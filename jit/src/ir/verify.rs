@@ -5,13 +5,15 @@
 //! - A loop is entered by one edge, to its header. Nothing jumps to the entry.
 //! - A definition dominates its uses, those in frame states too. Constants are in no block.
 //! - A node has the state that its operation needs, and operands of the right types.
+//! - A call has an operand of the right type for each parameter of its method.
+//! - A frame state lists its registers in order, and has a value for each slot of each removed object.
 //! - A `Catch` follows a node that can throw.
 
 use anyhow::{Context, Result, ensure};
 use cranelift_entity::SecondaryMap;
 use crease_classfile::ops::BinaryOp;
 
-use super::{Block, Dominators, Graph, Op, Test, Type, Value};
+use super::{Block, Dominators, Graph, Op, State, Test, Type, Value};
 
 pub(crate) fn verify(graph: &Graph) -> Result<()> {
     let flow = graph.flow();
@@ -53,19 +55,32 @@ pub(crate) fn verify(graph: &Graph) -> Result<()> {
 fn check_node(graph: &Graph, value: Value) -> Result<()> {
     let node = &graph[value];
     ensure!(node.state.map(|state| graph.states[state].resume) == node.op.resume(), "wrong frame state");
+    if let Some(state) = node.state {
+        check_state(graph, &graph.states[state])?;
+    }
     let types: Vec<Type> = node.args.iter().map(|&arg| graph[arg].ty).collect();
     let well_typed = match (node.op, node.op.cond().map(|cond| cond.test)) {
         (_, Some(Test::Instance(..))) => types == [Type::Ref, Type::Class],
         (_, Some(_)) => matches!(types[..], [a, b] if a == b),
         (Op::Binary(BinaryOp::Compare | BinaryOp::CompareNanGreater), _) => matches!(types[..], [a, b] if a == b),
         (Op::Binary(_), _) => types == [node.ty, node.op.second_operand_type(node.ty)],
-        (Op::Load(place), _) => node.ty == place.basic_type().into(),
-        (Op::Store(place), _) => types.last() == Some(&place.basic_type().into()),
+        (Op::Load(place, _), _) => node.ty == place.basic_type().into(),
+        (Op::Store(place, _), _) => types.last() == Some(&place.basic_type().into()),
+        (Op::Call(method, _), _) => types.starts_with(&graph.view.method(method).parameters),
         (Op::Switch(_) | Op::NewArray(_), _) => types == [Type::Int],
         (Op::Throw | Op::DeoptThrowing(_) | Op::MonitorEnter | Op::MonitorExit, _) => types == [Type::Ref],
         _ => true,
     };
     ensure!(well_typed, "wrong operand types {types:?}");
+    Ok(())
+}
+
+fn check_state(graph: &Graph, state: &State) -> Result<()> {
+    ensure!(state.registers.is_sorted_by(|a, b| a.index < b.index), "its registers are out of order");
+    for object in &state.objects {
+        let slots = graph.blueprint(object.marker).slot_types(graph.view());
+        ensure!(object.slots.len() == slots.len(), "a removed object has the wrong number of slots");
+    }
     Ok(())
 }
 

@@ -6,8 +6,8 @@
 //!                                         jump b3(v4)
 //! ```
 
-use super::Context;
-use crate::ir::{Args, Block, Graph, Op, Type};
+use super::{Context, PassId};
+use crate::ir::{Args, Block, Graph, Op, Type, Value};
 
 pub(super) fn run(graph: &mut Graph, context: &mut Context) {
     for block in graph.flow().order {
@@ -20,26 +20,19 @@ pub(super) fn run(graph: &mut Graph, context: &mut Context) {
             continue;
         };
         let bit = |value| graph.as_constant(value).filter(|bit| graph[value].ty == Type::Int && matches!(bit, 0 | 1));
-        if target != other
-            || !if_true.iter().zip(&if_false).all(|(&a, &b)| a == b || (bit(a).is_some() && bit(b).is_some()))
-        {
+        let are_same_or_bits = |(&a, &b): (&Value, &Value)| a == b || (bit(a).is_some() && bit(b).is_some());
+        if target != other || !if_true.iter().zip(&if_false).all(are_same_or_bits) {
             continue;
         }
-        let (operands, pos) = (graph[branch].args.clone(), graph[branch].pos);
+        let operands = graph[branch].args.clone();
+        let pos = graph[branch].pos;
         graph.blocks[block].nodes.pop();
         let mut args = if_true;
         for (arg, _) in args.iter_mut().zip(if_false).filter(|(a, b)| **a != *b) {
             let test = Op::Test(cond.negate_if(graph.as_constant(*arg) == Some(0)));
             *arg = graph.append(block, test, Type::Int, &operands, pos);
-            if context.wants_remarks() {
-                context.remark(
-                    "booleans",
-                    "branch-to-bit",
-                    graph.location(pos),
-                    graph.describe(branch),
-                    graph.describe(*arg),
-                );
-            }
+            let what = || format!("{} → {}", graph.describe(branch), graph.describe(*arg));
+            context.done(PassId::Booleans, "branch-to-bit", pos, what);
         }
         graph.terminate(block, Op::Jump, &args, &[target], pos);
     }

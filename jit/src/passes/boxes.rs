@@ -1,34 +1,35 @@
 //! Boxing. `Integer.valueOf` and its kin stay calls until escape analysis has removed those that it can, since their
 //! bodies would hide the box behind a choice between the cache and a new object.
-
-use crease_classfile::FieldType;
-use crease_vm::class::Method;
-use crease_vm::compiler::{Constant, ObjectConstant};
+//!
+//! ```text
+//! v1 = call Integer.valueOf(v0)        v1 = call Integer.valueOf(v0)
+//! v2 = load v1.value                   return v0
+//! return v2
+//! ```
 
 use super::inline;
 use super::walk::{Rewrite, Walk};
-use crate::ir::{Op, Place, Value};
+use crate::ir::{MethodId, ObjectId, Op, Place, Value, View};
 
-/// `Integer.valueOf(v0).value` is `v0`.
 pub(super) fn unbox(walk: &mut Walk, value: Value) -> Option<Rewrite> {
-    let (node, graph) = (&walk.graph[value], &*walk.graph);
-    let (Op::Load(Place::Field(field)), &[boxed]) = (node.op, &node.args[..]) else { return None };
-    graph[boxed].op.boxing().filter(|method| method.class() == field.class())?;
+    let graph = &*walk.graph;
+    let Op::Load(Place::Field(field), _) = graph[value].op else { return None };
+    let &boxed = graph[value].args.first()?;
+    let method = graph.boxing(boxed)?;
+    if graph.view.method(method).class != graph.view.field(field).class {
+        return None;
+    }
     Rewrite::use_value("unbox", graph[boxed].args[0]).map(|rewrite| rewrite.matching(&[boxed]))
 }
 
 pub(super) fn expand(walk: &mut Walk, call: Value) -> Option<Rewrite> {
-    inline::splice(walk, call, walk.graph[call].op.boxing().filter(|_| walk.frequency() > 0.0)?, "box")
+    let method = walk.graph.boxing(call).filter(|_| walk.frequency() > 0.0)?;
+    inline::splice(walk, call, method, "box")
 }
 
 /// The array of the boxes that `method` shares, once there is one, and the value of the first.
-pub(super) fn cache(method: &Method) -> Option<(ObjectConstant, i64)> {
-    let simple_name = method.class().name().rsplit('/').next()?;
-    let descriptor = format!("L{}${simple_name}Cache;", method.class().name());
-    let holder = method.class().peek_type(FieldType::parse(&descriptor).ok()?)?;
-    let Constant::Object(array) = Constant::of_static(holder.fields().iter().find(|field| field.name() == "cache")?)?
-    else {
-        return None;
-    };
-    Some((array, if simple_name == "Character" { 0 } else { i8::MIN.into() }))
+pub(super) fn cache(view: &dyn View, method: MethodId) -> Option<(ObjectId, i64)> {
+    let is_unsigned = view.method(method).descriptor.starts_with("(C)");
+    let first = if is_unsigned { 0 } else { i8::MIN.into() };
+    Some((view.box_cache(method)?, first))
 }

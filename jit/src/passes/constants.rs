@@ -1,20 +1,25 @@
 //! Embeds what can no longer change: `literal "a"` and `load Byte.TYPE` become the objects themselves.
 
-use crease_vm::compiler::Constant;
-
+use super::PassId;
 use super::walk::{Rewrite, Walk};
 use crate::ir::{Op, Place, Value};
 
 pub(super) fn fold(walk: &mut Walk, value: Value) -> Option<Rewrite> {
-    let (rule, constant) = match walk.graph[value].op {
-        Op::Literal(class, index) => ("literal", Constant::of_pool_entry(class, index)?),
-        Op::Load(Place::Field(field)) if field.is_static() && !field.is_final() => {
-            let reason = || format!("not folded: field {} is not final", field.name());
-            walk.context.missed("constants", "static-final", walk.graph, walk.graph[value].pos, reason);
-            return None;
+    let node = &walk.graph[value];
+    let view = walk.graph.view();
+    let (rule, constant) = match node.op {
+        Op::Literal(class, index) => ("literal", view.literal(class, index)?),
+        // Only a static field is loaded without an object.
+        Op::Load(Place::Field(field), _) if node.args.is_empty() => {
+            let info = view.field(field);
+            if !info.is_final {
+                let reason = || format!("not folded: field {} is not final", info.name);
+                walk.context.missed(PassId::Constants, "static-final", node.pos, reason);
+                return None;
+            }
+            ("static-final", view.static_value(field)?)
         }
-        Op::Load(Place::Field(field)) => ("static-final", Constant::of_static(field)?),
         _ => return None,
     };
-    Rewrite::use_value(rule, walk.graph.embed(walk.graph[value].ty, constant))
+    Rewrite::use_value(rule, walk.graph.embed(node.ty, constant))
 }

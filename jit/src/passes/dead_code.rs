@@ -1,5 +1,10 @@
 //! Removes the parameters that always get one value and the nodes that nothing needs, and joins each block to its
 //! only predecessor.
+//!
+//! ```text
+//! b0: v1 = v0 * 3; jump b1(v0)        b0: return v0
+//! b1(v2): return v2
+//! ```
 
 use cranelift_entity::SecondaryMap;
 

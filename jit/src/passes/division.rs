@@ -1,7 +1,10 @@
 //! Integer division by a constant, as multiplications and shifts (Granlund and Montgomery, 1994).
+//!
+//! ```text
+//! v1 = v0 / 7        v1 = (int) ((long) v0 * 2454267027L >> 34) - (v0 >> 31)
+//! ```
 
-use crease_classfile::ops::Kind;
-use crease_classfile::ops::{BinaryOp, UnaryOp};
+use crease_classfile::ops::{BinaryOp, Kind, UnaryOp};
 
 use super::walk::{Rewrite, Walk};
 use crate::ir::{Intrinsic, Op, Type, Value};
@@ -28,11 +31,13 @@ pub(super) fn fold(walk: &mut Walk, value: Value) -> Option<Rewrite> {
 
 /// A shift and an addition take less time than a multiplication.
 fn multiply(walk: &mut Walk, value: Value) -> Option<Rewrite> {
-    let (factor, constant) = (walk.graph[value].args[0], walk.graph[value].args[1]);
-    let constant =
-        walk.graph
-            .as_constant(constant)
-            .filter(|constant| walk.graph[value].ty.is_integer() && (3..1 << 30).contains(constant))? as u32;
+    let node = &walk.graph[value];
+    let factor = node.args[0];
+    let constant = walk.graph.as_constant(node.args[1])?;
+    if !node.ty.is_integer() || !(3..1 << 30).contains(&constant) {
+        return None;
+    }
+    let constant = constant as u32;
     let (op, power) = [(BinaryOp::Add, constant - 1), (BinaryOp::Sub, constant + 1)]
         .into_iter()
         .find(|(_, power)| power.is_power_of_two())?;

@@ -1,17 +1,15 @@
 //! Replaces a direct call with a copy of the callee. The walk goes on into the copy, so the arguments' constants and
 //! classes prune it before its own calls are considered.
 //!
+//! ```text
+//! v1 = call Point.getX(v0)        v1 = load v0.x
+//! ```
+//!
 //! A callee's size counts the instructions that have run, moves and constants aside: the rest costs nothing.
 
-use crease_vm::class::{Dispatch, Hints, Method};
-use crease_vm::code::Inst;
-use crease_vm::compiler::Trap;
-use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
-
+use super::PassId;
 use super::walk::{Rewrite, Subgraph, Walk};
-use crate::build;
-use crate::ir::{Graph, Op, Value, method_name};
+use crate::ir::{Dispatch, Graph, KnownClass, MethodId, MethodInfo, Op, Trap, Value};
 
 /// No larger than the call that it replaces.
 const TRIVIAL_SIZE: usize = 5;
@@ -32,59 +30,71 @@ const BUDGET: usize = 1000;
 const MAX_NODES: usize = 20_000;
 const MAX_DEPTH: usize = 16;
 const MAX_FORCED_DEPTH: usize = 80;
+/// How many copies of a method that follows a structure may be inside one another.
+const MAX_STRUCTURAL_COPIES: usize = 8;
 
-/// The hot nodes in each method's latest compilation.
+/// The sizes of the callees inlined so far.
 #[derive(Default)]
-pub(crate) struct CompiledSizes(Mutex<FxHashMap<&'static Method, usize>>);
+pub(super) struct Budgets {
+    small: usize,
+    hot: usize,
+}
 
-impl CompiledSizes {
-    pub fn record(&self, method: &'static Method, graph: &Graph) {
-        let hot = graph.flow().order.into_iter().map(|block| &graph.blocks[block]).filter(|data| !data.is_cold());
-        self.0.lock().insert(method, hot.map(|data| data.nodes.len()).sum());
+/// Why a callee is inlined.
+#[derive(Clone, Copy)]
+enum Reason {
+    Forced,
+    Trivial,
+    Small,
+    Hot,
+}
+
+impl Reason {
+    fn rule(self) -> &'static str {
+        match self {
+            Reason::Forced => "forced",
+            Reason::Trivial => "trivial",
+            Reason::Small => "small",
+            Reason::Hot => "hot",
+        }
+    }
+}
+
+impl Budgets {
+    fn charge(&mut self, reason: Reason, size: usize) {
+        match reason {
+            Reason::Forced | Reason::Trivial => {}
+            Reason::Small => self.small += size,
+            Reason::Hot => self.hot += size,
+        }
     }
 }
 
 pub(super) fn fold(walk: &mut Walk, call: Value) -> Option<Rewrite> {
-    let op @ Op::Call(callee, Dispatch::Direct) = walk.graph[call].op else { return None };
-    if op.boxing().is_some() || walk.frequency() == 0.0 {
+    let Op::Call(callee, Dispatch::Direct) = walk.graph[call].op else { return None };
+    if walk.graph.boxing(call).is_some() || walk.frequency() == 0.0 {
         return None;
     }
-    let size = size_of(callee, walk.context.speculate)?;
+    let size = walk.view().inlined_size(callee, walk.context.speculate)?;
     match decide(walk, call, callee, size) {
-        Ok(rule) => {
-            match rule {
-                "small" => walk.context.inlined_small += size,
-                "hot" => walk.context.inlined_hot += size,
-                _ => {}
-            }
-            splice(walk, call, callee, rule)
+        Ok(reason) => {
+            walk.context.inlined.charge(reason, size);
+            splice(walk, call, callee, reason.rule())
         }
-        Err(refusal) => {
-            let (rule, pos) = (refusal.rule, walk.graph[call].pos);
-            walk.context.missed("inline", rule, walk.graph, pos, || match refusal.excess {
-                Some((found, limit)) => format!("{} not inlined: {rule} {found}, limit {limit}", method_name(callee)),
-                None => format!("{} not inlined: it is {rule}", method_name(callee)),
+        Err(Refusal { rule, excess }) => {
+            let name = || walk.graph.view().method_name(callee);
+            walk.context.missed(PassId::Inline, rule, walk.graph[call].pos, || match excess {
+                Some((found, limit)) => format!("{} not inlined: {rule} {found}, limit {limit}", name()),
+                None => format!("{} not inlined: it is {rule}", name()),
             });
             None
         }
     }
 }
 
-fn size_of(method: &Method, speculate: bool) -> Option<usize> {
-    let (code, profile) = method.code().zip(method.profile())?;
-    let is_pruned = speculate && profile.was_reached(0);
-    let is_free = |inst: &Inst| matches!(inst, Inst::Move { .. } | Inst::Const { .. } | Inst::Goto { .. });
-    Some(
-        code.insts
-            .iter()
-            .zip(0..)
-            .filter(|&(inst, pc)| !is_free(inst) && (!is_pruned || profile.was_reached(pc)))
-            .count(),
-    )
-}
-
 struct Refusal {
     rule: &'static str,
+    /// What was found, and its limit.
     excess: Option<(usize, usize)>,
 }
 
@@ -96,55 +106,73 @@ fn unless(rule: &'static str, is_so: bool) -> Result<(), Refusal> {
     if is_so { Err(Refusal { rule, excess: None }) } else { Ok(()) }
 }
 
-fn decide(walk: &Walk, call: Value, callee: &'static Method, size: usize) -> Result<&'static str, Refusal> {
-    let (graph, context, hints) = (&*walk.graph, &*walk.context, callee.hints());
+fn decide(walk: &Walk, call: Value, callee: MethodId, size: usize) -> Result<Reason, Refusal> {
+    let graph = &*walk.graph;
+    let view = graph.view();
+    let spent = &walk.context.inlined;
+    let info = view.method(callee);
     let callers = || graph.call_chain(graph[call].pos).map(|pos| graph.method_at(pos));
-    unless("excluded", hints.contains(Hints::DONT_INLINE))?;
+    unless("excluded", info.forbids_inlining)?;
     at_most("graph-size", graph.nodes.len(), MAX_NODES)?;
     at_most("depth", callers().count(), MAX_FORCED_DEPTH)?;
-    let args = graph.arguments(call);
-    let is_known = |&arg: &Value| match graph[arg].op {
-        Op::Object(object) => object.class() != crease_vm::core().string,
-        op => matches!(op, Op::New(_)) || op.boxing().is_some(),
-    };
-    // Adapters and combinators call themselves on the parts of a structure, which ends where what is known does.
-    let follows_structure = match args.first() {
-        _ if hints.contains(Hints::LAMBDA_FORM) => true,
-        Some(first) => matches!(graph[*first].op, Op::Object(_)) && callee.class().is_hidden(),
-        None => false,
-    };
-    let is_forced = hints.contains(Hints::FORCE_INLINE);
+
+    let is_small = size <= SMALL_SIZE;
     let copies = callers().filter(|&caller| caller == callee).count();
-    let most_copies = if follows_structure {
-        8
+    let most_copies = if follows_structure(graph, call, &info) {
+        MAX_STRUCTURAL_COPIES
+    } else if is_small && spent.small + spent.hot <= HOT_SIZE {
+        2
     } else {
-        1 + usize::from(size <= SMALL_SIZE && context.inlined_small + context.inlined_hot <= HOT_SIZE)
+        1
     };
     at_most("recursion", copies, most_copies)?;
-    if is_forced || size <= TRIVIAL_SIZE && copies == 0 {
-        return Ok(if is_forced { "forced" } else { "trivial" });
+    if info.forces_inlining {
+        return Ok(Reason::Forced);
     }
-    at_most("depth", callers().filter(|caller| !caller.hints().contains(Hints::FORCE_INLINE)).count(), MAX_DEPTH)?;
-    let scale = if args.iter().any(is_known) { PROMISING } else { 1 };
+    if size <= TRIVIAL_SIZE && copies == 0 {
+        return Ok(Reason::Trivial);
+    }
+    at_most("depth", callers().filter(|&caller| !view.method(caller).forces_inlining).count(), MAX_DEPTH)?;
+
+    let is_promising = graph.arguments(call).iter().any(|&arg| is_new_or_constant(graph, arg));
     let frequency = walk.frequency();
-    if copies == 0 {
-        let compiled = context.compiled_sizes.0.lock().get(callee).copied();
-        at_most("compiled-size", compiled.filter(|_| size > SMALL_SIZE).unwrap_or(0), MAX_COMPILED_NODES * scale)?;
+    if is_small {
+        unless("rare", frequency < SMALL_FREQUENCY && !is_promising)?;
+        at_most("budget", spent.small + size, BUDGET)?;
+        return Ok(Reason::Small);
     }
-    if size <= SMALL_SIZE {
-        unless("rare", frequency < SMALL_FREQUENCY && scale == 1)?;
-        return at_most("budget", context.inlined_small + size, BUDGET).map(|()| "small");
+    let scale = if is_promising { PROMISING } else { 1 };
+    if copies == 0 {
+        at_most("compiled-size", view.compiled_size(callee).unwrap_or(0), MAX_COMPILED_NODES * scale)?;
     }
     at_most("size", size, HOT_SIZE * scale)?;
-    unless("unprofiled", !context.speculate || !callee.profile().is_some_and(|profile| profile.was_reached(0)))?;
-    unless("rare", frequency < HOT_FREQUENCY || scale == 1 && frequency < context.hottest / SPREAD)?;
-    at_most("budget", context.inlined_hot + size, BUDGET).map(|()| "hot")
+    unless("unprofiled", !walk.context.speculate || !view.has_run(callee))?;
+    let is_off_the_hot_path = !is_promising && frequency < walk.context.hottest / SPREAD;
+    unless("rare", frequency < HOT_FREQUENCY || is_off_the_hot_path)?;
+    at_most("budget", spent.hot + size, BUDGET)?;
+    Ok(Reason::Hot)
 }
 
-pub(super) fn splice(walk: &mut Walk, call: Value, callee: &'static Method, rule: &'static str) -> Option<Rewrite> {
+/// Adapters and combinators call themselves on the parts of a structure, which ends where what is known does.
+fn follows_structure(graph: &Graph, call: Value, callee: &MethodInfo) -> bool {
+    let has_constant_receiver = graph.arguments(call).first().is_some_and(|&first| graph.as_object(first).is_some());
+    callee.is_lambda_form || has_constant_receiver && graph.view.class(callee.class).is_hidden
+}
+
+/// Whether inlining may remove the object, or fold what is read from it.
+fn is_new_or_constant(graph: &Graph, value: Value) -> bool {
+    match graph[value].op {
+        Op::Object(object) => graph.view.class_of(object) != graph.view.known_class(KnownClass::String),
+        Op::New(_) => true,
+        _ => graph.boxing(value).is_some(),
+    }
+}
+
+pub(super) fn splice(walk: &mut Walk, call: Value, callee: MethodId, rule: &'static str) -> Option<Rewrite> {
     let frequency = walk.frequency();
     let entry = walk.graph.new_block(frequency);
-    let exits = build::inlined(walk.graph, callee, call, entry, walk.context.speculate).ok()?;
+    let view = walk.graph.view.clone();
+    let exits = view.build_inlined(walk.graph, callee, call, entry, walk.context.speculate)?;
     let handler = walk.open_handler();
     let graph = &mut *walk.graph;
     for exit in exits.throws {

@@ -1,31 +1,33 @@
 //! Calls what a constant method handle or member name stands for, instead of the linker that would look it up.
-
-use crease_vm::class::Linker;
-use crease_vm::compiler::linker_callee;
+//!
+//! ```text
+//! v1 = call MethodHandle.linkToStatic(v0, <MemberName>)        v1 = call Math.abs(v0)
+//! ```
 
 use super::walk::{Expansion, Rewrite, Walk};
-use crate::ir::{Op, Type, Value, method_name};
+use crate::ir::{Linker, Op, Value};
 
 pub(super) fn fold(walk: &mut Walk, call: Value) -> Option<Rewrite> {
-    let Op::Call(method, _) = walk.graph[call].op else { return None };
-    let (linker, graph) = (method.linker()?, &*walk.graph);
-    let (rule, chooser, passed) = match graph.arguments(call) {
-        all @ [handle, ..] if linker == Linker::InvokeBasic => ("handle", *handle, all),
-        [rest @ .., member] => ("member", *member, rest),
-        [] => return None,
+    let graph = &*walk.graph;
+    let Op::Call(linker, _) = graph[call].op else { return None };
+    let (rule, chooser, passed) = match (graph.view.method(linker).linker?, graph.arguments(call)) {
+        (Linker::Handle, all @ [handle, ..]) => ("handle", *handle, all),
+        (Linker::Member, [rest @ .., member]) => ("member", *member, rest),
+        (_, []) => return None,
     };
-    let target = linker_callee(linker, graph.as_object(chooser)?)?;
-    let (kinds, result) = (passed.iter().map(|&arg| graph[arg].ty.kind()), Type::from(target.method.return_type()));
-    if !kinds.eq(target.method.parameters().iter().copied()) || result != graph[call].ty {
+    let (target, dispatch) = graph.view.linker_target(linker, graph.as_object(chooser)?)?;
+    let info = graph.view.method(target);
+    let passed_types = passed.iter().map(|&arg| graph[arg].ty);
+    if !passed_types.eq(info.parameters.iter().copied()) || info.result != graph[call].ty {
         return None;
     }
-    let op = Op::Call(target.method, target.dispatch);
-    if target.method.is_static() {
+    let op = Op::Call(target, dispatch);
+    if info.is_static {
         return Rewrite::turn_into(rule, op, &graph[call].args);
     }
     let receiver = passed[0];
     let mut code = Expansion::of(walk, call)?;
     code.require_object(receiver);
     let result = code.call(op);
-    code.finish(rule, result, |_| format!("call {}", method_name(target.method)))
+    code.finish(rule, result, |graph| format!("call {}", graph.view().method_name(target)))
 }

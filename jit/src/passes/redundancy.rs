@@ -4,7 +4,7 @@
 use crease_classfile::BasicType;
 
 use super::walk::{Rewrite, Walk};
-use crate::ir::{IntFacts, Op, Place, Type, Value};
+use crate::ir::{IntFacts, Op, Order, Place, Type, Value};
 
 /// `v2 = v0 + v1; v3 = v0 + v1` leaves only `v2`.
 pub(super) fn number_values(walk: &mut Walk, value: Value) -> Option<Rewrite> {
@@ -12,10 +12,11 @@ pub(super) fn number_values(walk: &mut Walk, value: Value) -> Option<Rewrite> {
     if !node.op.is_pure() {
         return None;
     }
-    let mut key = (node.op, node.ty, node.args.clone());
+    let mut operands = node.args.clone();
     if node.op.is_commutative() && node.ty.is_integer() {
-        key.2.sort_unstable();
+        operands.sort_unstable();
     }
+    let key = (node.op, node.ty, operands);
     if let Some(earlier) = walk.numbers.get(&key, &walk.known.dominators) {
         return Rewrite::use_value("same-value", earlier);
     }
@@ -26,21 +27,21 @@ pub(super) fn number_values(walk: &mut Walk, value: Value) -> Option<Rewrite> {
 /// `store v0.f = v1; v2 = load v0.f` leaves `v1`.
 pub(super) fn forward_loads(walk: &mut Walk, value: Value) -> Option<Rewrite> {
     let node = &walk.graph[value];
-    let is_plain = |place| match place {
-        Place::Field(field) => !field.is_volatile(),
+    let is_tracked = |place, order: Order| match place {
+        Place::Field(_) => order.is_plain(),
         Place::Element(ty) => ty != BasicType::Boolean,
         Place::Raw(_) => false,
     };
-    walk.memory.pass(walk.graph, node);
+    walk.memory.pass(walk.graph, value);
     match (node.op, &node.args[..]) {
-        (Op::Load(place), address) if is_plain(place) => match walk.memory.get(place, address) {
+        (Op::Load(place, order), address) if is_tracked(place, order) => match walk.memory.get(place, address) {
             Some(known) => return Rewrite::use_value("known-content", known),
-            None => walk.memory.set(place, address, value),
+            None => walk.memory.set(walk.graph.view(), place, address, value),
         },
-        (Op::Store(place), [address @ .., stored]) if is_plain(place) => {
+        (Op::Store(place, order), [address @ .., stored]) if is_tracked(place, order) => {
             let is_int = walk.graph[*stored].ty == Type::Int;
             if !is_int || walk.known.int(walk.graph, *stored).within(IntFacts::stored(place.basic_type())) {
-                walk.memory.set(place, address, *stored);
+                walk.memory.set(walk.graph.view(), place, address, *stored);
             }
         }
         _ => {}

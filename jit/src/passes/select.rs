@@ -6,7 +6,7 @@
 
 use crease_classfile::ops::BinaryOp;
 
-use super::{Context, dead_code};
+use super::{Context, PassId, dead_code};
 use crate::ir::{Block, Cond, Flow, Graph, Intrinsic, Op, Test, Value};
 
 /// A branch whose rarer side has less than this share is predicted well enough.
@@ -19,7 +19,11 @@ const ROUNDS: usize = 2;
 pub(super) fn run(graph: &mut Graph, context: &mut Context) {
     for _ in 0..ROUNDS {
         let flow = graph.flow();
-        if flow.order.iter().filter(|&&block| convert(graph, context, &flow, block).is_some()).count() == 0 {
+        let mut changed = false;
+        for &block in &flow.order {
+            changed |= convert(graph, context, &flow, block).is_some();
+        }
+        if !changed {
             return;
         }
         dead_code::run(graph, context);
@@ -29,8 +33,8 @@ pub(super) fn run(graph: &mut Graph, context: &mut Context) {
 fn convert(graph: &mut Graph, context: &mut Context, flow: &Flow<Block>, block: Block) -> Option<()> {
     let branch = graph[graph.terminator(block)].clone();
     let (Op::Branch(cond), &[yes, no]) = (branch.op, &graph.blocks[block].successors[..]) else { return None };
-    let ([on_yes, on_no], [work, more]) =
-        ([yes, no].map(|arm| &graph.blocks[arm]), [cheap_nodes(graph, yes)?, cheap_nodes(graph, no)?]);
+    let [on_yes, on_no] = [yes, no].map(|arm| &graph.blocks[arm]);
+    let work = [cheap_nodes(graph, yes)?, cheap_nodes(graph, no)?].concat();
     let is_plain = !matches!(cond.test, Test::Instance(..) | Test::Subtype);
     let target = Some(on_yes.successors[0]).filter(|&target| is_plain && target == on_no.successors[0])?;
     let pairs: Vec<[Value; 2]> = graph[graph.terminator(yes)]
@@ -41,26 +45,24 @@ fn convert(graph: &mut Graph, context: &mut Context, flow: &Flow<Block>, block: 
         .collect();
     let choices = || pairs.iter().filter(|[a, b]| a != b);
     let is_even = on_yes.frequency.min(on_no.frequency) >= UNPREDICTABLE * (on_yes.frequency + on_no.frequency);
-    let are_extremes =
-        work.is_empty() && more.is_empty() && choices().all(|&pair| extreme(graph, cond, &branch.args, pair).is_some());
-    let is_small = work.len() + more.len() + choices().count() <= MAX_NODES
-        && choices().all(|pair| graph[pair[0]].ty.is_integer());
+    let are_extremes = work.is_empty() && choices().all(|&pair| extreme(graph, cond, &branch.args, pair).is_some());
+    let is_small = work.len() + choices().count() <= MAX_NODES && choices().all(|pair| graph[pair[0]].ty.is_integer());
     // A count is cheap either way, and may then be vectorised.
     let is_count = |&[a, b]: &[Value; 2]| {
         [(a, b), (b, a)]
             .iter()
             .any(|&(more, less)| graph[more].op == Op::Binary(BinaryOp::Add) && graph[more].args[0] == less)
     };
-    let counts = !flow.loops(block).is_empty() && work.len() + more.len() == 1 && choices().all(is_count);
-    if !is_small || !are_extremes && (!(is_even || counts) || feeds_itself(graph, flow, target, &branch.args)) {
+    let counts = !flow.loops(block).is_empty() && work.len() == 1 && choices().all(is_count);
+    let pays = || are_extremes || (is_even || counts) && !feeds_itself(graph, flow, target, &branch.args);
+    if !is_small || !pays() {
         return None;
     }
-    context.done("select", "no-jump", graph, branch.pos, || {
+    context.done(PassId::Select, "no-jump", branch.pos, || {
         format!("chosen without a jump: {}", graph.describe(graph.terminator(block)))
     });
-    let moved = [work, more].concat();
     graph.blocks[block].nodes.pop();
-    graph.blocks[block].nodes.extend(moved);
+    graph.blocks[block].nodes.extend(work);
     let choose = |[a, b]: [Value; 2]| match extreme(graph, cond, &branch.args, [a, b]) {
         _ if a == b => a,
         Some(extreme) => graph.append(block, Op::Intrinsic(extreme), graph[a].ty, &[a, b], branch.pos),
@@ -78,7 +80,8 @@ fn feeds_itself(graph: &Graph, flow: &Flow<Block>, merge: Block, tested: &[Value
             || depth > 0 && graph[value].args.iter().take(2).any(|&arg| uses(graph, arg, sources, depth - 1))
     }
     let Some(&header) = flow.loops(merge).last() else { return false };
-    let (params, chosen) = (&graph.blocks[header].params, &graph.blocks[merge].params);
+    let params = &graph.blocks[header].params;
+    let chosen = &graph.blocks[merge].params;
     let latches = flow.predecessors(header).iter().filter(|&&from| flow.loops(from).contains(&header));
     let mut carried = latches.flat_map(|&latch| params.iter().zip(&graph[graph.terminator(latch)].args));
     carried.any(|(param, &next)| {

@@ -1,12 +1,17 @@
 //! Folds what constants and facts decide: arithmetic, comparisons, checks and branches.
+//!
+//! ```text
+//! v1 = v0 & 7            v1 = v0 & 7
+//! guard v1 <u 8          return v1
+//! return v1 + 0
+//! ```
 
 use crease_classfile::BasicType;
-use crease_classfile::ops::Kind;
-use crease_classfile::ops::{self, BinaryOp, UnaryOp};
+use crease_classfile::ops::{self, BinaryOp, Kind, UnaryOp};
 
 use super::rules;
 use super::walk::{Rewrite, Walk};
-use crate::ir::{Cond, Facts, IntFacts, Intrinsic, Op, Place, Property, Test, Type, Value};
+use crate::ir::{Cond, Facts, IntFacts, Intrinsic, Op, Order, Place, Property, Test, Type, Value};
 
 pub(super) fn fold(walk: &mut Walk, value: Value) -> Option<Rewrite> {
     let node = &walk.graph[value];
@@ -36,11 +41,11 @@ pub(super) fn fold(walk: &mut Walk, value: Value) -> Option<Rewrite> {
             array if matches!(array.op, Op::NewArray(_)) => Rewrite::use_value("new-length", array.args[0]),
             _ => None,
         },
-        Op::Store(Place::Element(BasicType::Boolean)) => {
-            let element = walk.known.reference(walk.graph, node.args[0]).class.and_then(|array| array.component());
-            let is_bytes = element.is_some_and(|element| element.basic_type() == BasicType::Byte);
+        Op::Store(Place::Element(BasicType::Boolean), Order::Plain) => {
+            let array = walk.known.reference(walk.graph, node.args[0]).class;
+            let is_bytes = array.and_then(|array| walk.view().element_type(array)) == Some(BasicType::Byte);
             let is_one_bit = walk.known.int(walk.graph, node.args[2]).within(IntFacts::stored(BasicType::Boolean));
-            Rewrite::turn_into("whole-byte", Op::Store(Place::Element(BasicType::Byte)), &node.args)
+            Rewrite::turn_into("whole-byte", Op::Store(Place::Element(BasicType::Byte), Order::Plain), &node.args)
                 .filter(|_| is_bytes || is_one_bit)
         }
         Op::Poll if !walk.in_loop_header() => Rewrite::remove("no-loop"),
@@ -138,14 +143,15 @@ fn comparison(walk: &mut Walk, value: Value, cond: Cond) -> Option<Rewrite> {
 
 /// `x % 8 == 0` needs no sign, and so is `(x & 7) == 0`.
 fn divisibility(walk: &mut Walk, test: Value) -> Option<Rewrite> {
-    let (op, remainder, zero) = (walk.graph[test].op, walk.graph[test].args[0], walk.graph[test].args[1]);
-    let node =
-        Some(&walk.graph[remainder]).filter(|node| node.op == Op::Binary(BinaryOp::Rem) && node.ty.is_integer())?;
-    let divisor = walk
-        .graph
-        .as_constant(node.args[1])
-        .filter(|divisor| divisor.count_ones() == 1 && walk.graph.as_constant(zero) == Some(0))?;
-    let (ty, dividend) = (node.ty, node.args[0]);
+    let op = walk.graph[test].op;
+    let [remainder, zero] = [walk.graph[test].args[0], walk.graph[test].args[1]];
+    let node = &walk.graph[remainder];
+    if node.op != Op::Binary(BinaryOp::Rem) || !node.ty.is_integer() || walk.graph.as_constant(zero) != Some(0) {
+        return None;
+    }
+    let divisor = walk.graph.as_constant(node.args[1]).filter(|divisor| divisor.count_ones() == 1)?;
+    let ty = node.ty;
+    let dividend = node.args[0];
     let mask = walk.graph.constant(ty, divisor.wrapping_sub(1));
     let low = walk.emit(Op::Binary(BinaryOp::And), ty, &[dividend, mask]);
     Rewrite::turn_into("divisible", op, &[low, zero]).map(|rewrite| rewrite.matching(&[remainder]))

@@ -1,49 +1,76 @@
 //! Reads at compile time what cannot change in a constant object: trusted final fields, the fields and arrays that the
 //! JDK marks `@Stable`, and an array's length. Method handles, var handles and lambdas are made of little else.
+//!
+//! ```text
+//! v1 = load <Lambda>.captured        return 42
+//! return v1
+//! ```
 
 use crease_classfile::BasicType;
-use crease_vm::compiler::Constant;
 
 use super::walk::{Rewrite, Walk};
-use crate::ir::{Op, Place, Property, Value};
+use crate::ir::{Constant, FieldId, ObjectId, Op, Place, Property, Value, View};
+
+/// The default value, which a stable field or element may still leave.
+const UNSET: Constant = Constant::Bits(0);
+
+struct Known {
+    rule: &'static str,
+    constant: Constant,
+    /// If it is an array, to how many dimensions its elements are stable too.
+    stable_dimensions: usize,
+}
 
 pub(super) fn fold(walk: &mut Walk, value: Value) -> Option<Rewrite> {
     let node = &walk.graph[value];
+    let view = walk.view();
     let holder = node.args.first().and_then(|&holder| walk.graph.as_object(holder));
-    let is_set = |constant: &Constant| *constant != Constant::Bits(0);
-    let (rule, constant, holds_stable) = match node.op {
-        Op::Property(Property::Length) => ("array-length", Constant::Bits(holder?.array_length()?.into()), false),
-        Op::Load(Place::Field(field)) if field.is_static() => {
-            let constant = (field.is_stable() && field.is_final()).then(|| Constant::of_static(field))??;
-            ("stable-field", constant, true)
+    let known = match node.op {
+        Op::Property(Property::Length) => {
+            let length = view.array_length(holder?)?;
+            Known { rule: "array-length", constant: Constant::Bits(length.into()), stable_dimensions: 0 }
         }
-        Op::Load(Place::Field(field)) => match holder? {
-            holder if field.is_stable() => {
-                ("stable-field", holder.field(field).filter(|constant| field.is_immutable() || is_set(constant))?, true)
-            }
-            holder if field.is_immutable() => ("final-field", holder.field(field)?, false),
-            // The VM sets it, once.
-            holder if field.name() == "componentType" && holder.mirrored_class().is_some() => {
-                ("final-field", holder.field(field)?, false)
-            }
-            _ => return None,
-        },
-        Op::Load(Place::Element(ty)) if walk.context.stable_arrays.contains_key(&node.args[0]) => {
+        Op::Load(Place::Field(field), _) if node.args.is_empty() => static_field(view, field)?,
+        Op::Load(Place::Field(field), _) => instance_field(view, holder?, field)?,
+        Op::Load(Place::Element(ty), _) => {
+            let dimensions = walk.context.stable_arrays.get(&node.args[0])?;
             let index = u32::try_from(walk.graph.as_constant(node.args[1])?).ok()?;
-            let depth = walk.context.stable_arrays[&node.args[0]];
-            ("stable-element", holder?.element(index).filter(is_set)?, ty == BasicType::Reference && depth > 1)
+            let constant = view.element(holder?, index).filter(|&constant| constant != UNSET)?;
+            let stable_dimensions = if ty == BasicType::Reference { dimensions - 1 } else { 0 };
+            Known { rule: "stable-element", constant, stable_dimensions }
         }
         _ => return None,
     };
-    // The promise reaches as deep as the field's declared type does.
-    let depth = match node.op {
-        Op::Load(Place::Field(field)) => field.descriptor().bytes().take_while(|&letter| letter == b'[').count(),
-        _ if holds_stable => walk.context.stable_arrays[&node.args[0]] - 1,
-        _ => 0,
-    };
-    let constant = walk.graph.embed(node.ty, constant);
-    if holds_stable && depth > 0 {
-        walk.context.stable_arrays.insert(constant, depth);
+    let constant = walk.graph.embed(node.ty, known.constant);
+    if known.stable_dimensions > 0 {
+        walk.context.stable_arrays.insert(constant, known.stable_dimensions);
     }
-    Rewrite::use_value(rule, constant)
+    Rewrite::use_value(known.rule, constant)
+}
+
+fn static_field(view: &dyn View, field: FieldId) -> Option<Known> {
+    if !view.field(field).is_final || !view.is_stable(field) {
+        return None;
+    }
+    Some(stable_field(view, field, view.static_value(field)?))
+}
+
+fn instance_field(view: &dyn View, holder: ObjectId, field: FieldId) -> Option<Known> {
+    let info = view.field(field);
+    if view.is_stable(field) {
+        let constant = view.field_value(holder, field).filter(|&constant| info.is_immutable || constant != UNSET)?;
+        return Some(stable_field(view, field, constant));
+    }
+    // The VM sets a mirror's component type, once.
+    let is_component_type = info.name == "componentType" && view.mirrored(holder).is_some();
+    if !info.is_immutable && !is_component_type {
+        return None;
+    }
+    Some(Known { rule: "final-field", constant: view.field_value(holder, field)?, stable_dimensions: 0 })
+}
+
+/// The promise reaches as deep as the field's declared type does.
+fn stable_field(view: &dyn View, field: FieldId, constant: Constant) -> Known {
+    let stable_dimensions = view.field(field).descriptor.bytes().take_while(|&letter| letter == b'[').count();
+    Known { rule: "stable-field", constant, stable_dimensions }
 }

@@ -11,11 +11,10 @@
 //! one pass over the graph then gives each use the definition that reaches it.
 
 use cranelift_entity::SecondaryMap;
-use crease_vm::class::Class;
 use rustc_hash::FxHashMap;
 
 use super::variables::{StateCopies, Variables};
-use super::{Context, type_checks};
+use super::{Context, PassId, type_checks};
 use crate::ir::{Block, Cond, Flow, Graph, Null, Op, RefFacts, Test, Type, Value};
 
 /// How many nodes one edge may have copied.
@@ -44,8 +43,9 @@ pub(super) fn round(graph: &mut Graph, context: &mut Context) -> bool {
     let entries: Vec<_> = traces.iter().map(|trace| copy(graph, trace, &mut originals)).collect();
     let mut landings = FxHashMap::default();
     for (trace, (first, last)) in traces.iter().zip(entries) {
-        let (pos, frequency) = (graph[trace.test].pos, graph.blocks[first].frequency);
-        context.done("threading", "decided-edge", graph, pos, || {
+        let pos = graph[trace.test].pos;
+        let frequency = graph.blocks[first].frequency;
+        context.done(PassId::Threading, "decided-edge", pos, || {
             format!("the edge from {} decides `{}`", trace.from, graph.describe(trace.test))
         });
         graph.blocks[trace.from].successors[0] = first;
@@ -70,7 +70,10 @@ pub(super) fn round(graph: &mut Graph, context: &mut Context) -> bool {
 }
 
 fn trace(graph: &Graph, flow: &Flow<Block>, from: Block) -> Option<Trace> {
-    let (mut blocks, mut known, mut room) = (Vec::new(), Vec::<(Value, Value)>::new(), MAX_COPIES);
+    let mut blocks = Vec::new();
+    // Each parameter passed, with what it holds on this edge.
+    let mut known = Vec::<(Value, Value)>::new();
+    let mut room = MAX_COPIES;
     let on_edge = |known: &[(Value, Value)], value| known.iter().find(|pair| pair.0 == value).map(|pair| pair.1);
     let mut block = from;
     while graph[graph.terminator(block)].op == Op::Jump {
@@ -104,23 +107,16 @@ fn trace(graph: &Graph, flow: &Flow<Block>, from: Block) -> Option<Trace> {
 
 /// What the operands' definitions alone say.
 fn outcome(graph: &Graph, cond: Cond, a: Value, b: Value) -> Option<bool> {
-    let class_of = |value: Value| -> Option<&'static Class> {
-        match graph[value].op {
-            Op::New(class) | Op::NewArray(class) | Op::Failure(class) => Some(class),
-            Op::Object(object) => Some(object.class()),
-            op => op.boxing().map(|method| method.class()),
-        }
-    };
     let holds = match (cond.test, graph.as_constant(a), graph.as_constant(b)) {
         _ if graph[a].ty.is_float() => return None,
         (Test::Equal, Some(x), Some(y)) => x == y,
         (Test::Less, Some(x), Some(y)) => x < y,
         (Test::Below, Some(x), Some(y)) => (x as u64) < y as u64,
-        (Test::Equal, None, Some(0)) if graph[a].ty == Type::Ref => class_of(a).map(|_| false)?,
+        (Test::Equal, None, Some(0)) if graph[a].ty == Type::Ref => graph.class_made_by(a).map(|_| false)?,
         (Test::Equal, ..) if graph[a].op.is_constant() && graph[b].op.is_constant() => a == b,
         (Test::Instance(null, _), Some(0), _) => null == Null::Passes,
         (Test::Instance(_, lookup), ..) => {
-            type_checks::decide(RefFacts::instance(class_of(a)?), graph.as_class(b)?, lookup)?
+            type_checks::decide(graph.view(), RefFacts::instance(graph.class_made_by(a)?), graph.as_class(b)?, lookup)?
         }
         _ => return None,
     };
@@ -136,13 +132,15 @@ fn copy(graph: &mut Graph, trace: &Trace, originals: &mut SecondaryMap<Value, Op
         for &original in data.params.iter().chain(&data.nodes).take_while(|&&node| node != trace.test) {
             let new = graph.nodes.push(graph[original].clone());
             graph.declared[new] = graph.declared[original];
-            (originals[new], originals[original]) = (Some(original), Some(original));
+            originals[new] = Some(original);
+            originals[original] = Some(original);
             let data = &mut graph.blocks[copy];
             if graph.nodes[new].op == Op::Param { data.params.push(new) } else { data.nodes.push(new) }
         }
         graph.blocks[copy].successors.extend(copies.get(index + 1).copied());
     }
-    let (last, test) = (copies[copies.len() - 1], graph[trace.test].clone());
+    let last = copies[copies.len() - 1];
+    let test = graph[trace.test].clone();
     if let Op::Guard(_, trap) = test.op {
         let exit = graph.terminate(last, Op::Deopt(trap), &[], &[], test.pos);
         graph.nodes[exit].state = test.state;
@@ -153,7 +151,8 @@ fn copy(graph: &mut Graph, trace: &Trace, originals: &mut SecondaryMap<Value, Op
 /// Each value that has an original is a definition of the variable that the original names.
 fn rename(graph: &mut Graph, originals: &SecondaryMap<Value, Option<Value>>) {
     let flow = graph.flow();
-    let (mut variables, mut states) = (Variables::default(), StateCopies::default());
+    let mut variables = Variables::default();
+    let mut states = StateCopies::default();
     for &block in &flow.order {
         let data = graph.blocks[block].clone();
         let Some(mut bindings) = variables.enter(graph, &flow, block, |_, _| false) else { continue };
@@ -168,6 +167,8 @@ fn rename(graph: &mut Graph, originals: &SecondaryMap<Value, Option<Value>>) {
                 bindings.set(name, [node][..].into());
             }
         }
-        data.successors.iter().for_each(|&to| variables.leave(graph, block, to, bindings.clone()));
+        for &to in &data.successors {
+            variables.leave(graph, block, to, bindings.clone());
+        }
     }
 }

@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Args, Block, Flow, Graph, State, StateId, Value};
+use crate::ir::{Args, Block, Flow, Graph, RemovedObject, StateId, Value};
 
 /// What each variable holds at some point. A variable is named by a value, and has several slots.
 #[derive(Clone, Default)]
@@ -39,7 +39,8 @@ impl Variables {
     ) -> Option<Bindings> {
         let arrivals = std::mem::take(&mut self.arrivals[block]);
         let Some((_, first)) = arrivals.first() else { return (block == Graph::ENTRY).then(Bindings::default) };
-        let (mut bindings, mut merged) = (first.clone(), Vec::new());
+        let mut bindings = first.clone();
+        let mut merged = Vec::new();
         bindings.0.retain(|(name, _)| arrivals[1..].iter().all(|(_, other)| other.get(*name).is_some()));
         for (name, slots) in bindings.0.iter_mut().filter(|_| arrivals.len() > 1 || flow.is_header(block)) {
             for (index, slot) in slots.iter_mut().enumerate() {
@@ -51,7 +52,9 @@ impl Variables {
                 }
             }
         }
-        arrivals.iter().for_each(|(from, bindings)| pass(graph, *from, bindings, &merged));
+        for (from, bindings) in &arrivals {
+            pass(graph, *from, bindings, &merged);
+        }
         self.merged[block] = Some(merged);
         Some(bindings)
     }
@@ -75,21 +78,24 @@ fn pass(graph: &mut Graph, from: Block, bindings: &Bindings, slots: &[(Value, us
 pub(super) struct StateCopies(FxHashMap<(StateId, Option<StateId>, Vec<Value>), StateId>);
 
 impl StateCopies {
-    /// Maps every value in `state` and its callers, and adds `extra` to its own.
+    /// Maps every value in `state` and its callers, and has it describe `objects` too.
     pub fn rewrite(
         &mut self,
         graph: &mut Graph,
         state: StateId,
         map: &impl Fn(Value) -> Value,
-        extra: &[Value],
+        objects: &[RemovedObject],
     ) -> StateId {
         let caller = graph.states[state].caller.map(|caller| self.rewrite(graph, caller, map, &[]));
         let old = &graph.states[state];
-        if caller == old.caller && extra.is_empty() && old.values.iter().all(|&value| map(value) == value) {
+        if caller == old.caller && objects.is_empty() && old.values().all(|value| map(value) == value) {
             return state;
         }
-        let values: Vec<_> = old.values.iter().chain(extra).map(|&value| map(value)).collect();
-        let copy = State { values: values.clone(), caller, ..*old };
-        *self.0.entry((state, caller, values)).or_insert_with(|| graph.states.push(copy))
+        let mut copy = old.clone();
+        copy.caller = caller;
+        copy.objects.extend_from_slice(objects);
+        copy.map_values(map);
+        let key = (state, caller, copy.values().collect());
+        *self.0.entry(key).or_insert_with(|| graph.states.push(copy))
     }
 }

@@ -21,6 +21,17 @@ pub struct Compilation {
     /// The methods that the code still calls directly.
     pub callees: Vec<WatchedMethod>,
     pub profile: Option<Profile>,
+    /// Each phase and pass that ran, in order.
+    pub times: Vec<Timing>,
+    /// What the code assumes of the loaded classes, and the classes, methods and objects that it embeds.
+    pub dependencies: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Timing {
+    pub name: String,
+    /// With the passes that it runs again, and the folds that share its walk.
+    pub microseconds: u64,
 }
 
 /// Why a watched method was compiled.

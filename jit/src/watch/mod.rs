@@ -6,13 +6,14 @@ mod names;
 mod recorder;
 mod watcher;
 
-use crease_vm::class::Method;
 use serde::{Deserialize, Serialize};
 
+use crate::ir::{MethodId, Site};
 pub use compilation::{
     BlockOutline, Compilation, Inlining, Line, MethodOutline, Origin, Position, Profile, Remark, RemarkKind, Step,
+    Timing,
 };
-pub(crate) use recorder::{Draft, Recorder, Site};
+pub(crate) use recorder::{Draft, Recorder, Subject};
 pub(crate) use watcher::Watcher;
 
 /// Methods whose compilations are kept as text.
@@ -34,10 +35,16 @@ pub struct WatchedMethod {
     pub descriptor: String,
 }
 
-impl WatchedMethod {
-    fn matches(&self, method: &Method) -> bool {
-        self.name == method.name() && self.class == method.class().name() && self.descriptor == method.descriptor()
-    }
+/// What a dump needs to know of the code that was compiled, beyond what the passes do.
+pub(crate) trait Sources {
+    fn has_bytecode(&self, method: MethodId) -> bool;
+    fn bytecode_offset(&self, site: Site) -> u16;
+    fn line(&self, site: Site) -> Option<u16>;
+    /// The local variable that a register stands for, just before the instruction.
+    fn local_name(&self, site: Site, register: u16) -> Option<&'static str>;
+    fn outline(&self, method: MethodId) -> MethodOutline;
+    /// See [`Compilation::dependencies`].
+    fn dependencies(&self) -> Vec<String>;
 }
 
 /// What is gathered only on request.

@@ -4,32 +4,14 @@
 use std::collections::BTreeMap;
 
 use cranelift_entity::EntityRef;
-use crease_classfile::attributes::LocalVariable;
-use crease_vm::class::Method;
-use crease_vm::code::Pc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::{Graph, Op, Pos, Type, Value};
-
-/// The local variable tables of the methods met so far.
-#[derive(Default)]
-pub(super) struct Locals(FxHashMap<&'static Method, Vec<LocalVariable<'static>>>);
-
-impl Locals {
-    /// The variable that a register stands for just before `pc`.
-    pub fn name(&mut self, method: &'static Method, pc: Pc, register: u16) -> Option<&'static str> {
-        let read = || method.bytecode()?.local_variables(&method.class().file()?.pool).ok();
-        let code = method.code().filter(|code| (pc as usize) < code.insts.len())?;
-        let (slot, offset) = (code.local_slot(register)?, code.bytecode_offset(pc));
-        let is_it = |local: &&LocalVariable| local.index == slot && offset.wrapping_sub(local.start) < local.length;
-        self.0.entry(method).or_insert_with(|| read().unwrap_or_default()).iter().find(is_it).map(|local| local.name)
-    }
-}
+use super::Sources;
+use crate::ir::{Graph, Op, Pos, Register, Site, Value};
 
 /// Finds the variable behind each value, from frame states and from the instructions that write a local.
 #[derive(Default)]
 pub(super) struct Namer {
-    pub locals: Locals,
     variables: BTreeMap<Value, &'static str>,
     nodes_seen: usize,
     states_seen: usize,
@@ -38,23 +20,22 @@ pub(super) struct Namer {
 
 impl Namer {
     /// Looks at what the graph has gained since the last call.
-    pub fn update(&mut self, graph: &Graph) {
+    pub fn update(&mut self, graph: &Graph, sources: &dyn Sources) {
         if self.nodes_seen == 0 {
             for (register, &param) in (0..).zip(&graph.blocks[Graph::ENTRY].params) {
-                let method = graph.method_at(Pos::default());
                 let is_osr_frame = graph.nodes.values().any(|node| matches!(node.op, Op::OsrRegister(_)));
-                let name = self.locals.name(method, 0, register).filter(|_| !is_osr_frame);
+                let name = sources.local_name(graph.site(Pos::default()), register).filter(|_| !is_osr_frame);
                 self.variables.extend(name.map(|name| (param, name)));
             }
         }
         let is_computed = |&value: &Value| !graph[value].op.is_constant() && graph[value].op != Op::Param;
         let new: Vec<Value> = graph.nodes.keys().skip(self.nodes_seen).filter(is_computed).collect();
         for nodes in new.chunk_by(|&a, &b| graph[a].pos == graph[b].pos) {
-            self.name_result(graph, nodes);
+            self.name_result(graph, sources, nodes);
         }
         for state in graph.states.values().skip(self.states_seen) {
-            for (register, &value) in graph.state_registers(state.pos, state.resume).iter().zip(&state.values) {
-                let name = self.locals.name(graph.method_at(state.pos), state.pos.pc, register.index);
+            for &Register { index, value } in &state.registers {
+                let name = sources.local_name(graph.site(state.pos), index);
                 // A callee's names for its arguments would be strange in its caller.
                 let is_own = graph[value].pos.scope == state.pos.scope || graph[value].op == Op::Param;
                 if let Some(name) = name.filter(|&name| is_own && name != "this" && !graph[value].op.is_constant()) {
@@ -62,18 +43,22 @@ impl Namer {
                 }
             }
         }
-        (self.nodes_seen, self.states_seen) = (graph.nodes.len(), graph.states.len());
+        self.nodes_seen = graph.nodes.len();
+        self.states_seen = graph.states.len();
     }
 
     /// Of the nodes first made for one instruction, the last of the right type is its result.
-    fn name_result(&mut self, graph: &Graph, nodes: &[Value]) -> Option<()> {
-        let pos = Some(graph[nodes[0]].pos).filter(|&pos| self.instructions_seen.insert(pos))?;
-        let dst = graph.inst_at(pos).dst()?;
-        let is_result = |&&node: &&Value| graph[node].ty == Type::from(dst.kind) && graph[node].op != Op::CheckStack;
+    fn name_result(&mut self, graph: &Graph, sources: &dyn Sources, nodes: &[Value]) -> Option<()> {
+        let pos = graph[nodes[0]].pos;
+        if !self.instructions_seen.insert(pos) {
+            return None;
+        }
+        let site = graph.site(pos);
+        let (register, ty) = graph.view.result_register(site)?;
+        let is_result = |&&node: &&Value| graph[node].ty == ty && graph[node].op != Op::CheckStack;
         let result = *nodes.iter().rfind(is_result).filter(|&&node| !matches!(graph[node].op, Op::OsrRegister(_)))?;
         // A variable's scope starts after its first store.
-        let name =
-            [pos.pc + 1, pos.pc].into_iter().find_map(|pc| self.locals.name(graph.method_at(pos), pc, dst.index));
+        let name = [pos.pc + 1, pos.pc].into_iter().find_map(|pc| sources.local_name(Site { pc, ..site }, register));
         self.variables.entry(result).or_insert(name?);
         Some(())
     }

@@ -1,17 +1,18 @@
 //! Gathers one compilation of a watched method as it happens.
 
 use std::ops::Range;
+use std::rc::Rc;
+use std::time::Duration;
 
 use cranelift_entity::EntityRef;
-use crease_classfile::bytecode::disassemble;
-use crease_vm::class::{Dispatch, Method};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::{Namer, Names};
 use super::{
-    BlockOutline, Compilation, Inlining, Line, MethodOutline, Origin, Position, Remark, RemarkKind, Step, WatchedMethod,
+    BlockOutline, Compilation, Inlining, Line, Origin, Position, Remark, RemarkKind, Sources, Step, Timing,
+    WatchedMethod,
 };
-use crate::ir::{Graph, Op, Pos, State, Value, method_name, source_file};
+use crate::ir::{Dispatch, Graph, Op, Pos, State, Value};
 
 /// A line of a listing, in the graph's own terms.
 #[derive(Default, PartialEq)]
@@ -24,50 +25,78 @@ pub(crate) struct Draft {
 }
 
 /// What a remark is about.
-pub(crate) enum Site {
+pub(crate) enum Subject {
     Node(Value, Pos),
     /// An instruction. The remark is void if no node is left of it.
     Surviving(Pos),
     Instruction(Pos),
-    /// `File.java:line`.
-    Line(String),
 }
 
 struct Note {
     kind: RemarkKind,
     pass: &'static str,
     rule: &'static str,
-    site: Site,
+    subject: Subject,
     step: usize,
     message: String,
 }
 
-#[derive(Default)]
+/// The graph after a pass. It is empty if the pass left the graph as it was.
+struct DraftStep {
+    name: &'static str,
+    lines: Vec<Draft>,
+    blocks: Vec<BlockOutline>,
+}
+
 pub(crate) struct Recorder {
+    sources: Rc<dyn Sources>,
     pub shows_states: bool,
     pub clif: Vec<Draft>,
     pub asm: Vec<Draft>,
-    steps: Vec<(&'static str, Vec<Draft>, Vec<BlockOutline>)>,
+    steps: Vec<DraftStep>,
+    times: Vec<Timing>,
     folded: usize,
     notes: Vec<Note>,
     namer: Namer,
 }
 
 impl Recorder {
-    pub fn new(shows_states: bool) -> Recorder {
-        Recorder { shows_states, ..Recorder::default() }
+    pub fn new(sources: Rc<dyn Sources>, shows_states: bool) -> Recorder {
+        Recorder {
+            sources,
+            shows_states,
+            clif: Vec::new(),
+            asm: Vec::new(),
+            steps: Vec::new(),
+            times: Vec::new(),
+            folded: 0,
+            notes: Vec::new(),
+            namer: Namer::default(),
+        }
     }
 
-    pub fn note(&mut self, kind: RemarkKind, pass: &'static str, rule: &'static str, site: Site, message: String) {
-        self.notes.push(Note { kind, pass, rule, site, step: self.steps.len(), message });
+    pub fn time(&mut self, name: &str, time: Duration) {
+        self.times.push(Timing { name: name.to_owned(), microseconds: time.as_micros() as u64 });
+    }
+
+    pub fn note(
+        &mut self,
+        kind: RemarkKind,
+        pass: &'static str,
+        rule: &'static str,
+        subject: Subject,
+        message: String,
+    ) {
+        self.notes.push(Note { kind, pass, rule, subject, step: self.steps.len(), message });
     }
 
     /// Keeps the graph as it is after the step `name`.
     pub fn step(&mut self, name: &'static str, graph: &Graph, ends_folds: bool) {
-        self.namer.update(graph);
+        self.namer.update(graph, &*self.sources);
         let printed = graph.printed();
         let indices: FxHashMap<_, _> = printed.iter().enumerate().map(|(index, it)| (it.block, index)).collect();
-        let (mut lines, mut blocks) = (Vec::new(), Vec::new());
+        let mut lines = Vec::new();
+        let mut blocks = Vec::new();
         for block in printed {
             blocks.push(BlockOutline {
                 name: block.block.to_string(),
@@ -87,23 +116,35 @@ impl Recorder {
         if ends_folds && self.folded == 0 {
             self.folded = self.steps.len();
         }
-        let is_same = self.steps.iter().rfind(|step| !step.1.is_empty()).is_some_and(|last| last.1 == lines);
-        self.steps.push(if is_same { (name, Vec::new(), Vec::new()) } else { (name, lines, blocks) });
+        if self.steps.iter().rfind(|step| !step.lines.is_empty()).is_some_and(|last| last.lines == lines) {
+            lines.clear();
+            blocks.clear();
+        }
+        self.steps.push(DraftStep { name, lines, blocks });
     }
 
-    fn frame_text(&mut self, graph: &Graph, frame: &State) -> String {
-        let (method, registers) = (graph.method_at(frame.pos), graph.state_registers(frame.pos, frame.resume));
-        let mut text = format!("      frame {}@{}", method_name(method), bytecode_offset(graph, frame.pos));
-        for (register, &value) in registers.iter().zip(&frame.values) {
-            let name = self.namer.locals.name(method, frame.pos.pc, register.index).unwrap_or("stack");
-            text += &format!(" {name}={}", graph.operand(value, &|_| false));
+    fn frame_text(&self, graph: &Graph, frame: &State) -> String {
+        let site = graph.site(frame.pos);
+        let mut text =
+            format!("      frame {}@{}", graph.view().method_name(site.method), self.sources.bytecode_offset(site));
+        for register in &frame.registers {
+            let name = self.sources.local_name(site, register.index).unwrap_or("stack");
+            text += &format!(" {name}={}", graph.operand(register.value, &|_| false));
+        }
+        for locked in frame.locks.iter().filter_map(|&register| frame.register(register)) {
+            text += &format!("; holds {}", graph.operand(locked, &|_| false));
+        }
+        for object in &frame.objects {
+            text += &format!("; {}", graph.removed_object_text(object));
         }
         text
     }
 
     pub fn finish(self, graph: &Graph, origin: Origin) -> Compilation {
-        let mut writer = Writer { graph, names: self.namer.finish(), positions: FxHashMap::default() };
-        let (mut methods, mut scopes) = (Vec::new(), Vec::new());
+        let sources = &*self.sources;
+        let mut writer = Writer { graph, sources, names: self.namer.finish(), positions: FxHashMap::default() };
+        let mut methods = Vec::new();
+        let mut scopes = Vec::new();
         for scope in graph.scopes.values() {
             let method = methods.iter().position(|&method| method == scope.method).unwrap_or_else(|| {
                 methods.push(scope.method);
@@ -111,19 +152,20 @@ impl Recorder {
             });
             scopes.push(Inlining { method, caller: scope.caller.map(|pos| writer.position(pos)) });
         }
-        let step =
-            |(name, lines, blocks): (&str, _, _)| Step { name: name.to_owned(), lines: writer.ir(lines), blocks };
+        let step = |DraftStep { name, lines, blocks }| Step { name: name.to_owned(), lines: writer.ir(lines), blocks };
         let mut compilation = Compilation {
             origin,
-            methods: methods.into_iter().map(outline).collect(),
+            methods: methods.into_iter().map(|method| sources.outline(method)).collect(),
             scopes,
             steps: self.steps.into_iter().map(step).collect(),
             folded: self.folded,
             clif: writer.lines(self.clif),
             asm: writer.lines(self.asm),
             remarks: Vec::new(),
-            callees: callees(graph),
+            callees: callees(graph, sources),
             profile: None,
+            times: self.times,
+            dependencies: sources.dependencies(),
         };
         let notes = still_true(self.notes, graph);
         compilation.remarks = notes.into_iter().map(|note| writer.remark(note, &compilation)).collect();
@@ -138,47 +180,31 @@ fn still_true(mut notes: Vec<Note>, graph: &Graph) -> Vec<Note> {
     let surviving: FxHashSet<Pos> = nodes.map(|&node| graph[node].pos).collect();
     let mut seen = FxHashSet::default();
     notes.reverse();
-    notes.retain(|note| match note.site {
-        Site::Surviving(pos) => surviving.contains(&pos) && seen.insert((note.pass, note.rule, pos)),
+    notes.retain(|note| match note.subject {
+        Subject::Surviving(pos) => surviving.contains(&pos) && seen.insert((note.pass, note.rule, pos)),
         _ => true,
     });
     notes.reverse();
     notes
 }
 
-fn callees(graph: &Graph) -> Vec<WatchedMethod> {
+fn callees(graph: &Graph, sources: &dyn Sources) -> Vec<WatchedMethod> {
     let nodes = graph.flow().order.into_iter().flat_map(|block| &graph.blocks[block].nodes);
     let callee = |&node: &Value| match graph[node].op {
-        Op::Call(method, Dispatch::Direct) if method.code().is_some() => Some(WatchedMethod {
-            class: method.class().name().to_owned(),
-            name: method.name().to_owned(),
-            descriptor: method.descriptor().to_owned(),
-        }),
+        Op::Call(method, Dispatch::Direct) if sources.has_bytecode(method) => {
+            let method = graph.view.method(method);
+            let class = graph.view.class(method.class).name.to_string();
+            Some(WatchedMethod { class, name: method.name.to_string(), descriptor: method.descriptor.to_string() })
+        }
         _ => None,
     };
     nodes.filter_map(callee).collect()
 }
 
-fn bytecode_offset(graph: &Graph, pos: Pos) -> u16 {
-    graph.method_at(pos).code().expect("it was built from its code").bytecode_offset(pos.pc)
-}
-
-fn outline(method: &'static Method) -> MethodOutline {
-    let read = || {
-        let (code, pool) = (method.bytecode()?, &method.class().file()?.pool);
-        let lines: Vec<u16> = code.line_numbers(pool).ok()?.iter().map(|entry| entry.line).collect();
-        Some((lines, disassemble(&code, pool).ok()?))
-    };
-    let (mut lines, bytecode) = read().unwrap_or_default();
-    lines.sort_unstable();
-    lines.dedup();
-    let package = method.class().name().rsplit_once('/').map_or("", |(package, _)| package).to_owned();
-    MethodOutline { name: method_name(method), package, file: source_file(method), lines, bytecode }
-}
-
 /// Turns the graph's terms into a reader's.
 struct Writer<'a> {
     graph: &'a Graph,
+    sources: &'a dyn Sources,
     names: Names,
     /// Finding a line reads the method's whole table.
     positions: FxHashMap<Pos, Position>,
@@ -188,8 +214,8 @@ impl Writer<'_> {
     fn position(&mut self, pos: Pos) -> Position {
         *self.positions.entry(pos).or_insert_with(|| Position {
             scope: pos.scope.index(),
-            offset: Some(bytecode_offset(self.graph, pos)),
-            line: self.graph.method_at(pos).line_at(pos.pc),
+            offset: Some(self.sources.bytecode_offset(self.graph.site(pos))),
+            line: self.sources.line(self.graph.site(pos)),
         })
     }
 
@@ -210,15 +236,18 @@ impl Writer<'_> {
     }
 
     fn remark(&mut self, note: Note, compilation: &Compilation) -> Remark {
-        let value = if let Site::Node(node, _) = note.site { Some(self.names.of(node)) } else { None };
-        let (at, location) = match note.site {
-            Site::Node(_, pos) | Site::Surviving(pos) | Site::Instruction(pos) => {
-                let at = self.position(pos);
-                (Some(at), compilation.location(at))
-            }
-            Site::Line(location) => (compilation.locate(&location), location),
-        };
-        let (pass, rule, message) = (note.pass.to_owned(), note.rule.to_owned(), self.names.apply(&note.message));
-        Remark { kind: note.kind, pass, rule, location, at, value, step: note.step, message }
+        let value = if let Subject::Node(node, _) = note.subject { Some(self.names.of(node)) } else { None };
+        let (Subject::Node(_, pos) | Subject::Surviving(pos) | Subject::Instruction(pos)) = note.subject;
+        let at = self.position(pos);
+        Remark {
+            kind: note.kind,
+            pass: note.pass.to_owned(),
+            rule: note.rule.to_owned(),
+            location: compilation.location(at),
+            at: Some(at),
+            value,
+            step: note.step,
+            message: self.names.apply(&note.message),
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Keeps each compilation and deoptimisation of the watched methods, and reports on them as the VM exits.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use anyhow::{Context, Result};
 use crease_vm::class::Method;
@@ -8,9 +9,10 @@ use crease_vm::compiler::{self, CompiledCode, DeoptPoint, Request, Trap};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use super::{Compilation, Origin, Profile, Recorder, Remark, RemarkKind, Watch, WatchedMethod};
+use super::{Compilation, Origin, Profile, Recorder, Remark, RemarkKind, Sources, Watch, WatchedMethod};
 use crate::backend::sampler;
-use crate::ir::{location, method_name, word};
+use crate::ir::word;
+use crate::window::names::{location, method_name};
 
 pub(crate) struct Watcher {
     watch: Watch,
@@ -26,6 +28,12 @@ struct History {
     deoptimisations: Vec<Remark>,
 }
 
+impl WatchedMethod {
+    fn matches(&self, method: &Method) -> bool {
+        self.name == method.name() && self.class == method.class().name() && self.descriptor == method.descriptor()
+    }
+}
+
 impl Watcher {
     pub fn new(watch: Watch) -> Result<Watcher> {
         if watch.detail.profile {
@@ -38,8 +46,8 @@ impl Watcher {
         self.watch.methods.iter().any(|watched| watched.matches(method))
     }
 
-    pub fn recorder(&self, method: &Method) -> Option<Recorder> {
-        self.watches(method).then(|| Recorder::new(self.watch.detail.states))
+    pub fn recorder(&self, method: &Method, sources: Rc<dyn Sources>) -> Option<Recorder> {
+        self.watches(method).then(|| Recorder::new(sources, self.watch.detail.states))
     }
 
     /// Is told of every method, and given the compilations of those that it watches.
@@ -54,7 +62,8 @@ impl Watcher {
         if !self.watches(method) {
             return;
         }
-        let (place, trap) = (exit.and_then(|exit| exit.frames.last()), exit.and_then(|exit| exit.trap));
+        let place = exit.and_then(|exit| exit.frames.last());
+        let trap = exit.and_then(|exit| exit.trap);
         let reason = match trap {
             None => "a newly loaded class broke an assumption",
             Some(Trap::Exception) => "an exception was thrown where none had been",

@@ -4,16 +4,15 @@ use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{I8, I16, I32, I64};
 use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData};
 use crease_classfile::ops::{BinaryOp, UnaryOp};
-use crease_vm::compiler::LeafCall;
 
 use super::conditions::Flag;
 use super::{Lowering, clif_type};
-
-use crate::ir::{Intrinsic, Type, Value};
+use crate::ir::{Intrinsic, LeafCall, Type, Value};
 
 impl Lowering<'_> {
     pub(super) fn unary(&mut self, op: UnaryOp, operand: Value) -> clif::Value {
-        let (from, a) = (self.graph[operand].ty, self.get(operand));
+        let from = self.graph[operand].ty;
+        let a = self.get(operand);
         let ins = self.builder.ins();
         match op {
             UnaryOp::Neg if from.is_float() => ins.fneg(a),
@@ -80,7 +79,8 @@ impl Lowering<'_> {
 
     /// The processor traps on the least number divided by -1, where Java wraps.
     fn divide(&mut self, ty: clif::Type, a: clif::Value, b: clif::Value) -> clif::Value {
-        let (negate, (join, result)) = (self.cold_block(), self.join_block(ty));
+        let negate = self.cold_block();
+        let (join, result) = self.join_block(ty);
         let minus_one = self.integer(ty, -1);
         self.leave_if(Flag::Int(IntCC::Equal, b, minus_one), negate);
         let quotient = self.builder.ins().sdiv(a, b);

@@ -6,17 +6,14 @@ use cranelift_codegen::ir::{
     self as clif, AbiParam, ExtFuncData, ExternalName, InstBuilder, MemFlagsData, Signature, UserExternalName,
 };
 use cranelift_codegen::isa::CallConv;
-use crease_vm::class::{Class, Dispatch, Method};
-use crease_vm::compiler::{HeldLock, KeptObject, Location, Trap, layout};
 
 use super::conditions::Flag;
+use super::pointers::{Narrow, POINTER_SIZE};
 use super::{Held, Lowering, MEMORY, Site, clif_type};
+use crate::backend::abi::{HeldLock, KeptObject, Location, layout};
 use crate::backend::linker::Callee;
 use crate::backend::stubs::Stub;
-use crate::ir::{Op, State, Type, Value, method_name};
-
-/// The bytes of a reference, or of a method's address in a table.
-pub(super) const POINTER_SIZE: u32 = 4;
+use crate::ir::{ClassId, Dispatch, MethodId, Op, State, Trap, Type, Value};
 
 /// The integer that a value travels as.
 fn packed_type(ty: Type) -> clif::Type {
@@ -33,10 +30,11 @@ pub(super) fn java_signature(params: impl Iterator<Item = Type>, result: Type) -
 
 impl Lowering<'_> {
     pub(super) fn pack(&mut self, value: Value) -> clif::Value {
-        let (ty, held) = (self.graph[value].ty, self.get(value));
+        let ty = self.graph[value].ty;
+        let held = self.get(value);
         match ty {
             Type::Float | Type::Double => self.builder.ins().bitcast(packed_type(ty), MemFlagsData::new(), held),
-            Type::Ref => self.builder.ins().ireduce(I32, held),
+            Type::Ref => self.encode_reference(held),
             _ => held,
         }
     }
@@ -44,7 +42,7 @@ impl Lowering<'_> {
     pub(super) fn unpack(&mut self, ty: Type, packed: clif::Value) -> clif::Value {
         match ty {
             Type::Float | Type::Double => self.builder.ins().bitcast(clif_type(ty), MemFlagsData::new(), packed),
-            Type::Ref => self.builder.ins().uextend(I64, packed),
+            Type::Ref => self.decode_reference(Narrow::Value(packed)),
             _ => packed,
         }
     }
@@ -55,19 +53,16 @@ impl Lowering<'_> {
         self.unpack(ty, packed)
     }
 
-    fn method(&mut self, method: &Method) -> clif::Value {
-        self.address(method.address(), || method_name(method))
-    }
-
-    pub(super) fn call(&mut self, node: Value, method: &'static Method, dispatch: Dispatch) -> Option<clif::Value> {
-        let (graph, ty) = (self.graph, self.graph[node].ty);
+    pub(super) fn call(&mut self, node: Value, method: MethodId, dispatch: Dispatch) -> Option<clif::Value> {
+        let graph = self.graph;
+        let ty = graph[node].ty;
         let linked = self.follow_linker(node, method);
         let callee = linked.unwrap_or_else(|| self.select(node, method, dispatch));
         let mut args = vec![callee];
         args.extend(graph.arguments(node).iter().map(|&arg| self.pack(arg)));
         let signature = || java_signature(graph.arguments(node).iter().map(|&arg| graph[arg].ty), ty);
         let packed = self.safepoint(node, |this| {
-            if dispatch == Dispatch::Direct && this.calls_directly && linked.is_none() {
+            if dispatch == Dispatch::Direct && this.options.calls_directly && linked.is_none() {
                 return this.call_near(Callee::Method(method), signature, &args);
             }
             let signature = this.builder.import_signature(signature());
@@ -81,25 +76,36 @@ impl Lowering<'_> {
     }
 
     /// The method that a linker would call. It takes no notice of a member name after its own arguments.
-    fn follow_linker(&mut self, node: Value, method: &Method) -> Option<clif::Value> {
-        let (path, args) = (crease_vm::compiler::linker_path(method.linker()?)?, self.graph.arguments(node));
-        let start = self.get(if method.is_static() { args[args.len() - 1] } else { args[0] });
-        Some(path.into_iter().fold(start, |holder, offset| self.load_pointer(holder, offset)))
+    fn follow_linker(&mut self, node: Value, method: MethodId) -> Option<clif::Value> {
+        let path = self.addresses.linker_path(method)?;
+        let (&target_offset, holder_offsets) = path.split_last()?;
+        let args = self.graph.arguments(node);
+        let chooser = if self.graph.view.method(method).is_static { args[args.len() - 1] } else { args[0] };
+        let mut holder = self.get(chooser);
+        for &offset in holder_offsets {
+            holder = self.load_reference(holder, offset);
+        }
+        Some(self.load_metadata(holder, target_offset))
     }
 
-    fn select(&mut self, node: Value, method: &'static Method, dispatch: Dispatch) -> clif::Value {
-        let (Dispatch::Virtual(index) | Dispatch::Interface(index)) = dispatch else { return self.method(method) };
-        let (receiver, position) = (self.get(self.graph[node].args[0]), u32::from(index) * POINTER_SIZE);
-        let class = self.load_pointer(receiver, layout::OBJECT_CLASS);
-        if let Dispatch::Virtual(_) = dispatch {
-            return self.load_pointer(class, layout::CLASS_VTABLE + position);
+    fn select(&mut self, node: Value, method: MethodId, dispatch: Dispatch) -> clif::Value {
+        if dispatch == Dispatch::Direct {
+            return self.method(method);
         }
-        let (entry, offset) = self.probe(class, method.class());
-        let (found, interface) = (self.load_pointer(entry, offset), self.class(method.class()));
+        let position = u32::from(self.addresses.table_index(method)) * POINTER_SIZE;
+        let receiver = self.get(self.graph[node].args[0]);
+        let class = self.class_of(receiver);
+        if dispatch == Dispatch::Virtual {
+            return self.load_metadata(class, layout::CLASS_VTABLE + position);
+        }
+        let interface = self.graph.view.method(method).class;
+        let (entry, offset) = self.probe(class, interface);
+        let found = self.load_metadata(entry, offset);
+        let expected = self.class(interface);
         let exit = self.shared_exit(self.before_calls[&node], Some(Trap::Exception));
-        self.leave_if(Flag::Int(IntCC::NotEqual, found, interface), exit);
-        let itable = self.load_pointer(entry, offset + POINTER_SIZE);
-        self.load_pointer(itable, position)
+        self.leave_if(Flag::Int(IntCC::NotEqual, found, expected), exit);
+        let itable = self.load_metadata(entry, offset + POINTER_SIZE);
+        self.load_metadata(itable, position)
     }
 
     fn run_instruction(&mut self, node: Value) -> Option<clif::Value> {
@@ -112,15 +118,16 @@ impl Lowering<'_> {
     }
 
     /// If the VM throws something else, for want of stack or heap, the interpreter deals with that.
-    pub(super) fn failure(&mut self, node: Value, class: &Class) -> clif::Value {
+    pub(super) fn failure(&mut self, node: Value, class: ClassId) -> clif::Value {
         self.run_instruction(node);
-        let (exit, pending) =
-            (self.shared_exit(self.state(node), None), self.load_from_thread(I32, layout::THREAD_PENDING));
+        let exit = self.shared_exit(self.state(node), None);
+        let pending = self.load_from_thread(I32, layout::THREAD_PENDING);
         let is_unusual = self.compare_with(IntCC::NotEqual, pending, layout::PENDING_EXCEPTION);
         self.leave_if(is_unusual, exit);
         let thread = self.thread();
-        let exception = self.load_pointer(thread, layout::THREAD_EXCEPTION);
-        let (found, class) = (self.load_pointer(exception, layout::OBJECT_CLASS), self.class(class));
+        let exception = self.load_reference(thread, layout::THREAD_EXCEPTION);
+        let found = self.class_of(exception);
+        let class = self.class(class);
         self.leave_if(Flag::Int(IntCC::NotEqual, found, class), exit);
         self.take_exception()
     }
@@ -146,8 +153,8 @@ impl Lowering<'_> {
 
     pub(super) fn poll(&mut self, node: Value) {
         let (slow, done) = (self.cold_block(), self.hot_block());
-        let (stack, limit) =
-            (self.builder.ins().get_stack_pointer(I64), self.load_from_thread(I64, layout::THREAD_LIMIT));
+        let stack = self.builder.ins().get_stack_pointer(I64);
+        let limit = self.load_from_thread(I64, layout::THREAD_LIMIT);
         self.choose(Flag::Int(IntCC::UnsignedLessThan, stack, limit), slow, done);
         self.enter(slow);
         self.safepoint(node, |this| this.call_stub(Stub::POLL, &[]));
@@ -170,6 +177,11 @@ impl Lowering<'_> {
         let callee = *self.callees.entry(callee).or_insert_with(|| {
             let name = UserExternalName::new(1, self.out.callees.len() as u32);
             self.out.callees.push(callee);
+            if let Callee::Method(method) = callee
+                && self.options.wants_names
+            {
+                self.out.method_names.insert(method, self.graph.view().method_name(method));
+            }
             let name = self.builder.func.declare_imported_user_function(name);
             let signature = self.builder.import_signature(signature());
             self.builder.import_function(ExtFuncData {
@@ -184,7 +196,8 @@ impl Lowering<'_> {
 
     /// Emits `call` with every live reference in a slot that its stack map names, and gives its result.
     pub(super) fn safepoint(&mut self, node: Value, call: impl FnOnce(&mut Self) -> clif::Inst) -> Option<clif::Value> {
-        let (roots, pos) = (self.roots, Some(self.graph[node].pos));
+        let roots = self.roots;
+        let pos = Some(self.graph[node].pos);
         let after = &roots.after[&node];
         let mut spare = roots.home_count..;
         let slots: Vec<_> =
@@ -215,8 +228,8 @@ impl Lowering<'_> {
         let frames = || self.graph.frames(self.graph[node].state);
         let mut locks = Vec::new();
         for (scope, state) in (0..frames().count()).rev().zip(frames()) {
-            for lock in self.graph.code_at(state.pos).locks_at(state.pos.pc) {
-                locks.extend(self.kept_object(state, lock.index, slots).map(|object| HeldLock { scope, object }));
+            for &register in &state.locks {
+                locks.extend(self.kept_object(state, register, slots).map(|object| HeldLock { scope, object }));
             }
         }
         locks
@@ -224,16 +237,16 @@ impl Lowering<'_> {
 
     fn scoped_bindings(&self, node: Value, slots: &[(Value, u32)]) -> Option<KeptObject> {
         self.graph.frames(self.graph[node].state).find_map(|state| {
-            self.kept_object(state, self.graph.method_at(state.pos).scoped_bindings_register()?, slots)
+            let register = self.addresses.scoped_bindings_register(self.graph.method_at(state.pos))?;
+            self.kept_object(state, register, slots)
         })
     }
 
     /// Where the object in a frame's register is. `slots` are the references that the safepoint keeps.
     fn kept_object(&self, state: &State, register: u16, slots: &[(Value, u32)]) -> Option<KeptObject> {
-        let registers = self.graph.state_registers(state.pos, state.resume);
-        let value = state.values[registers.iter().position(|live| live.index == register)?];
+        let value = state.register(register)?;
         match self.graph[value].op {
-            Op::Object(object) => Some(match object.location() {
+            Op::Object(object) => Some(match self.addresses.object(object) {
                 Location::Fixed(address) => KeptObject::Fixed(address),
                 Location::Cell(address) => KeptObject::InCell(address),
             }),
@@ -243,12 +256,12 @@ impl Lowering<'_> {
 
     pub(super) fn spill(&mut self, reference: clif::Value, slot: u32) {
         let address = self.slot_address(self.out.roots, slot * POINTER_SIZE, POINTER_SIZE);
-        self.store_pointer(reference, address, 0);
+        self.store_reference(reference, address, 0);
     }
 
     pub(super) fn read_slot(&mut self, slot: u32) -> clif::Value {
         let address = self.slot_address(self.out.roots, slot * POINTER_SIZE, POINTER_SIZE);
-        self.load_pointer(address, 0)
+        self.load_reference(address, 0)
     }
 
     fn reload(&mut self, value: Value, slot: u32) {

@@ -3,11 +3,10 @@
 use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self as clif, InstBuilder};
-use crease_vm::class::{Class, SubtypeTest};
-use crease_vm::compiler::{Trap, layout};
 
 use super::{Lowering, MEMORY};
-use crate::ir::{Cond, Lookup, Null, Test, Type, Value};
+use crate::backend::abi::{SubtypeTest, layout};
+use crate::ir::{ClassId, Cond, Lookup, Null, Test, Trap, Type, Value};
 
 /// A comparison that has not been emitted, so that it can still be turned round.
 #[derive(Clone, Copy)]
@@ -64,7 +63,8 @@ impl Lowering<'_> {
     }
 
     pub(super) fn guard(&mut self, node: Value, cond: Cond, trap: Trap) {
-        let (passed, exit) = (self.hot_block(), self.shared_exit(self.state(node), Some(trap)));
+        let passed = self.hot_block();
+        let exit = self.shared_exit(self.state(node), Some(trap));
         let args = &self.graph[node].args;
         let is_not_null = cond == Test::Equal.fails()
             && self.graph[args[1]].ty == Type::Ref
@@ -92,7 +92,9 @@ impl Lowering<'_> {
     /// For an instance test that may meet `null`, sends that to the block for its outcome.
     fn sort_out_null(&mut self, cond: Cond, object: Value, target: impl FnOnce(&mut Self, bool) -> clif::Block) {
         if let Test::Instance(null @ (Null::Fails | Null::Passes), _) = cond.test {
-            let (target, object) = (target(self, (null == Null::Passes) != cond.negated), self.get(object));
+            let holds_of_null = (null == Null::Passes) != cond.negated;
+            let target = target(self, holds_of_null);
+            let object = self.get(object);
             let is_null = self.compare_with(IntCC::Equal, object, 0);
             self.leave_if(is_null, target);
         }
@@ -110,12 +112,12 @@ impl Lowering<'_> {
             (Test::Below, _) => Flag::Int(IntCC::UnsignedLessThan, a, b),
             (Test::Subtype, _) => Flag::Int(IntCC::Equal, self.look_up(a, b), b),
             (Test::Instance(_, lookup), _) => {
-                let class = self.load_pointer(a, layout::OBJECT_CLASS);
+                let class = self.class_of(a);
                 let found = match (lookup, self.graph.as_class(args[1])) {
                     (Lookup::Exact, _) => class,
                     (Lookup::Probe, Some(target)) => {
                         let (base, offset) = self.probe(class, target);
-                        self.load_pointer(base, offset)
+                        self.load_metadata(base, offset)
                     }
                     _ => self.look_up(class, b),
                 };
@@ -138,14 +140,16 @@ impl Lowering<'_> {
     }
 
     pub(super) fn select_value(&mut self, cond: Cond, args: &[Value]) -> clif::Value {
-        let (if_true, if_false, flag) = (self.get(args[2]), self.get(args[3]), self.flag(cond, args));
+        let if_true = self.get(args[2]);
+        let if_false = self.get(args[3]);
+        let flag = self.flag(cond, args);
         let condition = self.compare(flag);
         self.builder.ins().select(condition, if_true, if_false)
     }
 
     /// The one place among `class`'s supertypes where `target` can be.
-    pub(super) fn probe(&mut self, class: clif::Value, target: &Class) -> (clif::Value, u32) {
-        match target.subtype_test() {
+    pub(super) fn probe(&mut self, class: clif::Value, target: ClassId) -> (clif::Value, u32) {
+        match self.addresses.subtype_test(target) {
             SubtypeTest::Display { offset } => (class, offset),
             SubtypeTest::Hashed { id } => {
                 let id = self.integer(I32, id.into());
@@ -160,15 +164,16 @@ impl Lowering<'_> {
         let hash = self.builder.ins().ushr_imm_u(product, i64::from(layout::HASH_SHIFT));
         let mask = self.builder.ins().load(I32, MEMORY, class, layout::CLASS_HASH_MASK as i32);
         let position = self.builder.ins().band(hash, mask);
-        let (position, table) =
-            (self.builder.ins().uextend(I64, position), self.load_pointer(class, layout::CLASS_HASH_TABLE));
+        let position = self.builder.ins().uextend(I64, position);
+        let table = self.load_metadata(class, layout::CLASS_HASH_TABLE);
         self.builder.ins().iadd(table, position)
     }
 
     /// What `class` has in the place for a `target` that is known only at run time.
     fn look_up(&mut self, class: clif::Value, target: clif::Value) -> clif::Value {
-        let (hashed, (join, entry)) = (self.hot_block(), self.join_block(I64));
-        let offset = self.load_pointer(target, layout::CLASS_DISPLAY_OFFSET);
+        let hashed = self.hot_block();
+        let (join, entry) = self.join_block(I64);
+        let offset = self.builder.ins().uload32(MEMORY, target, layout::CLASS_DISPLAY_OFFSET as i32);
         let is_hashed = self.compare_with(IntCC::Equal, offset, 0);
         self.leave_if(is_hashed, hashed);
         let in_display = self.builder.ins().iadd(class, offset);
@@ -177,6 +182,6 @@ impl Lowering<'_> {
         let id = self.builder.ins().load(I32, MEMORY, target, layout::CLASS_HASH_ID as i32);
         let in_table = self.hashed_entry(class, id);
         self.rejoin(join, &[in_table]);
-        self.load_pointer(entry, 0)
+        self.load_metadata(entry, 0)
     }
 }

@@ -4,19 +4,17 @@
 //! caller's. All the exits of an inlined method share that chain, so code grows with the states, not their depth.
 //! Constants, and references that have a home, take no code: the VM is told where they are.
 
-use std::sync::Arc;
-
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder};
-use crease_vm::compiler::{DeoptFrame, DeoptPoint, Location, Resume, Scope, Source, Trap, layout};
-use rustc_hash::FxHashMap;
 
-use super::calls::POINTER_SIZE;
 use super::conditions::Flag;
+use super::pointers::POINTER_SIZE;
 use super::{Lowering, MEMORY, Site};
+use crate::backend::DeoptExit;
+use crate::backend::abi::{Location, Source, layout};
 use crate::backend::stubs::Stub;
-use crate::ir::{Op, State, StateId, Value};
+use crate::ir::{Op, Resume, State, StateId, Trap, Value};
 
 /// A block that is filled when the rest of the method is done.
 pub(super) struct Exit {
@@ -51,11 +49,12 @@ impl Lowering<'_> {
     /// Follows a node that has a state with an exit that is taken at random. It is added after every pass and retires no
     /// code, so the states that it tests are those of an ordinary run.
     pub(super) fn leave_under_stress(&mut self, node: Value, result: Option<clif::Value>) {
-        let Some((period, state)) = self.deopt_stress.zip(self.graph[node].state) else { return };
+        let Some((period, state)) = self.options.deopt_stress.zip(self.graph[node].state) else { return };
         if matches!(self.graph[node].op, Op::Guard(_, Trap::Unreached)) {
             return;
         }
-        let (thread, dice) = (self.thread(), self.load_from_thread(I32, layout::THREAD_DICE));
+        let thread = self.thread();
+        let dice = self.load_from_thread(I32, layout::THREAD_DICE);
         let [factor, increment, chance] =
             [1_664_525, 1_013_904_223, u32::MAX / period].map(|number| self.integer(I32, number.into()));
         let product = self.builder.ins().imul(dice, factor);
@@ -100,8 +99,9 @@ impl Lowering<'_> {
     }
 
     fn set_exception(&mut self, exception: clif::Value, pending: u32) {
-        let (thread, pending) = (self.thread(), self.integer(I32, pending.into()));
-        self.store_pointer(exception, thread, layout::THREAD_EXCEPTION);
+        let thread = self.thread();
+        let pending = self.integer(I32, pending.into());
+        self.store_reference(exception, thread, layout::THREAD_EXCEPTION);
         self.builder.ins().store(MEMORY, pending, thread, layout::THREAD_PENDING as i32);
     }
 
@@ -111,8 +111,9 @@ impl Lowering<'_> {
     }
 
     pub(super) fn take_exception(&mut self) -> clif::Value {
-        let (thread, null) = (self.thread(), self.integer(I64, 0));
-        let exception = self.load_pointer(thread, layout::THREAD_EXCEPTION);
+        let thread = self.thread();
+        let null = self.integer(I64, 0);
+        let exception = self.load_reference(thread, layout::THREAD_EXCEPTION);
         self.set_exception(null, 0);
         exception
     }
@@ -126,17 +127,17 @@ impl Lowering<'_> {
 
     pub(super) fn finish_exits(&mut self) {
         self.set_site(Site::default());
-        let mut frames = FxHashMap::default();
+
         for exit in std::mem::take(&mut self.exits) {
             self.enter(exit.block);
             let state = &self.graph.states[exit.state];
             let end = self.save_frame(state);
-            if state.resume == Resume::After && self.graph.inst_at(state.pos).dst().is_some() {
+            if state.resume == Resume::After && self.graph.view.result_register(self.graph.site(state.pos)).is_some() {
                 let result = exit.result.unwrap_or_else(|| self.integer(I64, 0));
                 self.put_in_buffer(result, end);
             }
-            let index = self.integer(I64, self.out.deopt_points.len() as i64);
-            self.out.deopt_points.push(self.deopt_point(&exit, &mut frames));
+            let index = self.integer(I64, self.out.exits.len() as i64);
+            self.out.exits.push(DeoptExit { state: exit.state, trap: exit.trap });
             self.jump_to_tail(state.caller, index);
         }
         // A caller's state is older than its callee's, so a tail comes after all that lead to it.
@@ -153,52 +154,47 @@ impl Lowering<'_> {
         }
     }
 
-    fn source(&self, value: Value) -> Option<Source> {
-        match self.graph[value].op {
+    /// Where the VM can find a value without the exit's writing it, if anywhere. This also records that for the VM.
+    fn source(&mut self, value: Value) -> Option<Source> {
+        let source = match self.graph[value].op {
             Op::Const(bits) => Some(Source::Bits(bits as u64 & u64::MAX >> (64 - self.graph[value].ty.bits()))),
-            Op::Object(object) if let Location::Fixed(address) = object.location() => {
+            Op::Object(object) if let Location::Fixed(address) = self.addresses.object(object) => {
                 Some(Source::Bits(address.into()))
             }
             _ => self.roots.homes[value].map(|home| Source::Root(home * POINTER_SIZE)),
-        }
-    }
-
-    fn frame(&self, state: &State) -> DeoptFrame {
-        let registers = self.graph.state_registers(state.pos, state.resume);
-        let scope = Scope { method: self.graph.method_at(state.pos), pc: state.pos.pc };
-        let unwritten =
-            (0..).zip(&state.values).filter_map(|(position, &value)| Some((position, self.source(value)?))).collect();
-        DeoptFrame { scope, extra: state.values.len() - registers.len(), registers, unwritten }
-    }
-
-    /// Exits share the descriptions of their frames, through `known`.
-    fn deopt_point(&self, exit: &Exit, known: &mut FxHashMap<StateId, Arc<DeoptFrame>>) -> DeoptPoint {
-        let states = std::iter::successors(Some(exit.state), |&state| self.graph.states[state].caller);
-        let frame =
-            |state| Arc::clone(known.entry(state).or_insert_with(|| self.frame(&self.graph.states[state]).into()));
-        let mut frames: Box<[_]> = states.map(frame).collect();
-        frames.reverse();
-        let objects = super::removed::objects(self.graph, exit.state);
-        DeoptPoint { frames, objects, resume: self.graph.states[exit.state].resume, trap: exit.trap }
+        };
+        self.out.unwritten[value] = source;
+        source
     }
 
     /// Writes one frame after those of its callers, and gives the index that follows it.
     fn save_frame(&mut self, state: &State) -> usize {
-        let start: usize = self.graph.frames(state.caller).map(|caller| caller.values.len()).sum();
-        for (index, &value) in state.values.iter().enumerate() {
+        let mut index: usize = self.graph.frames(state.caller).map(|caller| caller.values().count()).sum();
+        for value in state.values() {
             if self.source(value).is_none() {
                 let value = self.get(value);
-                self.put_in_buffer(value, start + index);
+                self.put_in_buffer(value, index);
             }
+            index += 1;
         }
         // The VM fills the gaps.
-        self.slot_room(self.buffer, 8 * (start + state.values.len()) as u32);
-        start + state.values.len()
+        self.slot_room(self.buffer, 8 * index as u32);
+        index
+    }
+
+    fn has_nothing_to_write(&mut self, state: &State) -> bool {
+        for value in state.values() {
+            if self.source(value).is_none() {
+                return false;
+            }
+        }
+        true
     }
 
     fn jump_to_tail(&mut self, mut state: Option<StateId>, index: clif::Value) {
-        while let Some(caller) = state.map(|state| &self.graph.states[state])
-            && caller.values.iter().all(|&value| self.source(value).is_some())
+        let graph = self.graph;
+        while let Some(caller) = state.map(|state| &graph.states[state])
+            && self.has_nothing_to_write(caller)
         {
             state = caller.caller;
         }

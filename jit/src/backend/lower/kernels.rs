@@ -4,10 +4,10 @@ use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, Signature};
 use cranelift_codegen::isa::CallConv;
 use cranelift_entity::EntityRef;
-use crease_vm::compiler::layout;
 
 use super::memory::size_shift;
 use super::{Lowering, MEMORY, clif_type};
+use crate::backend::abi::layout;
 use crate::backend::linker::Callee;
 use crate::ir::{KernelId, Type, Value};
 

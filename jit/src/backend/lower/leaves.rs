@@ -4,20 +4,25 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, Signature};
 use cranelift_codegen::isa::CallConv;
-use crease_vm::compiler::{LeafCall, layout};
 
 use super::conditions::Flag;
 use super::{Lowering, MEMORY, clif_type};
-use crate::ir::{Type, Value};
+use crate::backend::abi::layout;
+use crate::ir::{LeafCall, Type, Value};
 
 impl Lowering<'_> {
     pub(super) fn leaf_call(&mut self, function: LeafCall, ty: Type, operands: &[Value]) -> clif::Value {
-        let mut args = Vec::from_iter(function.takes_thread().then(|| self.thread()));
+        let leaf = self.addresses.leaf(function);
+        let mut args = Vec::from_iter(leaf.takes_thread.then(|| self.thread()));
         args.extend(self.all(operands));
         let params = args.iter().map(|&arg| AbiParam::new(self.builder.func.dfg.value_type(arg))).collect();
         let signature = Signature { params, returns: vec![AbiParam::new(clif_type(ty))], call_conv: CallConv::SystemV };
         let signature = self.builder.import_signature(signature);
-        let callee = self.address(function.address() as u64, || format!("{function:?}"));
+        let view = self.graph.view();
+        let callee = self.address(leaf.address as u64, || match function {
+            LeafCall::StrictMath(method) => view.method_name(method),
+            _ => format!("{function:?}"),
+        });
         let call = self.builder.ins().call_indirect(signature, callee, &args);
         self.widened.clear();
         self.builder.inst_results(call)[0]
@@ -26,8 +31,10 @@ impl Lowering<'_> {
     /// A word at a time. An array's size is a whole number of words, so the last is inside both.
     pub(super) fn mismatch(&mut self, operands: &[Value]) -> clif::Value {
         let [a, b, count] = [0, 1, 2].map(|index| self.get(operands[index]));
-        let (count, start) = (self.builder.ins().uextend(I64, count), self.integer(I64, 0));
-        let ((header, at), (done, first)) = (self.join_block(I64), self.join_block(I64));
+        let count = self.builder.ins().uextend(I64, count);
+        let start = self.integer(I64, 0);
+        let (header, at) = self.join_block(I64);
+        let (done, first) = self.join_block(I64);
         let [exhausted, differs] = [(); 2].map(|()| self.hot_block());
         self.jump(header, &[start]);
         self.builder.switch_to_block(header);

@@ -4,10 +4,10 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self as clif, InstBuilder};
-use crease_vm::compiler::layout;
 
 use super::conditions::Flag;
 use super::{Lowering, MEMORY};
+use crate::backend::abi::layout;
 use crate::backend::stubs::Stub;
 use crate::ir::{Op, Value};
 

@@ -4,12 +4,12 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder};
 use crease_classfile::BasicType;
-use crease_vm::class::Class;
-use crease_vm::compiler::{Location, layout};
 
 use super::conditions::Flag;
+use super::pointers::{Narrow, Slot};
 use super::{Lowering, MEMORY, clif_type, placement};
-use crate::ir::{Op, Place, Property, Type, Value, class_name};
+use crate::backend::abi::{Location, layout};
+use crate::ir::{Fence, KnownClass, Op, Place, Property, Type, Value};
 use crate::target::AccessOrder;
 
 /// A value of this type takes `1 << shift` bytes.
@@ -23,15 +23,6 @@ pub(super) fn size_shift(ty: BasicType) -> u32 {
 }
 
 impl Lowering<'_> {
-    /// A reference, or the address of one of the VM's records.
-    pub(super) fn load_pointer(&mut self, base: clif::Value, offset: u32) -> clif::Value {
-        self.builder.ins().uload32(MEMORY, base, offset as i32)
-    }
-
-    pub(super) fn store_pointer(&mut self, pointer: clif::Value, base: clif::Value, offset: u32) {
-        self.builder.ins().istore32(MEMORY, pointer, base, offset as i32);
-    }
-
     /// Read again for each use: one value would take a second register for the whole method.
     pub(super) fn thread(&mut self) -> clif::Value {
         self.builder.ins().get_pinned_reg(I64)
@@ -44,40 +35,44 @@ impl Lowering<'_> {
 
     pub(super) fn current_thread(&mut self) -> clif::Value {
         let thread = self.thread();
-        self.load_pointer(thread, layout::THREAD_OBJECT)
+        self.load_reference(thread, layout::THREAD_OBJECT)
     }
 
     pub(super) fn osr_register(&mut self, ty: Type, frame: Value, register: u16) -> clif::Value {
-        let (frame, offset) = (self.get(frame), u32::from(register) * 8);
+        let frame = self.get(frame);
+        let offset = u32::from(register) * 8;
         if ty == Type::Ref {
-            self.load_pointer(frame, offset)
+            self.load_reference(frame, offset)
         } else {
             self.builder.ins().load(clif_type(ty), MEMORY, frame, offset as i32)
         }
     }
 
     pub(super) fn property(&mut self, property: Property, owner: Value) -> clif::Value {
-        let (ty, offset) = match property {
-            Property::Length => (BasicType::Int, layout::ARRAY_LENGTH),
-            Property::ClassOf => (BasicType::Reference, layout::OBJECT_CLASS),
-            Property::Mirror => (BasicType::Reference, layout::CLASS_MIRROR),
-            Property::Mirrored => (BasicType::Reference, layout::MIRROR_CLASS),
-            Property::Component => (BasicType::Reference, layout::CLASS_COMPONENT),
-            Property::IsPrimitive => (BasicType::Boolean, layout::CLASS_IS_PRIMITIVE),
-            Property::IsInterface => (BasicType::Boolean, layout::CLASS_IS_INTERFACE),
-        };
         let owner = self.get(owner);
-        self.load_as(ty, owner, offset)
+        match property {
+            Property::Length => self.load_as(BasicType::Int, owner, layout::ARRAY_LENGTH),
+            Property::ClassOf => self.class_of(owner),
+            Property::Mirror => self.load_reference(owner, layout::CLASS_MIRROR),
+            Property::Mirrored => self.load_metadata(owner, layout::MIRROR_CLASS),
+            Property::Component => self.load_metadata(owner, layout::CLASS_COMPONENT),
+            Property::IsPrimitive => self.load_as(BasicType::Boolean, owner, layout::CLASS_IS_PRIMITIVE),
+            Property::IsInterface => self.load_as(BasicType::Boolean, owner, layout::CLASS_IS_INTERFACE),
+        }
     }
 
     fn load_as(&mut self, ty: BasicType, base: clif::Value, offset: u32) -> clif::Value {
-        let (ins, offset) = (self.builder.ins(), offset as i32);
+        if ty == BasicType::Reference {
+            return self.load_reference(base, offset);
+        }
+        let offset = offset as i32;
+        let ins = self.builder.ins();
         match ty {
             BasicType::Boolean => ins.uload8(I32, MEMORY, base, offset),
             BasicType::Byte => ins.sload8(I32, MEMORY, base, offset),
             BasicType::Char => ins.uload16(I32, MEMORY, base, offset),
             BasicType::Short => ins.sload16(I32, MEMORY, base, offset),
-            BasicType::Reference => ins.uload32(MEMORY, base, offset),
+
             _ => ins.load(clif_type(ty.into()), MEMORY, base, offset),
         }
     }
@@ -85,11 +80,16 @@ impl Lowering<'_> {
     /// It may point inside an object, so it must be used before the next safepoint.
     fn place_address(&mut self, place: Place, args: &[Value]) -> (clif::Value, u32) {
         match place {
-            Place::Field(field) if field.is_static() => {
-                let address = field.class().mirror_address() + field.offset();
-                (self.address(address, || format!("{}.{}", class_name(field.class()), field.name())), 0)
+            Place::Field(field) => {
+                let view = self.graph.view();
+                let info = view.field(field);
+                if !info.is_static {
+                    return (self.get(args[0]), info.offset);
+                }
+                let address = self.addresses.statics(info.class) + info.offset;
+                self.name(address, || view.field_name(field));
+                (self.slot_at(Slot::Known(address)), 0)
             }
-            Place::Field(field) => (self.get(args[0]), field.offset()),
             Place::Element(ty) => {
                 let array = self.get(args[0]);
                 if let Some(index) = self.graph.as_constant(args[1]).and_then(|index| u16::try_from(index).ok()) {
@@ -141,23 +141,30 @@ impl Lowering<'_> {
             value = self.narrow_for_booleans(args[0], value);
         }
         let (base, offset) = self.place_address(place, args);
-        let ins = self.builder.ins();
-        match place.basic_type() {
-            BasicType::Boolean | BasicType::Byte => ins.istore8(MEMORY, value, base, offset as i32),
-            BasicType::Char | BasicType::Short => ins.istore16(MEMORY, value, base, offset as i32),
-            BasicType::Reference => ins.istore32(MEMORY, value, base, offset as i32),
-            _ => ins.store(MEMORY, value, base, offset as i32),
-        };
+        self.store_as(place.basic_type(), value, base, offset);
         let is_off_heap = matches!(place, Place::Raw(_)) && self.graph[args[0]].op == Op::Const(0);
         if is_marked && !is_off_heap {
             self.mark_card(stored, base, offset);
         }
     }
 
+    fn store_as(&mut self, ty: BasicType, value: clif::Value, base: clif::Value, offset: u32) {
+        if ty == BasicType::Reference {
+            return self.store_reference(value, base, offset);
+        }
+        let offset = offset as i32;
+        let ins = self.builder.ins();
+        match ty {
+            BasicType::Boolean | BasicType::Byte => ins.istore8(MEMORY, value, base, offset),
+            BasicType::Char | BasicType::Short => ins.istore16(MEMORY, value, base, offset),
+            _ => ins.store(MEMORY, value, base, offset),
+        };
+    }
+
     /// JVMS 6.5, `bastore`.
     fn narrow_for_booleans(&mut self, array: Value, value: clif::Value) -> clif::Value {
-        let (class, booleans) =
-            (self.property(Property::ClassOf, array), self.class(Class::primitive_array(BasicType::Boolean)));
+        let class = self.property(Property::ClassOf, array);
+        let booleans = self.class(self.graph.view.known_class(KnownClass::BooleanArray));
         let is_boolean = self.bit(Flag::Int(IntCC::Equal, class, booleans));
         let low_bit = self.builder.ins().band_imm_u(value, 1);
         self.builder.ins().select(is_boolean, low_bit, value)
@@ -167,7 +174,7 @@ impl Lowering<'_> {
     fn mark_card(&mut self, stored: Value, base: clif::Value, offset: u32) {
         let may_be_young = match self.graph[stored].op {
             Op::Const(_) => false,
-            Op::Object(object) => matches!(object.location(), Location::Cell(_)),
+            Op::Object(object) => matches!(self.addresses.object(object), Location::Cell(_)),
             _ => self.graph[stored].ty == Type::Ref,
         };
         if may_be_young {
@@ -182,19 +189,27 @@ impl Lowering<'_> {
         let is_reference = ty == BasicType::Reference;
         let [expected, new] = [args[2], args[3]].map(|operand| {
             let value = self.get(operand);
-            if is_reference { self.builder.ins().ireduce(I32, value) } else { value }
+            if is_reference { self.encode_reference(value) } else { value }
         });
         let (address, _) = self.place_address(Place::Raw(ty), args);
         let found = self.builder.ins().atomic_cas(MEMORY, address, expected, new);
         self.mark_card(args[3], address, 0);
-        if is_reference { self.builder.ins().uextend(I64, found) } else { found }
+        if is_reference { self.decode_reference(Narrow::Value(found)) } else { found }
     }
 
-    /// The processor reorders only a store with a later load, and a locked add prevents that faster than `mfence`.
-    pub(super) fn fence(&mut self, full: bool) {
-        let orders = if full { AccessOrder::ALL } else { AccessOrder::ACQUIRE_RELEASE };
+    /// Emits nothing for orders that the processor keeps anyway. On x86 that leaves only a store with a later load,
+    /// which a locked add orders faster than `mfence` does.
+    pub(super) fn fence(&mut self, fence: Option<Fence>) {
+        let orders: &[AccessOrder] = match fence {
+            None | Some(Fence::Compiler) => return,
+            Some(Fence::Acquire) => &[AccessOrder::LoadLoad, AccessOrder::LoadStore],
+            Some(Fence::Release) => &[AccessOrder::LoadStore, AccessOrder::StoreStore],
+            Some(Fence::StoreStore) => &[AccessOrder::StoreStore],
+            Some(Fence::Full) => AccessOrder::ALL,
+        };
         if self.target.needs_fence(orders) {
-            let (address, zero) = (self.slot_address(self.buffer, 0, 8), self.integer(I32, 0));
+            let address = self.slot_address(self.buffer, 0, 8);
+            let zero = self.integer(I32, 0);
             self.builder.ins().atomic_rmw(I32, MEMORY, AtomicRmwOp::Add, address, zero);
         }
     }

@@ -11,7 +11,7 @@ mod locks;
 mod memory;
 mod objects;
 mod placement;
-mod removed;
+mod pointers;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
@@ -23,20 +23,29 @@ use cranelift_codegen::ir::{
 };
 use cranelift_entity::SecondaryMap;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch, Variable};
-use crease_vm::class::{Class, Dispatch};
-use crease_vm::compiler::{DeoptPoint, HeldLock, KeptObject, Location, Trap};
 use rustc_hash::FxHashMap;
 
+use super::DeoptExit;
+use super::abi::{Addresses, HeldLock, KeptObject, Source};
 use super::linker::Callee;
 use super::machine::Note;
 use super::processor::Processor;
 use super::roots::Roots;
-use crate::ir::{Block, Flow, Graph, Op, Pos, StateId, Type, Value, class_name, object_name};
+use crate::ir::{Block, Dispatch, Flow, Graph, MethodId, Op, Pos, StateId, Trap, Type, Value};
 use crate::target::Target;
 use exits::Exit;
 
 /// Every address that compiled code uses is valid.
 const MEMORY: MemFlagsData = MemFlagsData::new().with_notrap();
+
+#[derive(Clone, Copy)]
+pub(super) struct Options {
+    /// Whether to fill in the names that a listing needs.
+    pub wants_names: bool,
+    /// The code leaves for the interpreter at about one in so many of the points where it can.
+    pub deopt_stress: Option<NonZeroU32>,
+    pub calls_directly: bool,
+}
 
 pub(super) struct Lowered {
     /// By CLIF source location.
@@ -47,9 +56,13 @@ pub(super) struct Lowered {
     pub callees: Vec<Callee>,
     /// Holds the references at every safepoint.
     pub roots: StackSlot,
-    pub deopt_points: Vec<DeoptPoint>,
+    pub exits: Vec<DeoptExit>,
+    /// See [`super::Code::unwritten`].
+    pub unwritten: SecondaryMap<Value, Option<Source>>,
     /// What the embedded addresses are, if that was asked for.
     pub names: FxHashMap<u64, String>,
+    /// Likewise for the methods among the callees.
+    pub method_names: FxHashMap<MethodId, String>,
 }
 
 /// Where some machine code came from.
@@ -87,14 +100,13 @@ struct Lowering<'a> {
     target: &'a Target,
     roots: &'a Roots,
     builder: FunctionBuilder<'a>,
+    addresses: &'a dyn Addresses,
+    options: Options,
     out: Lowered,
-    wants_names: bool,
-    deopt_stress: Option<NonZeroU32>,
     values: SecondaryMap<Value, Option<Held>>,
     blocks: SecondaryMap<Block, Option<clif::Block>>,
     callees: FxHashMap<Callee, FuncRef>,
     has_loop: bool,
-    calls_directly: bool,
     out_of_line: SecondaryMap<Block, bool>,
     is_late: SecondaryMap<Value, bool>,
     /// The indices that the current block has widened, with their sign or without.
@@ -116,19 +128,19 @@ struct Lowering<'a> {
 
 pub(super) fn lower(
     graph: &mut Graph,
+    addresses: &dyn Addresses,
     function: &mut clif::Function,
     processor: &Processor,
-    wants_names: bool,
-    deopt_stress: Option<NonZeroU32>,
-    calls_directly: bool,
+    options: Options,
 ) -> Lowered {
     let flow = graph.flow();
     let nodes = flow.order.iter().flat_map(|&block| &graph.blocks[block].nodes).copied();
     let interface_calls: Vec<_> =
-        nodes.filter(|&node| matches!(graph[node].op, Op::Call(_, Dispatch::Interface(_)))).collect();
+        nodes.filter(|&node| matches!(graph[node].op, Op::Call(_, Dispatch::Interface))).collect();
     let before_calls = interface_calls.into_iter().map(|call| (call, graph.state_before(call))).collect();
     let params = graph.blocks[Graph::ENTRY].params.iter().map(|&param| graph[param].ty);
-    function.signature = calls::java_signature(params, graph.method_at(Pos::default()).return_type().into());
+    let result = graph.view.method(graph.method_at(Pos::default())).result;
+    function.signature = calls::java_signature(params, result);
     let [roots, buffer] =
         [(); 2].map(|()| function.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 0, 3)));
     let mut scratch = FunctionBuilderContext::new();
@@ -142,16 +154,17 @@ pub(super) fn lower(
             first_sites: Vec::new(),
             callees: Vec::new(),
             roots,
-            deopt_points: Vec::new(),
+            exits: Vec::new(),
+            unwritten: SecondaryMap::new(),
             names: FxHashMap::default(),
+            method_names: FxHashMap::default(),
         },
-        wants_names,
-        deopt_stress,
+        addresses,
+        options,
         values: SecondaryMap::new(),
         blocks: SecondaryMap::new(),
         callees: FxHashMap::default(),
         has_loop: flow.order.iter().any(|&block| flow.is_header(block)),
-        calls_directly,
         out_of_line: placement::out_of_line(graph, &flow),
         is_late: placement::late_sums(graph, &flow),
         widened: FxHashMap::default(),
@@ -164,7 +177,9 @@ pub(super) fn lower(
         handler: None,
         in_cold_block: false,
     };
-    flow.order.iter().for_each(|&block| lowering.lower_block(block, &flow));
+    for &block in &flow.order {
+        lowering.lower_block(block, &flow);
+    }
     lowering.finish_exits();
     lowering.builder.seal_all_blocks();
     lowering.builder.finalize(processor.isa.frontend_config());
@@ -183,7 +198,8 @@ fn clif_type(ty: Type) -> clif::Type {
 
 impl Lowering<'_> {
     fn block(&mut self, block: Block) -> clif::Block {
-        let (data, builder) = (&self.graph.blocks[block], &mut self.builder);
+        let data = &self.graph.blocks[block];
+        let builder = &mut self.builder;
         *self.blocks[block].get_or_insert_with(|| {
             let new = builder.create_block();
             if block == Graph::ENTRY {
@@ -201,7 +217,8 @@ impl Lowering<'_> {
     }
 
     fn lower_block(&mut self, block: Block, flow: &Flow<Block>) {
-        let (graph, start) = (self.graph, self.block(block));
+        let graph = self.graph;
+        let start = self.block(block);
         let data = &graph.blocks[block];
         self.builder.switch_to_block(start);
         if !flow.is_header(block) {
@@ -224,7 +241,9 @@ impl Lowering<'_> {
             self.define(param, value);
         }
         if data.is_cold() && flow.predecessors(block).iter().any(|&from| !graph.blocks[from].is_cold()) {
-            self.roots.at_start[block].wanted.iter().for_each(|value| self.reload_from_home(value));
+            for value in self.roots.at_start[block].wanted.iter() {
+                self.reload_from_home(value);
+            }
         }
         for (index, &node) in data.nodes.iter().enumerate() {
             let is_caught = data.nodes.get(index + 1).is_some_and(|&next| graph[next].op == Op::Catch);
@@ -234,8 +253,13 @@ impl Lowering<'_> {
             if graph[node].op.is_terminator() {
                 self.lower_terminator(node, &data.successors);
             } else if !self.is_late[node] {
+                let fences = graph[node].op.fences();
+                self.fence(fences.before);
                 let result = self.lower_node(node);
-                result.inspect(|&result| self.define(node, result));
+                self.fence(fences.after);
+                if let Some(result) = result {
+                    self.define(node, result);
+                }
                 if !matches!(graph[node].op, Op::Failure(_)) {
                     self.leave_under_stress(node, result);
                 }
@@ -257,7 +281,7 @@ impl Lowering<'_> {
             Op::OsrRegister(register) => return Some(self.osr_register(node.ty, args[0], register)),
             Op::Property(property) => return Some(self.property(property, args[0])),
             Op::CurrentThread => return Some(self.current_thread()),
-            Op::Load(place) => return Some(self.load(place, args)),
+            Op::Load(place, _) => return Some(self.load(place, args)),
             Op::CompareAndSwap(ty) => return Some(self.compare_and_swap(ty, args)),
             Op::Literal(class, index) => return Some(self.literal(value, class, index)),
             Op::New(class) => return Some(self.new_instance(value, class)),
@@ -268,8 +292,9 @@ impl Lowering<'_> {
             Op::Leaf(function, _) => return Some(self.leaf_call(function, node.ty, args)),
             Op::Failure(class) => return Some(self.failure(value, class)),
             Op::Mismatch => return Some(self.mismatch(args)),
-            Op::Store(place) => self.store(place, args, !self.graph.unmarked.contains(&value)),
-            Op::Fence { full } => self.fence(full),
+            Op::Store(place, _) => self.store(place, args, !self.graph.unmarked.contains(&value)),
+            // It is nothing but its ordering.
+            Op::Fence(_) => {}
             Op::Blackhole => self.blackhole(args),
             Op::Guard(cond, trap) => self.guard(value, cond, trap),
             Op::CheckStack | Op::Poll => self.poll(value),
@@ -295,9 +320,9 @@ impl Lowering<'_> {
             }
             Op::Switch(cases) => {
                 let mut switch = Switch::new();
-                self.graph.cases[cases]
-                    .iter()
-                    .for_each(|&(key, index)| switch.set_entry((key as u32).into(), targets[index]));
+                for &(key, index) in &self.graph.cases[cases] {
+                    switch.set_entry((key as u32).into(), targets[index]);
+                }
                 let key = self.get(node.args[0]);
                 switch.emit(&mut self.builder, key, targets[0]);
             }
@@ -356,13 +381,7 @@ impl Lowering<'_> {
             (Op::Const(bits), ty) => self.integer(clif_type(ty), bits),
             (Op::Class(class), _) => self.class(class),
             (Op::Removed(_), _) => self.integer(I64, 0),
-            (Op::Object(object), _) => match object.location() {
-                Location::Fixed(address) => self.address(address, || object_name(object)),
-                Location::Cell(cell) => {
-                    let cell = self.address(cell, || format!("the cell of {}", object_name(object)));
-                    self.load_pointer(cell, 0)
-                }
-            },
+            (Op::Object(object), _) => self.object(object),
             (Op::Binary(op), _) if self.is_late[value] => self.binary(op, node.args[0], node.args[1]),
             _ => match self.values[value].expect("a definition comes before its uses") {
                 Held::Fixed(held) => held,
@@ -380,16 +399,17 @@ impl Lowering<'_> {
         self.builder.ins().iconst(ty, bits & (u64::MAX >> (64 - ty.bits())) as i64)
     }
 
-    fn address(&mut self, address: impl Into<u64>, name: impl FnOnce() -> String) -> clif::Value {
-        let address = address.into();
-        if self.wants_names {
-            self.out.names.insert(address, name());
+    /// Says what is at an embedded address, for listings.
+    fn name(&mut self, address: impl Into<u64>, name: impl FnOnce() -> String) {
+        if self.options.wants_names {
+            self.out.names.insert(address.into(), name());
         }
-        self.integer(I64, address as i64)
     }
 
-    fn class(&mut self, class: &Class) -> clif::Value {
-        self.address(class.address(), || class_name(class))
+    fn address(&mut self, address: impl Into<u64>, name: impl FnOnce() -> String) -> clif::Value {
+        let address = address.into();
+        self.name(address, name);
+        self.integer(I64, address as i64)
     }
 
     /// An address in a stack slot, which grows to hold `size` bytes there.

@@ -3,26 +3,28 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self as clif, InstBuilder};
-use crease_vm::class::Class;
-use crease_vm::compiler::{TableProbe, layout};
 
 use super::conditions::Flag;
+use super::pointers::Slot;
 use super::{Lowering, MEMORY};
+use crate::backend::abi::{TableProbe, layout};
 use crate::backend::stubs::Stub;
-use crate::ir::{Value, class_name};
+use crate::ir::{ClassId, Value};
 
 impl Lowering<'_> {
-    pub(super) fn new_instance(&mut self, node: Value, class: &'static Class) -> clif::Value {
-        let size = class.inline_instance_size().expect("the builder saw that it has one");
-        let (slow, size) = (self.cold_block(), self.integer(I64, size.into()));
+    pub(super) fn new_instance(&mut self, node: Value, class: ClassId) -> clif::Value {
+        let size = self.graph.view.class(class).instance_size.expect("the builder saw that it has one");
+        let slow = self.cold_block();
+        let size = self.integer(I64, size.into());
         let object = self.allocate(class, size, slow);
         self.with_slow_path(node, object, slow, Stub::NEW_INSTANCE, |this| vec![this.class(class)])
     }
 
     /// A negative length makes a size that no buffer has, and the VM throws.
-    pub(super) fn new_array(&mut self, node: Value, class: &'static Class) -> clif::Value {
-        let element = class.component().expect("it is an array class").basic_type();
-        let (slow, length) = (self.cold_block(), self.get(self.graph[node].args[0]));
+    pub(super) fn new_array(&mut self, node: Value, class: ClassId) -> clif::Value {
+        let element = self.graph.view().element_type(class).expect("it is an array class");
+        let slow = self.cold_block();
+        let length = self.get(self.graph[node].args[0]);
         let data = self.scale(length, element);
         let padded = self.builder.ins().iadd_imm_u(data, i64::from(layout::ARRAY_DATA + layout::OBJECT_ALIGNMENT - 1));
         let size = self.builder.ins().band_imm_s(padded, -i64::from(layout::OBJECT_ALIGNMENT));
@@ -33,7 +35,7 @@ impl Lowering<'_> {
         })
     }
 
-    fn allocate(&mut self, class: &Class, size: clif::Value, slow: clif::Block) -> clif::Value {
+    fn allocate(&mut self, class: ClassId, size: clif::Value, slow: clif::Block) -> clif::Value {
         let object = self.load_from_thread(I64, layout::THREAD_BUFFER_TOP);
         let top = self.builder.ins().iadd(object, size);
         let end = self.load_from_thread(I64, layout::THREAD_BUFFER_END);
@@ -46,15 +48,18 @@ impl Lowering<'_> {
         object
     }
 
-    pub(super) fn literal(&mut self, node: Value, class: &'static Class, index: u16) -> clif::Value {
-        let TableProbe { slot, tag, holds_class } = TableProbe::of(class, index);
-        let (slow, slot) = (self.cold_block(), self.address(slot, || format!("a table slot of {}", class_name(class))));
+    pub(super) fn literal(&mut self, node: Value, class: ClassId, index: u16) -> clif::Value {
+        let TableProbe { slot, tag, holds_class } = self.addresses.table_probe(class, index);
+        let view = self.graph.view();
+        let slow = self.cold_block();
+        let slot = self.address(slot, || format!("a table slot of {}", view.class_name(class)));
         let word = self.builder.ins().load(I64, MEMORY, slot, 0);
         let found = self.builder.ins().ireduce(I32, word);
         let misses = self.compare_with(IntCC::NotEqual, found, tag);
         self.leave_if(misses, slow);
-        let pointer = self.builder.ins().ushr_imm_u(word, 32);
-        let object = self.load_pointer(pointer, if holds_class { layout::CLASS_MIRROR } else { 0 });
+        // The word leads to a string's root cell, or to a class record, whose mirror is in a slot of its own.
+        let holder = self.slot_at(Slot::InTableWord(word));
+        let object = self.load_reference(holder, if holds_class { layout::CLASS_MIRROR } else { 0 });
         self.with_slow_path(node, object, slow, Stub::LITERAL, |this| this.instruction(node))
     }
 

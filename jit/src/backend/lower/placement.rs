@@ -40,7 +40,7 @@ pub(super) fn late_sums(graph: &Graph, flow: &Flow<Block>) -> SecondaryMap<Value
     let mut is_late = SecondaryMap::new();
     for &node in flow.order.iter().flat_map(|&block| &graph.blocks[block].nodes) {
         is_late[node] = displaced(graph, node).is_some();
-        let has_index = matches!(graph[node].op, Op::Load(Place::Element(_)) | Op::Store(Place::Element(_)));
+        let has_index = matches!(graph[node].op, Op::Load(Place::Element(_), _) | Op::Store(Place::Element(_), _));
         for (position, &arg) in graph[node].args.iter().enumerate() {
             is_late[arg] &= has_index && position == 1;
         }

@@ -7,39 +7,41 @@
 //! v3 = v2 + 1
 //! ```
 //!
-//! A frame state that held the object gets an [`Op::Removed`] in its place, and the fields' values at its end. An object
-//! that is stored in another escapes, until a round has removed that other.
+//! A frame state that held the object gets an [`Op::Removed`] in its place, and a description from which to
+//! make it. An object that is stored in another escapes, until a round has removed that other.
 
 mod analysis;
 
 use crease_classfile::BasicType;
-use crease_classfile::ops::Kind;
-use crease_classfile::ops::{BinaryOp, UnaryOp};
-use crease_vm::compiler::{Blueprint, Trap};
+use crease_classfile::ops::{BinaryOp, Kind, UnaryOp};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::variables::{Bindings, StateCopies, Variables};
 use super::{Context, boxes, type_checks};
 use crate::ir::{
-    Args, Block, Cond, Flow, Graph, Op, Place, Pos, Property, RefFacts, Removed, Test, Type, Value, class_name,
+    Args, Block, Blueprint, Cond, Flow, Graph, MethodId, Op, Order, Place, Pos, Property, RefFacts, RemovedObject,
+    Test, Trap, Type, Value,
 };
+use crate::passes::PassId;
 use analysis::{Analysis, slot_of};
 
-const PASS: &str = "escape";
+const PASS: PassId = PassId::Escape;
 
 pub(super) fn round(graph: &mut Graph, context: &mut Context) -> bool {
     let flow = graph.flow();
     let analysis = analysis::analyse(graph, &flow);
     if analysis.removable.values().all(Option::is_none) {
         for &(object, user) in &analysis.escapes {
-            context.missed(PASS, "scalars", graph, graph[object].pos, || {
+            context.missed(PASS, "scalars", graph[object].pos, || {
                 format!("`{}` not removed: it escapes by `{}`", graph.describe(object), graph.describe(user))
             });
         }
         return false;
     }
     let mut replacer = Replacer::new(graph, context, &flow, &analysis);
-    flow.order.iter().for_each(|&block| replacer.visit_block(&flow, block));
+    for &block in &flow.order {
+        replacer.visit_block(&flow, block);
+    }
     graph.apply_replacements();
     true
 }
@@ -53,8 +55,8 @@ struct Replacer<'a> {
     states: StateCopies,
     /// Which loops change which slots of which objects.
     varying: FxHashSet<(Block, Value, usize)>,
-    /// What stands for each object in frame states, with its lock count or without.
-    markers: FxHashMap<(Value, bool), Value>,
+    /// What stands for each object in frame states.
+    markers: FxHashMap<Value, Value>,
     block: Block,
     pos: Pos,
     objects: Bindings,
@@ -71,8 +73,8 @@ impl<'a> Replacer<'a> {
                     continue;
                 };
                 let slot = match graph[node].op {
-                    Op::Store(place) => slot_of(graph, node, place, blueprint),
-                    Op::MonitorEnter | Op::MonitorExit => Some(blueprint.slots().len()),
+                    Op::Store(place, _) => slot_of(graph, node, place, blueprint),
+                    Op::MonitorEnter | Op::MonitorExit => Some(blueprint.slot_types(graph.view()).len()),
                     _ => None,
                 };
                 varying.extend(flow.loops(block).iter().filter_map(|&header| Some((header, object, slot?))));
@@ -96,7 +98,8 @@ impl<'a> Replacer<'a> {
         let params = self.graph.blocks[block].params.clone();
         let varies = |object, slot| params.contains(&object) || self.varying.contains(&(block, object, slot));
         let Some(objects) = self.variables.enter(self.graph, flow, block, varies) else { return };
-        (self.block, self.objects) = (block, objects);
+        self.block = block;
+        self.objects = objects;
         let mut previous_stays = true;
         for node in std::mem::take(&mut self.graph.blocks[block].nodes) {
             if self.graph[node].op == Op::Catch && !previous_stays {
@@ -118,9 +121,8 @@ impl<'a> Replacer<'a> {
         for to in self.graph.blocks[self.block].successors.clone() {
             let mut objects = self.objects.clone();
             objects.0.retain(|(object, _)| self.analysis.live[to].contains(object));
-            for index in
-                (0..self.graph[jump].args.len()).filter(|_| self.graph[jump].op == Op::Jump).collect::<Vec<_>>()
-            {
+            let passed = if self.graph[jump].op == Op::Jump { self.graph[jump].args.len() } else { 0 };
+            for index in 0..passed {
                 let arg = self.graph[jump].args[index];
                 if self.analysis.removable[arg].is_some() {
                     objects.set(self.graph.blocks[to].params[index], self.slots(arg));
@@ -151,7 +153,8 @@ impl<'a> Replacer<'a> {
 
     /// Does a node's work on the variables, and says whether that leaves it nothing to do.
     fn absorb(&mut self, node: Value) -> bool {
-        let (op, args) = (self.graph[node].op, self.graph[node].args.clone());
+        let op = self.graph[node].op;
+        let args = self.graph[node].args.clone();
         if let Some(blueprint) = self.analysis.removable[node] {
             self.allocate(node, blueprint);
             return true;
@@ -165,10 +168,10 @@ impl<'a> Replacer<'a> {
         };
         let slot = |place| slot_of(self.graph, node, place, blueprint).expect("the analysis saw it");
         let result = match (op, blueprint) {
-            (Op::Load(place), _) => self.slots(object)[slot(place)],
-            (Op::Store(place), _) => {
+            (Op::Load(place, _), _) => self.slots(object)[slot(place)],
+            (Op::Store(place, _), _) => {
                 let slot = slot(place);
-                let value = self.narrow(blueprint.slots()[slot].1, args[args.len() - 1]);
+                let value = self.narrow(blueprint.slot_types(self.graph.view())[slot], args[args.len() - 1]);
                 self.set_slot(object, slot, value);
                 return true;
             }
@@ -177,7 +180,7 @@ impl<'a> Replacer<'a> {
                 return true;
             }
             (Op::Property(Property::Length), Blueprint::Array(_, length)) => self.int(length.into()),
-            (Op::Property(_), _) => self.graph.class(blueprint.class()),
+            (Op::Property(_), _) => self.graph.class(blueprint.class(self.graph.view())),
             _ => return false,
         };
         self.graph.replace(node, result);
@@ -185,7 +188,7 @@ impl<'a> Replacer<'a> {
     }
 
     fn allocate(&mut self, node: Value, blueprint: Blueprint) {
-        let types = blueprint.slots().into_iter().map(|slot| Type::from(slot.1)).chain([Type::Int]);
+        let types = blueprint.slot_types(self.graph.view()).into_iter().map(Type::from).chain([Type::Int]);
         let mut slots: Args = types.map(|ty| self.graph.constant(ty, 0)).collect();
         let rule = if let Blueprint::Box(_) = blueprint {
             slots[0] = self.graph[node].args[0];
@@ -195,8 +198,7 @@ impl<'a> Replacer<'a> {
         };
         self.objects.set(node, slots);
         let graph = &*self.graph;
-        self.context
-            .done(PASS, rule, graph, self.pos, || format!("{} → nothing: it does not escape", graph.describe(node)));
+        self.context.done(PASS, rule, self.pos, || format!("{} → nothing: it does not escape", graph.describe(node)));
     }
 
     /// What memory of this type would keep of the value.
@@ -215,11 +217,19 @@ impl<'a> Replacer<'a> {
     }
 
     fn count_lock(&mut self, node: Value, object: Value, blueprint: Blueprint) {
-        let (slot, is_enter) = (blueprint.slots().len(), self.graph[node].op == Op::MonitorEnter);
-        let (count, step) = (self.slots(object)[slot], if is_enter { 1 } else { -1 });
+        let is_enter = self.graph[node].op == Op::MonitorEnter;
+        let step = if is_enter { 1 } else { -1 };
+        let slots = self.slots(object);
+        let slot = slots.len() - 1;
+        let count = slots[slot];
         if is_enter {
-            let what = || format!("the lock on a {} goes with it", class_name(blueprint.class()));
-            self.context.done(PASS, "lock", self.graph, self.pos, what);
+            let what = || {
+                format!(
+                    "the lock on a {} goes with it",
+                    self.graph.view().class_name(blueprint.class(self.graph.view()))
+                )
+            };
+            self.context.done(PASS, "lock", self.pos, what);
         } else if !matches!(self.graph.as_constant(count), Some(1..)) {
             let args = [self.int(0), count];
             let guard =
@@ -245,7 +255,12 @@ impl<'a> Replacer<'a> {
         let outcome = match (cond.test, blueprint) {
             (Test::Instance(_, lookup), _) => {
                 let class = self.graph.as_class(other).expect("the analysis saw it");
-                let holds = type_checks::decide(RefFacts::instance(blueprint.class()), class, lookup) == Some(true);
+                let holds = type_checks::decide(
+                    self.graph.view(),
+                    RefFacts::instance(blueprint.class(self.graph.view())),
+                    class,
+                    lookup,
+                ) == Some(true);
                 self.int(holds.into())
             }
             (_, Blueprint::Box(method))
@@ -262,18 +277,18 @@ impl<'a> Replacer<'a> {
     }
 
     /// 1 if `other` is the object that boxing `value` takes from the cache. A box that is new is no other object.
-    fn is_cached_as(&mut self, method: &crease_vm::class::Method, value: Value, other: Value) -> Value {
-        let (cache, first) = boxes::cache(method).expect("the analysis saw it");
+    fn is_cached_as(&mut self, method: MethodId, value: Value, other: Value) -> Value {
+        let (cache, first) = boxes::cache(self.graph.view(), method).expect("the analysis saw it");
         let ty = self.graph[value].ty;
-        let [offset, length] =
-            [-first, cache.array_length().unwrap_or(0).into()].map(|bits| self.graph.constant(ty, bits));
+        let offset = self.graph.constant(ty, -first);
+        let length = self.graph.constant(ty, self.graph.view.array_length(cache).unwrap_or(0).into());
         let mut index = self.emit(Op::Binary(BinaryOp::Add), ty, &[value, offset]);
         let is_cached = self.emit(Op::Test(Test::Below.holds()), Type::Int, &[index, length]);
         if ty == Type::Long {
             index = self.emit(Op::Unary(UnaryOp::Convert(Kind::Int)), Type::Int, &[index]);
         }
         let address = [self.graph.object(cache), self.emit(Op::Binary(BinaryOp::Mul), Type::Int, &[index, is_cached])];
-        let cached = self.emit(Op::Load(Place::Element(BasicType::Reference)), Type::Ref, &address);
+        let cached = self.emit(Op::Load(Place::Element(BasicType::Reference), Order::Plain), Type::Ref, &address);
         let is_same = self.emit(Op::Test(Test::Equal.holds()), Type::Int, &[cached, other]);
         self.emit(Op::Binary(BinaryOp::And), Type::Int, &[is_cached, is_same])
     }
@@ -286,19 +301,17 @@ impl<'a> Replacer<'a> {
             self.graph.state_values(node).filter(|&value| self.analysis.removable[value].is_some()).collect();
         named.sort_unstable();
         named.dedup();
-        let (mut markers, mut descriptions) = (Vec::new(), Vec::new());
-        for &object in &named {
-            let (slots, blueprint) = (self.slots(object), self.analysis.removable[object].expect("it is removable"));
-            let is_locked = self.graph.as_constant(slots[slots.len() - 1]) != Some(0);
-            let marker = *self
-                .markers
-                .entry((object, is_locked))
-                .or_insert_with(|| self.graph.removed_object(Removed { blueprint, is_locked }));
-            markers.push(marker);
-            descriptions.push(marker);
-            descriptions.extend(&slots[..slots.len() - usize::from(!is_locked)]);
-        }
-        let map = |value: Value| named.binary_search(&value).map_or(value, |index| markers[index]);
-        self.graph.nodes[node].state = Some(self.states.rewrite(self.graph, state, &map, &descriptions));
+        let objects: Vec<RemovedObject> = named.iter().map(|&object| self.describe(object)).collect();
+        let map = |value: Value| named.binary_search(&value).map_or(value, |index| objects[index].marker);
+        self.graph.nodes[node].state = Some(self.states.rewrite(self.graph, state, &map, &objects));
+    }
+
+    /// The object as it is now.
+    fn describe(&mut self, object: Value) -> RemovedObject {
+        let blueprint = self.analysis.removable[object].expect("it is removable");
+        let marker = *self.markers.entry(object).or_insert_with(|| self.graph.removed_object(blueprint));
+        let mut slots = self.slots(object).into_vec();
+        let lock_count = slots.pop().filter(|&count| self.graph.as_constant(count) != Some(0));
+        RemovedObject { marker, slots, lock_count }
     }
 }

@@ -1,32 +1,13 @@
-//! The loops inside `String`. A JDK whose method has another descriptor runs its own.
+//! The loops inside `String`.
 
 use crease_classfile::BasicType;
-use crease_classfile::ops::Kind;
-use crease_classfile::ops::{BinaryOp, UnaryOp};
-use crease_vm::compiler::{LeafCall, layout};
+use crease_classfile::ops::{BinaryOp, Kind, UnaryOp};
 
 use super::Call;
-use crate::ir::{Effect, Intrinsic, Op, Place, Test, Type, Value};
+use crate::ir::{Intrinsic, Op, Order, Place, Test, Type, Value};
 use crate::passes::walk::{Expansion, Rewrite, Walk};
 
-pub(super) fn fold(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
-    match (call.method.class().name().strip_prefix("java/lang/String")?, call.name, call.method.descriptor()) {
-        ("Latin1", "equals", "([B[B)Z") => equals(walk, call),
-        ("Latin1", "compareTo", "([B[B)I") => compare(walk, call, 0, letter),
-        ("UTF16", "compareTo", "([B[B)I") => compare(walk, call, 1, wide_letter),
-        ("Latin1", "hashCode", "([B)I") => call.becomes(Op::Leaf(LeafCall::HashLatin1, Effect::Reads)),
-        ("Latin1", "indexOf", "([BI[BII)I") => call.tries(walk, LeafCall::IndexOf, Effect::Reads),
-        ("Latin1", "indexOfChar", "([BIII)I") => call.tries(walk, LeafCall::IndexOfChar, Effect::Reads),
-        ("Latin1", "inflate", "([BI[CII)V") => call.tries(walk, LeafCall::Inflate, Effect::Writes(BasicType::Char)),
-        ("UTF16", "compress", "([CI[BII)I") => call.tries(walk, LeafCall::Compress, Effect::Writes(BasicType::Byte)),
-        ("Coding", "hasNegatives", "([BII)Z") => call.tries(walk, LeafCall::HasNegatives, Effect::Reads),
-        ("Coding", "countPositives", "([BII)I") => call.tries(walk, LeafCall::CountPositives, Effect::Reads),
-        ("UTF16", "getChar", "([BI)C") => wide_char(walk, call),
-        _ => None,
-    }
-}
-
-fn equals(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
+pub(super) fn equals(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
     let mut code = Expansion::of(walk, call.node)?;
     let (a, b) = (call.args[0], call.args[1]);
     let lengths = [code.length(a), code.length(b)];
@@ -34,6 +15,14 @@ fn equals(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
     let first = code.emit(Op::Mismatch, Type::Int, &[a, b, lengths[0]]);
     let same = code.emit(Op::Test(Test::Less.fails()), Type::Int, &[first, lengths[0]]);
     code.finish(call.name, same, |graph| graph.describe(first))
+}
+
+pub(super) fn compare_latin1(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
+    compare(walk, call, 0, letter)
+}
+
+pub(super) fn compare_utf16(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
+    compare(walk, call, 1, wide_letter)
 }
 
 type Reader = fn(&mut Expansion, Value, Value) -> Value;
@@ -57,22 +46,24 @@ fn compare(walk: &mut Walk, call: &Call, shift: i32, read: Reader) -> Option<Rew
 }
 
 fn letter(code: &mut Expansion, text: Value, index: Value) -> Value {
-    let (byte, mask) =
-        (code.emit(Op::Load(Place::Element(BasicType::Byte)), Type::Int, &[text, index]), code.int(0xff));
+    let byte = code.emit(Op::Load(Place::Element(BasicType::Byte), Order::Plain), Type::Int, &[text, index]);
+    let mask = code.int(0xff);
     code.binary(BinaryOp::And, byte, mask)
 }
 
 /// One load instead of two, and no check: the JDK's callers have made it.
-fn wide_char(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
+pub(super) fn wide_char(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
     let mut code = Expansion::of(walk, call.node)?;
     let letter = wide_letter(&mut code, call.args[0], call.args[1]);
     code.finish_with(call.name, letter)
 }
 
 fn wide_letter(code: &mut Expansion, text: Value, index: Value) -> Value {
-    let (index, one) = (code.emit(Op::Unary(UnaryOp::Convert(Kind::Long)), Type::Long, &[index]), code.int(1));
-    let (bytes, start) =
-        (code.binary(BinaryOp::Shl, index, one), code.graph().constant(Type::Long, layout::ARRAY_DATA.into()));
+    let index = code.emit(Op::Unary(UnaryOp::Convert(Kind::Long)), Type::Long, &[index]);
+    let one = code.int(1);
+    let bytes = code.binary(BinaryOp::Shl, index, one);
+    let start = code.graph().view.object_layout().array_data;
+    let start = code.long(start.into());
     let offset = code.binary(BinaryOp::Add, bytes, start);
-    code.emit(Op::Load(Place::Raw(BasicType::Char)), Type::Int, &[text, offset])
+    code.emit(Op::Load(Place::Raw(BasicType::Char), Order::Plain), Type::Int, &[text, offset])
 }

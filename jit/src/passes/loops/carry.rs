@@ -9,26 +9,32 @@
 use crease_classfile::BasicType;
 
 use super::hoist::Hoisting;
-use crate::ir::{Graph, Op, Place, Value};
-use crate::passes::Context;
+use crate::ir::{Graph, Op, Order, Place, Value};
 use crate::passes::walk::Writes;
+use crate::passes::{Context, PassId};
 
 /// Each takes a register for the whole loop.
 const MAX_FIELDS: usize = 4;
 
 pub(super) fn fields(graph: &mut Graph, context: &mut Context, hoisting: &Hoisting) -> bool {
     let Writes::Only(places) = hoisting.writes else { return false };
-    let carried = places
-        .iter()
-        .filter(|&&place| hoisting.from.inner.is_empty() && carry(graph, context, hoisting, place).is_some());
-    carried.take(MAX_FIELDS).count() > 0
+    if !hoisting.from.inner.is_empty() {
+        return false;
+    }
+    let mut carried = 0;
+    for &place in places {
+        if carried < MAX_FIELDS && carry(graph, context, hoisting, place).is_some() {
+            carried += 1;
+        }
+    }
+    carried > 0
 }
 
 fn carry(graph: &mut Graph, context: &mut Context, hoisting: &Hoisting, place: Place) -> Option<()> {
     // A store to a narrow field may cut its value.
     let is_whole = matches!(place, Place::Field(_)) && place.basic_type().size() >= BasicType::Int.size();
     let from = Some(hoisting.from).filter(|_| is_whole)?;
-    let is_store = |node: &Value| graph[*node].op == Op::Store(place);
+    let is_store = |node: &Value| matches!(graph[*node].op, Op::Store(stored, _) if stored == place);
     let (&stored, address) = graph[from.nodes(graph).filter(is_store).last()?].args.split_last()?;
     let is_here = |node: &Value| graph[*node].args.starts_with(address);
     let in_spine =
@@ -40,13 +46,16 @@ fn carry(graph: &mut Graph, context: &mut Context, hoisting: &Hoisting, place: P
     let load = from
         .nodes(graph)
         .take_while(|node| !is_store(node))
-        .find(|node| graph[*node].op == Op::Load(place) && is_here(node))?;
-    context.done("hoist", "carried-field", graph, graph[load].pos, || {
+        .find(|node| graph[*node].op == Op::Load(place, Order::Plain) && is_here(node))?;
+    context.done(PassId::Hoist, "carried-field", graph[load].pos, || {
         format!("kept in a register: {}", graph.describe(load))
     });
 
-    let (first, param) = (graph.nodes.push(graph[load].clone()), graph.add_param(from.header, graph[load].ty));
-    (graph.declared[first], graph.declared[param]) = (graph.declared[load], graph.declared[load]);
+    let first = graph.nodes.push(graph[load].clone());
+    let param = graph.add_param(from.header, graph[load].ty);
+    for copy in [first, param] {
+        graph.declared[copy] = graph.declared[load];
+    }
     let nodes = &mut graph.blocks[from.preheader].nodes;
     nodes.insert(nodes.len() - 1, first);
     for (block, arg) in [(from.preheader, first), (from.latch, stored)] {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Loop;
-use crate::ir::{Args, Block, BlockData, Graph, Node, Op, State, StateId, Value};
+use crate::ir::{Args, Block, BlockData, Graph, Node, Op, StateId, Value};
 
 /// What stands for each original value in a copy. Any other value stands for itself.
 #[derive(Default)]
@@ -35,11 +35,14 @@ impl Mapping {
         }
         let caller = graph.states[id].caller.map(|caller| self.state(graph, caller));
         let old = &graph.states[id];
-        let values: Vec<Value> = old.values.iter().map(|&value| self.value(value)).collect();
-        let new = if caller == old.caller && values == old.values {
+        let is_unchanged = caller == old.caller && old.values().all(|value| self.value(value) == value);
+        let new = if is_unchanged {
             id
         } else {
-            graph.states.push(State { values, caller, ..*old })
+            let mut copy = old.clone();
+            copy.caller = caller;
+            copy.map_values(|value| self.value(value));
+            graph.states.push(copy)
         };
         self.states.insert(id, new);
         new
@@ -85,7 +88,9 @@ pub(super) fn turn(
         let block = copy_of(graph, &mut mapping, &mut blocks, original, scale);
         let BlockData { nodes, successors, .. } = graph.blocks[original].clone();
         let (&last, body) = nodes.split_last().expect("a block has a terminator");
-        body.iter().filter(|&&node| outcome(node).is_none()).for_each(|&node| _ = mapping.copy(graph, node, block));
+        for &node in body.iter().filter(|&&node| outcome(node).is_none()) {
+            mapping.copy(graph, node, block);
+        }
         if original == source.latch {
             end = Some(Turn { block, nexts: mapping.all(&graph[last].args) });
             continue;

@@ -285,7 +285,7 @@ fn step_of(graph: &Graph, param: Value, next: Value) -> Option<Value> {
 /// The largest value of an index that arithmetic keeps small and not negative, such as `i & 1023`.
 fn largest_masked(graph: &Graph, index: Value) -> Option<i64> {
     // A narrow type alone says little of the values that really come.
-    if matches!(graph[index].op, Op::Unary(UnaryOp::ToChar) | Op::Load(_)) {
+    if matches!(graph[index].op, Op::Unary(UnaryOp::ToChar) | Op::Load(..)) {
         return None;
     }
     let range = range_of(graph, index);
@@ -305,7 +305,7 @@ pub(super) fn range_of(graph: &Graph, value: Value) -> IntFacts {
             Op::Unary(UnaryOp::ToByte) => IntFacts::range(i8::MIN.into(), i8::MAX.into()),
             Op::Unary(UnaryOp::ToChar) => IntFacts::range(0, u16::MAX.into()),
             Op::Unary(UnaryOp::ToShort) => IntFacts::range(i16::MIN.into(), i16::MAX.into()),
-            Op::Load(place) => IntFacts::stored(place.basic_type()),
+            Op::Load(place, _) => IntFacts::stored(place.basic_type()),
             Op::Property(Property::Length) => IntFacts::range(0, i32::MAX.into()),
             _ => IntFacts::any(node.ty),
         };

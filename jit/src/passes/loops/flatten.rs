@@ -1,49 +1,51 @@
 //! Replaces a loop of a few known turns by those turns. The loop around it may then be an inner one.
+//!
+//! ```text
+//! for (i = 0; i < 3; i++) sum += a[i]        sum += a[0]; sum += a[1]; sum += a[2]
+//! ```
 
 use super::copy::{self, Turn};
 use super::counted::{Bound, Counted};
 use super::{Loop, closure, copy_loops, peel};
 use crate::ir::{Graph, Op, Test};
-use crate::passes::Context;
+use crate::passes::{Context, PassId};
 
 const MAX_TURNS: usize = 16;
 /// For all turns together.
 const MAX_NODES: usize = 160;
 
-pub(in crate::passes) fn run(graph: &mut Graph, context: &mut Context) {
-    copy_loops(
-        graph,
-        context,
-        |_| true,
-        |graph, context, found, _| {
-            let counted = Some(found)
-                .filter(|found| found.inner.is_empty() && found.state(graph).is_some())
-                .and_then(|found| Counted::of(graph, found));
-            let Some(counted) = counted else { return false };
-            let known = counted.bounds.iter().find_map(|bound| Some((bound, turns(graph, found, &counted, bound)?)));
-            let Some((exit, turns)) =
-                known.filter(|(_, turns)| turns * found.nodes(graph).count() <= MAX_NODES && !found.calls(graph))
-            else {
-                return false;
-            };
-            context
-                .done("flatten", "known-turns", graph, found.pos(graph), || format!("replaced by its {turns} turns"));
-            closure::close(graph, found);
-            let (poll, scale) = (
-                graph.blocks[found.header].nodes[0],
-                graph.blocks[found.preheader].frequency / graph.blocks[found.header].frequency,
-            );
-            let mut turn = Turn { block: found.preheader, nexts: found.firsts(graph) };
-            peel::open_end(graph, found);
-            for is_last in (0..=turns).map(|turn| turn == turns) {
-                let outcome =
-                    |node| (node == poll).then_some(true).or((node == exit.node).then_some(exit.holds != is_last));
-                turn = copy::turn(graph, found, &turn, scale, &outcome);
-            }
-            graph.terminate(turn.block, Op::Unreachable, &[], &[], graph[poll].pos);
-            true
-        },
-    );
+pub(in crate::passes) fn run(graph: &mut Graph, context: &mut Context) -> bool {
+    copy_loops(graph, context, |_| true, |graph, context, found, _| flatten(graph, context, found))
+}
+
+fn flatten(graph: &mut Graph, context: &mut Context, found: &Loop) -> bool {
+    if !found.inner.is_empty() || found.state(graph).is_none() {
+        return false;
+    }
+    let Some(counted) = Counted::of(graph, found) else { return false };
+    let known = counted.bounds.iter().find_map(|bound| Some((bound, turns(graph, found, &counted, bound)?)));
+    let Some((exit, turns)) = known else { return false };
+    if turns * found.nodes(graph).count() > MAX_NODES || found.calls(graph) {
+        return false;
+    }
+    context.done(PassId::Flatten, "known-turns", found.pos(graph), || format!("replaced by its {turns} turns"));
+    closure::close(graph, found);
+    let poll = graph.blocks[found.header].nodes[0];
+    let scale = graph.blocks[found.preheader].frequency / graph.blocks[found.header].frequency;
+    let mut turn = Turn { block: found.preheader, nexts: found.firsts(graph) };
+    peel::open_end(graph, found);
+    // One more copy runs as far as the exit, and takes it.
+    for index in 0..=turns {
+        let is_last = index == turns;
+        let outcome = |node| match node {
+            _ if node == poll => Some(true),
+            _ if node == exit.node => Some(exit.holds != is_last),
+            _ => None,
+        };
+        turn = copy::turn(graph, found, &turn, scale, &outcome);
+    }
+    graph.terminate(turn.block, Op::Unreachable, &[], &[], graph[poll].pos);
+    true
 }
 
 /// How many turns pass a branch that compares the counter with a constant.

@@ -1,40 +1,40 @@
 //! Moves what is the same in every turn to before its loop. A guard that has moved fails at the loop's start, and the
 //! loop is then compiled with its guards in place.
 //!
+//! ```text
+//! b1:                             v2 = load v0.scale; jump b1
+//!   v2 = load v0.scale            b1:
+//!   store v1[i] = v2; jump b1       store v1[i] = v2; jump b1
+//! ```
+//!
 //! A load rests on the tests above it without naming them. So a reference that any remaining test mentions is
 //! *pinned*, and nothing that reads through it moves; and an element's range check is made again where it goes.
 
 use crease_classfile::ops::BinaryOp;
-use crease_vm::compiler::Trap;
 use rustc_hash::FxHashSet;
 
 use super::copy::Mapping;
 use super::{Loop, carry};
-use crate::ir::{Block, Graph, Op, Place, Property, StateId, Test, Type, Value};
+use crate::ir::{Block, Graph, Op, Order, Place, Property, StateId, Test, Trap, Type, Value};
 use crate::passes::walk::{Writes, loop_writes};
-use crate::passes::{Context, refold};
+use crate::passes::{Context, PassId};
 
 /// The share of the turns in which a block must run for its nodes to be worth computing beforehand.
 const USUAL: f32 = 0.3;
 
-pub(in crate::passes) fn run(graph: &mut Graph, context: &mut Context) {
-    let loops = super::find(graph);
+pub(in crate::passes) fn run(graph: &mut Graph, context: &mut Context) -> bool {
+    let mut loops = super::find(graph);
+    loops.retain(|found| found.state(graph).is_some() && !graph.blocks[found.header].is_cold());
     if loops.is_empty() {
-        return;
+        return false;
     }
     let writes = loop_writes(graph, &graph.flow());
     let mut changed = false;
-    for found in loops
-        .iter()
-        .filter(|found| found.state(graph).is_some() && !graph.blocks[found.header].is_cold())
-        .collect::<Vec<_>>()
-    {
+    for found in &loops {
         changed |= hoist(graph, context, found, writes[found.header].as_ref().expect("it is a header"));
     }
-    if changed {
-        graph.apply_replacements();
-        refold(graph, context);
-    }
+    graph.apply_replacements();
+    changed
 }
 
 pub(super) struct Hoisting<'a> {
@@ -65,7 +65,7 @@ fn hoist(graph: &mut Graph, context: &mut Context, from: &Loop, writes: &Writes)
         let is_usual = graph.blocks[block].frequency >= USUAL * graph.blocks[from.header].frequency;
         for node in std::mem::take(&mut graph.blocks[block].nodes) {
             if is_usual && hoisting.can_move(graph, node) {
-                context.done("hoist", "invariant", graph, graph[node].pos, || {
+                context.done(PassId::Hoist, "invariant", graph[node].pos, || {
                     format!("moved out of its loop: {}", graph.describe(node))
                 });
                 hoisting.move_out(graph, node);
@@ -92,19 +92,21 @@ impl Hoisting<'_> {
             Op::Binary(BinaryOp::Div | BinaryOp::Rem) if node.ty.is_integer() => {
                 graph.as_constant(node.args[1]).is_some_and(|divisor| divisor != 0)
             }
-            Op::Load(place @ Place::Field(_)) => self.writes.spares(place),
-            Op::Load(place @ Place::Element(_)) => self.writes.spares(place) && self.state.is_some(),
+            Op::Load(place @ Place::Field(_), Order::Plain) => self.writes.spares(place),
+            Op::Load(place @ Place::Element(_), Order::Plain) => self.writes.spares(place) && self.state.is_some(),
             op => op.is_pure(),
         }
     }
 
     fn move_out(&mut self, graph: &mut Graph, node: Value) {
-        let (block, pos) = (self.from.preheader, graph[node].pos);
+        let block = self.from.preheader;
+        let pos = graph[node].pos;
         match (graph[node].op, &graph[node].args[..]) {
             (Op::Guard(cond, _), _) => {
-                (graph.nodes[node].op, graph.nodes[node].state) = (Op::Guard(cond, Trap::LoopPredicate), self.state)
+                graph.nodes[node].op = Op::Guard(cond, Trap::LoopPredicate);
+                graph.nodes[node].state = self.state;
             }
-            (Op::Load(Place::Element(_)), &[array, index]) => {
+            (Op::Load(Place::Element(_), Order::Plain), &[array, index]) => {
                 let length = graph.append(block, Op::Property(Property::Length), Type::Int, &[array], pos);
                 let guard = graph.append(
                     block,

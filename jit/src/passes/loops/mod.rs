@@ -16,11 +16,10 @@ mod tape;
 mod vectorise;
 
 use cranelift_entity::SecondaryMap;
-use crease_vm::code::Inst;
 use rustc_hash::FxHashSet;
 
 use super::{Context, dead_code};
-use crate::ir::{Args, Block, Flow, Graph, Op, Pos, StateId, Value};
+use crate::ir::{Args, Block, BranchProfile, Flow, Graph, Op, Pos, StateId, Value};
 
 /// Each copy of a loop costs a scan of the graph, so this keeps compile time linear.
 const MAX_COPIED_LOOPS: usize = 16;
@@ -50,7 +49,11 @@ fn find(graph: &mut Graph) -> Vec<Loop> {
         return Vec::new();
     }
     let mut flow = graph.flow();
-    if flow.order.iter().fold(false, |changed, &block| join_latches(graph, &flow, block) | changed) {
+    let mut changed = false;
+    for &block in &flow.order {
+        changed |= join_latches(graph, &flow, block);
+    }
+    if changed {
         flow = graph.flow();
     }
     let mut members = SecondaryMap::<Block, Vec<Block>>::new();
@@ -106,14 +109,14 @@ fn relay(graph: &mut Graph, target: Block, frequency: f32) -> Block {
     block
 }
 
-/// Offers the hot loops that `wanted` chooses to `transform`, the hottest first, and folds the graph again if any
+/// Offers the hot loops that `wanted` chooses to `transform`, the hottest first, and says whether any
 /// changed. Those that it makes are not offered.
 fn copy_loops(
     graph: &mut Graph,
     context: &mut Context,
     wanted: impl Fn(&Loop) -> bool,
     transform: impl Fn(&mut Graph, &mut Context, &Loop, &[Loop]) -> bool,
-) {
+) -> bool {
     let mut loops = find(graph);
     let frequency = |header: &Block| graph.blocks[*header].frequency;
     let mut headers: Vec<Block> = loops.iter().filter(|found| wanted(found)).map(|found| found.header).collect();
@@ -128,9 +131,7 @@ fn copy_loops(
             loops = find(graph);
         }
     }
-    if copied > 0 {
-        super::refold(graph, context);
-    }
+    copied > 0
 }
 
 impl Loop {
@@ -185,14 +186,9 @@ impl Loop {
     fn trips(&self, graph: &Graph) -> f32 {
         let leaves = |&block: &Block| {
             let pos = self.staying_side(graph, block).map(|_| graph[graph.terminator(block)].pos)?;
-            let profile = graph
-                .scopes
-                .get(pos.scope)?
-                .method
-                .profile()
-                .filter(|_| matches!(graph.inst_at(pos), Inst::Branch { .. }))?;
-            let (taken, fell) = profile.branch(pos.pc);
-            (taken + fell > 0).then(|| taken.min(fell).max(1) as f32 / (taken + fell) as f32)
+            let BranchProfile { taken, not_taken } = graph.view.branch_profile(graph.site(pos));
+            let runs = taken + not_taken;
+            (runs > 0).then(|| taken.min(not_taken).max(1) as f32 / runs as f32)
         };
         self.spine.iter().filter_map(leaves).reduce(|a, b| a + b).map_or(DEFAULT_TRIPS, f32::recip)
     }

@@ -1,11 +1,15 @@
 //! Drops the poll of a small inner loop that cannot turn often, and moves every other to the end of the turn, so that
 //! entering a loop costs nothing. No pass can follow, since the others find a loop's state in its header.
+//!
+//! ```text
+//! b1: poll; A; jump b1        b1: A; poll; jump b1
+//! ```
 
 use super::copy::Mapping;
 use super::counted::{Counted, range_of};
 use super::split::STRIP;
 use crate::ir::Graph;
-use crate::passes::Context;
+use crate::passes::{Context, PassId};
 
 pub(in crate::passes) fn run(graph: &mut Graph, context: &mut Context) {
     for found in super::find(graph) {
@@ -18,11 +22,11 @@ pub(in crate::passes) fn run(graph: &mut Graph, context: &mut Context) {
         };
         let is_bounded =
             found.inner.is_empty() && !found.calls(graph) && Counted::of(graph, &found).is_some_and(is_short);
-        let (pos, mut mapping) = (found.pos(graph), Mapping::of_params(graph, found.header, &found.nexts(graph)));
+        let pos = found.pos(graph);
+        let mut mapping = Mapping::of_params(graph, found.header, &found.nexts(graph));
         let poll = graph.blocks[found.header].nodes.remove(0);
         if is_bounded {
-            context
-                .done("polls", "short-loop", graph, pos, || format!("no poll: the loop turns at most {STRIP} times"));
+            context.done(PassId::Polls, "short-loop", pos, || format!("no poll: the loop turns at most {STRIP} times"));
             continue;
         }
         graph.nodes[poll] = mapping.rewritten(graph, poll);

@@ -14,7 +14,7 @@ use super::counted::{Counted, range_of};
 use super::gate::Gate;
 use super::{Loop, copy_loops, vectorise};
 use crate::ir::{Args, Facts, Graph, IntFacts, Op, Test, Value};
-use crate::passes::Context;
+use crate::passes::{Context, PassId};
 
 /// The iterations between polls: some tens of microseconds at most.
 pub(super) const STRIP: i64 = 4096;
@@ -32,13 +32,13 @@ const MIN_UNROLLED_TRIPS: usize = 4;
 const BODY_REPEATED: f32 = 0.9;
 const STRIP_REPEATED: f32 = 0.01;
 
-pub(in crate::passes) fn run(graph: &mut Graph, context: &mut Context) {
+pub(in crate::passes) fn run(graph: &mut Graph, context: &mut Context) -> bool {
     copy_loops(
         graph,
         context,
         |found| found.inner.is_empty(),
         |graph, context, found, _| try_loop(graph, context, found),
-    );
+    )
 }
 
 /// Says whether it made a fast copy.
@@ -58,7 +58,7 @@ fn try_loop(graph: &mut Graph, context: &mut Context, found: &Loop) -> bool {
         }
         Err(reason) => {
             let remark = || format!("not unrolled or vectorised: {reason}");
-            context.missed("counted-loops", "fast-copy", graph, found.pos(graph), remark);
+            context.missed(PassId::CountedLoops, "fast-copy", found.pos(graph), remark);
             false
         }
     }
@@ -69,14 +69,14 @@ fn report_range_checks(graph: &Graph, context: &mut Context, found: &Loop, analy
         let pos = graph[check].pos;
         if analysis.as_ref().is_ok_and(|counted| counted.outcome(check).is_some()) {
             let remark = || format!("made once, before the loop: {}", graph.describe(check));
-            context.note_fired("range-checks");
-            context.done("range-checks", "bounded-turns", graph, pos, remark);
+            context.note_fired(PassId::RangeChecks);
+            context.done(PassId::RangeChecks, "bounded-turns", pos, remark);
         } else {
             let remark = || match analysis {
                 Ok(_) => format!("range check kept: {}", why_unbounded(graph, found, check)),
                 Err(reason) => format!("range check kept: {reason}"),
             };
-            context.missed("range-checks", "bounded-turns", graph, pos, remark);
+            context.missed(PassId::RangeChecks, "bounded-turns", pos, remark);
         }
     }
 }
@@ -109,7 +109,7 @@ pub(super) fn analyse(graph: &Graph, context: &Context, found: &Loop) -> Result<
         return Err(format!("the loop turns {trips:.0} times, minimum {MIN_TRIPS}"));
     }
     let mut counted = Counted::of(graph, found).ok_or("no counter with a fixed step ends the loop")?;
-    if !context.is_enabled("range-checks") {
+    if !context.is_enabled(PassId::RangeChecks) {
         counted.bounds.retain(|bound| !is_range_check(graph, bound.node));
     }
     Ok(counted)
@@ -126,10 +126,10 @@ fn unroll_factor(graph: &Graph, found: &Loop, counted: &Counted) -> i64 {
 }
 
 fn unroll(graph: &mut Graph, context: &mut Context, found: &Loop, counted: &Counted) {
-    let factor = if context.is_enabled("unroll") { unroll_factor(graph, found, counted) } else { 1 };
+    let factor = if context.is_enabled(PassId::Unroll) { unroll_factor(graph, found, counted) } else { 1 };
     if factor > 1 {
-        context.note_fired("unroll");
-        context.done("unroll", "turns", graph, found.pos(graph), || format!("unrolled {factor} times"));
+        context.note_fired(PassId::Unroll);
+        context.done(PassId::Unroll, "turns", found.pos(graph), || format!("unrolled {factor} times"));
     }
     let poll = graph.blocks[found.header].nodes[0];
     let outcome = |node: Value| if node == poll { Some(true) } else { counted.outcome(node) };
@@ -159,7 +159,7 @@ fn declare_low_bits(gate: &mut Gate, counted: &Counted, counter: Value, factor: 
     let Some(step) = graph.as_constant(counted.step) else { return };
     let low_bits = (1 << (step * factor).trailing_zeros()) - 1;
     let known = IntFacts { maybe: first | !low_bits, sure: first & low_bits, ..IntFacts::any(graph[counter].ty) };
-    graph.declared[counter] = graph.declared[counter].meet(Facts::Int(known));
+    graph.declare(counter, Facts::Int(known));
 }
 
 /// Runs strips of at most `length` iterations until the counter reaches the progress `limit`, with a poll before each.

@@ -3,11 +3,10 @@
 
 use crease_classfile::BasicType;
 use crease_classfile::ops::BinaryOp;
-use crease_vm::compiler::LeafCall;
 
 use super::gate::Gate;
 use super::split::STRIP;
-use crate::ir::{Effect, Op, Place, Type, Value};
+use crate::ir::{Effect, LeafCall, Op, Order, Place, Type, Value};
 
 const CELL_SIZE: usize = 8;
 
@@ -47,11 +46,11 @@ impl Tape {
 impl Cell {
     pub fn write(self, gate: &mut Gate, value: Value) {
         let place = raw(gate.graph[value].ty);
-        gate.emit(Op::Store(place), Type::Void, &[self.base, self.offset, value]);
+        gate.emit(Op::Store(place, Order::Plain), Type::Void, &[self.base, self.offset, value]);
     }
 
     pub fn read(self, gate: &mut Gate, ty: Type) -> Value {
-        gate.emit(Op::Load(raw(ty)), ty, &[self.base, self.offset])
+        gate.emit(Op::Load(raw(ty), Order::Plain), ty, &[self.base, self.offset])
     }
 }
 

@@ -19,8 +19,8 @@ use super::gate::Gate;
 use super::lanes::{self, Access, Plan};
 use super::{Loop, split};
 use crate::ir::kernel::{Kernel, LaneOp};
-use crate::ir::{Args, Graph, Intrinsic, KernelId, Op, Place, Property, Test, Type, Value};
-use crate::passes::Context;
+use crate::ir::{Args, Graph, Intrinsic, KernelId, Op, Order, Place, Property, Test, Type, Value};
+use crate::passes::{Context, PassId};
 
 /// The iterations between polls: a multiple of every number of lanes.
 const STRIP: i64 = 16 * split::STRIP;
@@ -38,8 +38,8 @@ pub(super) fn try_loop(graph: &mut Graph, context: &mut Context, found: &Loop, c
     let pos = found.pos(graph);
     match prepare(graph, context, found, counted) {
         Ok((plan, kernel)) => {
-            context.note_fired("vectorise");
-            context.done("vectorise", "kernel", graph, pos, || format!("vectorised in {} lanes", kernel.lanes));
+            context.note_fired(PassId::Vectorise);
+            context.done(PassId::Vectorise, "kernel", pos, || format!("vectorised in {} lanes", kernel.lanes));
             let lanes = kernel.lanes as i64;
             let has_masks = kernel.has_masks;
             let kernel = graph.kernels.push(kernel);
@@ -47,7 +47,7 @@ pub(super) fn try_loop(graph: &mut Graph, context: &mut Context, found: &Loop, c
             true
         }
         Err(reason) => {
-            context.missed("vectorise", "kernel", graph, pos, || format!("not vectorised: {reason}"));
+            context.missed(PassId::Vectorise, "kernel", pos, || format!("not vectorised: {reason}"));
             false
         }
     }
@@ -55,7 +55,7 @@ pub(super) fn try_loop(graph: &mut Graph, context: &mut Context, found: &Loop, c
 
 /// Tries the narrowest lanes for ints first, since a vector has most of those.
 fn prepare(graph: &Graph, context: &Context, found: &Loop, counted: &Counted) -> Result<(Plan, Kernel), String> {
-    let vectors = context.target.vectors.filter(|_| context.is_enabled("vectorise"));
+    let vectors = context.target.vectors.filter(|_| context.is_enabled(PassId::Vectorise));
     let vectors = vectors.ok_or("vectors are off, or the processor has none")?;
     let attempt = |int_lane| {
         let (plan, program) = lanes::plan(graph, found, counted, int_lane)?;
@@ -167,7 +167,8 @@ impl Vectorised<'_> {
     fn load_ahead(&self, gate: &mut Gate, load: Value, lowest: Value, count: Value) -> Value {
         let op = gate.graph[load].op;
         let [array, index] = gate.graph[load].args[..] else { unreachable!("an element has an array and an index") };
-        let may_overwrite = |access: &&Access| access.is_store && op == Op::Load(Place::Element(access.element));
+        let may_overwrite =
+            |access: &&Access| access.is_store && op == Op::Load(Place::Element(access.element), Order::Plain);
         for store in self.plan.accesses.iter().filter(may_overwrite) {
             let offset = gate.offset(&store.index);
             let first_stored = gate.binary(BinaryOp::Add, lowest, offset);

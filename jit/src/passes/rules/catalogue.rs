@@ -1,22 +1,22 @@
 //! The rules that `crease passes PASS` lists, and that `--disable PASS:RULE` switches off.
 
 use super::tables;
-use crate::passes::{Action, Pass};
+use crate::passes::{Pass, PassId};
 
 /// The rules that are written as code, with what each does.
 #[rustfmt::skip]
-const DESCRIBED: &[(&str, &[(&str, &str)])] = &[
-    ("constants", &[
+const DESCRIBED: &[(PassId, &[(&str, &str)])] = &[
+    (PassId::Constants, &[
         ("literal",          "a class or string literal becomes the object"),
         ("static-final",     "a static final of an initialised class becomes its value"),
     ]),
-    ("stable", &[
+    (PassId::Stable, &[
         ("final-field",      "a final field of a constant record, lambda, box, string or handle becomes its value"),
         ("stable-field",     "so does a @Stable field that has been set"),
         ("stable-element",   "so does an element of such a field's array"),
         ("array-length",     "a constant array's length is a constant"),
     ]),
-    ("class-queries", &[
+    (PassId::ClassQueries, &[
         ("getClass",         "the call becomes two loads"),
         ("isPrimitive",      "the call becomes loads and a test"),
         ("isArray",          "the call becomes loads and a test"),
@@ -29,19 +29,18 @@ const DESCRIBED: &[(&str, &[(&str, &str)])] = &[
         ("same-class",       "a.getClass() == b.getClass() compares the class records"),
         ("is-class",         "a.getClass() == C.class is one comparison"),
     ]),
-    ("type-checks", &[
+    (PassId::TypeChecks, &[
         ("null-object",      "a test of null is decided"),
         ("known-class",      "what is known of the object's class decides the test"),
         ("tested-above",     "an earlier test decides this one"),
         ("own-element",      "an element may be stored in the array that it came from"),
-        ("by-profile",       "a guard for the class that the profile shows decides the test"),
         ("final-class",      "a test for a final class is one comparison"),
         ("leaf-class",       "so is a test for a class with no loaded subclass"),
         ("by-profile",       "a guard that the object is not null, or of the one class seen, decides the test"),
         ("one-probe",        "any other test is one load and one comparison, at any depth"),
         ("not-null",         "a test of an object that is not null skips the null check"),
     ]),
-    ("simplify", &[
+    (PassId::Simplify, &[
         ("constant",         "an operator on constants is computed"),
         ("one-result",       "ranges and known bits leave one result"),
         ("known-outcome",    "ranges or earlier tests decide a comparison, a check or a branch"),
@@ -56,31 +55,23 @@ const DESCRIBED: &[(&str, &[(&str, &str)])] = &[
         ("new-length",       "a new array's length is the one asked for"),
         ("whole-byte",       "a store that cannot be to a boolean array needs no mask"),
         ("divisible",        "x % 8 == 0 tests the low bits"),
-        ("known-order",      "ranges decide a min or a max"),
-        ("same-choices",     "a choice between a value and itself goes"),
         ("no-loop",          "a poll goes with its loop"),
     ]),
-    ("division", &[
+    (PassId::Division, &[
         ("quotient",         "x / c becomes a multiplication and shifts"),
-        ("near-power",       "x * 31 becomes (x << 5) - x"),
         ("near-power",       "x * c, where c is next to a power of two, becomes a shift and a sum"),
         ("remainder",        "x % c becomes x - x / c * c"),
     ]),
 ];
 
 impl Pass {
-    /// Not so for a step of another pass, or of the back end.
-    pub fn has_own_ir(&self) -> bool {
-        !matches!(self.action, Action::Elsewhere)
-    }
-
     pub fn has_identities(&self) -> bool {
-        tables::BY_PASS.iter().any(|(pass, _)| *pass == self.name)
+        tables::BY_PASS.iter().any(|(pass, _)| *pass == self.id)
     }
 
     /// Each rule's name, with its identity or a description. A name may stand for several identities.
     pub fn rules(&self) -> impl Iterator<Item = (&'static str, &'static str)> + Clone {
-        let of_pass = tables::BY_PASS.iter().chain(DESCRIBED).filter(|(pass, _)| *pass == self.name);
+        let of_pass = tables::BY_PASS.iter().chain(DESCRIBED).filter(|(pass, _)| *pass == self.id);
         of_pass.flat_map(|(_, rules)| rules.iter().copied())
     }
 }

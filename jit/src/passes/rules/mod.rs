@@ -18,17 +18,18 @@ use smallvec::SmallVec;
 
 use super::walk::{Rewrite, Walk};
 use crate::ir::{Args, Graph, IntFacts, Op, Type, Value};
+use crate::passes::PassId;
 use term::{Comparison, Function, Term, Variable};
 
 static ALGEBRA: LazyLock<Vec<Rule>> = LazyLock::new(|| Rule::parse_all(tables::ALGEBRA));
 static SHIFTS: LazyLock<Vec<Rule>> = LazyLock::new(|| Rule::parse_all(tables::SHIFTS));
 
 pub(super) fn algebra(walk: &mut Walk, value: Value) -> Option<Rewrite> {
-    apply("simplify", &ALGEBRA, walk, value)
+    apply(PassId::Simplify, &ALGEBRA, walk, value)
 }
 
 pub(super) fn shifts(walk: &mut Walk, value: Value) -> Option<Rewrite> {
-    apply("shifts", &SHIFTS, walk, value)
+    apply(PassId::Shifts, &SHIFTS, walk, value)
 }
 
 struct Rule {
@@ -54,7 +55,7 @@ impl Rule {
     }
 }
 
-fn apply(pass: &'static str, rules: &[Rule], walk: &mut Walk, value: Value) -> Option<Rewrite> {
+fn apply(pass: PassId, rules: &[Rule], walk: &mut Walk, value: Value) -> Option<Rewrite> {
     let (Op::Binary(op), ty) = (walk.graph[value].op, walk.graph[value].ty) else { return None };
     if !ty.is_integer() {
         return None;
@@ -69,7 +70,7 @@ fn apply(pass: &'static str, rules: &[Rule], walk: &mut Walk, value: Value) -> O
             if let Some(unproved) = walk.context.wants_remarks().then(|| unproved_range(rule, ty, &facts)).flatten() {
                 let (graph, range) = (&*walk.graph, facts(unproved));
                 let reason = || found.range_remark(graph, value, unproved, range);
-                walk.context.missed(pass, rule.name, graph, graph[value].pos, reason);
+                walk.context.missed(pass, rule.name, graph[value].pos, reason);
             }
             return None;
         }

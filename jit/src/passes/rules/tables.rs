@@ -1,7 +1,9 @@
 //! The rules. `x`, `y` and `z` are any values; `a` and `b` are constant shift counts from 1 to `W - 1`; other
 //! letters are any constants.
 
-pub(super) const BY_PASS: &[(&str, &[(&str, &str)])] = &[("shifts", SHIFTS), ("simplify", ALGEBRA)];
+use crate::passes::PassId;
+
+pub(super) const BY_PASS: &[(PassId, &[(&str, &str)])] = &[(PassId::Shifts, SHIFTS), (PassId::Simplify, ALGEBRA)];
 
 #[rustfmt::skip]
 pub(super) const SHIFTS: &[(&str, &str)] = &[

@@ -1,11 +1,9 @@
 //! Writes the blocks that replace a call. The walk folds them when it gets there.
 
 use crease_classfile::ops::BinaryOp;
-use crease_vm::compiler::Trap;
 
 use super::{Rewrite, Subgraph, Walk};
-use crate::build::Exit;
-use crate::ir::{Block, Cond, Graph, Node, Op, Pos, Property, StateId, Test, Type, Value};
+use crate::ir::{Block, Cond, Exit, Graph, Node, Op, Pos, Property, StateId, Test, Trap, Type, Value};
 
 pub(crate) struct Expansion<'w, 'g> {
     walk: &'w mut Walk<'g>,
@@ -25,8 +23,16 @@ impl<'w, 'g> Expansion<'w, 'g> {
     pub fn of(walk: &'w mut Walk<'g>, call: Value) -> Option<Expansion<'w, 'g>> {
         let frequency = Some(walk.frequency()).filter(|&frequency| frequency > 0.0)?;
         let entry = walk.graph.new_block(frequency);
-        let (results, declined) = (Vec::new(), Vec::new());
-        Some(Expansion { walk, call, entry, block: entry, results, declined, before: None, handler: None })
+        Some(Expansion {
+            walk,
+            call,
+            entry,
+            block: entry,
+            results: Vec::new(),
+            declined: Vec::new(),
+            before: None,
+            handler: None,
+        })
     }
 
     pub fn graph(&mut self) -> &mut Graph {
@@ -45,6 +51,14 @@ impl<'w, 'g> Expansion<'w, 'g> {
         self.walk.graph.constant(Type::Int, value.into())
     }
 
+    pub fn long(&mut self, value: i64) -> Value {
+        self.walk.graph.constant(Type::Long, value)
+    }
+
+    pub fn null(&mut self) -> Value {
+        self.walk.graph.constant(Type::Ref, 0)
+    }
+
     pub fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
         self.emit(Op::Binary(op), self.walk.graph[a].ty, &[a, b])
     }
@@ -56,7 +70,8 @@ impl<'w, 'g> Expansion<'w, 'g> {
 
     /// Goes on where `cond` holds, as it does in `share` of the cases. Gives the block for the others.
     fn fork(&mut self, cond: Cond, args: &[Value], share: f32) -> Block {
-        let (pos, graph) = (self.pos(), &mut *self.walk.graph);
+        let pos = self.pos();
+        let graph = &mut *self.walk.graph;
         let frequency = graph.blocks[self.block].frequency;
         let arms = [share, 1.0 - share].map(|share| graph.new_block(frequency * share));
         graph.terminate(self.block, Op::Branch(cond), args, &arms, pos);
@@ -87,7 +102,7 @@ impl<'w, 'g> Expansion<'w, 'g> {
     }
 
     pub fn require_object(&mut self, object: Value) {
-        let null = self.walk.graph.constant(Type::Ref, 0);
+        let null = self.null();
         self.require(Test::Equal.fails(), &[object, null]);
     }
 
@@ -111,7 +126,8 @@ impl<'w, 'g> Expansion<'w, 'g> {
 
     /// A copy of the call with another target.
     pub fn call(&mut self, op: Op) -> Value {
-        let (pos, handler) = (self.pos(), *self.handler.get_or_insert_with(|| self.walk.open_handler()));
+        let pos = self.pos();
+        let handler = *self.handler.get_or_insert_with(|| self.walk.open_handler());
         let graph = &mut *self.walk.graph;
         let copy = graph.nodes.push(Node { op, ..graph[self.call].clone() });
         graph.declared[copy] = graph.declared[self.call];

@@ -38,11 +38,11 @@ impl Knowledge {
         match (graph[value].op, graph[value].ty) {
             (Op::Const(bits), Type::Int | Type::Long) => Facts::Int(IntFacts::exactly(bits)),
             (Op::Const(_), Type::Ref) => Facts::Ref(RefFacts::NULL),
-            (Op::Object(object), _) => Facts::Ref(RefFacts::instance(object.class())),
+            (Op::Object(object), _) => Facts::Ref(RefFacts::instance(graph.view.class_of(object))),
             _ => self
                 .refined
                 .get(&value, &self.dominators)
-                .unwrap_or_else(|| self.defined[value].meet(graph.declared[value])),
+                .unwrap_or_else(|| self.defined[value].meet(graph.declared[value], graph.view())),
         }
     }
 
@@ -99,7 +99,7 @@ impl Knowledge {
 
     pub(super) fn refine(&mut self, graph: &Graph, value: Value, facts: Facts) {
         if !graph[value].op.is_constant() && !matches!(facts, Facts::Unknown) {
-            self.refined.insert(value, self.facts(graph, value).meet(facts), &self.dominators);
+            self.refined.insert(value, self.facts(graph, value).meet(facts, graph.view()), &self.dominators);
         }
     }
 
@@ -150,13 +150,13 @@ impl Knowledge {
             }
             Op::Test(_) | Op::Property(Property::IsPrimitive | Property::IsInterface) => IntFacts::range(0, 1),
             Op::Property(Property::Length) => IntFacts::range(0, i32::MAX.into()),
-            Op::Load(place) if node.ty == Type::Int => IntFacts::stored(place.basic_type()),
-            Op::Load(Place::Element(BasicType::Reference)) => {
-                let component = self.reference(graph, node.args[0]).class.and_then(|array| array.component());
-                return Facts::Ref(component.map(RefFacts::checked).unwrap_or_default());
+            Op::Load(place, _) if node.ty == Type::Int => IntFacts::stored(place.basic_type()),
+            Op::Load(Place::Element(BasicType::Reference), _) => {
+                let component =
+                    self.reference(graph, node.args[0]).class.and_then(|array| graph.view().component(array));
+                return Facts::Ref(component.map(|class| RefFacts::checked(class, graph.view())).unwrap_or_default());
             }
-            Op::New(class) | Op::NewArray(class) | Op::Failure(class) => return Facts::Ref(RefFacts::instance(class)),
-            op @ Op::Call(method, _) if op.boxing().is_some() => return Facts::Ref(RefFacts::instance(method.class())),
+            _ if let Some(class) = graph.class_made_by(value) => return Facts::Ref(RefFacts::instance(class)),
             Op::Property(Property::Mirror) | Op::CurrentThread | Op::Literal(..) | Op::TakeException => {
                 return Facts::Ref(RefFacts::NON_NULL);
             }
@@ -169,7 +169,11 @@ impl Knowledge {
         self.outcomes.insert(outcome_key(cond.test, a, b), holds, &self.dominators);
         match (cond.test, graph[a].ty) {
             (Test::Instance(null, lookup), _) => {
-                let mut facts = graph.as_class(b).filter(|_| holds).map(RefFacts::checked).unwrap_or_default();
+                let mut facts = graph
+                    .as_class(b)
+                    .filter(|_| holds)
+                    .map(|class| RefFacts::checked(class, graph.view()))
+                    .unwrap_or_default();
                 facts.exact |= facts.class.is_some() && lookup == Lookup::Exact;
                 facts.non_null = null != if holds { Null::Passes } else { Null::Fails };
                 self.refine(graph, a, Facts::Ref(facts));
@@ -222,7 +226,8 @@ impl Knowledge {
             };
             let facts = match (so_far, step) {
                 (Facts::Int(start), Some(step)) => {
-                    let (any, counter) = (IntFacts::any(graph[param].ty), self.int(graph, param));
+                    let any = IntFacts::any(graph[param].ty);
+                    let counter = self.int(graph, param);
                     Facts::Int(match step {
                         1.. if counter.high <= any.high - step => {
                             IntFacts { low: start.low, high: counter.high + step, ..any }
@@ -235,14 +240,15 @@ impl Knowledge {
                 }
                 _ => self.facts(graph, arg),
             };
-            self.carried[first + index].1 = so_far.join(facts);
+            self.carried[first + index].1 = so_far.join(facts, graph.view());
         }
     }
 
     pub(super) fn finish(&self, graph: &mut Graph) {
         for &(param, facts) in &self.carried {
             // Meeting a fact with itself derives a range's known bits.
-            graph.declared[param] = graph.declared[param].meet(facts).meet(facts);
+            graph.declare(param, facts);
+            graph.declare(param, facts);
         }
     }
 }

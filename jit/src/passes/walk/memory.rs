@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use crease_classfile::BasicType;
 
-use crate::ir::{Args, Block, Effect, Flow, Graph, Node, Op, Place, Value};
+use crate::ir::{Args, Block, Effect, Flow, Graph, Op, Place, Value, View};
 
 /// Forgetting the oldest keeps a walk linear.
 const CAPACITY: usize = 24;
@@ -27,17 +27,18 @@ pub(in crate::passes) enum Writes {
 }
 
 impl Writes {
-    fn of(op: Op) -> Option<Writes> {
+    fn of(graph: &Graph, node: Value) -> Option<Writes> {
+        let op = graph[node].op;
         Some(match op {
-            Op::Store(Place::Raw(_)) | Op::CompareAndSwap(_) | Op::Fence { .. } | Op::MonitorEnter => Writes::Anything,
-            Op::Load(Place::Field(field)) if field.is_volatile() => Writes::Anything,
-            Op::Store(Place::Element(BasicType::Boolean)) => Writes::Only(vec![Place::Element(BasicType::Byte)]),
-            Op::Store(place) => Writes::Only(vec![place]),
+            Op::Store(Place::Raw(_), _) | Op::CompareAndSwap(_) | Op::Fence(_) | Op::MonitorEnter => Writes::Anything,
+            Op::Load(_, order) | Op::Store(_, order) if !order.is_plain() => Writes::Anything,
+            Op::Store(Place::Element(BasicType::Boolean), _) => Writes::Only(vec![Place::Element(BasicType::Byte)]),
+            Op::Store(place, _) => Writes::Only(vec![place]),
             Op::Vector(_) => Writes::Anything,
             Op::Leaf(_, Effect::Writes(ty)) => Writes::Only(vec![Place::Element(ty)]),
             Op::Leaf(_, Effect::Anything) => Writes::Anything,
             Op::Failure(_) => return None,
-            _ if op.is_call() && op.boxing().is_none() => Writes::Anything,
+            _ if op.is_call() && graph.boxing(node).is_none() => Writes::Anything,
             _ => return None,
         })
     }
@@ -63,11 +64,9 @@ pub(in crate::passes) fn loop_writes(graph: &Graph, flow: &Flow<Block>) -> Secon
     for &block in &flow.order {
         for &header in flow.loops(block) {
             let writes = loops[header].get_or_insert(Writes::Only(Vec::new()));
-            graph.blocks[block]
-                .nodes
-                .iter()
-                .filter_map(|&node| Writes::of(graph[node].op))
-                .for_each(|more| writes.add(&more));
+            for more in graph.blocks[block].nodes.iter().filter_map(|&node| Writes::of(graph, node)) {
+                writes.add(&more);
+            }
         }
     }
     loops
@@ -78,26 +77,30 @@ impl Memory {
         self.0.iter().find(|cell| cell.place == place && cell.address[..] == *address).map(|cell| cell.value)
     }
 
-    pub fn set(&mut self, place: Place, address: &[Value], value: Value) {
+    pub fn set(&mut self, view: &dyn View, place: Place, address: &[Value], value: Value) {
         if self.0.len() == CAPACITY {
             self.0.remove(0);
         }
-        let is_immutable = matches!(place, Place::Field(field) if field.is_immutable());
+        let is_immutable = matches!(place, Place::Field(field) if view.field(field).is_immutable);
         self.0.push(Cell { place, address: address.into(), value, is_immutable });
     }
 
     /// Forgets whatever `node` may change.
-    pub fn pass(&mut self, graph: &Graph, node: &Node) {
-        let is_new = |object: &Value| matches!(graph[*object].op, Op::New(_) | Op::NewArray(_));
-        match (node.op, Writes::of(node.op)) {
-            (Op::Store(Place::Raw(_)), _) => self.0.clear(),
-            (Op::Store(place), Some(Writes::Only(places))) => {
-                let is_static = matches!(place, Place::Field(field) if field.is_static());
-                let object = node.args.first().filter(|object| !is_static && is_new(object));
-                let is_other =
-                    |cell: &Cell| object.is_some_and(|object| cell.address[0] != *object && is_new(&cell.address[0]));
+    pub fn pass(&mut self, graph: &Graph, node: Value) {
+        let is_new = |object: Value| matches!(graph[object].op, Op::New(_) | Op::NewArray(_));
+        match (graph[node].op, Writes::of(graph, node)) {
+            (Op::Store(Place::Raw(_), _), _) => self.0.clear(),
+            (Op::Store(..), Some(Writes::Only(places))) => {
+                // A store to a static field has only its value.
+                let object = if let [object, _, ..] = graph[node].args[..] { Some(object) } else { None };
+                // Two allocations are two objects.
+                let is_other = |cell: &Cell| {
+                    object.is_some_and(|object| is_new(object) && is_new(cell.address[0]) && cell.address[0] != object)
+                };
                 self.0.retain(|cell| !places.contains(&cell.place) || is_other(cell));
             }
+            // An ordered store through `Unsafe` may be to a field that is otherwise immutable.
+            (Op::Store(place, _), _) => self.0.retain(|cell| cell.is_immutable && cell.place != place),
             (_, Some(writes)) => self.forget(&writes),
             (_, None) => {}
         }

@@ -13,12 +13,10 @@ mod scoped;
 use std::ops::Range;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use crease_vm::compiler::Trap;
 
-use super::Context;
-use crate::build::Exit;
-use crate::ir::{Args, Block, Cond, Facts, Graph, Op, Pos, StateId, Type, Value};
-use crate::watch::{RemarkKind, Site};
+use super::{Context, PassId};
+use crate::ir::{Args, Block, Cond, Exit, Facts, Graph, Op, Pos, StateId, Trap, Type, Value, View};
+use crate::watch::{RemarkKind, Subject};
 pub(super) use expansion::Expansion;
 pub(super) use knowledge::Knowledge;
 pub(super) use memory::Memory;
@@ -118,7 +116,7 @@ pub(super) struct Walk<'a> {
     pub memory: Memory,
     /// The pure nodes seen so far.
     pub numbers: Scoped<(Op, Type, Args), Value>,
-    folds: &'a [(&'static str, Fold)],
+    folds: &'a [(PassId, Fold)],
     /// The blocks yet to visit, last first.
     blocks: Vec<Block>,
     /// The current block's nodes yet to visit, last first.
@@ -132,7 +130,7 @@ pub(super) struct Walk<'a> {
     emitting: bool,
 }
 
-pub(super) fn run(graph: &mut Graph, context: &mut Context, folds: &[(&'static str, Fold)]) {
+pub(super) fn run(graph: &mut Graph, context: &mut Context, folds: &[(PassId, Fold)]) {
     let flow = graph.flow();
     let mut walk = Walk {
         loops: memory::loop_writes(graph, &flow),
@@ -159,6 +157,10 @@ pub(super) fn run(graph: &mut Graph, context: &mut Context, folds: &[(&'static s
 }
 
 impl Walk<'_> {
+    pub fn view(&self) -> &dyn View {
+        self.graph.view()
+    }
+
     pub fn block(&self) -> Block {
         self.known.dominators.current()
     }
@@ -219,16 +221,16 @@ impl Walk<'_> {
             self.known.follow_edge(self.graph, only.from);
         }
         for (index, param) in self.graph.blocks[block].params.clone().into_iter().enumerate() {
-            let mut args = arrivals.iter().map(|arrival| arrival.args[index]);
-            let Some((first, facts)) = args.next() else { continue };
-            let (same, facts) =
-                args.fold((true, facts), |(same, all), (arg, facts)| (same && arg == first, all.join(facts)));
+            let args = || arrivals.iter().map(|arrival| arrival.args[index]);
+            let Some((first, first_facts)) = args().next() else { continue };
+            let same = args().all(|(arg, _)| arg == first);
+            let facts = args().skip(1).fold(first_facts, |all, (_, facts)| all.join(facts, self.view()));
             if self.in_loop_header() {
                 self.known.enter_loop(param, facts);
             } else if same {
                 // The parameter stays, unused, until dead code is removed.
                 self.graph.replace(param, first);
-                self.known.refine(self.graph, first, facts.meet(self.graph.declared[param]));
+                self.known.refine(self.graph, first, facts.meet(self.graph.declared[param], self.graph.view()));
             } else {
                 self.known.define(param, facts);
             }
@@ -270,25 +272,34 @@ impl Walk<'_> {
                 self.apply(node, Change::Take(0));
             }
         }
-        while self.fold_once(node).is_some_and(|stays| stays) {}
+        while self.fold_once(node) {}
     }
 
-    /// Applies the first fold that has a rewrite, and says whether the node is still there. With none, the node
-    /// takes its place in the block.
-    fn fold_once(&mut self, node: Value) -> Option<bool> {
-        let (first_new, folds) = (self.graph.nodes.next_key(), self.folds);
-        let offer = |&(pass, fold): &(&'static str, Fold)| {
-            Some((pass, fold(self, node).filter(|rewrite| self.context.allows(pass, rewrite.rule))?))
-        };
-        let Some((pass, rewrite)) = folds.iter().find_map(offer) else {
+    /// The first fold that has a rewrite for the node.
+    fn offer(&mut self, node: Value) -> Option<(PassId, Rewrite)> {
+        for &(pass, fold) in self.folds {
+            if let Some(rewrite) = fold(self, node)
+                && self.context.allows(pass, rewrite.rule)
+            {
+                return Some((pass, rewrite));
+            }
+        }
+        None
+    }
+
+    /// Applies one rewrite, and says whether the node is to be offered again. With none, the node takes its place in
+    /// the block.
+    fn fold_once(&mut self, node: Value) -> bool {
+        let first_new = self.graph.nodes.next_key();
+        let Some((pass, rewrite)) = self.offer(node) else {
             let block = self.block();
             self.graph.blocks[block].nodes.push(node);
             self.known.learn(self.graph, node);
-            return None;
+            return false;
         };
         self.context.note_fired(pass);
         if self.emitting || !self.context.wants_remarks() {
-            return Some(self.apply(node, rewrite.change));
+            return self.apply(node, rewrite.change);
         }
         let before = self.graph.expression(node, &|operand| rewrite.matched.contains(&operand));
         let is_new = |value| value >= first_new;
@@ -302,9 +313,10 @@ impl Walk<'_> {
         };
         let stays = self.apply(node, rewrite.change);
         emitted.push(after.unwrap_or_else(|| self.graph.expression(node, &is_new)));
-        let site = Site::Node(node, self.pos);
-        self.context.note(RemarkKind::Done, pass, rewrite.rule, site, || format!("{before} → {}", emitted.join("; ")));
-        Some(stays)
+        let subject = Subject::Node(node, self.pos);
+        self.context
+            .note(RemarkKind::Done, pass, rewrite.rule, subject, || format!("{before} → {}", emitted.join("; ")));
+        stays
     }
 
     /// The guards, stores and the like that a fold has emitted.
@@ -325,7 +337,9 @@ impl Walk<'_> {
                     self.nodes.clear();
                     self.graph.blocks[block].successors.clear();
                 }
-                (data.op, data.args, data.state) = (op, args, op.resume().and(data.state));
+                data.op = op;
+                data.args = args;
+                data.state = op.resume().and(data.state);
                 return true;
             }
             Change::Take(index) => {
@@ -339,7 +353,8 @@ impl Walk<'_> {
     }
 
     fn splice(&mut self, node: Value, blocks: Range<usize>) {
-        let (block, rest) = (self.block(), Block::new(blocks.end - 1));
+        let block = self.block();
+        let rest = Block::new(blocks.end - 1);
         if let Some(&result) = self.graph.blocks[rest].params.first() {
             self.graph.declared[result] = self.graph.declared[node];
             self.graph.replace(node, result);
@@ -348,11 +363,9 @@ impl Walk<'_> {
         self.graph.blocks[rest].successors = self.graph.blocks[block].successors.clone();
         self.graph.terminate(block, Op::Jump, &[], &[Block::new(blocks.start)], self.pos);
         for from in (blocks.start..blocks.end - 1).map(Block::new) {
-            for &to in self.graph.blocks[from]
-                .successors
-                .iter()
-                .filter(|to| (blocks.start..=from.index()).contains(&to.index()))
-            {
+            // The blocks are in order, so an edge that goes back leads to a loop's header.
+            let goes_back = |to: &&Block| (blocks.start..=from.index()).contains(&to.index());
+            for &to in self.graph.blocks[from].successors.iter().filter(goes_back) {
                 self.loops[to] = Some(Writes::Anything);
             }
         }

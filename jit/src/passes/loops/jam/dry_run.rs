@@ -4,7 +4,7 @@ use crease_classfile::ops::BinaryOp;
 use rustc_hash::FxHashSet;
 
 use super::nest::{Nest, is_guard, is_load};
-use crate::ir::{Graph, Op, Test, Type, Value};
+use crate::ir::{Graph, Op, Order, Test, Type, Value};
 use crate::passes::loops::counted::{Bounded, Counted, Limit, Linear};
 use crate::passes::loops::gate::Gate;
 use crate::passes::loops::tape::Tape;
@@ -64,8 +64,8 @@ impl DryRun {
 }
 
 fn may_be_stored(graph: &Graph, nest: &Nest, load: Value) -> bool {
-    let Op::Load(place) = graph[load].op else { return false };
-    nest.nodes().any(|node| graph[node].op == Op::Store(place))
+    let Op::Load(place, Order::Plain) = graph[load].op else { return false };
+    nest.nodes().any(|node| graph[node].op == Op::Store(place, Order::Plain))
 }
 
 /// The `end` of an exit test that is `counter < end` or `counter <= end`.

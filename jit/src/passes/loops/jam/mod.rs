@@ -30,14 +30,14 @@ use super::gate::Gate;
 use super::tape::Tape;
 use super::{Loop, copy_loops, vectorise};
 use crate::ir::{Graph, Test, Type, Value};
-use crate::passes::Context;
+use crate::passes::{Context, PassId};
 use nest::{Apart, Nest};
 
 /// The share of groups of lanes that are taken to be followed by another.
 const REPEATED: f32 = 0.9;
 
-pub(in crate::passes) fn run(graph: &mut Graph, context: &mut Context) {
-    copy_loops(graph, context, |found| found.inner.len() == 1, try_nest);
+pub(in crate::passes) fn run(graph: &mut Graph, context: &mut Context) -> bool {
+    copy_loops(graph, context, |found| found.inner.len() == 1, try_nest)
 }
 
 fn try_nest(graph: &mut Graph, context: &mut Context, outer: &Loop, loops: &[Loop]) -> bool {
@@ -47,7 +47,7 @@ fn try_nest(graph: &mut Graph, context: &mut Context, outer: &Loop, loops: &[Loo
         return false;
     }
     let remark = || format!("{} turns share the inner loop", nest.lanes);
-    context.done("unroll-and-jam", "lanes", graph, outer.pos(graph), remark);
+    context.done(PassId::UnrollAndJam, "lanes", outer.pos(graph), remark);
     jam(graph, &nest);
     true
 }

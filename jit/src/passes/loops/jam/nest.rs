@@ -1,11 +1,10 @@
 //! Decides whether two nested loops can be jammed, and with how many lanes.
 
 use crease_classfile::BasicType;
-use crease_vm::compiler::Trap;
 use rustc_hash::FxHashSet;
 
 use super::dry_run::DryRun;
-use crate::ir::{Block, Graph, Op, Place, Property, Test, Value};
+use crate::ir::{Block, Graph, Op, Order, Place, Property, Test, Trap, Value};
 use crate::passes::loops::Loop;
 use crate::passes::loops::counted::{Counted, Linear};
 
@@ -131,12 +130,12 @@ impl<'a> Nest<'a> {
         let mut apart = Vec::new();
         for node in self.nodes() {
             match graph[node].op {
-                Op::Store(Place::Element(BasicType::Reference | BasicType::Boolean)) => return None,
-                Op::Store(place @ Place::Element(_)) if !self.before.contains(&node) => {
+                Op::Store(Place::Element(BasicType::Reference | BasicType::Boolean), Order::Plain) => return None,
+                Op::Store(place @ Place::Element(_), Order::Plain) if !self.before.contains(&node) => {
                     apart.extend(self.apart_from_store(graph, node, place)?);
                 }
-                Op::Load(Place::Element(_)) | Op::Guard(..) => {}
-                Op::Load(Place::Field(field)) if !field.is_volatile() => {}
+                Op::Load(Place::Element(_), Order::Plain) | Op::Guard(..) => {}
+                Op::Load(Place::Field(_), Order::Plain) => {}
                 op if op.is_pure() => {}
                 _ => return None,
             }
@@ -151,7 +150,7 @@ impl<'a> Nest<'a> {
         let stored = self.counted.linear(graph, stored_index).filter(|index| index.scale == 1)?;
         let mut apart = Vec::new();
         for access in self.nodes() {
-            if graph[access].op != Op::Load(place) && graph[access].op != Op::Store(place) {
+            if graph[access].op != Op::Load(place, Order::Plain) && graph[access].op != Op::Store(place, Order::Plain) {
                 continue;
             }
             let [array, index, ..] = graph[access].args[..] else { return None };
@@ -199,11 +198,11 @@ fn may_speculate(graph: &Graph, found: &Loop) -> bool {
 }
 
 pub(super) fn is_load(graph: &Graph, node: Value) -> bool {
-    matches!(graph[node].op, Op::Load(_))
+    matches!(graph[node].op, Op::Load(..))
 }
 
 pub(super) fn is_store(graph: &Graph, node: Value) -> bool {
-    matches!(graph[node].op, Op::Store(_))
+    matches!(graph[node].op, Op::Store(..))
 }
 
 pub(super) fn is_guard(graph: &Graph, node: Value) -> bool {

@@ -2,11 +2,10 @@
 //! its per-lane nodes for each of the others.
 
 use crease_classfile::ops::BinaryOp;
-use crease_vm::compiler::Trap;
 
 use super::dry_run::LaneLoad;
 use super::nest::{Nest, is_guard, is_store};
-use crate::ir::{Block, Op, StateId, Value};
+use crate::ir::{Block, Op, StateId, Trap, Value};
 use crate::passes::loops::copy::Mapping;
 use crate::passes::loops::gate::Gate;
 use crate::passes::loops::tape::{Cell, Tape};

@@ -20,7 +20,7 @@ use rustc_hash::FxHashMap;
 use super::Loop;
 use super::counted::{Counted, Linear, MAX_FACTOR};
 use crate::ir::kernel::{LaneOp, Program, Step, StepId};
-use crate::ir::{Block, Cond, Graph, Op, Place, Type, Value};
+use crate::ir::{Block, Cond, Graph, Op, Order, Place, Type, Value};
 
 type Result<T> = std::result::Result<T, String>;
 
@@ -150,9 +150,15 @@ impl Planner<'_> {
     fn effect(&mut self, block: Block, node: Value) -> Result<()> {
         let graph = self.graph;
         match graph[node].op {
-            Op::Load(Place::Element(_)) if self.are_invariant(&graph[node].args) => self.plan.fixed_loads.push(node),
-            Op::Store(Place::Field(_)) if let Some(last) = self.as_last_store(node) => self.plan.last_stores.push(last),
-            Op::Load(Place::Element(element)) | Op::Store(Place::Element(element)) => self.access(node, element)?,
+            Op::Load(Place::Element(_), Order::Plain) if self.are_invariant(&graph[node].args) => {
+                self.plan.fixed_loads.push(node)
+            }
+            Op::Store(Place::Field(_), Order::Plain) if let Some(last) = self.as_last_store(node) => {
+                self.plan.last_stores.push(last)
+            }
+            Op::Load(Place::Element(element), Order::Plain) | Op::Store(Place::Element(element), Order::Plain) => {
+                self.access(node, element)?
+            }
             Op::Guard(cond, _) => self.exit(cond.negate_if(true), node)?,
             Op::Branch(cond) => {
                 let stays_if_holds = self.found.staying_side(graph, block) == Some(0);

@@ -1,0 +1,310 @@
+//! Every intrinsic: its class, name and descriptor, what it does to memory, and what a call of it becomes.
+//!
+//! A row counts only for the boot loader's class of that name. A JDK whose method has another descriptor runs its own
+//! code.
+
+use std::sync::LazyLock;
+
+use crease_classfile::BasicType;
+use rustc_hash::FxHashMap;
+
+use super::{Call, arrays, numbers, objects, raw_memory, strings};
+use crate::ir::{Effect, Fence, Intrinsic, LeafCall, MethodId, Order, View, word};
+use crate::passes::walk::{Rewrite, Walk};
+use How::{Code, Instruction, Leaf, LeafOrCall};
+
+#[derive(Clone, Copy)]
+pub(super) enum How {
+    /// If the target has it.
+    Instruction(Intrinsic),
+    Leaf(LeafCall),
+    /// A leaf that may decline. The library's own method is then called.
+    LeafOrCall(LeafCall),
+    Fence(Fence),
+    /// An access through `Unsafe`.
+    Get(BasicType, Order),
+    Put(BasicType, Order),
+    /// What this function writes, and a few words on that.
+    Code(fn(&mut Walk, &Call) -> Option<Rewrite>, &'static str),
+}
+
+/// A name, a descriptor, an effect, and what a call becomes.
+type Row = (&'static str, &'static str, Effect, How);
+
+const PURE: Effect = Effect::None;
+const READS: Effect = Effect::Reads;
+const WRITES_BYTES: Effect = Effect::Writes(BasicType::Byte);
+const WRITES_CHARS: Effect = Effect::Writes(BasicType::Char);
+const WRITES_INTS: Effect = Effect::Writes(BasicType::Int);
+const WRITES_LONGS: Effect = Effect::Writes(BasicType::Long);
+const ANYTHING: Effect = Effect::Anything;
+
+const UNSAFE: &str = "jdk/internal/misc/Unsafe";
+const STRICT: How = Code(numbers::strict_math, "the JDK's native as a leaf, once it has run");
+const HASH: How = Code(objects::identity_hash, "a load of the header, or the call");
+const CHECK_INDEX: How = Code(arrays::check_index, "a range check");
+const THREAD: How = Code(objects::current_thread, "a load from the thread");
+
+/// What `Math` and `StrictMath` compute alike.
+#[rustfmt::skip]
+const EXACT_MATH: &[Row] = &[
+    ("abs",           "(I)I",   PURE, Instruction(Intrinsic::Abs)),
+    ("abs",           "(J)J",   PURE, Instruction(Intrinsic::Abs)),
+    ("abs",           "(F)F",   PURE, Instruction(Intrinsic::Abs)),
+    ("abs",           "(D)D",   PURE, Instruction(Intrinsic::Abs)),
+    ("min",           "(II)I",  PURE, Instruction(Intrinsic::Min)),
+    ("min",           "(JJ)J",  PURE, Instruction(Intrinsic::Min)),
+    ("min",           "(FF)F",  PURE, Instruction(Intrinsic::Min)),
+    ("min",           "(DD)D",  PURE, Instruction(Intrinsic::Min)),
+    ("max",           "(II)I",  PURE, Instruction(Intrinsic::Max)),
+    ("max",           "(JJ)J",  PURE, Instruction(Intrinsic::Max)),
+    ("max",           "(FF)F",  PURE, Instruction(Intrinsic::Max)),
+    ("max",           "(DD)D",  PURE, Instruction(Intrinsic::Max)),
+    ("sqrt",          "(D)D",   PURE, Instruction(Intrinsic::Sqrt)),
+    ("floor",         "(D)D",   PURE, Instruction(Intrinsic::Floor)),
+    ("ceil",          "(D)D",   PURE, Instruction(Intrinsic::Ceil)),
+    ("rint",          "(D)D",   PURE, Instruction(Intrinsic::Rint)),
+    ("fma",           "(FFF)F", PURE, Instruction(Intrinsic::Fma)),
+    ("fma",           "(DDD)D", PURE, Instruction(Intrinsic::Fma)),
+    ("multiplyHigh",  "(JJ)J",  PURE, Instruction(Intrinsic::MultiplyHigh)),
+    ("multiplyExact", "(JJ)J",  PURE, Code(numbers::multiply_exactly, "two multiplications and a check")),
+];
+
+#[rustfmt::skip]
+const TABLE: &[(&str, &[Row])] = &[
+    ("java/lang/Math", EXACT_MATH),
+    // The interpreter calls these same functions.
+    ("java/lang/Math", &[
+        ("sin",   "(D)D",  PURE, Leaf(LeafCall::Sin)),
+        ("cos",   "(D)D",  PURE, Leaf(LeafCall::Cos)),
+        ("tan",   "(D)D",  PURE, Leaf(LeafCall::Tan)),
+        ("log",   "(D)D",  PURE, Leaf(LeafCall::Log)),
+        ("log10", "(D)D",  PURE, Leaf(LeafCall::Log10)),
+        ("exp",   "(D)D",  PURE, Leaf(LeafCall::Exp)),
+        ("pow",   "(DD)D", PURE, Code(numbers::power, "leaf pow, or a product for a square")),
+    ]),
+    ("java/lang/StrictMath", EXACT_MATH),
+    ("java/lang/StrictMath", &[
+        ("sin",           "(D)D",  PURE, STRICT),
+        ("cos",           "(D)D",  PURE, STRICT),
+        ("tan",           "(D)D",  PURE, STRICT),
+        ("asin",          "(D)D",  PURE, STRICT),
+        ("acos",          "(D)D",  PURE, STRICT),
+        ("atan",          "(D)D",  PURE, STRICT),
+        ("atan2",         "(DD)D", PURE, STRICT),
+        ("sinh",          "(D)D",  PURE, STRICT),
+        ("cosh",          "(D)D",  PURE, STRICT),
+        ("tanh",          "(D)D",  PURE, STRICT),
+        ("log",           "(D)D",  PURE, STRICT),
+        ("log10",         "(D)D",  PURE, STRICT),
+        ("log1p",         "(D)D",  PURE, STRICT),
+        ("expm1",         "(D)D",  PURE, STRICT),
+        ("IEEEremainder", "(DD)D", PURE, STRICT),
+    ]),
+    ("java/lang/Integer", &[
+        ("bitCount",              "(I)I", PURE, Instruction(Intrinsic::BitCount)),
+        ("numberOfLeadingZeros",  "(I)I", PURE, Instruction(Intrinsic::LeadingZeros)),
+        ("numberOfTrailingZeros", "(I)I", PURE, Instruction(Intrinsic::TrailingZeros)),
+        ("reverseBytes",          "(I)I", PURE, Instruction(Intrinsic::ReverseBytes)),
+    ]),
+    ("java/lang/Long", &[
+        ("bitCount",              "(J)I", PURE, Instruction(Intrinsic::BitCount)),
+        ("numberOfLeadingZeros",  "(J)I", PURE, Instruction(Intrinsic::LeadingZeros)),
+        ("numberOfTrailingZeros", "(J)I", PURE, Instruction(Intrinsic::TrailingZeros)),
+        ("reverseBytes",          "(J)J", PURE, Instruction(Intrinsic::ReverseBytes)),
+    ]),
+    ("java/lang/Float", &[
+        ("floatToRawIntBits", "(F)I", PURE, Instruction(Intrinsic::Reinterpret)),
+        ("intBitsToFloat",    "(I)F", PURE, Instruction(Intrinsic::Reinterpret)),
+    ]),
+    ("java/lang/Double", &[
+        ("doubleToRawLongBits", "(D)J", PURE, Instruction(Intrinsic::Reinterpret)),
+        ("longBitsToDouble",    "(J)D", PURE, Instruction(Intrinsic::Reinterpret)),
+    ]),
+    ("java/math/BigInteger", &[
+        ("implMultiplyToLen",      "([II[II[I)[I",   WRITES_INTS, Code(numbers::big_product, "leaf big_multiply, or the call")),
+        ("implSquareToLen",        "([II[II)[I",     WRITES_INTS, Code(numbers::big_square, "leaf big_multiply, or the call")),
+        ("implMontgomeryMultiply", "([I[I[IIJ[I)[I", WRITES_INTS, Code(numbers::montgomery_product, "leaf montgomery_multiply, or the call")),
+        ("implMontgomerySquare",   "([I[IIJ[I)[I",   WRITES_INTS, Code(numbers::montgomery_square, "leaf montgomery_multiply, or the call")),
+    ]),
+    ("java/lang/StringLatin1", &[
+        ("equals",      "([B[B)Z",    READS,        Code(strings::equals, "a search for a mismatch")),
+        ("compareTo",   "([B[B)I",    READS,        Code(strings::compare_latin1, "a search for a mismatch")),
+        ("hashCode",    "([B)I",      READS,        Leaf(LeafCall::HashLatin1)),
+        ("indexOf",     "([BI[BII)I", READS,        LeafOrCall(LeafCall::IndexOf)),
+        ("indexOfChar", "([BIII)I",   READS,        LeafOrCall(LeafCall::IndexOfChar)),
+        ("inflate",     "([BI[CII)V", WRITES_CHARS, LeafOrCall(LeafCall::Inflate)),
+    ]),
+    ("java/lang/StringUTF16", &[
+        ("compareTo", "([B[B)I",    READS,        Code(strings::compare_utf16, "a search for a mismatch")),
+        ("getChar",   "([BI)C",     READS,        Code(strings::wide_char, "one load")),
+        ("compress",  "([CI[BII)I", WRITES_BYTES, LeafOrCall(LeafCall::Compress)),
+    ]),
+    ("java/lang/StringCoding", &[
+        ("hasNegatives",   "([BII)Z", READS, LeafOrCall(LeafCall::HasNegatives)),
+        ("countPositives", "([BII)I", READS, LeafOrCall(LeafCall::CountPositives)),
+    ]),
+    ("java/util/zip/CRC32", &[
+        ("update",       "(II)I",    PURE,  Leaf(LeafCall::Crc32Byte)),
+        ("updateBytes0", "(I[BII)I", READS, Leaf(LeafCall::Crc32)),
+    ]),
+    ("sun/security/provider/SHA", &[
+        ("implCompress0", "([BI)V", WRITES_INTS, Code(|walk, call| numbers::digest(walk, call, LeafCall::Sha1), "leaf sha1, or the call")),
+    ]),
+    ("sun/security/provider/SHA2", &[
+        ("implCompress0", "([BI)V", WRITES_INTS, Code(|walk, call| numbers::digest(walk, call, LeafCall::Sha256), "leaf sha256, or the call")),
+    ]),
+    ("sun/security/provider/SHA5", &[
+        ("implCompress0", "([BI)V", WRITES_LONGS, Code(|walk, call| numbers::digest(walk, call, LeafCall::Sha512), "leaf sha512, or the call")),
+    ]),
+    ("java/lang/Object", &[
+        ("hashCode", "()I",                  READS, HASH),
+        ("clone",    "()Ljava/lang/Object;", READS, Code(arrays::clone, "leaf clone, or the call")),
+    ]),
+    ("java/lang/System", &[
+        ("identityHashCode", "(Ljava/lang/Object;)I", READS, HASH),
+        ("nanoTime", "()J", ANYTHING, Leaf(LeafCall::NanoTime)),
+        ("arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", ANYTHING, Code(arrays::copy, "loads and stores, a leaf copy, or the call")),
+    ]),
+    ("java/lang/Class", &[
+        ("getSuperclass", "()Ljava/lang/Class;", READS, Leaf(LeafCall::Superclass)),
+        ("getModifiers",  "()I",                 READS, Code(objects::modifiers, "leaf modifiers, where the method is native")),
+    ]),
+    ("java/lang/Thread", &[
+        ("currentThread",        "()Ljava/lang/Thread;", PURE,     THREAD),
+        ("currentCarrierThread", "()Ljava/lang/Thread;", PURE,     THREAD),
+        // As on HotSpot, a loop that spins reads its fields again.
+        ("onSpinWait",           "()V",                  ANYTHING, How::Fence(Fence::Compiler)),
+    ]),
+    ("java/lang/ref/Reference", &[
+        ("get",               "()Ljava/lang/Object;",  READS, Code(objects::get_referent, "one load")),
+        ("refersTo0",         "(Ljava/lang/Object;)Z", READS, Code(objects::refers_to, "a load and a comparison")),
+        ("reachabilityFence", "(Ljava/lang/Object;)V", PURE,  Code(objects::keep_alive, "a use of the object")),
+    ]),
+    ("java/lang/reflect/Array", &[
+        ("getLength", "(Ljava/lang/Object;)I",                  READS, LeafOrCall(LeafCall::ArrayLength)),
+        ("newArray",  "(Ljava/lang/Class;I)Ljava/lang/Object;", READS, Code(arrays::new, "an allocation, leaf new_array, or the call")),
+    ]),
+    ("java/lang/invoke/MethodHandleImpl", &[
+        ("isCompileConstant", "(Ljava/lang/Object;)Z", PURE, Code(objects::is_constant, "a constant")),
+        ("profileBoolean",    "(Z[I)Z",                PURE, Code(objects::first_argument, "its first argument")),
+    ]),
+    ("jdk/internal/reflect/Reflection", &[
+        ("getCallerClass", "()Ljava/lang/Class;", PURE, Code(objects::caller_class, "a constant, once the caller is known")),
+    ]),
+    ("jdk/internal/util/Preconditions", &[
+        ("checkIndex", "(IILjava/util/function/BiFunction;)I", PURE, CHECK_INDEX),
+        ("checkIndex", "(JJLjava/util/function/BiFunction;)J", PURE, CHECK_INDEX),
+    ]),
+    ("jdk/internal/util/ArraysSupport", &[
+        ("vectorizedMismatch", "(Ljava/lang/Object;JLjava/lang/Object;JII)I", READS, Leaf(LeafCall::VectorizedMismatch)),
+    ]),
+    // `unsafe_accesses` adds a row for each type and order of access.
+    (UNSAFE, &[
+        ("loadFence",       "()V", ANYTHING, How::Fence(Fence::Acquire)),
+        ("storeFence",      "()V", ANYTHING, How::Fence(Fence::Release)),
+        ("storeStoreFence", "()V", ANYTHING, How::Fence(Fence::StoreStore)),
+        ("fullFence",       "()V", ANYTHING, How::Fence(Fence::Full)),
+        ("allocateInstance", "(Ljava/lang/Class;)Ljava/lang/Object;", PURE, Code(objects::allocate, "an allocation, if the class is known")),
+    ]),
+];
+
+pub(super) struct Entry {
+    class: &'static str,
+    pub name: String,
+    descriptor: String,
+    pub effect: Effect,
+    pub how: How,
+}
+
+static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
+    let mut entries = Vec::new();
+    for &(class, rows) in TABLE {
+        for &(name, descriptor, effect, how) in rows {
+            entries.push(Entry { class, name: name.into(), descriptor: descriptor.into(), effect, how });
+        }
+    }
+    entries.extend(unsafe_accesses());
+    entries
+});
+
+static BY_NAME: LazyLock<FxHashMap<&str, Vec<&Entry>>> = LazyLock::new(|| {
+    let mut by_name = FxHashMap::<_, Vec<_>>::default();
+    for entry in ENTRIES.iter() {
+        by_name.entry(entry.name.as_str()).or_default().push(entry);
+    }
+    by_name
+});
+
+/// `getInt`, `putLongVolatile`, `compareAndSetReference` and the rest. Each starts with an object and an offset.
+fn unsafe_accesses() -> Vec<Entry> {
+    use BasicType::*;
+    const GETS: [(&str, Order); 4] =
+        [("", Order::Plain), ("Opaque", Order::Opaque), ("Acquire", Order::Acquire), ("Volatile", Order::Volatile)];
+    const PUTS: [(&str, Order); 4] =
+        [("", Order::Plain), ("Opaque", Order::Opaque), ("Release", Order::Release), ("Volatile", Order::Volatile)];
+    let mut entries = Vec::new();
+    for ty in [Boolean, Byte, Char, Short, Int, Long, Float, Double, Reference] {
+        let value = if ty == Reference { "Ljava/lang/Object;".to_owned() } else { ty.letter().to_string() };
+        let mut add = |verb: &str, suffix: &str, rest: String, effect, how| {
+            let name = format!("{verb}{ty:?}{suffix}");
+            let descriptor = format!("(Ljava/lang/Object;J{rest}");
+            entries.push(Entry { class: UNSAFE, name, descriptor, effect, how });
+        };
+        let unaligned = matches!(ty, Char | Short | Int | Long).then_some(("Unaligned", Order::Plain));
+        for (suffix, order) in GETS.into_iter().chain(unaligned) {
+            let effect = if order.is_plain() { READS } else { ANYTHING };
+            add("get", suffix, format!("){value}"), effect, How::Get(ty, order));
+        }
+        for (suffix, order) in PUTS.into_iter().chain(unaligned) {
+            add("put", suffix, format!("{value})V"), ANYTHING, How::Put(ty, order));
+        }
+        if matches!(ty, Int | Long | Reference) {
+            let exchange = Code(raw_memory::compare_and_exchange, "compare_and_swap");
+            let set = Code(raw_memory::compare_and_set, "compare_and_swap and a comparison");
+            add("compareAndExchange", "", format!("{value}{value}){value}"), ANYTHING, exchange);
+            add("compareAndSet", "", format!("{value}{value})Z"), ANYTHING, set);
+        }
+    }
+    entries
+}
+
+pub(super) fn find(view: &dyn View, method: MethodId) -> Option<&'static Entry> {
+    let method = view.method(method);
+    let class = Some(view.class(method.class)).filter(|class| class.is_boot)?;
+    let namesakes = BY_NAME.get(&*method.name)?;
+    namesakes.iter().copied().find(|entry| entry.class == class.name && entry.descriptor == method.descriptor)
+}
+
+/// An intrinsic, as `crease passes intrinsics` prints it.
+pub struct IntrinsicRow {
+    /// With slashes.
+    pub class: &'static str,
+    pub name: &'static str,
+    pub descriptor: &'static str,
+    pub effect: String,
+    pub becomes: String,
+}
+
+/// Those of one class are together.
+pub fn intrinsic_rows() -> Vec<IntrinsicRow> {
+    let row = |entry: &'static Entry| {
+        let effect = match entry.effect {
+            Effect::None => "pure".to_owned(),
+            Effect::Reads => "reads".to_owned(),
+            Effect::Writes(ty) => format!("writes {}[]", ty.java_name()),
+            Effect::Anything => "any".to_owned(),
+        };
+        let becomes = match entry.how {
+            Instruction(intrinsic) => format!("instruction {}", word(intrinsic)),
+            Leaf(function) => format!("leaf {}", word(function)),
+            LeafOrCall(function) => format!("leaf {}, or the call", word(function)),
+            How::Fence(fence) => format!("{} fence", word(fence)),
+            How::Get(_, order) => format!("{} load", word(order)),
+            How::Put(_, order) => format!("{} store", word(order)),
+            Code(_, words) => words.to_owned(),
+        };
+        IntrinsicRow { class: entry.class, name: &entry.name, descriptor: &entry.descriptor, effect, becomes }
+    };
+    ENTRIES.iter().map(row).collect()
+}
