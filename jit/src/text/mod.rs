@@ -31,12 +31,11 @@ use std::rc::Rc;
 use anyhow::{Context, Result};
 
 use crate::ir::Graph;
-use table::Table;
 
 struct Unit {
     /// The graph's view, for the tests that also need its addresses and assumptions.
     #[cfg(test)]
-    table: Rc<Table>,
+    table: Rc<table::Table>,
     /// The lines that the table was read from.
     declarations: String,
     graph: Graph,

@@ -1,6 +1,7 @@
-//! Tests of the text itself. [`files`] tests the passes on it.
+//! Tests of the text itself. [`files`] tests the passes on it, and [`ordering`] the lowering of memory orders.
 
 mod files;
+mod ordering;
 
 use super::{read, reprint_ir};
 
