@@ -96,7 +96,8 @@ struct Builder<'a> {
     registers: Vec<Option<Value>>,
     /// The state before the current instruction, which its guards share.
     before: Option<StateId>,
-    /// Where the current region leaves its loop, if that is the loop's own test. It stays a branch, for the loop passes.
+    /// Where the current region leaves its loop, if that is the loop's own test. It stays a branch, for the loop
+    /// passes.
     loop_exit: Option<Pc>,
     /// The ways out of the current region so far, and where each leads.
     departures: Vec<(Pc, Arrival)>,

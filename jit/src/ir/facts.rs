@@ -73,7 +73,9 @@ impl IntFacts {
     }
 
     fn from_bits(ty: Type, maybe: i64, sure: i64) -> IntFacts {
-        let (maybe, sure, signs) = (ty.wrap(maybe), ty.wrap(sure), IntFacts::any(ty).low);
+        let maybe = ty.wrap(maybe);
+        let sure = ty.wrap(sure);
+        let signs = IntFacts::any(ty).low;
         IntFacts { low: sure | (maybe & signs), high: (maybe & !signs) | (sure & signs), maybe, sure }
     }
 
@@ -124,12 +126,13 @@ impl IntFacts {
                 let most = (b_low.abs().max(b_high.abs()) - 1).max(0) as i64;
                 IntFacts::range(a.low.clamp(-most, 0), a.high.clamp(0, most))
             }
-            (BinaryOp::And, _) => [a, b]
-                .into_iter()
-                .filter(|mask| mask.low >= 0)
-                .fold(from_bits(a.maybe & b.maybe, a.sure & b.sure), |facts, mask| {
-                    facts.meet(IntFacts::range(0, mask.high))
-                }),
+            (BinaryOp::And, _) => {
+                let mut facts = from_bits(a.maybe & b.maybe, a.sure & b.sure);
+                for mask in [a, b].into_iter().filter(|mask| mask.low >= 0) {
+                    facts = facts.meet(IntFacts::range(0, mask.high));
+                }
+                facts
+            }
             (BinaryOp::Or, _) => from_bits(a.maybe | b.maybe, a.sure | b.sure),
             (BinaryOp::Xor, _) => {
                 from_bits((a.maybe | b.maybe) & !(a.sure & b.sure), (a.sure & !b.maybe) | (b.sure & !a.maybe))

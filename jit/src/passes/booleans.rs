@@ -14,11 +14,8 @@ pub(super) fn run(graph: &mut Graph, context: &mut Context) {
         let branch = graph.terminator(block);
         let Op::Branch(cond) = graph[branch].op else { continue };
         let successors = &graph.blocks[block].successors;
-        let (Some((target, if_true)), Some((other, if_false))) =
-            (forwards(graph, successors[0]), forwards(graph, successors[1]))
-        else {
-            continue;
-        };
+        let Some((target, if_true)) = forwards(graph, successors[0]) else { continue };
+        let Some((other, if_false)) = forwards(graph, successors[1]) else { continue };
         let bit = |value| graph.as_constant(value).filter(|bit| graph[value].ty == Type::Int && matches!(bit, 0 | 1));
         let are_same_or_bits = |(&a, &b): (&Value, &Value)| a == b || (bit(a).is_some() && bit(b).is_some());
         if target != other || !if_true.iter().zip(&if_false).all(are_same_or_bits) {

@@ -58,7 +58,9 @@ fn mark(graph: &Graph, flow: &Flow<Block>) -> SecondaryMap<Value, bool> {
     let mut work = Vec::new();
     for &block in &flow.order {
         let data = &graph.blocks[block];
-        data.params.iter().enumerate().for_each(|(index, &param)| homes[param] = (block, index));
+        for (index, &param) in data.params.iter().enumerate() {
+            homes[param] = (block, index);
+        }
         work.extend(data.nodes.iter().filter(|&&node| !graph[node].op.is_removable()));
     }
     while let Some(value) = work.pop() {

@@ -14,10 +14,10 @@ pub(super) fn fold(walk: &mut Walk, value: Value) -> Option<Rewrite> {
         return multiply(walk, value);
     }
     let node = &walk.graph[value];
-    let (Op::Binary(op @ (BinaryOp::Div | BinaryOp::Rem)), ty) = (node.op, node.ty) else { return None };
+    let Op::Binary(op @ (BinaryOp::Div | BinaryOp::Rem)) = node.op else { return None };
     let dividend = node.args[0];
     let divisor =
-        walk.graph.as_constant(node.args[1]).filter(|divisor| ty.is_integer() && divisor.unsigned_abs() > 1)?;
+        walk.graph.as_constant(node.args[1]).filter(|divisor| node.ty.is_integer() && divisor.unsigned_abs() > 1)?;
     let quotient = divide(walk, dividend, divisor.unsigned_abs());
     if op == BinaryOp::Rem {
         let product = with_constant(walk, BinaryOp::Mul, quotient, divisor.unsigned_abs() as i64);

@@ -1,5 +1,9 @@
 //! A small method with no call and no loop needs no stack check: it fits in the space below the limit, and returns
 //! to code that polls.
+//!
+//! ```text
+//! check_stack; return v0        return v0
+//! ```
 
 use super::{Context, PassId};
 use crate::ir::{Graph, Op, Pos};

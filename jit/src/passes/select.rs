@@ -32,7 +32,8 @@ pub(super) fn run(graph: &mut Graph, context: &mut Context) {
 
 fn convert(graph: &mut Graph, context: &mut Context, flow: &Flow<Block>, block: Block) -> Option<()> {
     let branch = graph[graph.terminator(block)].clone();
-    let (Op::Branch(cond), &[yes, no]) = (branch.op, &graph.blocks[block].successors[..]) else { return None };
+    let Op::Branch(cond) = branch.op else { return None };
+    let [yes, no] = graph.blocks[block].successors[..] else { return None };
     let [on_yes, on_no] = [yes, no].map(|arm| &graph.blocks[arm]);
     let work = [cheap_nodes(graph, yes)?, cheap_nodes(graph, no)?].concat();
     let is_plain = !matches!(cond.test, Test::Instance(..) | Test::Subtype);

@@ -160,7 +160,9 @@ fn rename(graph: &mut Graph, originals: &SecondaryMap<Value, Option<Value>>) {
             if !bindings.0.is_empty() {
                 let current =
                     |value: Value| originals[value].and_then(|name| bindings.get(name)).map_or(value, |slots| slots[0]);
-                graph.nodes[node].args.iter_mut().for_each(|arg| *arg = current(*arg));
+                for arg in &mut graph.nodes[node].args {
+                    *arg = current(*arg);
+                }
                 graph.nodes[node].state = graph[node].state.map(|state| states.rewrite(graph, state, &current, &[]));
             }
             if let Some(name) = originals[node].filter(|_| graph[node].ty != Type::Void) {

@@ -85,7 +85,8 @@ impl Names {
     /// Renames each `vN` in `text`, but for those in string constants and the names of members and of a frame's slots.
     pub fn apply(&self, text: &str) -> String {
         let is_word = |letter: char| letter.is_alphanumeric() || "_$".contains(letter);
-        let (mut renamed, mut rest) = (String::new(), text);
+        let mut renamed = String::new();
+        let mut rest = text;
         while let Some(first) = rest.chars().next() {
             let length = match first {
                 '"' => string_length(rest),

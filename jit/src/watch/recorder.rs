@@ -231,7 +231,9 @@ impl Writer<'_> {
     }
 
     fn ir(&mut self, mut drafts: Vec<Draft>) -> Vec<Line> {
-        drafts.iter_mut().for_each(|draft| draft.text = self.names.apply(&draft.text));
+        for draft in &mut drafts {
+            draft.text = self.names.apply(&draft.text);
+        }
         self.lines(drafts)
     }
 

@@ -106,7 +106,9 @@ impl Watcher {
             compile(Request { method, osr: None, speculate }, if speculate { Origin::Warm } else { Origin::Cold })?;
         }
         let mut history = self.histories.lock().remove(method).context("it is watched twice")?;
-        history.compilations.iter_mut().for_each(|(compilation, _)| count_samples(compilation, samples));
+        for (compilation, _) in &mut history.compilations {
+            count_samples(compilation, samples);
+        }
         // The code that ran most; failing that the latest, with the whole method ahead of one of its loops.
         let rank = |(it, _): &(Compilation, usize)| (own_samples(it), it.origin != Origin::Osr);
         let (mut chosen, first_sample) = history.compilations.into_iter().max_by_key(rank).context("it has no code")?;
@@ -119,7 +121,8 @@ impl Watcher {
     }
 
     fn profile(&self, compilation: &Compilation, samples: &[usize]) -> Profile {
-        let (code, mut counts) = (self.code.lock(), BTreeMap::<String, u32>::new());
+        let code = self.code.lock();
+        let mut counts = BTreeMap::<String, u32>::new();
         for address in samples.iter().filter(|it| !compilation.asm.iter().any(|line| line.code.contains(it))) {
             if let Some((_, (_, method))) = code.range(..=address).next_back().filter(|(_, (end, _))| address < end) {
                 *counts.entry(method_name(method)).or_default() += 1;

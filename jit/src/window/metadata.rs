@@ -102,7 +102,7 @@ impl Writer<'_> {
         }
     }
 
-    /// An exit's buffer holds the [`State::values`] of each frame in turn. This tells the VM where each object is in it.
+    /// An exit's buffer holds the [`State::values`] of each frame in turn. This finds each object in it.
     fn removed_objects(&self, states: &[StateId]) -> Box<[compiler::RemovedObject]> {
         if self.graph.removed.is_empty() {
             return Box::default();

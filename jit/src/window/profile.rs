@@ -33,8 +33,8 @@ impl Profile {
             let (taken, not_taken) = if is_branch { live.branch(pc) } else { (0, 0) };
             BranchProfile { taken, not_taken }
         };
-        // Branches go first, and the rest backward, so that what a counted edge or a reached instruction follows
-        // from is seen to be reached too.
+        // The interpreter may be running the method. The counts are read first, and the flags from last to first, so
+        // that an instruction which is seen to have run does not follow one that is seen not to have.
         let pcs = 0..code.insts.len() as Pc;
         let branches = pcs.clone().map(branch).collect();
         let mut reached: Vec<bool> = pcs.rev().map(|pc| live.was_reached(pc)).collect();

@@ -152,7 +152,8 @@ impl Lowering<'_> {
     }
 
     pub(super) fn poll(&mut self, node: Value) {
-        let (slow, done) = (self.cold_block(), self.hot_block());
+        let slow = self.cold_block();
+        let done = self.hot_block();
         let stack = self.builder.ins().get_stack_pointer(I64);
         let limit = self.load_from_thread(I64, layout::THREAD_LIMIT);
         self.choose(Flag::Int(IntCC::UnsignedLessThan, stack, limit), slow, done);

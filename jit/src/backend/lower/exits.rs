@@ -46,8 +46,8 @@ impl Lowering<'_> {
         self.jump(exit, &[]);
     }
 
-    /// Follows a node that has a state with an exit that is taken at random. It is added after every pass and retires no
-    /// code, so the states that it tests are those of an ordinary run.
+    /// Follows a node that has a state with an exit that is taken at random. It is added after every pass and retires
+    /// no code, so the states that it tests are those of an ordinary run.
     pub(super) fn leave_under_stress(&mut self, node: Value, result: Option<clif::Value>) {
         let Some((period, state)) = self.options.deopt_stress.zip(self.graph[node].state) else { return };
         if matches!(self.graph[node].op, Op::Guard(_, Trap::Unreached)) {

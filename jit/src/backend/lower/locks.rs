@@ -26,7 +26,9 @@ struct Lock {
 
 impl Lowering<'_> {
     pub(super) fn monitor(&mut self, node: Value) {
-        let (slow, done, unusual) = (self.cold_block(), self.hot_block(), self.cold_block());
+        let slow = self.cold_block();
+        let done = self.hot_block();
+        let unusual = self.cold_block();
         let is_enter = self.graph[node].op == Op::MonitorEnter;
         let object = self.get(self.graph[node].args[0]);
         let free = self.integer(I32, 0);
@@ -42,7 +44,8 @@ impl Lowering<'_> {
         }
 
         self.enter(unusual);
-        let (inflated, thin) = (self.cold_block(), self.cold_block());
+        let inflated = self.cold_block();
+        let thin = self.cold_block();
         let tag = self.builder.ins().band_imm_u(word, i64::from(layout::LOCK_TAG));
         let is_inflated = self.compare_with(IntCC::Equal, tag, layout::LOCK_INFLATED);
         self.choose(is_inflated, inflated, thin);
@@ -67,7 +70,8 @@ impl Lowering<'_> {
 
     /// The count may change by one if the word is this thread's both before and after.
     fn nested_thin_lock(&mut self, lock: Lock) {
-        let (count, entry) = (self.cold_block(), i64::from(layout::LOCK_ENTRY));
+        let count = self.cold_block();
+        let entry = i64::from(layout::LOCK_ENTRY);
         let next = self.builder.ins().iadd_imm_s(lock.word, if lock.is_enter { entry } else { -entry });
         let [before, after] = [lock.word, next].map(|word| self.builder.ins().bxor(word, lock.held));
         let differences = self.builder.ins().bor(before, after);
@@ -80,7 +84,9 @@ impl Lowering<'_> {
     }
 
     fn inflated_lock(&mut self, lock: Lock) {
-        let (owned, count, swap) = (self.cold_block(), self.cold_block(), self.cold_block());
+        let owned = self.cold_block();
+        let count = self.cold_block();
+        let swap = self.cold_block();
         let monitor = self.monitor_in(lock.word);
         let owner = self.builder.ins().load(I32, MEMORY, monitor, layout::MONITOR_OWNER as i32);
         let owner = self.builder.ins().band_imm_u(owner, i64::from(!layout::MONITOR_MUST_WAKE));

@@ -8,7 +8,8 @@ use super::copy::Mapping;
 use crate::ir::{Block, Flow, Graph, Op, Value};
 
 pub(super) fn close(graph: &mut Graph, closed: &Loop) {
-    let (flow, defined) = (graph.flow(), closed.values(graph));
+    let flow = graph.flow();
+    let defined = closed.values(graph);
     let mut closer = Closer { flow: &flow, exits: FxHashMap::default(), known: FxHashMap::default() };
     for &block in &closed.blocks {
         for index in 0..graph.blocks[block].successors.len() {
@@ -46,19 +47,22 @@ struct Closer<'a> {
 impl Closer<'_> {
     /// What stands for `value` in `block`. Parameters that turn out to have one value go with the dead code.
     fn reach(&mut self, graph: &mut Graph, value: Value, mut block: Block) -> Value {
-        while let (&[only], None) = (self.flow.predecessors(block), self.exits.get(&block)) {
+        while let &[only] = self.flow.predecessors(block)
+            && !self.exits.contains_key(&block)
+        {
             block = only;
         }
         if let Some(&known) = self.known.get(&(value, block)) {
             return known;
         }
-        let (position, param) = (graph.blocks[block].params.len(), graph.add_param(block, graph[value].ty));
+        let position = graph.blocks[block].params.len();
+        let param = graph.add_param(block, graph[value].ty);
         graph.declared[param] = graph.declared[value];
         self.known.insert((value, block), param);
         let exit = self.exits.get(&block).copied();
         for &from in exit.as_ref().map_or(self.flow.predecessors(block), std::slice::from_ref) {
-            let (arg, jump) =
-                (if exit.is_some() { value } else { self.reach(graph, value, from) }, graph.terminator(from));
+            let arg = if exit.is_some() { value } else { self.reach(graph, value, from) };
+            let jump = graph.terminator(from);
             graph.nodes[jump].args.insert(position, arg);
         }
         param

@@ -50,8 +50,10 @@ fn flatten(graph: &mut Graph, context: &mut Context, found: &Loop) -> bool {
 
 /// How many turns pass a branch that compares the counter with a constant.
 fn turns(graph: &Graph, found: &Loop, counted: &Counted, bound: &Bound) -> Option<usize> {
-    let (Op::Branch(cond), &[a, b]) = (graph[bound.node].op, &graph[bound.node].args[..]) else { return None };
-    let (first, step) = (graph.as_constant(found.firsts(graph)[counted.position])?, graph.as_constant(counted.step)?);
+    let Op::Branch(cond) = graph[bound.node].op else { return None };
+    let [a, b] = graph[bound.node].args[..] else { return None };
+    let first = graph.as_constant(found.firsts(graph)[counted.position])?;
+    let step = graph.as_constant(counted.step)?;
     for turn in 0..=MAX_TURNS {
         let counter = graph[counted.counter].ty.wrap(first.wrapping_add(step * turn as i64));
         let [a, b] =

@@ -60,7 +60,9 @@ fn find(graph: &mut Graph) -> Vec<Loop> {
     let mut positions = SecondaryMap::<Block, usize>::new();
     for (position, &block) in flow.order.iter().enumerate() {
         positions[block] = position;
-        flow.loops(block).iter().for_each(|&header| members[header].push(block));
+        for &header in flow.loops(block) {
+            members[header].push(block);
+        }
     }
     let describe = |&header: &Block| {
         let blocks = std::mem::take(&mut members[header]);
@@ -69,9 +71,13 @@ fn find(graph: &mut Graph) -> Vec<Loop> {
         };
         let (preheader, latch) = from(false).zip(from(true))?;
         // A block is on every path to the latch if no edge passes over it.
-        let (mut spine, mut furthest) = (Vec::new(), 0);
+        let mut spine = Vec::new();
+        let mut furthest = 0;
         for &block in blocks.iter().take_while(|&&block| positions[block] <= positions[latch]) {
-            spine.extend((furthest <= positions[block] && flow.loops(block).last() == Some(&header)).then_some(block));
+            let is_in_inner_loop = flow.loops(block).last() != Some(&header);
+            if furthest <= positions[block] && !is_in_inner_loop {
+                spine.push(block);
+            }
             let within = graph.blocks[block].successors.iter().filter(|&&to| flow.loops(to).contains(&header));
             furthest = within.map(|&to| positions[to]).filter(|&to| to <= positions[latch]).fold(furthest, usize::max);
         }
@@ -87,7 +93,9 @@ fn join_latches(graph: &mut Graph, flow: &Flow<Block>, header: Block) -> bool {
         return false;
     }
     let joined = relay(graph, header, latches().map(|latch| graph.blocks[latch].frequency).sum());
-    latches().for_each(|latch| graph.blocks[latch].successors[0] = joined);
+    for latch in latches() {
+        graph.blocks[latch].successors[0] = joined;
+    }
     true
 }
 
@@ -104,7 +112,8 @@ fn block_like(graph: &mut Graph, model: Block, frequency: f32) -> Block {
 /// A new block that passes its parameters on to `target`.
 fn relay(graph: &mut Graph, target: Block, frequency: f32) -> Block {
     let block = block_like(graph, target, frequency);
-    let (params, pos) = (graph.blocks[block].params.clone(), graph[graph.blocks[target].nodes[0]].pos);
+    let params = graph.blocks[block].params.clone();
+    let pos = graph[graph.blocks[target].nodes[0]].pos;
     graph.terminate(block, Op::Jump, &params, &[target], pos);
     block
 }

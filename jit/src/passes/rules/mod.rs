@@ -56,7 +56,8 @@ impl Rule {
 }
 
 fn apply(pass: PassId, rules: &[Rule], walk: &mut Walk, value: Value) -> Option<Rewrite> {
-    let (Op::Binary(op), ty) = (walk.graph[value].op, walk.graph[value].ty) else { return None };
+    let Op::Binary(op) = walk.graph[value].op else { return None };
+    let ty = walk.graph[value].ty;
     if !ty.is_integer() {
         return None;
     }
@@ -68,7 +69,8 @@ fn apply(pass: PassId, rules: &[Rule], walk: &mut Walk, value: Value) -> Option<
         let facts = |variable| walk.known.int(walk.graph, found.value(variable));
         if !conditions_hold(&rule.conditions, ty, &facts) {
             if let Some(unproved) = walk.context.wants_remarks().then(|| unproved_range(rule, ty, &facts)).flatten() {
-                let (graph, range) = (&*walk.graph, facts(unproved));
+                let graph = &*walk.graph;
+                let range = facts(unproved);
                 let reason = || found.range_remark(graph, value, unproved, range);
                 walk.context.missed(pass, rule.name, graph[value].pos, reason);
             }
@@ -140,7 +142,8 @@ impl Match {
 
     fn range_remark(&self, graph: &Graph, root: Value, unproved: Variable, range: IntFacts) -> String {
         let expression = graph.expression(root, &|value| self.operators.contains(&value));
-        let (operand, any) = (graph.operand(self.value(unproved), &|_| false), IntFacts::any(self.ty));
+        let operand = graph.operand(self.value(unproved), &|_| false);
+        let any = IntFacts::any(self.ty);
         if (range.low, range.high) == (any.low, any.high) {
             format!("not folded: in {expression}, nothing bounds {operand}")
         } else {
@@ -163,16 +166,18 @@ impl Match {
             }
             Term::Binary(op, operands) if graph[value].op == Op::Binary(*op) => {
                 self.operators.push(value);
-                let (variables, operators) = (self.variables.len(), self.operators.len());
-                let args = &graph[value].args;
-                [(args[0], args[1]), (args[1], args[0])]
-                    .into_iter()
-                    .take(1 + usize::from(graph[value].op.is_commutative()))
-                    .any(|(a, b)| {
-                        self.variables.truncate(variables);
-                        self.operators.truncate(operators);
-                        self.extend(graph, &operands[0], a) && self.extend(graph, &operands[1], b)
-                    })
+                let variables = self.variables.len();
+                let operators = self.operators.len();
+                let [left, right] = [graph[value].args[0], graph[value].args[1]];
+                if self.extend(graph, &operands[0], left) && self.extend(graph, &operands[1], right) {
+                    return true;
+                }
+                // Forget that attempt, and try the operands the other way round.
+                self.variables.truncate(variables);
+                self.operators.truncate(operators);
+                graph[value].op.is_commutative()
+                    && self.extend(graph, &operands[0], right)
+                    && self.extend(graph, &operands[1], left)
             }
             _ => false,
         }
