@@ -89,7 +89,7 @@ impl Builder<'_> {
         for handler in self.code.handlers_at(self.pc) {
             let mut unmatched = None;
             if let Some(index) = handler.catch_type {
-                let Some(class) = self.method.class().peek_class(index) else {
+                let Some(class) = self.window.linked_class(self.method.class(), index) else {
                     let first_time = !self.profile.has_trapped(self.pc, Trap::Unlinked);
                     self.emit(Op::DeoptThrowing(first_time.then_some(Trap::Unlinked)), Type::Void, &[exception]);
                     return;

@@ -6,7 +6,9 @@ use crease_vm::class::Class;
 use crease_vm::code::{Inst, Operand, Pc, Reg};
 
 use super::{Builder, frequency};
-use crate::ir::{BranchProfile, Cond, Exit, Lookup, Null, Op, Order, Place, Property, Test, Trap, Type, Value, View};
+use crate::ir::{
+    BranchProfile, ClassId, Cond, Exit, Lookup, Null, Op, Order, Place, Property, Test, Trap, Type, Value, View,
+};
 
 impl Builder<'_> {
     pub(super) fn translate_until(&mut self, end: Pc) {
@@ -80,7 +82,9 @@ impl Builder<'_> {
                 self.emit(Op::Load(Place::Element(element), Order::Plain), ty, &address)
             }
             Inst::ArrayStore { element, array, position, value } => self.store_element(element, array, position, value),
-            Inst::NewPrimitiveArray { element, length, .. } => self.new_array(Class::primitive_array(element), length),
+            Inst::NewPrimitiveArray { element, length, .. } => {
+                self.new_array(self.window.class_id(Class::primitive_array(element)), length)
+            }
             Inst::MonitorEnter { object } => self.monitor(Op::MonitorEnter, object),
             Inst::MonitorExit { object } => self.monitor(Op::MonitorExit, object),
             _ => self.translate_linked(inst, ty).unwrap_or_else(|| self.execute(ty)),
@@ -124,9 +128,9 @@ impl Builder<'_> {
         self.emit(Op::Store(Place::Element(element), Order::Plain), Type::Void, &[array, index, value])
     }
 
-    pub(super) fn new_array(&mut self, class: &'static Class, length: Reg) -> Value {
+    pub(super) fn new_array(&mut self, class: ClassId, length: Reg) -> Value {
         let length = self.get(length);
-        self.emit_throwing(Op::NewArray(self.window.class_id(class)), Type::Ref, &[length])
+        self.emit_throwing(Op::NewArray(class), Type::Ref, &[length])
     }
 
     fn monitor(&mut self, op: Op, object: Reg) -> Value {

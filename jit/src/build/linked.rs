@@ -7,36 +7,24 @@ use crease_vm::code::{Inst, Pc, Reg};
 use crease_vm::compiler::{Constant, ObjectConstant};
 
 use super::Builder;
-use crate::ir::{Dispatch, Facts, Lookup, Null, Op, Order, Place, RefFacts, Resume, Test, Type, Value, View};
+use crate::ir::{ClassId, Dispatch, Facts, Lookup, Null, Op, Order, Place, RefFacts, Resume, Test, Type, Value, View};
 use crate::window::dispatch_of;
-
-/// Says whether a class is initialised: now, or as far as a compilation knows.
-type IsInitialised<'a> = &'a dyn Fn(&'static Class) -> bool;
 
 /// Whether [`Builder::translate_linked`] would succeed in a new compilation.
 pub(crate) fn can_link(method: &'static Method, pc: Pc) -> bool {
     let own = method.class();
+    let is_ready = |class: &Class, is_static: bool| !is_static || class.is_initialised();
     method.code().is_some_and(|code| match *code.inst(pc) {
         Inst::LoadConstant { index, .. } => Constant::of_pool_entry(own, index).is_some(),
-        Inst::New { index, .. } => ready_class(own, index, &Class::is_initialised).is_some(),
+        Inst::New { index, .. } => {
+            own.peek_class(index).is_some_and(|class| class.is_initialised() && class.inline_instance_size().is_some())
+        }
         Inst::NewObjectArray { index, .. } => own.peek_class(index).and_then(Class::peek_array_class).is_some(),
         Inst::CheckCast { index, .. } | Inst::InstanceOf { index, .. } => own.peek_class(index).is_some(),
-        Inst::Invoke { .. } => ready_call(method, pc, &Class::is_initialised).is_some(),
-        _ => ready_field(method, pc, &Class::is_initialised).is_some(),
+        Inst::Invoke { .. } => Class::peek_call(method, pc)
+            .is_some_and(|CallTarget { method, .. }| is_ready(method.class(), method.is_static())),
+        _ => Class::peek_field(method, pc).is_some_and(|field| is_ready(field.class(), field.is_static())),
     })
-}
-
-/// The class of a `new`.
-fn ready_class(own: &'static Class, index: u16, is_initialised: IsInitialised) -> Option<&'static Class> {
-    own.peek_class(index).filter(|class| is_initialised(class) && class.inline_instance_size().is_some())
-}
-
-fn ready_field(method: &'static Method, pc: Pc, is_initialised: IsInitialised) -> Option<&'static Field> {
-    Class::peek_field(method, pc).filter(|field| !field.is_static() || is_initialised(field.class()))
-}
-
-fn ready_call(method: &'static Method, pc: Pc, is_initialised: IsInitialised) -> Option<CallTarget> {
-    Class::peek_call(method, pc).filter(|target| !target.method.is_static() || is_initialised(target.method.class()))
 }
 
 impl Builder<'_> {
@@ -59,21 +47,24 @@ impl Builder<'_> {
             Inst::PutField { object, value, .. } => self.store_field(self.field()?, Some(object), value),
             Inst::PutStatic { value, .. } => self.store_field(self.field()?, None, value),
             Inst::New { index, .. } => {
-                let class = ready_class(own, index, &|class| self.is_initialised(class))?;
-                self.emit_throwing(Op::New(self.window.class_id(class)), ty, &[])
+                let class = self.pool_class(index)?;
+                if !self.window.is_initialised(class) || self.window.class(class).instance_size.is_none() {
+                    return None;
+                }
+                self.emit_throwing(Op::New(class), ty, &[])
             }
             Inst::NewObjectArray { index, length, .. } => {
-                self.new_array(own.peek_class(index)?.peek_array_class()?, length)
+                self.new_array(self.window.array_of(self.pool_class(index)?)?, length)
             }
             Inst::CheckCast { object, index } => {
-                let args = [self.get(object), self.class_constant(own.peek_class(index)?)];
+                let args = [self.get(object), self.graph.class(self.pool_class(index)?)];
                 self.check(Test::Instance(Null::Passes, Lookup::General).holds(), &args);
                 args[0]
             }
             Inst::InstanceOf { object, index, .. } => {
                 let before = self.state(Resume::Before);
 
-                let args = [self.get(object), self.class_constant(own.peek_class(index)?)];
+                let args = [self.get(object), self.graph.class(self.pool_class(index)?)];
                 let test = self.emit(Op::Test(Test::Instance(Null::Fails, Lookup::General).holds()), ty, &args);
                 self.graph.states_before.insert(test, before);
                 test
@@ -83,12 +74,18 @@ impl Builder<'_> {
         })
     }
 
-    fn is_initialised(&self, class: &'static Class) -> bool {
-        self.window.is_initialised(self.window.class_id(class))
+    fn pool_class(&self, index: u16) -> Option<ClassId> {
+        self.window.linked_class(self.method.class(), index).map(|class| self.window.class_id(class))
+    }
+
+    /// A static member can be used once its class is initialised.
+    fn is_ready(&self, class: &'static Class, is_static: bool) -> bool {
+        !is_static || self.window.is_initialised(self.window.class_id(class))
     }
 
     fn field(&self) -> Option<&'static Field> {
-        ready_field(self.method, self.pc, &|class| self.is_initialised(class))
+        let field = self.window.linked_field(self.graph.site(self.pos()))?;
+        self.is_ready(field.class(), field.is_static()).then_some(field)
     }
 
     fn load_field(&mut self, field: &'static Field, object: Option<Reg>) -> Value {
@@ -121,9 +118,12 @@ impl Builder<'_> {
     }
 
     fn call(&mut self, registers: &[Reg], ty: Type) -> Option<Value> {
-        let target = ready_call(self.method, self.pc, &|class| self.is_initialised(class))?;
-        let dispatch = dispatch_of(target.dispatch);
+        let target = self.window.linked_call(self.graph.site(self.pos()))?;
         let callee = target.method;
+        if !self.is_ready(callee.class(), callee.is_static()) {
+            return None;
+        }
+        let dispatch = dispatch_of(target.dispatch);
         let mut args = self.values(registers);
         if callee.hints().contains(Hints::BLACKHOLE) {
             return Some(self.emit(Op::Blackhole, Type::Void, &args));

@@ -7,6 +7,7 @@
 
 mod addresses;
 mod ids;
+mod links;
 mod metadata;
 pub(crate) mod names;
 mod profile;
@@ -18,7 +19,7 @@ use std::hash::Hash;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crease_vm::class::{Class, Field, Method};
+use crease_vm::class::{CallTarget, Class, Field, Method};
 use crease_vm::compiler::ObjectConstant;
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -64,7 +65,9 @@ struct Answers {
     profile: Memo<MethodId, Option<Rc<Profile>>>,
     type_profile: Memo<Site, TypeProfile>,
     compiled_size: Memo<MethodId, Option<usize>>,
-    multi_array_class: Memo<Site, Option<ClassId>>,
+    linked_class: Memo<(ClassId, u16), Option<&'static Class>>,
+    linked_field: Memo<Site, Option<&'static Field>>,
+    linked_call: Memo<Site, Option<CallTarget>>,
 }
 
 /// What must stay true, or stay loaded, for as long as the code can run.

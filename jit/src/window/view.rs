@@ -241,8 +241,8 @@ impl View for Window {
         match *self.inst(site) {
             Inst::ArrayStore { .. } => Instruction::ArrayStore,
             Inst::NewMultiArray { index, .. } => {
-                let ask = || self.vm_method(site.method).class().peek_class(index).map(|class| self.class_id(class));
-                self.answers.multi_array_class.get(site, ask).map_or(Instruction::Other, Instruction::NewMultiArray)
+                let class = self.linked_class(self.vm_method(site.method).class(), index);
+                class.map_or(Instruction::Other, |class| Instruction::NewMultiArray(self.class_id(class)))
             }
             _ => Instruction::Other,
         }
