@@ -5,6 +5,7 @@ use std::time::Instant;
 use rustc_hash::FxHashMap;
 
 use super::inline::Budgets;
+use super::stopwatch::Stopwatch;
 use super::{Action, PassId, Switches};
 use crate::ir::{Pos, Value};
 use crate::target::Target;
@@ -19,6 +20,8 @@ pub(crate) struct Context {
     pub dump: Option<Recorder>,
     /// The passes that have changed the code, if anybody wants to know.
     pub fired: Option<Vec<PassId>>,
+    /// Present while the passes run, if the method is watched.
+    pub(super) stopwatch: Option<Stopwatch>,
     pub(super) inlined: Budgets,
     /// The frequency of the hottest block of the method itself.
     pub(super) hottest: f32,
@@ -34,6 +37,7 @@ impl Context {
             switches,
             dump: None,
             fired: None,
+            stopwatch: None,
             inlined: Budgets::default(),
             hottest: 1.0,
             stable_arrays: FxHashMap::default(),
@@ -58,7 +62,12 @@ impl Context {
         }
     }
 
-    /// Records that a pass, or another phase of the compilation, has run since `start`.
+    /// Counts the time from now on for `pass`. The caller goes back to the pass that this gives when it is done.
+    pub(super) fn count_time_for(&mut self, pass: Option<PassId>) -> Option<PassId> {
+        self.stopwatch.as_mut()?.switch_to(pass)
+    }
+
+    /// Records that a phase before or after the passes has run since `start`.
     pub fn note_time(&mut self, phase: &'static str, start: Instant) {
         if let Some(dump) = &mut self.dump {
             dump.time(phase, start.elapsed());

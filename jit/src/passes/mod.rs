@@ -21,6 +21,7 @@ mod rules;
 mod select;
 mod simplify;
 mod stable;
+mod stopwatch;
 mod switches;
 mod table;
 mod threading;
@@ -29,13 +30,13 @@ mod variables;
 mod walk;
 
 use std::hash::{Hash, Hasher};
-use std::time::Instant;
 
 use anyhow::{Context as _, Result};
 
 use crate::ir::{self, Graph};
 pub(crate) use context::Context;
 pub use intrinsics::{IntrinsicRow, intrinsic_rows};
+use stopwatch::Stopwatch;
 pub(crate) use switches::Switches;
 use table::{Action, MAX_ROUNDS};
 pub use table::{PASSES, Pass, PassId};
@@ -55,25 +56,34 @@ pub(crate) fn optimise(graph: &mut Graph, context: &mut Context, strict: bool) -
     context.hottest = graph.blocks.values().map(|data| data.frequency).fold(1.0, f32::max);
     if let Some(dump) = &mut context.dump {
         dump.step("build", graph, false);
+        context.stopwatch = Some(Stopwatch::new());
     }
     for pass in PASSES {
         if pass.has_own_ir() && context.is_enabled(pass.id) {
-            let start = Instant::now();
             run(pass.id, graph, context);
-            context.note_time(pass.name, start);
             verify(graph, pass.name)?;
         }
         if let Some(dump) = &mut context.dump {
             dump.step(pass.name, graph, pass.id == LAST_FOLD);
         }
     }
+    if let Some((dump, stopwatch)) = context.dump.as_mut().zip(context.stopwatch.take()) {
+        for pass in PASSES.iter().filter(|pass| !stopwatch.spent(pass.id).is_zero()) {
+            dump.time(pass.name, stopwatch.spent(pass.id));
+        }
+    }
     Ok(())
 }
 
 fn run(pass: PassId, graph: &mut Graph, context: &mut Context) {
-    if !context.is_enabled(pass) {
-        return;
+    if context.is_enabled(pass) {
+        let outer = context.count_time_for(Some(pass));
+        act(pass, graph, context);
+        context.count_time_for(outer);
     }
+}
+
+fn act(pass: PassId, graph: &mut Graph, context: &mut Context) {
     match pass.pass().action {
         Action::Walk { fold, with } => {
             let others = with.iter().copied().filter(|&other| context.is_enabled(other));

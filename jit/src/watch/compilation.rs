@@ -30,7 +30,6 @@ pub struct Compilation {
 #[derive(Serialize, Deserialize)]
 pub struct Timing {
     pub name: String,
-    /// With the passes that it runs again, and the folds that share its walk.
     pub microseconds: u64,
 }
 

@@ -278,7 +278,10 @@ impl Walk<'_> {
     /// The first fold that has a rewrite for the node.
     fn offer(&mut self, node: Value) -> Option<(PassId, Rewrite)> {
         for &(pass, fold) in self.folds {
-            if let Some(rewrite) = fold(self, node)
+            let outer = self.context.count_time_for(Some(pass));
+            let rewrite = fold(self, node);
+            self.context.count_time_for(outer);
+            if let Some(rewrite) = rewrite
                 && self.context.allows(pass, rewrite.rule)
             {
                 return Some((pass, rewrite));
