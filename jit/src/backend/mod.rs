@@ -1,41 +1,87 @@
 //! From the final IR to installed machine code. Cranelift selects instructions and allocates registers, with its own
 //! optimiser off: that would move loads past safepoints. All that is particular to x86-64 is in this module.
 
+pub(crate) mod abi;
 #[allow(unsafe_code)]
 mod code_memory;
 mod linker;
 mod listing;
 mod lower;
 mod machine;
+pub(crate) mod processor;
 mod roots;
 #[allow(unsafe_code)]
 pub(crate) mod sampler;
 mod stubs;
-pub(crate) mod vector;
+mod vector;
 
 use std::num::NonZeroU32;
+use std::time::Instant;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::ExternalName;
-use cranelift_codegen::isa::OwnedTargetIsa;
-use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{Context, FinalizedRelocTarget};
-use crease_vm::class::Method;
-use crease_vm::compiler::{CompiledCode, Safepoint, Scope};
+use cranelift_entity::SecondaryMap;
 use parking_lot::Mutex;
 
-use crate::ir::Graph;
-use crate::watch::Recorder;
+use crate::ir::{Graph, Pos, StateId, Trap, Value};
+use crate::passes::{self, PassId};
+use crate::target::Target;
+use abi::{Addresses, HeldLock, KeptObject, Source, layout};
 use linker::{Callee, Linker};
 use lower::Lowered;
 use machine::{Assembled, Note, Steps};
+use processor::Processor;
 
 /// The stack check comes after the frame is made, so a frame must fit well within the space below the limit.
 const MAX_FRAME_SIZE: u32 = 32 << 10;
 
+/// Installed code, described in the graph's terms.
+pub(crate) struct Code {
+    pub start: usize,
+    pub size: usize,
+    /// Sorted by offset.
+    pub safepoints: Vec<Safepoint>,
+    /// By the number that each passes to the VM.
+    pub exits: Vec<DeoptExit>,
+    /// The values of frame states that no exit writes to its buffer, and where the VM finds each.
+    pub unwritten: SecondaryMap<Value, Option<Source>>,
+    /// The offset of each instruction that may fault on null, in order, and of where to go on then.
+    pub faults: Vec<(u32, u32)>,
+}
+
+/// A call at which the frame may be walked.
+pub(crate) struct Safepoint {
+    /// Of the return address.
+    pub offset: u32,
+    /// `None` for the call that deoptimises.
+    pub pos: Option<Pos>,
+    /// The stack slots that hold references, as offsets from the stack pointer.
+    pub references: Vec<u32>,
+    pub locks: Vec<HeldLock>,
+    pub scoped_bindings: Option<KeptObject>,
+}
+
+/// A way out to the interpreter.
+pub(crate) struct DeoptExit {
+    pub state: StateId,
+    /// The speculation that failed, if the code is to be replaced.
+    pub trap: Option<Trap>,
+}
+
+/// Machine code that is not yet at an address.
+struct Generated {
+    lowered: Lowered,
+    code: Assembled,
+    /// By the offsets of their return addresses.
+    calls: Vec<(u32, Callee)>,
+    /// The offset of each kernel's entry.
+    kernels: Vec<usize>,
+}
+
 pub(crate) struct Backend {
-    isa: OwnedTargetIsa,
+    processor: Processor,
     deopt_stress: Option<NonZeroU32>,
     linker: Mutex<Linker>,
     /// Cranelift's working memory, kept from one method to the next.
@@ -43,84 +89,136 @@ pub(crate) struct Backend {
 }
 
 impl Backend {
-    pub fn new(strict: bool, deopt_stress: Option<NonZeroU32>) -> Result<Backend> {
-        let mut flags = settings::builder();
-        flags.set("opt_level", "none")?;
-        flags.set("enable_verifier", &strict.to_string())?;
-        flags.set("unwind_info", "false")?;
-        flags.enable("enable_pinned_reg")?;
-        flags.enable("preserve_frame_pointers")?;
-        let isa =
-            cranelift_native::builder().map_err(|reason| anyhow!("{reason}"))?.finish(settings::Flags::new(flags))?;
+    pub fn new(options: processor::Options, deopt_stress: Option<NonZeroU32>) -> Result<Backend> {
+        let processor = Processor::host(options)?;
         Ok(Backend {
-            linker: Mutex::new(Linker::new(&stubs::build(&isa)?)?),
-            isa,
+            linker: Mutex::new(Linker::new(&stubs::build(&processor.isa)?)?),
+            processor,
             deopt_stress,
             spare_context: Mutex::default(),
         })
     }
 
-    /// Also gives the names of the steps that changed the code. The code has no assumptions: the passes know those.
-    pub fn compile(
-        &self,
-        graph: &mut Graph,
-        is_enabled: &dyn Fn(&str) -> bool,
-        mut dump: Option<&mut Recorder>,
-    ) -> Result<(CompiledCode, Vec<&'static str>)> {
+    pub fn target(&self) -> Target {
+        self.processor.target
+    }
+
+    pub fn compile(&self, graph: &mut Graph, addresses: &dyn Addresses, passes: &mut passes::Context) -> Result<Code> {
         let mut context = self.spare_context.lock().take().unwrap_or_else(Context::new);
         context.clear();
-        let lowered = lower::lower(
-            graph,
-            &mut context.func,
-            &*self.isa,
-            dump.is_some(),
-            self.deopt_stress,
-            is_enabled("direct-calls"),
-        );
-        if let Some(dump) = &mut dump {
-            dump.clif = listing::clif(&context.func, &lowered);
-        }
-        context
-            .compile(&*self.isa, &mut ControlPlane::default())
-            .map_err(|error| anyhow!("Cranelift: {:?}", error.inner))?;
-        let steps = Steps {
-            peephole: is_enabled("peephole"),
-            null_checks: is_enabled("implicit-nulls"),
-            frames: is_enabled("frames"),
-            layout: is_enabled("layout"),
-            jump_padding: is_enabled("jump-padding") && machine::jump_padding::host_needs_it(),
+        let options = lower::Options {
+            wants_names: passes.dump.is_some(),
+            deopt_stress: self.deopt_stress,
+            calls_directly: passes.is_enabled(PassId::DirectCalls),
         };
-        let (mut code, effective) = machine::finish(&machine_input(&context, &lowered), steps)?;
-        let outcomes = [
-            ("direct-calls", lowered.callees.iter().any(|callee| matches!(callee, Callee::Method(_)))),
-            ("peephole", effective.peephole),
-            ("implicit-nulls", effective.null_checks),
-            ("frames", effective.frames),
-            ("layout", effective.layout),
-            ("jump-padding", effective.jump_padding),
-        ];
-        let fired = outcomes.into_iter().filter_map(|(name, has_fired)| has_fired.then_some(name)).collect();
-        let safepoints = safepoints(graph, &context, &lowered, &code)?;
-        let calls = near_calls(&context, &lowered, &code);
-        let kernels: Vec<usize> =
-            graph.kernels.values().map(|kernel| code.append(&kernel.code, kernel.entry)).collect();
-        let start = self.linker.lock().install(&code.bytes, &calls, &kernels)?;
-        if let Some(dump) = dump {
+        let Generated { lowered, code, calls, kernels } =
+            generate(&self.processor, &mut context, graph, addresses, options, passes)?;
+        let safepoints = safepoints(&context, &lowered, &code)?;
+        let start = self.linker.lock().install(&code.bytes, &calls, &kernels, addresses)?;
+        if let Some(dump) = &mut passes.dump {
             dump.asm = listing::assembly(&context, &lowered, &code, &calls, start, dump.shows_states);
         }
         *self.spare_context.lock() = Some(context);
-        let (size, deopt_points) = (code.bytes.len(), lowered.deopt_points);
-        let faults = code.faults;
-        Ok((CompiledCode { start, size, safepoints, deopt_points, assumptions: Vec::new(), faults }, fired))
+        Ok(Code {
+            start,
+            size: code.bytes.len(),
+            safepoints,
+            exits: lowered.exits,
+            unwritten: lowered.unwritten,
+            faults: code.faults,
+        })
     }
 
-    pub fn relink(&self, method: &'static Method) {
-        self.linker.lock().relink(method);
+    /// Aims the direct calls of a method at its current code. `compiled_entry` is asked under the linker's lock, so
+    /// that the last change wins.
+    pub fn relink(&self, method_record: u32, compiled_entry: impl FnOnce() -> Option<usize>) {
+        let mut linker = self.linker.lock();
+        linker.relink(method_record, compiled_entry());
     }
+}
+
+/// Lowers the graph, has Cranelift compile it in `context`, and runs the machine pass.
+fn generate(
+    processor: &Processor,
+    context: &mut Context,
+    graph: &mut Graph,
+    addresses: &dyn Addresses,
+    options: lower::Options,
+    passes: &mut passes::Context,
+) -> Result<Generated> {
+    let start = Instant::now();
+    let lowered = lower::lower(graph, addresses, &mut context.func, processor, options);
+    passes.note_time("lower", start);
+    if let Some(dump) = &mut passes.dump {
+        dump.clif = listing::clif(&context.func, &lowered);
+    }
+
+    let start = Instant::now();
+    context
+        .compile(&*processor.isa, &mut ControlPlane::default())
+        .map_err(|error| anyhow!("Cranelift: {:?}", error.inner))?;
+    passes.note_time("cranelift", start);
+
+    let start = Instant::now();
+    let steps = Steps {
+        peephole: passes.is_enabled(PassId::Peephole),
+        null_checks: passes.is_enabled(PassId::ImplicitNulls),
+        frames: passes.is_enabled(PassId::Frames),
+        layout: passes.is_enabled(PassId::Layout),
+        jump_padding: passes.is_enabled(PassId::JumpPadding) && processor.target.needs_jump_padding,
+    };
+    let (mut code, effective) = machine::finish(&machine_input(context, &lowered), steps)?;
+    let calls = near_calls(context, &lowered, &code);
+    let kernels = append_kernels(graph, &processor.target, &mut code)?;
+    passes.note_time("machine", start);
+
+    for (pass, has_fired) in [
+        (PassId::DirectCalls, lowered.callees.iter().any(|callee| matches!(callee, Callee::Method(_)))),
+        (PassId::Peephole, effective.peephole),
+        (PassId::ImplicitNulls, effective.null_checks),
+        (PassId::Frames, effective.frames),
+        (PassId::Layout, effective.layout),
+        (PassId::JumpPadding, effective.jump_padding),
+    ] {
+        if has_fired {
+            passes.note_fired(pass);
+        }
+    }
+    Ok(Generated { lowered, code, calls, kernels })
+}
+
+/// The listing of the graph's machine code, which is not installed.
+#[cfg(test)]
+pub(crate) fn assembly(
+    processor: &Processor,
+    graph: &mut Graph,
+    addresses: &dyn Addresses,
+    passes: &mut passes::Context,
+) -> Result<String> {
+    let mut context = Context::new();
+    let options = lower::Options {
+        wants_names: true,
+        deopt_stress: None,
+        calls_directly: passes.is_enabled(PassId::DirectCalls),
+    };
+    let Generated { lowered, code, calls, .. } = generate(processor, &mut context, graph, addresses, options, passes)?;
+    let lines = listing::assembly(&context, &lowered, &code, &calls, 0, false);
+    Ok(lines.into_iter().map(|line| line.text + "\n").collect())
 }
 
 pub(crate) fn instruction_length(code: &[u8]) -> usize {
     iced_x86::Decoder::new(64, code, iced_x86::DecoderOptions::NONE).decode().len()
+}
+
+/// Assembles the graph's kernels after `code`, and returns the offset of each one's entry.
+fn append_kernels(graph: &Graph, target: &Target, code: &mut Assembled) -> Result<Vec<usize>> {
+    let mut entries = Vec::new();
+    for kernel in graph.kernels.values() {
+        let vectors = target.vectors.as_ref().context("a kernel was made for a target without vectors")?;
+        let assembled = vector::assemble(kernel, vectors)?;
+        entries.push(code.append(&assembled.bytes, assembled.entry));
+    }
+    Ok(entries)
 }
 
 fn machine_input<'a>(context: &'a Context, lowered: &Lowered) -> machine::Input<'a> {
@@ -134,6 +232,8 @@ fn machine_input<'a>(context: &'a Context, lowered: &Lowered) -> machine::Input<
             .map(|range| (range.start..range.end, note(range.loc.bits())))
             .collect(),
         returns_value: !context.func.signature.returns.is_empty(),
+        blackhole_offset: layout::THREAD_RESULT,
+        unmapped_bytes: layout::UNMAPPED_BYTES,
     }
 }
 
@@ -148,7 +248,7 @@ fn near_calls(context: &Context, lowered: &Lowered, code: &Assembled) -> Vec<(u3
     code.calls.iter().filter_map(|&(offset, origin)| Some((offset, callee(origin)?))).collect()
 }
 
-fn safepoints(graph: &Graph, context: &Context, lowered: &Lowered, code: &Assembled) -> Result<Vec<Safepoint>> {
+fn safepoints(context: &Context, lowered: &Lowered, code: &Assembled) -> Result<Vec<Safepoint>> {
     let buffer = &context.compiled_code().expect("it has been compiled").buffer;
     let frame = buffer.frame_layout().context("Cranelift gave no frame layout")?;
     ensure!(frame.frame_to_fp_offset <= MAX_FRAME_SIZE, "its frame would take {} bytes", frame.frame_to_fp_offset);
@@ -157,14 +257,12 @@ fn safepoints(graph: &Graph, context: &Context, lowered: &Lowered, code: &Assemb
     for &(offset, origin) in &code.calls {
         let site = lowered.site_at(context, origin).context("a call has lost its source position")?;
         let Some(references) = &site.references else { continue };
-        let chain = site.pos.into_iter().flat_map(|pos| graph.call_chain(pos));
-        let mut scopes: Box<[Scope]> = chain.map(|pos| Scope { method: graph.method_at(pos), pc: pos.pc }).collect();
-        scopes.reverse();
+
         safepoints.push(Safepoint {
             offset,
             references: references.iter().map(|offset| roots + offset).collect(),
-            scopes,
-            locks: site.locks.as_slice().into(),
+            pos: site.pos,
+            locks: site.locks.clone(),
             scoped_bindings: site.scoped_bindings,
         });
     }

@@ -1,5 +1,10 @@
 //! Removes the parameters that always get one value and the nodes that nothing needs, and joins each block to its
 //! only predecessor.
+//!
+//! ```text
+//! b0: v1 = v0 * 3; jump b1(v0)        b0: return v0
+//! b1(v2): return v2
+//! ```
 
 use cranelift_entity::SecondaryMap;
 
@@ -53,7 +58,9 @@ fn mark(graph: &Graph, flow: &Flow<Block>) -> SecondaryMap<Value, bool> {
     let mut work = Vec::new();
     for &block in &flow.order {
         let data = &graph.blocks[block];
-        data.params.iter().enumerate().for_each(|(index, &param)| homes[param] = (block, index));
+        for (index, &param) in data.params.iter().enumerate() {
+            homes[param] = (block, index);
+        }
         work.extend(data.nodes.iter().filter(|&&node| !graph[node].op.is_removable()));
     }
     while let Some(value) = work.pop() {

@@ -4,16 +4,16 @@ use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, Signature};
 use cranelift_codegen::isa::CallConv;
 use cranelift_entity::EntityRef;
-use crease_vm::compiler::layout;
 
 use super::memory::size_shift;
 use super::{Lowering, MEMORY, clif_type};
+use crate::backend::abi::layout;
 use crate::backend::linker::Callee;
 use crate::ir::{KernelId, Type, Value};
 
 impl Lowering<'_> {
     pub(super) fn call_kernel(&mut self, kernel: KernelId, args: &[Value]) -> clif::Value {
-        let streams = &self.graph.kernels[kernel].streams;
+        let streams = &self.graph.kernels[kernel].program.streams;
         let (arrays, inputs) = args[2..].split_at(2 * streams.len());
         for (index, (stream, &element)) in arrays.chunks(2).zip(streams).enumerate() {
             let (array, offset) = (self.get(stream[0]), self.get(stream[1]));

@@ -1,55 +1,59 @@
 //! Replaces a loop of a few known turns by those turns. The loop around it may then be an inner one.
+//!
+//! ```text
+//! for (i = 0; i < 3; i++) sum += a[i]        sum += a[0]; sum += a[1]; sum += a[2]
+//! ```
 
 use super::copy::{self, Turn};
 use super::counted::{Bound, Counted};
 use super::{Loop, closure, copy_loops, peel};
 use crate::ir::{Graph, Op, Test};
-use crate::passes::Context;
+use crate::passes::{Context, PassId};
 
 const MAX_TURNS: usize = 16;
 /// For all turns together.
 const MAX_NODES: usize = 160;
 
-pub(in crate::passes) fn run(graph: &mut Graph, context: &mut Context) {
-    copy_loops(
-        graph,
-        context,
-        |_| true,
-        |graph, context, found, _| {
-            let counted = Some(found)
-                .filter(|found| found.inner.is_empty() && found.state(graph).is_some())
-                .and_then(|found| Counted::of(graph, found));
-            let Some(counted) = counted else { return false };
-            let known = counted.bounds.iter().find_map(|bound| Some((bound, turns(graph, found, &counted, bound)?)));
-            let Some((exit, turns)) =
-                known.filter(|(_, turns)| turns * found.nodes(graph).count() <= MAX_NODES && !found.calls(graph))
-            else {
-                return false;
-            };
-            context
-                .done("flatten", "known-turns", graph, found.pos(graph), || format!("replaced by its {turns} turns"));
-            closure::close(graph, found);
-            let (poll, scale) = (
-                graph.blocks[found.header].nodes[0],
-                graph.blocks[found.preheader].frequency / graph.blocks[found.header].frequency,
-            );
-            let mut turn = Turn { block: found.preheader, nexts: found.firsts(graph) };
-            peel::open_end(graph, found);
-            for is_last in (0..=turns).map(|turn| turn == turns) {
-                let outcome =
-                    |node| (node == poll).then_some(true).or((node == exit.node).then_some(exit.holds != is_last));
-                turn = copy::turn(graph, found, &turn, scale, &outcome);
-            }
-            graph.terminate(turn.block, Op::Unreachable, &[], &[], graph[poll].pos);
-            true
-        },
-    );
+pub(in crate::passes) fn run(graph: &mut Graph, context: &mut Context) -> bool {
+    copy_loops(graph, context, |_| true, |graph, context, found, _| flatten(graph, context, found))
+}
+
+fn flatten(graph: &mut Graph, context: &mut Context, found: &Loop) -> bool {
+    if !found.inner.is_empty() || found.state(graph).is_none() {
+        return false;
+    }
+    let Some(counted) = Counted::of(graph, found) else { return false };
+    let known = counted.bounds.iter().find_map(|bound| Some((bound, turns(graph, found, &counted, bound)?)));
+    let Some((exit, turns)) = known else { return false };
+    if turns * found.nodes(graph).count() > MAX_NODES || found.calls(graph) {
+        return false;
+    }
+    context.done(PassId::Flatten, "known-turns", found.pos(graph), || format!("replaced by its {turns} turns"));
+    closure::close(graph, found);
+    let poll = graph.blocks[found.header].nodes[0];
+    let scale = graph.blocks[found.preheader].frequency / graph.blocks[found.header].frequency;
+    let mut turn = Turn { block: found.preheader, nexts: found.firsts(graph) };
+    peel::open_end(graph, found);
+    // One more copy runs as far as the exit, and takes it.
+    for index in 0..=turns {
+        let is_last = index == turns;
+        let outcome = |node| match node {
+            _ if node == poll => Some(true),
+            _ if node == exit.node => Some(exit.holds != is_last),
+            _ => None,
+        };
+        turn = copy::turn(graph, found, &turn, scale, &outcome);
+    }
+    graph.terminate(turn.block, Op::Unreachable, &[], &[], graph[poll].pos);
+    true
 }
 
 /// How many turns pass a branch that compares the counter with a constant.
 fn turns(graph: &Graph, found: &Loop, counted: &Counted, bound: &Bound) -> Option<usize> {
-    let (Op::Branch(cond), &[a, b]) = (graph[bound.node].op, &graph[bound.node].args[..]) else { return None };
-    let (first, step) = (graph.as_constant(found.firsts(graph)[counted.position])?, graph.as_constant(counted.step)?);
+    let Op::Branch(cond) = graph[bound.node].op else { return None };
+    let [a, b] = graph[bound.node].args[..] else { return None };
+    let first = graph.as_constant(found.firsts(graph)[counted.position])?;
+    let step = graph.as_constant(counted.step)?;
     for turn in 0..=MAX_TURNS {
         let counter = graph[counted.counter].ty.wrap(first.wrapping_add(step * turn as i64));
         let [a, b] =

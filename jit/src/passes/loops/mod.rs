@@ -16,11 +16,10 @@ mod tape;
 mod vectorise;
 
 use cranelift_entity::SecondaryMap;
-use crease_vm::code::Inst;
 use rustc_hash::FxHashSet;
 
 use super::{Context, dead_code};
-use crate::ir::{Args, Block, Flow, Graph, Op, Pos, StateId, Value};
+use crate::ir::{Args, Block, BranchProfile, Flow, Graph, Op, Pos, StateId, Value};
 
 /// Each copy of a loop costs a scan of the graph, so this keeps compile time linear.
 const MAX_COPIED_LOOPS: usize = 16;
@@ -50,14 +49,20 @@ fn find(graph: &mut Graph) -> Vec<Loop> {
         return Vec::new();
     }
     let mut flow = graph.flow();
-    if flow.order.iter().fold(false, |changed, &block| join_latches(graph, &flow, block) | changed) {
+    let mut changed = false;
+    for &block in &flow.order {
+        changed |= join_latches(graph, &flow, block);
+    }
+    if changed {
         flow = graph.flow();
     }
     let mut members = SecondaryMap::<Block, Vec<Block>>::new();
     let mut positions = SecondaryMap::<Block, usize>::new();
     for (position, &block) in flow.order.iter().enumerate() {
         positions[block] = position;
-        flow.loops(block).iter().for_each(|&header| members[header].push(block));
+        for &header in flow.loops(block) {
+            members[header].push(block);
+        }
     }
     let describe = |&header: &Block| {
         let blocks = std::mem::take(&mut members[header]);
@@ -66,9 +71,13 @@ fn find(graph: &mut Graph) -> Vec<Loop> {
         };
         let (preheader, latch) = from(false).zip(from(true))?;
         // A block is on every path to the latch if no edge passes over it.
-        let (mut spine, mut furthest) = (Vec::new(), 0);
+        let mut spine = Vec::new();
+        let mut furthest = 0;
         for &block in blocks.iter().take_while(|&&block| positions[block] <= positions[latch]) {
-            spine.extend((furthest <= positions[block] && flow.loops(block).last() == Some(&header)).then_some(block));
+            let is_in_inner_loop = flow.loops(block).last() != Some(&header);
+            if furthest <= positions[block] && !is_in_inner_loop {
+                spine.push(block);
+            }
             let within = graph.blocks[block].successors.iter().filter(|&&to| flow.loops(to).contains(&header));
             furthest = within.map(|&to| positions[to]).filter(|&to| to <= positions[latch]).fold(furthest, usize::max);
         }
@@ -84,7 +93,9 @@ fn join_latches(graph: &mut Graph, flow: &Flow<Block>, header: Block) -> bool {
         return false;
     }
     let joined = relay(graph, header, latches().map(|latch| graph.blocks[latch].frequency).sum());
-    latches().for_each(|latch| graph.blocks[latch].successors[0] = joined);
+    for latch in latches() {
+        graph.blocks[latch].successors[0] = joined;
+    }
     true
 }
 
@@ -101,19 +112,20 @@ fn block_like(graph: &mut Graph, model: Block, frequency: f32) -> Block {
 /// A new block that passes its parameters on to `target`.
 fn relay(graph: &mut Graph, target: Block, frequency: f32) -> Block {
     let block = block_like(graph, target, frequency);
-    let (params, pos) = (graph.blocks[block].params.clone(), graph[graph.blocks[target].nodes[0]].pos);
+    let params = graph.blocks[block].params.clone();
+    let pos = graph[graph.blocks[target].nodes[0]].pos;
     graph.terminate(block, Op::Jump, &params, &[target], pos);
     block
 }
 
-/// Offers the hot loops that `wanted` chooses to `transform`, the hottest first, and folds the graph again if any
+/// Offers the hot loops that `wanted` chooses to `transform`, the hottest first, and says whether any
 /// changed. Those that it makes are not offered.
 fn copy_loops(
     graph: &mut Graph,
     context: &mut Context,
     wanted: impl Fn(&Loop) -> bool,
     transform: impl Fn(&mut Graph, &mut Context, &Loop, &[Loop]) -> bool,
-) {
+) -> bool {
     let mut loops = find(graph);
     let frequency = |header: &Block| graph.blocks[*header].frequency;
     let mut headers: Vec<Block> = loops.iter().filter(|found| wanted(found)).map(|found| found.header).collect();
@@ -128,9 +140,7 @@ fn copy_loops(
             loops = find(graph);
         }
     }
-    if copied > 0 {
-        super::refold(graph, context);
-    }
+    copied > 0
 }
 
 impl Loop {
@@ -185,14 +195,9 @@ impl Loop {
     fn trips(&self, graph: &Graph) -> f32 {
         let leaves = |&block: &Block| {
             let pos = self.staying_side(graph, block).map(|_| graph[graph.terminator(block)].pos)?;
-            let profile = graph
-                .scopes
-                .get(pos.scope)?
-                .method
-                .profile()
-                .filter(|_| matches!(graph.inst_at(pos), Inst::Branch { .. }))?;
-            let (taken, fell) = profile.branch(pos.pc);
-            (taken + fell > 0).then(|| taken.min(fell).max(1) as f32 / (taken + fell) as f32)
+            let BranchProfile { taken, not_taken } = graph.view.branch_profile(graph.site(pos));
+            let runs = taken + not_taken;
+            (runs > 0).then(|| taken.min(not_taken).max(1) as f32 / runs as f32)
         };
         self.spine.iter().filter_map(leaves).reduce(|a, b| a + b).map_or(DEFAULT_TRIPS, f32::recip)
     }
