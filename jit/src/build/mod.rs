@@ -8,7 +8,6 @@ mod exceptions;
 mod frequency;
 mod instructions;
 mod linked;
-mod locks;
 mod regions;
 
 use std::rc::Rc;
@@ -25,7 +24,6 @@ use crate::ir::{
 };
 use crate::window::{Profile, Window};
 pub(crate) use linked::can_link;
-use locks::HeldLocks;
 use regions::{Region, Regions};
 
 pub(crate) fn root(window: &Rc<Window>, request: Request) -> Result<Graph> {
@@ -75,7 +73,6 @@ struct Builder<'a> {
     method: &'static Method,
     code: &'static Code,
     profile: Rc<Profile>,
-    locks: HeldLocks,
     speculate: bool,
     scope: ScopeId,
     caller: Option<StateId>,
@@ -90,7 +87,6 @@ struct Builder<'a> {
     exits: Exits,
     /// Whether the code read a register that held no value of that kind.
     malformed: bool,
-
     block: Block,
     pc: Pc,
     registers: Vec<Option<Value>>,
@@ -124,7 +120,6 @@ impl<'a> Builder<'a> {
             code,
             speculate: speculate && profile.was_reached(0),
             profile,
-            locks: HeldLocks::of(code),
             caller: None,
             this: None,
             throws,
@@ -346,7 +341,7 @@ impl<'a> Builder<'a> {
             Resume::Before => code.live_before(pc).iter().copied().map(register).collect(),
             Resume::After => code.live_across(pc).map(register).collect(),
         };
-        let locks = self.locks.before(pc);
+        let locks = self.code.locks_before(pc).collect();
         let state = State { pos: self.pos(), resume, registers, objects: Vec::new(), locks, caller: self.caller };
         let state = self.graph.states.push(state);
         if resume == Resume::Before {

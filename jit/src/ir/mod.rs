@@ -30,7 +30,7 @@ pub(crate) use leaf::{Effect, LeafCall};
 pub(crate) use op::{Cond, Dispatch, Intrinsic, Lookup, Null, Op, Place, Property, Test, Trap, Type};
 pub(crate) use ordering::{Fence, Order};
 pub(crate) use print::{OPERATORS, word};
-pub(crate) use state::{Blueprint, Locks, Register, RemovedObject, Resume, State};
+pub(crate) use state::{Blueprint, Register, RemovedObject, Resume, State};
 pub(crate) use verify::verify;
 pub(crate) use view::{
     Assumption, BranchProfile, ClassId, ClassInfo, Constant, FieldId, FieldInfo, Instruction, KnownClass, Linker,

@@ -3,9 +3,9 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::heap::{Handle, Value};
-use crate::layout::code::{Kind, Reg};
+use crate::layout::code::Kind;
 use crate::runtime::Result;
-use crate::runtime::compiled::{Blueprint, DeoptFrame, DeoptPoint, RemovedObject};
+use crate::runtime::compiled::{Blueprint, DeoptFrame, DeoptPoint, RemovedObject, Resume, Scope};
 use crate::runtime::thread::{Thread, monitor};
 
 /// What each position in a deopt point's buffer holds.
@@ -22,11 +22,13 @@ impl Contents {
     fn of(point: &DeoptPoint, length: usize, is_throwing: bool) -> Contents {
         let mut contents = Contents { kinds: vec![Kind::Long; length], for_interpreter: Vec::new(), locks: Vec::new() };
         let mut start = 0;
-        for frame in &point.frames {
+        for (depth, frame) in point.frames.iter().enumerate() {
+            let is_innermost = depth + 1 == point.frames.len();
+            let locked = locked_registers(frame, is_innermost && point.resume == Resume::After && !is_throwing);
             for (position, &register) in (start..).zip(&frame.registers) {
                 contents.kinds[position] = register.kind;
                 contents.for_interpreter.push(position);
-                if holds_lock(frame, register) {
+                if locked.contains(&register.index) {
                     contents.locks.push(position);
                 }
             }
@@ -51,8 +53,12 @@ impl Contents {
     }
 }
 
-fn holds_lock(frame: &DeoptFrame, register: Reg) -> bool {
-    frame.scope.method.linked_runnable().code.locks_at(frame.scope.pc).any(|lock| lock == register)
+/// The registers of the objects that a frame has locked. `is_done` says that its instruction has run.
+fn locked_registers(frame: &DeoptFrame, is_done: bool) -> Vec<u16> {
+    let Scope { method, pc } = frame.scope;
+    let code = &method.linked_runnable().code;
+    let has_moved_on = is_done && code.inst(pc).falls_through();
+    code.locks_before(pc + u32::from(has_moved_on)).collect()
 }
 
 /// Makes the objects, and gives the values of the registers and the result alone. If there is no room for them, the

@@ -5,8 +5,8 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::op::Op;
-use crate::layout::code::Pc;
 use crate::layout::AtomicMeta;
+use crate::layout::code::Pc;
 use crate::runtime::class::{Class, Method, Runnable};
 use crate::runtime::compiled::Trap;
 

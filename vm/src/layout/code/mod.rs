@@ -5,6 +5,7 @@
 
 mod inst;
 mod liveness;
+mod locks;
 mod lower;
 mod retention;
 mod word;
@@ -30,6 +31,7 @@ pub struct Code {
     local_slots: Box<[u16]>,
     liveness: OnceLock<liveness::Liveness>,
     retention: OnceLock<retention::Retention>,
+    locks: OnceLock<locks::HeldLocks>,
 }
 
 impl Code {
@@ -52,15 +54,9 @@ impl Code {
         self.handlers.iter().filter(move |handler| (handler.start..handler.end).contains(&pc))
     }
 
-    /// The registers of the objects that the method has locked at `pc`, innermost first. A catch-all handler would
-    /// unlock each.
-    pub fn locks_at(&self, pc: Pc) -> impl Iterator<Item = Reg> {
-        self.handlers_at(pc).filter(|handler| handler.catch_type.is_none()).filter_map(|handler| {
-            match self.insts[handler.target as usize..].iter().find(|inst| !matches!(inst, Inst::Move { .. }))? {
-                Inst::MonitorExit { object } => Some(*object),
-                _ => None,
-            }
-        })
+    /// The registers of the objects that the method holds locked just before `pc`, innermost first.
+    pub fn locks_before(&self, pc: Pc) -> impl Iterator<Item = u16> {
+        self.locks.get_or_init(|| locks::HeldLocks::of(self)).before(pc)
     }
 
     /// The registers whose values matter just before `pc` runs, by index.

@@ -15,8 +15,8 @@ pub(super) fn entered_by<'t>(thread: &'t Thread, is_own: impl Fn(Obj<'t>) -> boo
             PhysicalFrame::Linked(linked) => {
                 let Some(JavaFrame { method, pc }) = linked.java_frame() else { continue };
                 let own_lock = synchronized_calls.next_if(|(called, _)| *called == method);
-                let registers = pc.zip(method.code()).into_iter().flat_map(|(pc, code)| code.locks_at(pc));
-                let in_registers = registers.filter_map(|register| linked.reference_in(register.index));
+                let registers = pc.zip(method.code()).into_iter().flat_map(|(pc, code)| code.locks_before(pc));
+                let in_registers = registers.filter_map(|register| linked.reference_in(register));
                 // SAFETY: the handle lasts as long as its call.
                 let own_lock = own_lock.and_then(|(_, slot)| unsafe { Obj::new(slot.read()) });
                 let objects = in_registers.chain(own_lock);

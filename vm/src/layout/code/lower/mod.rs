@@ -282,6 +282,7 @@ impl Lowering<'_> {
             local_slots: local_slots.into(),
             liveness: Default::default(),
             retention: Default::default(),
+            locks: Default::default(),
         }
     }
 }

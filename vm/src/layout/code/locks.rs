@@ -3,12 +3,12 @@
 //! Locks nest, so this follows every path with a stack: `monitorenter` pushes, and `monitorexit` pops. A lock's object
 //! is in the register that its `monitorexit` reads, which is live for as long as the lock is held. Code that does not
 //! nest its locks, as javac's always does, gets the stack of the first path found; only thread dumps would show it.
+#![forbid(unsafe_code)]
 
-use crease_vm::code::{Code, Inst, Pc};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::ir::Locks;
+use super::{Code, Inst, Pc};
 
 /// The `monitorenter` of each lock that is held, outermost first.
 type Stack = SmallVec<[Pc; 2]>;
@@ -22,7 +22,7 @@ pub(super) struct HeldLocks {
 }
 
 impl HeldLocks {
-    pub fn of(code: &Code) -> HeldLocks {
+    pub(super) fn of(code: &Code) -> HeldLocks {
         let mut held = HeldLocks::default();
         if !code.insts.iter().any(|inst| matches!(inst, Inst::MonitorEnter { .. })) {
             return held;
@@ -61,8 +61,8 @@ impl HeldLocks {
     }
 
     /// The registers of the objects that are locked just before `pc`, innermost first.
-    pub fn before(&self, pc: Pc) -> Locks {
-        let Some(Some(stack)) = self.stacks.get(pc as usize) else { return Locks::new() };
-        stack.iter().rev().filter_map(|enter| self.registers.get(enter).copied()).collect()
+    pub(super) fn before(&self, pc: Pc) -> impl Iterator<Item = u16> {
+        let stack = self.stacks.get(pc as usize).into_iter().flatten().flatten();
+        stack.rev().filter_map(|enter| self.registers.get(enter).copied())
     }
 }
