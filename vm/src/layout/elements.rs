@@ -63,6 +63,14 @@ impl<'t, T: Primitive> Elements<'t, T> {
         (0..self.length).map(move |index| unsafe { self.pointer().add(index).read() })
     }
 
+    /// A copy of the `N` elements from `start` on, if there are so many.
+    #[inline(always)]
+    pub(crate) fn group<const N: usize>(self, start: usize) -> Option<[T; N]> {
+        let last_start = self.length.checked_sub(N)?;
+        // SAFETY: the whole group is below the length.
+        (start <= last_start).then(|| unsafe { self.start.add(start).cast::<[T; N]>().read() })
+    }
+
     /// Copies of `N` elements at a time. Any that are left over are not given.
     #[inline(always)]
     pub(crate) fn groups<const N: usize>(

@@ -54,7 +54,7 @@ pub(super) fn fill_in_permanently(thread: &Thread, throwable: Obj<'_>) {
     packed.truncate(PERMANENT_DEPTH);
     let backtrace =
         thread.new_permanent(NewObject::array(&Class::primitive_array(BasicType::Long).layout, packed.len() as u32));
-    backtrace.elements().write(packed);
+    backtrace.elements().write(packed.iter().copied());
     attach(throwable, Some(backtrace));
 }
 
@@ -63,7 +63,7 @@ pub(crate) fn fill_in(thread: &mut Thread, throwable: Handle) {
     let packed = capture(thread, throwable.get(thread).class());
     match thread.new_array(Class::primitive_array(BasicType::Long), packed.len() as i32) {
         Ok(backtrace) => {
-            backtrace.get(thread).elements().write(packed);
+            backtrace.get(thread).elements().write(packed.iter().copied());
             attach(throwable.get(thread), Some(backtrace.get(thread)));
         }
         // With no room for a trace, the throwable still says more than an `OutOfMemoryError` would.

@@ -12,7 +12,7 @@ use crate::heap::Root;
 use crate::layout::code::Pc;
 use crate::layout::{Obj, RawRef, Slot};
 use crate::runtime::class::Method;
-use crate::runtime::compiled::{Installed, KeptObject, Safepoint};
+use crate::runtime::compiled::{CodeCache, Installed, KeptObject, Safepoint};
 use crate::runtime::vm;
 
 /// Null, the address of a [`Frame`], or one more than the frame pointer of an exit, below which is the next link.
@@ -114,6 +114,7 @@ struct Walker<'t> {
     /// Among compiled frames, the frame pointer of the last one's callee; else 0.
     callee: usize,
     redirects: *const usize,
+    code: &'static CodeCache,
     _thread: &'t Thread<'t>,
 }
 
@@ -136,12 +137,12 @@ impl<'t> Iterator for Walker<'t> {
                 }
                 let return_slot = word_at(self.callee).add(1);
                 let mut address = return_slot.read();
-                self.callee = if address == vm().code.stubs.return_to_rust { 0 } else { word_at(self.callee).read() };
-                if address == vm().code.stubs.invalidated_return {
+                self.callee = if address == self.code.stubs.return_to_rust { 0 } else { word_at(self.callee).read() };
+                if address == self.code.stubs.invalidated_return {
                     self.redirects = self.redirects.sub(1);
                     address = self.redirects.read();
                 }
-                if let Some((code, safepoint)) = vm().code.safepoint_at(address) {
+                if let Some((code, safepoint)) = self.code.safepoint_at(address) {
                     return Some(PhysicalFrame::Compiled { code, safepoint, return_slot });
                 }
             }
@@ -151,7 +152,7 @@ impl<'t> Iterator for Walker<'t> {
 
 impl Thread<'_> {
     pub(crate) fn physical_frames(&self) -> impl Iterator<Item = PhysicalFrame<'_>> {
-        Walker { link: self.top.get(), callee: 0, redirects: self.redirect_top.get(), _thread: self }
+        Walker { link: self.top.get(), callee: 0, redirects: self.redirect_top.get(), code: &vm().code, _thread: self }
     }
 
     /// The Java frames, youngest first.
@@ -164,8 +165,14 @@ impl Thread<'_> {
     /// # Safety
     /// It is 0, or the frame pointer of this thread's youngest compiled frame.
     pub(crate) unsafe fn frames_from(&self, frame_pointer: usize) -> impl Iterator<Item = JavaFrame> {
-        Walker { link: self.top.get(), callee: frame_pointer, redirects: self.redirect_top.get(), _thread: self }
-            .flat_map(|frame| frame.java_frames())
+        Walker {
+            link: self.top.get(),
+            callee: frame_pointer,
+            redirects: self.redirect_top.get(),
+            code: &vm().code,
+            _thread: self,
+        }
+        .flat_map(|frame| frame.java_frames())
     }
 
     /// The compiled code that made the current runtime call.

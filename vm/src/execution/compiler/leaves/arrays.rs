@@ -136,10 +136,15 @@ pub(super) unsafe extern "C" fn mismatch(
 /// How many bytes are the same from the start.
 #[inline(always)]
 fn equal_bytes(a: Elements<'_, u8>, b: Elements<'_, u8>) -> usize {
+    /// Moves `start` past the groups of `N` bytes that are the same.
     #[inline(always)]
-    fn advance<const N: usize>(a: Elements<'_, u8>, b: Elements<'_, u8>, start: usize) -> usize {
-        let pairs = a.skip(start).groups::<N>().zip(b.skip(start).groups::<N>());
-        start + N * pairs.take_while(|(a, b)| a == b).count()
+    fn advance<const N: usize>(a: Elements<'_, u8>, b: Elements<'_, u8>, mut start: usize) -> usize {
+        while let (Some(ours), Some(theirs)) = (a.group::<N>(start), b.group::<N>(start))
+            && ours == theirs
+        {
+            start += N;
+        }
+        start
     }
     let in_strides = advance::<32>(a, b, 0);
     let in_words = advance::<8>(a, b, in_strides);

@@ -1,29 +1,8 @@
-//! Checksums and message digests, for which the processor has instructions.
-
-use std::mem::MaybeUninit;
+//! Message digests, for which the processor has instructions.
 
 use super::LeafCall;
 use super::arrays::{Array, range};
 use crate::layout::Primitive;
-
-pub(super) extern "C" fn crc32_byte(before: u32, byte: u32) -> u32 {
-    let mut hasher = crc32fast::Hasher::new_with_initial(before);
-    hasher.update(&[byte as u8]);
-    hasher.finalize()
-}
-
-pub(super) unsafe extern "C" fn crc32(before: u32, data: Array<'_>, start: i32, count: i32) -> u32 {
-    // SAFETY: it is a `byte[]`. The JDK has checked the range.
-    let mut rest = unsafe { range::<u8>(data, start, count) }.unwrap_or_default();
-    let mut hasher = crc32fast::Hasher::new_with_initial(before);
-    let mut buffer = [MaybeUninit::uninit(); 8192];
-    while rest.len() > 0 {
-        let part = rest.copy_to(&mut buffer);
-        hasher.update(part);
-        rest = rest.skip(part.len());
-    }
-    hasher.finalize()
-}
 
 /// # Safety
 /// `state` is null or an array of `T`, and `data` null or a `byte[]`.
@@ -40,7 +19,7 @@ unsafe fn compress<T: Primitive, const WORDS: usize, const BLOCK: usize>(
     else {
         return LeafCall::DECLINED;
     };
-    let (Some(mut words), Some(block)) = (state.groups().next(), block.groups().next()) else {
+    let (Some(mut words), Some(block)) = (state.group(0), block.group(0)) else {
         return LeafCall::DECLINED;
     };
     function(&mut words, &[block]);

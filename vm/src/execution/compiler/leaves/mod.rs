@@ -6,6 +6,7 @@
 mod arrays;
 mod big_integers;
 mod classes;
+mod crc32;
 mod digests;
 mod strings;
 
@@ -83,8 +84,8 @@ leaves! {
     /// `BigInteger.multiplyToLen`.
     BigMultiply = big_integers::multiply,
     MontgomeryMultiply = big_integers::montgomery,
-    Crc32 = digests::crc32,
-    Crc32Byte = digests::crc32_byte,
+    Crc32 = crc32::of_array,
+    Crc32Byte = crc32::of_byte,
     /// `(state, bytes, start)`: one block of a digest.
     Sha1 = digests::sha1,
     Sha256 = digests::sha256,

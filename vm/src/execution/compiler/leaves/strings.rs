@@ -81,18 +81,30 @@ pub(super) unsafe extern "C" fn hash(text: Array<'_>) -> i32 {
     let text: Text = unsafe { range(text, 0, text.map_or(0, Obj::length) as i32) }.unwrap_or_default();
     let step = |hash: i32, letter: u8| hash.wrapping_mul(31).wrapping_add(i32::from(letter));
     let mut hash = 0_i32;
-    for group in text.groups::<4>() {
-        hash = hash.wrapping_mul(31_i32.pow(4)).wrapping_add(group.into_iter().fold(0, step));
+    let mut start = 0;
+    while let Some(group) = text.range(start..start + 4) {
+        hash = hash.wrapping_mul(31_i32.pow(4)).wrapping_add(group.iter().fold(0, step));
+        start += 4;
     }
-    text.skip(text.len() / 4 * 4).iter().fold(hash, step)
+    text.skip(start).iter().fold(hash, step)
 }
 
 /// How many letters from the start are ASCII.
 #[inline(always)]
 fn ascii_prefix(text: Text<'_>) -> usize {
     const HIGH_BITS: u64 = u64::from_ne_bytes([0x80; 8]);
-    let mut length = 32 * text.groups::<32>().take_while(|group| group.is_ascii()).count();
-    length += 8 * text.skip(length).groups().take_while(|group| u64::from_ne_bytes(*group) & HIGH_BITS == 0).count();
+    let is_ascii_at = |start| text.group(start).is_some_and(|word| u64::from_ne_bytes(word) & HIGH_BITS == 0);
+    let mut length = 0;
+    while text.group::<32>(length).is_some_and(|group| group.is_ascii()) {
+        length += 32;
+    }
+    while is_ascii_at(length) {
+        length += 8;
+    }
+    // One more word, which overlaps those, covers what is left.
+    if text.len() < length + 8 && text.len().checked_sub(8).is_some_and(is_ascii_at) {
+        return text.len();
+    }
     length + text.skip(length).iter().take_while(u8::is_ascii).count()
 }
 
