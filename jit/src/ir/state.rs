@@ -19,7 +19,7 @@ pub(crate) struct State {
     pub caller: Option<StateId>,
 }
 
-pub(crate) type Locks = SmallVec<[u16; 4]>;
+type Locks = SmallVec<[u16; 4]>;
 
 /// On which side of its instruction a frame stands.
 #[derive(Clone, Copy, PartialEq, Eq)]

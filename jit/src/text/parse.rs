@@ -16,12 +16,13 @@ use anyhow::{Context, Result, bail, ensure};
 use cranelift_entity::EntityRef;
 use crease_classfile::BasicType;
 use crease_classfile::ops::UnaryOp;
+use smallvec::SmallVec;
 
 use super::table::Table;
 use super::words::{lines, named, number, words};
 use crate::ir::{
-    Block, Cond, Dispatch, Fence, Graph, Intrinsic, Locks, Lookup, MethodId, Node, Null, OPERATORS, Op, Order, Place,
-    Pos, Property, Register, Resume, Scope, State, StateId, Test, Trap, Type, Value, View, verify,
+    Block, Cond, Dispatch, Fence, Graph, Intrinsic, Lookup, MethodId, Node, Null, OPERATORS, Op, Order, Place, Pos,
+    Property, Register, Resume, Scope, State, StateId, Test, Trap, Type, Value, View, verify,
 };
 
 /// An operation with its operands.
@@ -161,7 +162,7 @@ impl Parser<'_> {
             resume,
             registers: Vec::new(),
             objects: Vec::new(),
-            locks: Locks::new(),
+            locks: SmallVec::new(),
             caller: None,
         };
         for word in parts.next().unwrap_or_default() {
