@@ -1,4 +1,4 @@
-//! `crease bench`, in five stages. Each imports only those before it, which `tests/floors.rs` checks.
+//! `crease bench`, in five stages. Each imports only those before it, which `tests/floors` checks.
 //!
 //! | stage         | takes                   | gives                                         |
 //! |---------------|-------------------------|-----------------------------------------------|
