@@ -10,6 +10,7 @@ use crate::bench::compare::CompareOptions;
 use crate::bench::options::{self, BenchOptions};
 use crate::check::CheckOptions;
 use crate::dump::DumpOptions;
+use crate::java::access::Access;
 use crate::java::class_path::ClassPath;
 use crate::launcher::home::HomeOptions;
 use crate::passes::PassesOptions;
@@ -101,6 +102,8 @@ pub struct Libraries {
     /// Folders and jars that the targets need (also -cp)
     #[arg(long, value_name = "PATH")]
     class_path: Option<OsString>,
+    #[command(flatten)]
+    pub access: Access,
 }
 
 impl Libraries {

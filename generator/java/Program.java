@@ -1,3 +1,7 @@
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MutableCallSite;
+import java.util.Map;
 import java.util.function.IntBinaryOperator;
 
 /** The superclass of every generated program, with the classes, fields and methods that the grammar names. */
@@ -9,6 +13,8 @@ abstract class Program {
     static final Shape[] SHAPES = {new Square(2), new Circle(3), new Ring(5), new Blob(7)};
     static final IntBinaryOperator SUBTRACT = (a, b) -> a - b;
     static final IntBinaryOperator[] OPERATORS = {SUBTRACT, Math::max, (a, b) -> a << b, (a, b) -> a * b};
+
+    static final Map<Integer, Shape> TABLE = Map.of(0, SHAPES[0], 6, SHAPES[1], 12, SHAPES[2]);
 
     static boolean booleanStatic;
     static byte byteStatic;
@@ -46,6 +52,18 @@ abstract class Program {
     /** Gives the collector a chance to run under a compiled frame. Never inlined. */
     static void churn() {
         garbage = new long[4];
+    }
+
+    static MutableCallSite site(int value) {
+        return new MutableCallSite(MethodHandles.constant(int.class, value));
+    }
+
+    static int read(MethodHandle handle) {
+        try {
+            return (int) handle.invokeExact();
+        } catch (Throwable e) {
+            throw new AssertionError(e);
+        }
     }
 
     static int failIf(boolean fails, int code) {
@@ -86,7 +104,7 @@ abstract class Program {
         }
     }
 
-    static final class Pair {
+    static final class Pair implements Cloneable {
         int first;
         long second;
         Object link;
@@ -98,6 +116,14 @@ abstract class Program {
 
         Pair plus(Pair other) {
             return new Pair(first + other.first, second + other.second);
+        }
+
+        Pair copy() {
+            try {
+                return (Pair) clone();
+            } catch (CloneNotSupportedException e) {
+                throw new AssertionError(e);
+            }
         }
 
         long sum() {
@@ -112,6 +138,9 @@ abstract class Program {
             return 0;
         }
     }
+
+    /** Never instantiated, and so loaded only if an object is tested against it. */
+    static final class Absent {}
 
     interface Round extends Shape {}
 

@@ -10,7 +10,7 @@ use crease_vm::compiler::{self, CompiledCode, Compiler, DeoptPoint, Request, Sco
 
 use crate::backend::{self, Backend, processor};
 use crate::build;
-use crate::passes::{self, Context, Switches};
+use crate::passes::{self, Context, PassId, Switches};
 use crate::perf_map::PerfMap;
 use crate::watch::{Origin, Watch, Watcher};
 use crate::window::{CompiledSizes, Window};
@@ -67,7 +67,7 @@ impl Jit {
         context.fired = compiler::log::is_on().then(Vec::new);
 
         let start = Instant::now();
-        let mut graph = build::root(&window, request)?;
+        let mut graph = build::root(&window, request, context.is_enabled(PassId::PartialEscape))?;
         context.note_time("build", start);
         passes::optimise(&mut graph, &mut context, self.options.strict)?;
         if request.osr.is_none() {

@@ -14,6 +14,9 @@ pub(crate) struct Target {
     /// Whether one instruction rounds a float up, down or to the nearest integer.
     pub has_rounding: bool,
     pub has_fused_multiply_add: bool,
+    /// Whether one instruction gathers or scatters the bits under a mask.
+    pub has_bit_moves: bool,
+    pub has_half_floats: bool,
     /// Whether a jump is slow at certain addresses, so that padding pays.
     pub needs_jump_padding: bool,
     /// The orders that the processor keeps without a fence.
@@ -43,6 +46,8 @@ impl Target {
         match intrinsic {
             Intrinsic::Floor | Intrinsic::Ceil | Intrinsic::Rint => self.has_rounding,
             Intrinsic::Fma => self.has_fused_multiply_add,
+            Intrinsic::Compress | Intrinsic::Expand => self.has_bit_moves,
+            Intrinsic::HalfToFloat | Intrinsic::FloatToHalf => self.has_half_floats,
             _ => true,
         }
     }

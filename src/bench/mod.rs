@@ -43,7 +43,7 @@ pub fn run(options: &BenchOptions) -> Result<ExitCode> {
     let progress = Progress::start();
 
     // Find.
-    let targets = Targets::load(&jdk, &options.targets, &options.libraries.class_path())?;
+    let targets = Targets::load(&jdk, &options.targets, &options.libraries.class_path(), &options.libraries.access)?;
     let benchmarks = find::benchmarks(&targets)?;
     let selected = find::select(&benchmarks, options)?;
     if options.list {
@@ -55,8 +55,8 @@ pub fn run(options: &BenchOptions) -> Result<ExitCode> {
     let empty = find::empty(&targets)?;
 
     // Plan.
-    let class_path = driver::compile(&jdk, benchmarks.iter().chain([&empty]), &targets.class_path)?;
-    let fences = fences::of_class_path(&targets.class_path)?;
+    let class_path = driver::compile(&targets, benchmarks.iter().chain([&empty]))?;
+    let fences = fences::of_targets(&targets)?;
     let Agenda { cases, refusals } = plan::agenda(&selected, &fences, options);
     for refusal in &refusals {
         progress.note(&format!("{} cannot run", refusal.benchmark), &refusal.reason);

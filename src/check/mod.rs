@@ -45,7 +45,7 @@ pub struct CheckOptions {
 pub fn run(options: &CheckOptions) -> Result<ExitCode> {
     let groups = read_groups(&options.targets)?;
     let jdk = Jdk::find(options.vm.jdk.as_deref())?;
-    let targets = Targets::load(&jdk, &options.targets, &options.libraries.class_path())?;
+    let targets = Targets::load(&jdk, &options.targets, &options.libraries.class_path(), &options.libraries.access)?;
     let (mut methods, mut subjects) = (Vec::<Method>::new(), Vec::new());
     for group in &groups {
         let method = methods::named(&targets, &group.method).map_err(|error| group.place.error(error))?;

@@ -93,7 +93,7 @@ pub fn run(options: &DumpOptions) -> Result<ExitCode> {
     options.after.filter(|_| options.diff).map(view::separate_pass).transpose()?;
     let jdk = Jdk::find(options.vm.jdk.as_deref())?;
     let paths = std::slice::from_ref(&options.target);
-    let targets = Targets::load(&jdk, paths, &options.libraries.class_path())?;
+    let targets = Targets::load(&jdk, paths, &options.libraries.class_path(), &options.libraries.access)?;
     let benchmarks = if options.main.is_explicit() { Vec::new() } else { find::benchmarks(&targets)? };
     let mut programs = Programs::new(&options.main, paths, &targets, &benchmarks)?;
     programs.wants_every_benchmark = options.method.is_none();

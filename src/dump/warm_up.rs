@@ -58,8 +58,8 @@ impl<'a> WarmUp<'a> {
             detail,
             shows_stats: vm.stats,
             engine: engine(&targets.jdk, vm)?,
-            class_path: driver::compile(&targets.jdk, programs.benchmarks(), &targets.class_path)?,
-            fences: fences::of_class_path(&targets.class_path)?,
+            class_path: driver::compile(targets, programs.benchmarks())?,
+            fences: fences::of_targets(targets)?,
             has_failed: false,
         })
     }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use include_dir::{Dir, include_dir};
 
+use super::access::Access;
 use super::class_path::ClassPath;
 use super::javac::{self, Source};
 use super::jdk::Jdk;
@@ -33,7 +34,7 @@ impl Suite {
 
     /// The folder of all its classes.
     pub fn compile(&self, jdk: &Jdk) -> Result<PathBuf> {
-        javac::compile(jdk, &sources_in(&self.sources), &ClassPath::from_iter([api(jdk)?]))
+        javac::compile(jdk, &sources_in(&self.sources), &ClassPath::from_iter([api(jdk)?]), &Access::default())
     }
 }
 
@@ -55,7 +56,7 @@ pub fn sources() -> Vec<Source> {
 
 /// The folder of the benchmark API's classes.
 pub fn api(jdk: &Jdk) -> Result<PathBuf> {
-    javac::compile(jdk, &sources_in(&API), &ClassPath::default())
+    javac::compile(jdk, &sources_in(&API), &ClassPath::default(), &Access::default())
 }
 
 fn sources_in(dir: &Dir) -> Vec<Source> {

@@ -5,6 +5,7 @@ use std::{fmt, fs};
 
 use anyhow::{Context, Result};
 
+use super::access::Access;
 use super::cache;
 use super::class_path::{ClassPath, files_under};
 use super::jdk::{Jdk, jvm_command};
@@ -41,6 +42,7 @@ struct Job<'a> {
     sources: &'a [Source],
     class_path: &'a ClassPath,
     debug_flag: &'static str,
+    access: &'a Access,
 }
 
 impl Source {
@@ -59,13 +61,19 @@ impl Source {
 }
 
 /// Returns the folder of the sources' classes.
-pub fn compile(jdk: &Jdk, sources: &[Source], class_path: &ClassPath) -> Result<PathBuf> {
-    cached(&Job { jdk, sources, class_path, debug_flag: "-g" })
+pub fn compile(jdk: &Jdk, sources: &[Source], class_path: &ClassPath, access: &Access) -> Result<PathBuf> {
+    cached(&Job { jdk, sources, class_path, debug_flag: "-g", access })
 }
 
 /// As [`compile`], but like `java` it keeps no names of locals, which would show in a `NullPointerException`'s message.
 pub fn compile_program(jdk: &Jdk, source: &Source, class_path: &ClassPath) -> Result<PathBuf> {
-    cached(&Job { jdk, sources: std::slice::from_ref(source), class_path, debug_flag: "-g:source,lines" })
+    cached(&Job {
+        jdk,
+        sources: std::slice::from_ref(source),
+        class_path,
+        debug_flag: "-g:source,lines",
+        access: &Access::default(),
+    })
 }
 
 fn cached(job: &Job) -> Result<PathBuf> {
@@ -80,7 +88,7 @@ fn run(job: &Job, scratch: &Path, classes: &Path) -> Result<()> {
     for variable in UNSET_VARIABLES {
         javac.env_remove(variable);
     }
-    javac.current_dir(scratch).args(JVM_FLAGS).args(FLAGS).arg(job.debug_flag);
+    javac.current_dir(scratch).args(JVM_FLAGS).args(FLAGS).arg(job.debug_flag).args(job.access.javac_flags(job.jdk));
     javac.arg("-d").arg(classes.strip_prefix(scratch)?).arg("-cp").arg(job.class_path.absolute()?.joined()?);
     let output = javac.args(&copies).output().context("cannot start javac")?;
     if !output.status.success() {
@@ -114,6 +122,7 @@ fn key(job: &Job) -> Result<String> {
     add(job.jdk.release.as_bytes());
     add(FLAGS.join(" ").as_bytes());
     add(job.debug_flag.as_bytes());
+    add(job.access.javac_flags(job.jdk).join("\0").as_bytes());
     for source in job.sources {
         add(source.file_name().as_bytes());
         add(&source.text);

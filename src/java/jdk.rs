@@ -74,6 +74,11 @@ impl Jdk {
         self.tool("java", "so it has no HotSpot to compare with")
     }
 
+    /// The first number of its version, such as `25`.
+    pub fn feature_release(&self) -> String {
+        self.version().unwrap_or_default().chars().take_while(char::is_ascii_digit).collect()
+    }
+
     pub fn javac(&self) -> Result<PathBuf> {
         self.tool("javac", "so it runs class files and jars, but no source file or benchmark; those need a full JDK")
     }

@@ -1,5 +1,6 @@
 //! From what the user names to class files: the JDK, javac and its cache, class paths and targets.
 
+pub mod access;
 pub mod bundled;
 pub mod cache;
 pub mod class;

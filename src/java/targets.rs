@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::access::Access;
 use super::bundled;
 use super::class::Class;
 use super::class_path::{ClassPath, Jar, classes_under, files_under, has_extension, read_class};
@@ -17,6 +18,7 @@ pub struct Targets {
     classes: BTreeMap<&'static str, &'static Class>,
     /// The benchmark API, the targets, then the libraries.
     pub class_path: ClassPath,
+    pub access: Access,
     pub jdk: Jdk,
 }
 
@@ -31,7 +33,7 @@ struct Sorted<'a> {
 
 impl Targets {
     /// Compiles what needs compiling. No target at all means the default suite.
-    pub fn load(jdk: &Jdk, targets: &[PathBuf], libraries: &ClassPath) -> Result<Targets> {
+    pub fn load(jdk: &Jdk, targets: &[PathBuf], libraries: &ClassPath, access: &Access) -> Result<Targets> {
         let sorted = sort(targets)?;
         let mut classes = Vec::new();
         let mut entries = Vec::new();
@@ -68,7 +70,7 @@ impl Targets {
         entries.extend_from_slice(libraries.entries());
         if !sorted.sources.is_empty() {
             let sources = sorted.sources.iter().map(|path| Source::read(path)).collect::<Result<Vec<_>>>()?;
-            let folder = javac::compile(jdk, &sources, &entries.iter().cloned().collect())?;
+            let folder = javac::compile(jdk, &sources, &entries.iter().cloned().collect(), access)?;
             // A source hides any stale class file of the same name.
             classes.splice(..0, classes_under(&folder)?);
             // Only the API comes before it.
@@ -79,7 +81,12 @@ impl Targets {
         for class in classes {
             by_name.entry(class.name()).or_insert(class);
         }
-        Ok(Targets { classes: by_name, class_path: entries.into_iter().collect(), jdk: jdk.clone() })
+        Ok(Targets {
+            classes: by_name,
+            class_path: entries.into_iter().collect(),
+            access: access.clone(),
+            jdk: jdk.clone(),
+        })
     }
 
     /// In the order of their names.

@@ -21,6 +21,11 @@ pub fn parse(text: &str) -> Result<Option<CompileCommand>> {
             return Ok(None);
         }
     };
+    // Each of these commands is a boolean option, whose value may be spelt out.
+    if pattern.ends_with(",false") {
+        return Ok(None);
+    }
+    let pattern = pattern.strip_suffix(",true").unwrap_or(pattern);
     let (names, descriptor) = pattern.split_at(pattern.find('(').unwrap_or(pattern.len()));
     let Some((class, method)) = class_and_method(names) else {
         return Err(usage::wrong_call(format!(
@@ -56,15 +61,14 @@ mod tests {
 
     #[test]
     fn every_spelling_means_the_same() {
-        let file =
-            "# hints\r\nquiet\r\nexclude,a.B$C::d*\r\n\r\nexclude,a/B$C.d*\nexclude a/B$C d*\nExclude,a/B$C,d*\n";
+        let file = "# hints\r\nquiet\r\nexclude,a.B$C::d*\r\n\r\nexclude,a/B$C.d*\nexclude a/B$C d*\nExclude,a/B$C,d*\nexclude,a.B$C::d*,true\nexclude,a.B$C::e,false\n";
         let expected = CompileCommand {
             directive: Directive::Exclude,
             class: "a/B$C".into(),
             method: "d*".into(),
             descriptor: "".into(),
         };
-        assert_eq!(parse_file(file).unwrap(), vec![expected; 4]);
+        assert_eq!(parse_file(file).unwrap(), vec![expected; 5]);
     }
 
     #[test]

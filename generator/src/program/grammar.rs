@@ -18,12 +18,13 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-const FILES: [&str; 5] = [
+const FILES: [&str; 6] = [
     include_str!("../../grammar/numbers.txt"),
     include_str!("../../grammar/operators.txt"),
     include_str!("../../grammar/statements.txt"),
     include_str!("../../grammar/loops.txt"),
     include_str!("../../grammar/objects.txt"),
+    include_str!("../../grammar/idioms.txt"),
 ];
 
 /// A number's range, a hole or a declaration.

@@ -97,7 +97,7 @@ impl Program {
                 run = pass_free(&run);
             }
         }
-        if mentions(&run, "early") || mentions(&members, "early") {
+        if ["early", "TARGET"].iter().any(|name| mentions(&run, name) || mentions(&members, name)) {
             members += &self.classes.text();
         }
         let free = free_in(&run, "");

@@ -4,9 +4,11 @@
 //! [`Addresses`], so a table can stand in for it.
 
 pub(crate) use crease_vm::class::SubtypeTest;
-pub(crate) use crease_vm::compiler::{HeldLock, KeptObject, Location, Source, TableProbe, layout};
+pub(crate) use crease_vm::compiler::{
+    DirectDowncall, HeldLock, KeptObject, Location, Sampler, Source, TableProbe, layout,
+};
 
-use crate::ir::{ClassId, LeafCall, MethodId, ObjectId};
+use crate::ir::{ClassId, LeafCall, MethodId, ObjectId, Site};
 
 pub(crate) struct Leaf {
     pub address: usize,
@@ -32,6 +34,12 @@ pub(crate) trait Addresses {
     /// For a linker that only passes the call on, the offsets that lead from its method handle or member name to its
     /// target. Each but the last holds a reference.
     fn linker_path(&self, method: MethodId) -> Option<Vec<u32>>;
+    /// See [`crease_vm::compiler::linker_selector`].
+    fn linker_selector(&self, method: MethodId) -> Option<usize>;
+    /// For a foreign call.
+    fn downcall(&self, linker: MethodId, entry_point: ObjectId) -> DirectDowncall;
+    /// Starts the sampler of a call, which is inlined through the other sites.
+    fn sampler(&self, sites: &[Site]) -> usize;
     /// The register in which the method's frames hold the bindings of scoped values, if they do.
     fn scoped_bindings_register(&self, method: MethodId) -> Option<u16>;
 

@@ -88,6 +88,9 @@ impl Processor {
             vectors: widest_vectors(has, extras, options.vector_bits),
             has_rounding: has("has_sse41"),
             has_fused_multiply_add: has("has_fma"),
+            has_bit_moves: has("has_bmi1") && has("has_bmi2"),
+            // Every processor with AVX2 has F16C, of which Cranelift knows nothing.
+            has_half_floats: has("has_avx2"),
             needs_jump_padding: extras.has_jump_erratum,
             // x86 lets only a load pass an earlier store.
             free_orders: AccessOrder::ACQUIRE_RELEASE,

@@ -26,16 +26,18 @@ impl Stub {
     pub const MONITOR_EXIT: Stub = Stub::Slow(RuntimeCall::MonitorExit, 1);
     /// `ldc` reads no operands.
     pub const LITERAL: Stub = Stub::Slow(RuntimeCall::Literal, 2);
+    pub const SAMPLE: Stub = Stub::Slow(RuntimeCall::Sample, 2);
     pub const EXECUTE: Stub = Stub::Ordinary(RuntimeCall::Execute, 3);
     pub const DEOPTIMISE: Stub = Stub::Ordinary(RuntimeCall::Deoptimise, 3);
 
-    pub const ALL: [Stub; 8] = [
+    pub const ALL: [Stub; 9] = [
         Stub::POLL,
         Stub::NEW_INSTANCE,
         Stub::NEW_ARRAY,
         Stub::MONITOR_ENTER,
         Stub::MONITOR_EXIT,
         Stub::LITERAL,
+        Stub::SAMPLE,
         Stub::EXECUTE,
         Stub::DEOPTIMISE,
     ];

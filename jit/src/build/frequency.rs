@@ -2,6 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use crease_vm::code::{Code, Inst, Pc};
+use rustc_hash::FxHashMap;
 
 use super::regions::{Region, Regions};
 use crate::ir::BranchProfile;
@@ -16,11 +17,22 @@ pub(super) fn share(count: u32, other: u32) -> f32 {
     (count as f32 + 0.5) / ((count + other) as f32 + 1.0)
 }
 
-/// The share of a switch's runs that go to each of its `targets`. The profile says only which have been reached.
-pub(super) fn switch_shares(profile: Option<&Profile>, targets: &[Pc]) -> Vec<f32> {
-    let is_reached = |&target: &Pc| profile.is_none_or(|profile| profile.was_reached(target));
-    let each = 1.0 / targets.iter().filter(|target| is_reached(target)).count().max(1) as f32;
-    targets.iter().map(|target| if is_reached(target) { each } else { each / MAX_TURNS }).collect()
+/// The share of the runs of the instruction at `pc` that go to each of `targets`, which are all that it has.
+pub(super) fn target_shares(code: &Code, profile: Option<&Profile>, pc: Pc, targets: &[Pc]) -> Vec<f32> {
+    let mut counts = FxHashMap::<Pc, f32>::default();
+    if let (Inst::Switch { cases, default, .. }, Some(profile)) = (code.inst(pc), profile) {
+        let all_targets = cases.iter().map(|&(_, target)| target).chain([*default]);
+        for (target, &count) in all_targets.zip(profile.cases(pc).iter()) {
+            *counts.entry(target).or_default() += count as f32;
+        }
+    }
+    let weight = |target: &Pc| match counts.get(target) {
+        Some(&count) if count > 0.0 => count,
+        None if profile.is_none_or(|profile| profile.was_reached(*target)) => 1.0,
+        _ => 1.0 / MAX_TURNS,
+    };
+    let total: f32 = targets.iter().map(weight).sum();
+    targets.iter().map(|target| weight(target) / total).collect()
 }
 
 /// For each loop header, how often it runs each time that its loop is entered. That follows from the share of its
@@ -69,7 +81,7 @@ fn ways_out(code: &Code, profile: &Profile, last: Pc) -> Vec<(Pc, f32)> {
             inst.for_each_target(|target| targets.push(target));
             targets.sort_unstable();
             targets.dedup();
-            targets.iter().copied().zip(switch_shares(Some(profile), &targets)).collect()
+            targets.iter().copied().zip(target_shares(code, Some(profile), last, &targets)).collect()
         }
     }
 }

@@ -1,13 +1,14 @@
 //! Translates the instructions that name nothing in the constant pool.
 
 use crease_classfile::BasicType;
-use crease_classfile::ops::Condition;
+use crease_classfile::ops::{Condition, Kind};
 use crease_vm::class::Class;
 use crease_vm::code::{Inst, Operand, Pc, Reg};
 
 use super::{Builder, frequency};
 use crate::ir::{
-    BranchProfile, ClassId, Cond, Exit, Lookup, Null, Op, Order, Place, Property, Test, Trap, Type, Value, View,
+    Block, BranchProfile, ClassId, Cond, Exit, Graph, Lookup, Null, Op, Order, Place, Property, Test, Trap, Type,
+    Value, View,
 };
 
 impl Builder<'_> {
@@ -157,8 +158,7 @@ impl Builder<'_> {
         let shares = [frequency::share(fall_count, taken_count), frequency::share(taken_count, fall_count)];
         let successors = self.fork(Op::Branch(falls), &args, shares.map(|share| share * self.frequency()));
         for (block, target) in successors.into_iter().zip([next, target]) {
-            self.block = block;
-            self.go_to(target);
+            self.take_arm(block, target);
         }
     }
 
@@ -170,14 +170,32 @@ impl Builder<'_> {
         let op = Op::Switch(self.graph.cases.push(cases.collect()));
         targets.insert(0, default);
         let frequency = self.frequency();
-        let shares = frequency::switch_shares(self.trusted_profile(), &targets);
+        let shares = frequency::target_shares(self.code, self.trusted_profile(), self.pc, &targets);
         let successors: Vec<_> = shares.iter().map(|share| self.graph.new_block(frequency * share)).collect();
         let value = self.get(value);
         self.graph.terminate(self.block, op, &[value], &successors, self.pos());
         for (block, target) in successors.into_iter().zip(targets) {
-            self.block = block;
-            self.go_to(target);
+            self.take_arm(block, target);
         }
+    }
+
+    /// Fills the block of one outcome of a branch or switch. It gets an anchor if a new object may be in use there.
+    fn take_arm(&mut self, block: Block, target: Pc) {
+        self.block = block;
+        let may_be_new = |reg: &Reg| {
+            let value = self.registers[usize::from(reg.index)].filter(|_| reg.kind == Kind::Ref);
+            value.is_some_and(|value| match self.graph[value].op {
+                Op::Param => !self.graph.blocks[Graph::ENTRY].params.contains(&value),
+                op => matches!(op, Op::New(_) | Op::NewArray(_) | Op::Call(..)),
+            })
+        };
+        if self.graph.keeps_anchors && self.code.live_before(target).iter().any(may_be_new) {
+            let branch = self.pc;
+            self.move_to(target);
+            self.emit(Op::Anchor, Type::Void, &[]);
+            self.move_to(branch);
+        }
+        self.go_to(target);
     }
 }
 

@@ -7,7 +7,9 @@ use crease_vm::code::{Inst, Pc, Reg};
 use crease_vm::compiler::{Constant, ObjectConstant};
 
 use super::Builder;
-use crate::ir::{ClassId, Dispatch, Facts, Lookup, Null, Op, Order, Place, RefFacts, Resume, Test, Type, Value, View};
+use crate::ir::{
+    ClassId, Dispatch, Facts, Lookup, Null, Op, Order, Place, RefFacts, Resume, Test, Trap, Type, Value, View,
+};
 use crate::window::dispatch_of;
 
 /// Whether [`Builder::translate_linked`] would succeed in a new compilation.
@@ -55,6 +57,14 @@ impl Builder<'_> {
             }
             Inst::NewObjectArray { index, length, .. } => {
                 self.new_array(self.window.array_of(self.pool_class(index)?)?, length)
+            }
+            Inst::CheckCast { object, index } | Inst::InstanceOf { object, index, .. }
+                if self.pool_class(index).is_none() && self.may_assume(Trap::TypeProfile) =>
+            {
+                // Testing any object would have loaded the class.
+                let args = [self.get(object), self.graph.constant(Type::Ref, 0)];
+                self.emit(Op::Guard(Test::Equal.holds(), Trap::TypeProfile), Type::Void, &args);
+                if matches!(inst, Inst::CheckCast { .. }) { args[1] } else { self.graph.constant(ty, 0) }
             }
             Inst::CheckCast { object, index } => {
                 let args = [self.get(object), self.graph.class(self.pool_class(index)?)];

@@ -26,8 +26,9 @@ use crate::window::{Profile, Window};
 pub(crate) use linked::can_link;
 use regions::{Region, Regions};
 
-pub(crate) fn root(window: &Rc<Window>, request: Request) -> Result<Graph> {
+pub(crate) fn root(window: &Rc<Window>, request: Request, keeps_anchors: bool) -> Result<Graph> {
     let mut graph = Graph::new(window.clone());
+    graph.keeps_anchors = keeps_anchors;
     let entry = graph.new_block(1.0);
     let mut builder = Builder::new(window, &mut graph, request.method, None, entry, request.speculate)?;
     match request.osr {

@@ -16,8 +16,8 @@ pub(crate) enum LeafCall {
     Log10,
     Exp,
     Pow,
-    /// The JDK's own code for a native method of `StrictMath`.
-    StrictMath(MethodId),
+    /// What the VM has for this method of the library. It takes the same arguments.
+    Method(MethodId),
     NanoTime,
     /// `()`: the address of [`LeafCall::SCRATCH_SIZE`] bytes that only this thread uses.
     Scratch,
@@ -28,6 +28,8 @@ pub(crate) enum LeafCall {
     Copy16,
     Copy32,
     Copy64,
+    /// `(from, start, to, start, count)`, in chars. Either array may be a `char[]`, or a `byte[]` of UTF-16.
+    CopyChars,
     Clone,
     NewArray,
     /// `(class, rows, columns)`: `multianewarray` of two dimensions.
@@ -35,22 +37,8 @@ pub(crate) enum LeafCall {
     ArrayLength,
     Superclass,
     Modifiers,
-    VectorizedMismatch,
-    IndexOf,
-    IndexOfChar,
-    HashLatin1,
-    HasNegatives,
-    CountPositives,
-    Inflate,
-    Compress,
     BigMultiply,
     MontgomeryMultiply,
-    Crc32,
-    Crc32Byte,
-    /// `(state, bytes, start)`: one block of a digest.
-    Sha1,
-    Sha256,
-    Sha512,
 }
 
 impl LeafCall {

@@ -20,6 +20,7 @@ mod view;
 use std::rc::Rc;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use crease_classfile::ops::BinaryOp;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -34,7 +35,7 @@ pub(crate) use state::{Blueprint, Register, RemovedObject, Resume, State};
 pub(crate) use verify::verify;
 pub(crate) use view::{
     Assumption, BranchProfile, ClassId, ClassInfo, Constant, FieldId, FieldInfo, Instruction, KnownClass, Linker,
-    MethodId, MethodInfo, ObjectId, ObjectLayout, Pc, Site, TypeProfile, View, is_boxing, simple_name,
+    MethodId, MethodInfo, ObjectId, ObjectLayout, Pc, Receivers, Site, TypeProfile, View, is_boxing, simple_name,
 };
 
 macro_rules! entities {
@@ -129,6 +130,8 @@ pub(crate) struct Graph {
     pub removed: PrimaryMap<RemovedId, Blueprint>,
     /// The stores of references that need no card mark. Nothing is copied or moved once there are any.
     pub unmarked: FxHashSet<Value>,
+    /// Whether [`Op::Anchor`]s are still of use. If not, none is built, and they count as dead code.
+    pub keeps_anchors: bool,
     constants: FxHashMap<(Op, Type), Value>,
     replacements: SecondaryMap<Value, Option<Value>>,
 }
@@ -157,6 +160,7 @@ impl Graph {
             declared: SecondaryMap::new(),
             removed: PrimaryMap::new(),
             unmarked: FxHashSet::default(),
+            keeps_anchors: false,
             constants: FxHashMap::default(),
             replacements: SecondaryMap::new(),
         }
@@ -245,6 +249,10 @@ impl Graph {
         self.view.method(method).is_boxing.then_some(method)
     }
 
+    pub fn is_allocation(&self, node: Value) -> bool {
+        matches!(self[node].op, Op::New(_) | Op::NewArray(_)) || self.boxing(node).is_some()
+    }
+
     /// The class of a reference, if the node that makes it says exactly which.
     pub fn class_made_by(&self, node: Value) -> Option<ClassId> {
         match self[node].op {
@@ -318,6 +326,33 @@ impl Graph {
 
     pub fn site(&self, pos: Pos) -> Site {
         Site { method: self.method_at(pos), pc: pos.pc }
+    }
+
+    /// The sites of [`Graph::call_chain`].
+    pub fn sites(&self, pos: Pos) -> Vec<Site> {
+        self.call_chain(pos).map(|pos| self.site(pos)).collect()
+    }
+
+    /// Moves a block's nodes from `index` on to a new block, to which it then jumps.
+    pub fn split_block(&mut self, block: Block, index: usize) -> Block {
+        let rest = self.new_block(self.blocks[block].frequency);
+        self.blocks[rest].nodes = self.blocks[block].nodes.split_off(index);
+        self.blocks[rest].successors = self.blocks[block].successors.clone();
+        let pos = self[self.blocks[rest].nodes[0]].pos;
+        self.terminate(block, Op::Jump, &[], &[rest], pos);
+        rest
+    }
+
+    /// An integer as `base + constant`, where a constant has no base.
+    pub fn as_sum(&self, value: Value) -> (Option<Value>, i64) {
+        let node = &self[value];
+        match node.op {
+            Op::Const(constant) => (None, constant),
+            Op::Binary(BinaryOp::Add) if let Some(constant) = self.as_constant(node.args[1]) => {
+                (Some(node.args[0]), constant)
+            }
+            _ => (Some(value), 0),
+        }
     }
 
     /// Whether the speculation has failed at this instruction before.

@@ -109,6 +109,14 @@ pub(crate) enum Op {
     Leaf(LeafCall, Effect),
     /// Its operands must be computed.
     Blackhole,
+    /// Its operands must stay reachable until here.
+    KeepAlive,
+    /// `(from, start, to, start, count)`: copies a constant number of primitives, which are in bounds and may overlap.
+    Copy(BasicType),
+    /// `(receiver)`: now and then tells the VM its class, for the call that follows.
+    Sample,
+    /// It does nothing. It starts a block and has the state there, so that an allocation can move to that place.
+    Anchor,
 
     /// Deoptimises unless the condition holds. With [`Trap::Unreached`] the state may be that of the path not taken,
     /// which is right only if the condition fails.
@@ -158,6 +166,8 @@ pub(crate) enum Dispatch {
     Virtual,
     /// In that class's itable for the interface that declares the method.
     Interface,
+    /// The method is a `linkToNative`, and the call goes straight to the C function.
+    Foreign,
 }
 
 /// Why compiled code gives up at an instruction. The VM records it there, so that the next compilation does not
@@ -194,6 +204,20 @@ pub(crate) enum Intrinsic {
     LeadingZeros,
     TrailingZeros,
     ReverseBytes,
+    /// `(bits, count)`. The count is an int, of which only the low bits matter.
+    RotateLeft,
+    UnsignedMultiplyHigh,
+    /// A guard for a zero divisor comes before these two.
+    UnsignedDivide,
+    UnsignedRemainder,
+    /// `(bits, mask)`, as in `Integer.compress` and `expand`.
+    Compress,
+    Expand,
+    /// `(magnitude, sign)`.
+    CopySign,
+    /// Between a float and the 16 bits of a half-precision one, which are sign-extended. Not for a NaN.
+    HalfToFloat,
+    FloatToHalf,
 }
 
 /// Something about an object or a class that never changes.
@@ -328,6 +352,15 @@ impl Op {
         }
     }
 
+    /// Whether it is a division that must stay behind the guard on its divisor.
+    pub fn divides(self) -> bool {
+        matches!(
+            self,
+            Op::Binary(BinaryOp::Div | BinaryOp::Rem)
+                | Op::Intrinsic(Intrinsic::UnsignedDivide | Intrinsic::UnsignedRemainder)
+        )
+    }
+
     pub fn is_terminator(self) -> bool {
         matches!(
             self,
@@ -359,10 +392,11 @@ impl Op {
         self.can_throw() || matches!(self, Op::CheckStack | Op::Poll)
     }
 
-    /// Which side of its instruction the node's state describes, if it needs one.
+    /// Which side of its instruction the node's state describes, if it needs one. An allocation that the program does not
+    /// make at that place has a state from before instead: if it fails, the interpreter goes on from there.
     pub fn resume(self) -> Option<Resume> {
         match self {
-            Op::Guard(..) | Op::Deopt(_) | Op::CheckStack | Op::Poll => Some(Resume::Before),
+            Op::Guard(..) | Op::Deopt(_) | Op::CheckStack | Op::Poll | Op::Anchor => Some(Resume::Before),
             Op::DeoptThrowing(_) => Some(Resume::After),
             _ => self.can_throw().then_some(Resume::After),
         }

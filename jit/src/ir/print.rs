@@ -147,7 +147,7 @@ impl Graph {
             Op::Removed(id) => id.to_string(),
             Op::Mismatch => keyword("mismatch"),
             Op::Failure(class) => format!("failure {}({all})", view.class_name(class)),
-            Op::Leaf(LeafCall::StrictMath(_), _) => format!("leaf strict_math({all})"),
+            Op::Leaf(LeafCall::Method(method), _) => format!("leaf {}({all})", view.method_name(method)),
             Op::Leaf(function, _) => format!("leaf {}({all})", word(function)),
             Op::OsrRegister(register) => format!("interpreter_register {register}"),
             Op::Unary(UnaryOp::Convert(_)) => keyword("convert"),
@@ -178,6 +178,10 @@ impl Graph {
             Op::Vector(kernel) => format!("vector {kernel}({all})"),
             Op::VectorTotal(slot) => format!("total {slot} of {all}"),
             Op::Blackhole => keyword("blackhole"),
+            Op::KeepAlive => keyword("keep_alive"),
+            Op::Copy(ty) => keyword(&format!("copy {}", ty.java_name())),
+            Op::Sample => keyword("sample"),
+            Op::Anchor => keyword("anchor"),
             Op::Guard(cond, Trap::Exception) => format!("guard {}", self.condition(cond, &node.args, &args)),
             Op::Guard(cond, trap) => format!("guard {} else {}", self.condition(cond, &node.args, &args), word(trap)),
             Op::CheckStack => keyword("check_stack"),
@@ -191,6 +195,7 @@ impl Graph {
                     Dispatch::Direct => "call",
                     Dispatch::Virtual => "call_virtual",
                     Dispatch::Interface => "call_interface",
+                    Dispatch::Foreign => "call_foreign",
                 };
                 format!("{how} {}({})", view.method_name(method), args[..self.arguments(value).len()].join(", "))
             }

@@ -118,6 +118,11 @@ impl Graph {
         self.frames(self[node].state).flat_map(State::values)
     }
 
+    /// Whether the node's state is from before its instruction.
+    pub fn resumes_before(&self, node: Value) -> bool {
+        self[node].state.is_some_and(|state| self.states[state].resume == Resume::Before)
+    }
+
     /// How to make the object that `marker` stands for.
     pub fn blueprint(&self, marker: Value) -> Blueprint {
         let Op::Removed(id) = self[marker].op else { unreachable!("it is a marker") };
@@ -127,7 +132,11 @@ impl Graph {
     /// The state in which the interpreter would itself make the call, or leave the lock. The node does not carry it,
     /// since that would keep its operands alive until it returned.
     pub fn state_before(&mut self, node: Value) -> StateId {
-        let during = &self.states[self[node].state.expect("a call has a state")];
+        let state = self[node].state.expect("a call has a state");
+        if self.resumes_before(node) {
+            return state;
+        }
+        let during = &self.states[state];
         let operands = self.view.operand_registers(self.site(during.pos));
         let mut registers: Vec<Register> =
             operands.iter().zip(&self[node].args).map(|(&index, &value)| Register { index, value }).collect();

@@ -54,7 +54,9 @@ pub(crate) fn verify(graph: &Graph) -> Result<()> {
 
 fn check_node(graph: &Graph, value: Value) -> Result<()> {
     let node = &graph[value];
-    ensure!(node.state.map(|state| graph.states[state].resume) == node.op.resume(), "wrong frame state");
+    let resume = node.state.map(|state| graph.states[state].resume);
+    let is_moved_allocation = graph.is_allocation(value) && resume.is_some();
+    ensure!(resume == node.op.resume() || is_moved_allocation, "wrong frame state");
     if let Some(state) = node.state {
         check_state(graph, &graph.states[state])?;
     }

@@ -116,6 +116,8 @@ pub(crate) enum Linker {
     Handle,
     /// To the `MemberName` that is its last argument.
     Member,
+    /// To a C function, as the `NativeEntryPoint` that is its last argument says.
+    Native,
 }
 
 pub(crate) struct FieldInfo {
@@ -142,16 +144,25 @@ pub(crate) enum KnownClass {
     String,
     ObjectArray,
     BooleanArray,
+    Cloneable,
 }
 
 /// The classes seen at a call, a cast, an `instanceof` or an array store.
 #[derive(Clone, Default)]
 pub(crate) struct TypeProfile {
-    /// The first two, with their counts, the more frequent first.
+    /// The most frequent, with their counts, the more frequent first.
     pub classes: SmallVec<[(ClassId, u32); 2]>,
     /// How often it was some other class.
     pub others: u32,
     pub nulls: u32,
+}
+
+/// What to expect of a call's receivers.
+#[derive(Clone)]
+pub(crate) struct Receivers {
+    pub profile: TypeProfile,
+    /// Whether the code may bet that no class will come that the profile has not seen.
+    pub may_bet: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -169,12 +180,17 @@ pub(crate) enum Instruction {
     Other,
 }
 
-/// A fact about the loaded classes. Loading a class that breaks it invalidates the code.
+/// A fact that holds for now. Whatever breaks it, such as loading a class, invalidates the code.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Assumption {
     LeafClass(ClassId),
     NotOverridden(MethodId),
-    OnlyImplementor { interface: ClassId, class: ClassId },
+    OnlyImplementor {
+        interface: ClassId,
+        class: ClassId,
+    },
+    /// This `CallSite` keeps the target that [`View::call_site_target`] gave.
+    CallSiteTarget(ObjectId),
 }
 
 /// What the passes know of how objects lie in memory. All offsets are in bytes.
@@ -215,7 +231,7 @@ pub(crate) trait View {
     /// The class that a field's descriptor names.
     fn declared_class(&self, field: FieldId) -> Option<ClassId>;
     fn array_of(&self, component: ClassId) -> Option<ClassId>;
-    /// Whether compiled code can call this native method of `StrictMath` as a leaf.
+    /// Whether the VM has a leaf function for this method: see [`super::LeafCall::Method`].
     fn is_bound(&self, method: MethodId) -> bool;
 
     // The hierarchy. Code that relies on one of these answers must `assume` it.
@@ -225,6 +241,8 @@ pub(crate) trait View {
     fn is_overridden(&self, method: MethodId) -> bool;
     /// The class that every loaded implementor is, or extends.
     fn only_implementor(&self, interface: ClassId) -> Option<ClassId>;
+    /// `None` for a site that changes too often.
+    fn call_site_target(&self, site: ObjectId) -> Option<ObjectId>;
     fn assume(&self, assumption: Assumption);
 
     // Constants.
@@ -247,6 +265,8 @@ pub(crate) trait View {
     fn box_cache(&self, method: MethodId) -> Option<ObjectId>;
     /// Where a linker sends a call, given its method handle or member name.
     fn linker_target(&self, linker: MethodId, chooser: ObjectId) -> Option<(MethodId, Dispatch)>;
+    /// Whether a `linkToNative` with this entry point can be [`Dispatch::Foreign`].
+    fn is_direct_downcall(&self, linker: MethodId, entry_point: ObjectId) -> bool;
 
     // Profiles.
 
@@ -256,6 +276,10 @@ pub(crate) trait View {
     /// Zeros for an instruction that is no branch.
     fn branch_profile(&self, site: Site) -> BranchProfile;
     fn type_profile(&self, site: Site) -> TypeProfile;
+    /// `sites` are a call, and then the calls that it is inlined through.
+    fn receivers(&self, sites: &[Site]) -> Receivers;
+    /// Whether sampling that call's receivers may lead to better code.
+    fn wants_samples(&self, sites: &[Site]) -> bool;
     /// The hot nodes in the method's own latest compilation.
     fn compiled_size(&self, method: MethodId) -> Option<usize>;
 
@@ -330,6 +354,7 @@ impl dyn View + '_ {
         match assumption {
             Assumption::LeafClass(class) => format!("{} has no subclass", self.class_name(class)),
             Assumption::NotOverridden(method) => format!("{} is not overridden", self.method_name(method)),
+            Assumption::CallSiteTarget(site) => format!("{} keeps its target", self.object_name(site)),
             Assumption::OnlyImplementor { interface, class } => {
                 format!("only {} implements {}", self.class_name(class), self.class_name(interface))
             }

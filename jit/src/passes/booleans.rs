@@ -38,6 +38,10 @@ pub(super) fn run(graph: &mut Graph, context: &mut Context) {
 /// Where a branch's successor leads, and with what, if it only jumps there.
 fn forwards(graph: &Graph, block: Block) -> Option<(Block, Args)> {
     let data = &graph.blocks[block];
-    let &[jump] = &data.nodes[..] else { return None };
+    let jump = match data.nodes[..] {
+        [first, jump] if graph[first].op == Op::Anchor => jump,
+        [jump] => jump,
+        _ => return None,
+    };
     (graph[jump].op == Op::Jump).then(|| (data.successors[0], graph[jump].args.clone()))
 }

@@ -24,6 +24,10 @@ pub(super) fn unbox(walk: &mut Walk, value: Value) -> Option<Rewrite> {
 
 pub(super) fn expand(walk: &mut Walk, call: Value) -> Option<Rewrite> {
     let method = walk.graph.boxing(call).filter(|_| walk.frequency() > 0.0)?;
+    // One that has moved has no frame to inline into.
+    if walk.graph.resumes_before(call) {
+        return None;
+    }
     inline::splice(walk, call, method, "box")
 }
 

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 
+use super::escape::Splits;
 use super::inline::Budgets;
 use super::stopwatch::Stopwatch;
 use super::{Action, PassId, Switches};
@@ -23,6 +24,7 @@ pub(crate) struct Context {
     /// Present while the passes run, if the method is watched.
     pub(super) stopwatch: Option<Stopwatch>,
     pub(super) inlined: Budgets,
+    pub(super) splits: Splits,
     /// The frequency of the hottest block of the method itself.
     pub(super) hottest: f32,
     /// The constant arrays whose elements are stable, and to how many dimensions.
@@ -39,6 +41,7 @@ impl Context {
             fired: None,
             stopwatch: None,
             inlined: Budgets::default(),
+            splits: Splits::default(),
             hottest: 1.0,
             stable_arrays: FxHashMap::default(),
         }

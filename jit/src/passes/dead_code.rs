@@ -61,7 +61,12 @@ fn mark(graph: &Graph, flow: &Flow<Block>) -> SecondaryMap<Value, bool> {
         for (index, &param) in data.params.iter().enumerate() {
             homes[param] = (block, index);
         }
-        work.extend(data.nodes.iter().filter(|&&node| !graph[node].op.is_removable()));
+        let is_root = |&(index, &node): &(usize, &Value)| match graph[node].op {
+            Op::Anchor => graph.keeps_anchors && index == 0,
+            Op::NewArray(_) => !is_plain_array(graph, node, &data.nodes[index + 1..]),
+            op => !op.is_removable(),
+        };
+        work.extend(data.nodes.iter().enumerate().filter(is_root).map(|(_, &node)| node));
     }
     while let Some(value) = work.pop() {
         if std::mem::replace(&mut live[value], true) {
@@ -75,6 +80,13 @@ fn mark(graph: &Graph, flow: &Flow<Block>) -> SecondaryMap<Value, bool> {
         }
     }
     live
+}
+
+/// Whether making the array could fail only where any allocation might.
+fn is_plain_array(graph: &Graph, array: Value, later: &[Value]) -> bool {
+    const MAX_LENGTH: i64 = 1 << 16;
+    let is_small = graph.as_constant(graph[array].args[0]).is_some_and(|length| (0..=MAX_LENGTH).contains(&length));
+    is_small && graph[later[0]].op != Op::Catch
 }
 
 fn join_blocks(graph: &mut Graph, flow: &Flow<Block>) {

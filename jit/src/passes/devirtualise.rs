@@ -8,7 +8,7 @@
 
 use super::type_checks::{self, HAS_CLASS};
 use super::walk::{Expansion, Rewrite, Walk};
-use crate::ir::{Assumption, ClassId, Dispatch, Lookup, MethodId, Null, Op, Test, Trap, Value, View};
+use crate::ir::{Assumption, ClassId, Dispatch, Lookup, MethodId, Null, Op, Receivers, Test, Trap, Value, View};
 
 /// The share of the remaining calls that makes a class worth a test of its own.
 const WORTHWHILE_SHARE: f32 = 0.4;
@@ -78,7 +78,7 @@ fn by_profile(walk: &mut Walk, call: Value, method: MethodId) -> Option<Rewrite>
     }
     let pos = walk.graph[call].pos;
     let receiver = walk.graph[call].args[0];
-    let mut seen = walk.view().type_profile(walk.graph.site(pos));
+    let Receivers { profile: mut seen, may_bet } = walk.view().receivers(&walk.graph.sites(pos));
     let facts = walk.known.reference(walk.graph, receiver);
     seen.classes.retain(|&mut (class, _)| {
         let tested = walk.known.outcome(HAS_CLASS, receiver, walk.graph.class(class));
@@ -86,7 +86,7 @@ fn by_profile(walk: &mut Walk, call: Value, method: MethodId) -> Option<Rewrite>
     });
     let &(class, count) = seen.classes.first()?;
     let target = walk.view().select(class, method)?;
-    if seen.classes.len() == 1 && seen.others == 0 && !walk.graph.has_trapped(pos, Trap::TypeProfile) {
+    if seen.classes.len() == 1 && seen.others == 0 && may_bet {
         guard_receiver(walk, call, HAS_CLASS, class, Trap::TypeProfile);
         return direct("profiled-class", walk, call, target);
     }

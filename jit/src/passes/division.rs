@@ -13,6 +13,9 @@ pub(super) fn fold(walk: &mut Walk, value: Value) -> Option<Rewrite> {
     if walk.graph[value].op == Op::Binary(BinaryOp::Mul) {
         return multiply(walk, value);
     }
+    if let Some(rewrite) = beside_quotient(walk, value) {
+        return Some(rewrite);
+    }
     let node = &walk.graph[value];
     let Op::Binary(op @ (BinaryOp::Div | BinaryOp::Rem)) = node.op else { return None };
     let dividend = node.args[0];
@@ -27,6 +30,33 @@ pub(super) fn fold(walk: &mut Walk, value: Value) -> Option<Rewrite> {
     } else {
         Rewrite::use_value("quotient", quotient)
     }
+}
+
+/// A remainder whose quotient is needed too comes from that. Value numbering then leaves one division.
+fn beside_quotient(walk: &mut Walk, remainder: Value) -> Option<Rewrite> {
+    /// How many of the later nodes are searched.
+    const REACH: usize = 64;
+    let node = &walk.graph[remainder];
+    let division = match node.op {
+        Op::Binary(BinaryOp::Rem) if node.ty.is_integer() && !walk.graph[node.args[1]].op.is_constant() => {
+            Op::Binary(BinaryOp::Div)
+        }
+        Op::Intrinsic(Intrinsic::UnsignedRemainder) => Op::Intrinsic(Intrinsic::UnsignedDivide),
+        _ => return None,
+    };
+    let ty = node.ty;
+    let operands = node.args.clone();
+    let is_quotient = |other: Value| {
+        let resolved = walk.graph[other].args.iter().map(|&arg| walk.graph.resolve(arg));
+        walk.graph[other].op == division && resolved.eq(operands.iter().copied())
+    };
+    let is_above = walk.numbers.get(&(division, ty, operands.clone()), &walk.known.dominators).is_some();
+    if !is_above && !walk.upcoming().take(REACH).any(is_quotient) {
+        return None;
+    }
+    let quotient = walk.emit(division, ty, &operands);
+    let product = walk.emit(Op::Binary(BinaryOp::Mul), ty, &[quotient, operands[1]]);
+    Rewrite::turn_into("one-division", Op::Binary(BinaryOp::Sub), &[operands[0], product])
 }
 
 /// A shift and an addition take less time than a multiplication.

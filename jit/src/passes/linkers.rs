@@ -5,14 +5,19 @@
 //! ```
 
 use super::walk::{Expansion, Rewrite, Walk};
-use crate::ir::{Linker, Op, Value};
+use crate::ir::{Dispatch, Linker, Op, Value};
 
 pub(super) fn fold(walk: &mut Walk, call: Value) -> Option<Rewrite> {
     let graph = &*walk.graph;
-    let Op::Call(linker, _) = graph[call].op else { return None };
+    let Op::Call(linker, Dispatch::Direct) = graph[call].op else { return None };
     let (rule, chooser, passed) = match (graph.view.method(linker).linker?, graph.arguments(call)) {
         (Linker::Handle, all @ [handle, ..]) => ("handle", *handle, all),
         (Linker::Member, [rest @ .., member]) => ("member", *member, rest),
+        (Linker::Native, [.., entry_point]) => {
+            let is_direct = graph.view.is_direct_downcall(linker, graph.as_object(*entry_point)?);
+            let foreign = Op::Call(linker, Dispatch::Foreign);
+            return Rewrite::turn_into("native", foreign, &graph[call].args).filter(|_| is_direct);
+        }
         (_, []) => return None,
     };
     let (target, dispatch) = graph.view.linker_target(linker, graph.as_object(chooser)?)?;

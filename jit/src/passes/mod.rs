@@ -1,6 +1,7 @@
 //! The optimiser. [`table`] lists the passes, and this file has the loop that runs, times, verifies and dumps them.
 #![forbid(unsafe_code)]
 
+mod bits;
 mod booleans;
 mod boxes;
 mod class_queries;
@@ -10,7 +11,7 @@ mod dead_code;
 mod devirtualise;
 mod division;
 mod escape;
-mod fresh_stores;
+mod hot_cases;
 mod inline;
 mod intrinsics;
 mod leaves;
@@ -18,16 +19,19 @@ mod linkers;
 mod loops;
 mod redundancy;
 mod rules;
+mod samples;
 mod select;
 mod simplify;
 mod stable;
 mod stopwatch;
+mod stores;
 mod switches;
 mod table;
 mod threading;
 mod type_checks;
 mod variables;
 mod walk;
+mod widen_checks;
 
 use std::hash::{Hash, Hasher};
 
@@ -63,6 +67,7 @@ pub(crate) fn optimise(graph: &mut Graph, context: &mut Context, strict: bool) -
             run(pass.id, graph, context);
             verify(graph, pass.name)?;
         }
+        graph.keeps_anchors &= pass.id != PassId::Escape;
         if let Some(dump) = &mut context.dump {
             dump.step(pass.name, graph, pass.id == LAST_FOLD);
         }

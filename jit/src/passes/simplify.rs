@@ -9,8 +9,8 @@
 use crease_classfile::BasicType;
 use crease_classfile::ops::{self, BinaryOp, Kind, UnaryOp};
 
-use super::rules;
 use super::walk::{Rewrite, Walk};
+use super::{bits, rules};
 use crate::ir::{Cond, Facts, IntFacts, Intrinsic, Op, Order, Place, Property, Test, Type, Value};
 
 pub(super) fn fold(walk: &mut Walk, value: Value) -> Option<Rewrite> {
@@ -60,6 +60,7 @@ fn known_result(walk: &mut Walk, value: Value) -> Option<Rewrite> {
     let computed = match node.op {
         Op::Unary(op) => operand(0).map(|a| ops::unary(op, kind, a)),
         Op::Binary(op) => operand(0).zip(operand(1)).and_then(|(a, b)| ops::binary(op, kind, a, b)),
+        Op::Intrinsic(intrinsic) => bits::compute(walk.graph, value, intrinsic),
         _ => None,
     };
     let (rule, bits) = match (computed, walk.known.infer(walk.graph, value)) {
@@ -84,7 +85,7 @@ fn arithmetic(walk: &mut Walk, value: Value) -> Option<Rewrite> {
         op if op.is_commutative() && node.ty.is_integer() && first.op.is_constant() => {
             Rewrite::turn_into("constant-right", op, &[node.args[1], node.args[0]])
         }
-        _ => rules::algebra(walk, value),
+        _ => bits::rotation(walk, value).or_else(|| rules::algebra(walk, value)),
     }
 }
 
@@ -105,6 +106,11 @@ fn comparison(walk: &mut Walk, value: Value, cond: Cond) -> Option<Rewrite> {
     }
     if cond.test == Test::Equal
         && let Some(rewrite) = divisibility(walk, value)
+    {
+        return Some(rewrite);
+    }
+    if cond.test != Test::Below
+        && let Some(rewrite) = unsigned(walk, value, cond)
     {
         return Some(rewrite);
     }
@@ -139,6 +145,28 @@ fn comparison(walk: &mut Walk, value: Value, cond: Cond) -> Option<Rewrite> {
         _ => None,
     };
     fused.map(|rewrite| rewrite.matching(&[inner]))
+}
+
+/// Java spells `x <u y` as `x + MIN_VALUE < y + MIN_VALUE`.
+fn unsigned(walk: &mut Walk, test: Value, cond: Cond) -> Option<Rewrite> {
+    let graph = &mut *walk.graph;
+    let operands = [graph[test].args[0], graph[test].args[1]];
+    let ty = Some(graph[operands[0]].ty).filter(|ty| ty.is_integer())?;
+    let sign_bit = IntFacts::any(ty).low;
+    let is_flip = |value: Value| {
+        let node = &graph[value];
+        matches!(node.op, Op::Binary(BinaryOp::Add | BinaryOp::Xor))
+            && graph.as_constant(node.args[1]) == Some(sign_bit)
+    };
+    if !operands.into_iter().any(is_flip) || !operands.into_iter().all(|it| is_flip(it) || graph[it].op.is_constant()) {
+        return None;
+    }
+    let plain = operands.map(|operand| match graph.as_constant(operand) {
+        Some(constant) => graph.constant(ty, constant ^ sign_bit),
+        None => graph[operand].args[0],
+    });
+    let cond = if cond.test == Test::Less { Cond { test: Test::Below, ..cond } } else { cond };
+    Rewrite::turn_into("unsigned", graph[test].op.with_cond(cond), &plain).map(|rewrite| rewrite.matching(&operands))
 }
 
 /// `x % 8 == 0` needs no sign, and so is `(x & 7) == 0`.

@@ -2,8 +2,9 @@
 
 use super::walk::Fold;
 use super::{
-    Context, booleans, boxes, class_queries, constants, dead_code, devirtualise, division, escape, fresh_stores,
-    inline, intrinsics, leaves, linkers, loops, redundancy, rules, select, simplify, stable, threading, type_checks,
+    Context, booleans, boxes, class_queries, constants, dead_code, devirtualise, division, escape, hot_cases, inline,
+    intrinsics, leaves, linkers, loops, redundancy, rules, samples, select, simplify, stable, stores, threading,
+    type_checks, widen_checks,
 };
 use crate::ir::Graph;
 use Action::*;
@@ -42,7 +43,7 @@ pub(super) enum Action {
     Machine,
 }
 
-pub(super) const MAX_ROUNDS: usize = 4;
+pub(super) const MAX_ROUNDS: usize = 6;
 
 /// What folds in one walk with inlining, in this order.
 const WITH_INLINING: &[PassId] = &[
@@ -102,8 +103,14 @@ passes! {
         "turns a branch that only chooses 1 or 0 into the value of its condition";
     Threading "threading" Rounds { round: threading::round, then: &[P::Inline, P::Booleans] },
         "sends an edge past a merge, when what it brings decides the test there";
+    Lookups "lookups" StepOf(P::Threading),
+        "runs the first turns of a search in a constant table on their own, so that they fold";
     Escape "escape" Rounds { round: escape::round, then: &[P::Inline, P::Booleans, P::Threading] },
         "replaces an object, small array or box that does not escape with its fields, and drops its locks";
+    SplitMerges "split-merges" StepOf(P::Escape),
+        "copies the code after a merge, or a loop's first turn, for a new object that meets another there";
+    PartialEscape "partial-escape" StepOf(P::Escape),
+        "makes an object only on the rare paths on which it escapes";
     Boxes "boxes" Walk { fold: boxes::expand, with: WITH_INLINING },
         "inlines the boxing that escape analysis has left";
     TypeChecks "type-checks" Walk { fold: type_checks::fold, with: &[] },
@@ -118,6 +125,8 @@ passes! {
         "reuses a field or array element that has been loaded or stored already";
     DeadCode "dead-code" Once(dead_code::run),
         "removes unused values, and joins blocks";
+    HotCases "hot-cases" Once(hot_cases::run),
+        "tests for a switch's usual cases before it jumps through a table";
     Select "select" Once(select::run),
         "chooses between integers without a jump, where the profile says that a branch is hard to predict";
     Flatten "flatten" Reshape { run: loops::flatten::run, then: REFOLD },
@@ -134,16 +143,28 @@ passes! {
         "puts a fast copy before each counted inner loop, which polls only between strips of turns";
     RangeChecks "range-checks" StepOf(P::CountedLoops),
         "makes the range checks of a fast copy once, before it starts";
+    SkipTurns "skip-turns" StepOf(P::CountedLoops),
+        "goes straight to the last turn of a loop that only counts and sums";
     Vectorise "vectorise" StepOf(P::CountedLoops),
         "runs element-wise loops, integer reductions and searches on vectors";
     Unroll "unroll" StepOf(P::CountedLoops),
         "repeats the body of a fast copy";
-    Division "division" Walk { fold: division::fold, with: &[] },
-        "divides by a constant with a multiplication and shifts, and multiplies by 2^n ± 1 with a shift";
+    Division "division" Walk { fold: division::fold, with: &[P::Gvn] },
+        "divides by a constant with a multiplication and shifts, and divides once for a quotient and its remainder";
     Polls "polls" Once(loops::polls::run),
         "drops the poll of a short loop, and moves the others to the end of the turn";
-    FreshStores "fresh-stores" Once(fresh_stores::run),
-        "drops the card marks, and the stores of zero, in an object that has just been made";
+    WidenChecks "widen-checks" Once(widen_checks::run),
+        "checks the lowest and highest of several neighbouring indices at once";
+    DeadStores "dead-stores" Once(stores::dead::run),
+        "drops a store that is overwritten before anything could read it";
+    MergeStores "merge-stores" Once(stores::merge::run),
+        "writes neighbouring bytes, chars or ints with one wide store";
+    Fences "fences" Once(stores::fences::run),
+        "drops the fence of a volatile store that another follows";
+    SampleReceivers "sample-receivers" Once(samples::run),
+        "watches the receivers of a dispatched call, to compile the method again if one class dominates there";
+    FreshStores "fresh-stores" Once(stores::fresh::run),
+        "drops the card marks, the fences and the stores of zero in an object that has just been made";
     Leaves "leaves" Once(leaves::run),
         "drops the stack check of a small method that has no call and no loop";
     DirectCalls "direct-calls" Machine,
@@ -178,6 +199,9 @@ const MUST_PRECEDE: &[(PassId, PassId, &str)] = &[
     (P::UnrollAndJam, P::CountedLoops, "it needs an outer loop with just one loop inside"),
     (P::CountedLoops, P::Division,     "an index is linear in the counter only while its product is a multiplication"),
     (P::CountedLoops, P::Polls,        "loop passes find a loop, and its frame state, by the poll in its header"),
+    (P::CountedLoops, P::WidenChecks,  "a widened check is no longer made at its own turn, which a fast copy needs"),
+    (P::WidenChecks,  P::MergeStores,  "a check between two stores keeps them apart"),
+    (P::CountedLoops, P::MergeStores,  "a wide store is to raw memory, which hides what a loop writes"),
     (P::Division,     P::FreshStores,  "no node may be made, moved or copied once a store has lost its card mark"),
     (P::Polls,        P::FreshStores,  "a poll that moves could come between an allocation and its unmarked store"),
     (P::Polls,        P::Leaves,       "a method whose loops need no poll can be a leaf"),

@@ -10,11 +10,10 @@
 //! The few nodes on the way are copied. The copies keep their operands at first, as if the values were variables, and
 //! one pass over the graph then gives each use the definition that reaches it.
 
-use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
-use super::variables::{StateCopies, Variables};
-use super::{Context, PassId, type_checks};
+use super::variables::{Originals, rename};
+use super::{Context, PassId, loops, type_checks};
 use crate::ir::{Block, Cond, Flow, Graph, Null, Op, RefFacts, Test, Type, Value};
 
 /// How many nodes one edge may have copied.
@@ -34,12 +33,15 @@ struct Trace {
 }
 
 pub(super) fn round(graph: &mut Graph, context: &mut Context) -> bool {
+    if context.is_enabled(PassId::Lookups) && loops::lookups::peel(graph, context) {
+        return true;
+    }
     let flow = graph.flow();
     let traces: Vec<_> = flow.order.iter().filter_map(|&from| trace(graph, &flow, from)).take(MAX_EDGES).collect();
     if traces.is_empty() {
         return false;
     }
-    let mut originals = SecondaryMap::new();
+    let mut originals = Originals::new();
     let entries: Vec<_> = traces.iter().map(|trace| copy(graph, trace, &mut originals)).collect();
     let mut landings = FxHashMap::default();
     for (trace, (first, last)) in traces.iter().zip(entries) {
@@ -124,7 +126,7 @@ fn outcome(graph: &Graph, cond: Cond, a: Value, b: Value) -> Option<bool> {
 }
 
 /// Gives the first and last of the new blocks. The last has no terminator yet, unless it deoptimises.
-fn copy(graph: &mut Graph, trace: &Trace, originals: &mut SecondaryMap<Value, Option<Value>>) -> (Block, Block) {
+fn copy(graph: &mut Graph, trace: &Trace, originals: &mut Originals) -> (Block, Block) {
     let frequency = if trace.successor.is_some() { graph.blocks[trace.from].frequency } else { 0.0 };
     let copies: Vec<_> = trace.blocks.iter().map(|_| graph.new_block(frequency)).collect();
     for (index, (&block, &copy)) in trace.blocks.iter().zip(&copies).enumerate() {
@@ -146,31 +148,4 @@ fn copy(graph: &mut Graph, trace: &Trace, originals: &mut SecondaryMap<Value, Op
         graph.nodes[exit].state = test.state;
     }
     (copies[0], last)
-}
-
-/// Each value that has an original is a definition of the variable that the original names.
-fn rename(graph: &mut Graph, originals: &SecondaryMap<Value, Option<Value>>) {
-    let flow = graph.flow();
-    let mut variables = Variables::default();
-    let mut states = StateCopies::default();
-    for &block in &flow.order {
-        let data = graph.blocks[block].clone();
-        let Some(mut bindings) = variables.enter(graph, &flow, block, |_, _| false) else { continue };
-        for &node in data.params.iter().chain(&data.nodes) {
-            if !bindings.0.is_empty() {
-                let current =
-                    |value: Value| originals[value].and_then(|name| bindings.get(name)).map_or(value, |slots| slots[0]);
-                for arg in &mut graph.nodes[node].args {
-                    *arg = current(*arg);
-                }
-                graph.nodes[node].state = graph[node].state.map(|state| states.rewrite(graph, state, &current, &[]));
-            }
-            if let Some(name) = originals[node].filter(|_| graph[node].ty != Type::Void) {
-                bindings.set(name, [node][..].into());
-            }
-        }
-        for &to in &data.successors {
-            variables.leave(graph, block, to, bindings.clone());
-        }
-    }
 }

@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Args, Block, Flow, Graph, RemovedObject, StateId, Value};
+use crate::ir::{Args, Block, Flow, Graph, RemovedObject, StateId, Type, Value};
 
 /// What each variable holds at some point. A variable is named by a value, and has several slots.
 #[derive(Clone, Default)]
@@ -97,5 +97,35 @@ impl StateCopies {
         copy.map_values(map);
         let key = (state, caller, copy.values().collect());
         *self.0.entry(key).or_insert_with(|| graph.states.push(copy))
+    }
+}
+
+/// For a value that has been copied, and for each of its copies: the value.
+pub(super) type Originals = SecondaryMap<Value, Option<Value>>;
+
+/// Gives each use of an original the copy that reaches it. No copy may reach the header of a loop from within.
+pub(super) fn rename(graph: &mut Graph, originals: &Originals) {
+    let flow = graph.flow();
+    let mut variables = Variables::default();
+    let mut states = StateCopies::default();
+    for &block in &flow.order {
+        let data = graph.blocks[block].clone();
+        let Some(mut bindings) = variables.enter(graph, &flow, block, |_, _| false) else { continue };
+        for &node in data.params.iter().chain(&data.nodes) {
+            if !bindings.0.is_empty() {
+                let current =
+                    |value: Value| originals[value].and_then(|name| bindings.get(name)).map_or(value, |slots| slots[0]);
+                for arg in &mut graph.nodes[node].args {
+                    *arg = current(*arg);
+                }
+                graph.nodes[node].state = graph[node].state.map(|state| states.rewrite(graph, state, &current, &[]));
+            }
+            if let Some(name) = originals[node].filter(|_| graph[node].ty != Type::Void) {
+                bindings.set(name, [node][..].into());
+            }
+        }
+        for &to in &data.successors {
+            variables.leave(graph, block, to, bindings.clone());
+        }
     }
 }

@@ -3,8 +3,8 @@
 use cranelift_entity::EntityRef;
 
 use super::table::Table;
-use crate::backend::abi::{Addresses, Leaf, Location, SubtypeTest, TableProbe};
-use crate::ir::{ClassId, LeafCall, MethodId, ObjectId, View};
+use crate::backend::abi::{Addresses, DirectDowncall, Leaf, Location, SubtypeTest, TableProbe};
+use crate::ir::{ClassId, LeafCall, MethodId, ObjectId, Site, View};
 
 const CLASSES: u32 = 0x1000_0000;
 const METHODS: u32 = 0x2000_0000;
@@ -51,6 +51,18 @@ impl Addresses for Table {
 
     fn linker_path(&self, _: MethodId) -> Option<Vec<u32>> {
         None
+    }
+
+    fn linker_selector(&self, _: MethodId) -> Option<usize> {
+        None
+    }
+
+    fn downcall(&self, _: MethodId, _: ObjectId) -> DirectDowncall {
+        unreachable!("the table has no downcalls")
+    }
+
+    fn sampler(&self, sites: &[Site]) -> usize {
+        LEAVES + sites[0].pc as usize
     }
 
     fn scoped_bindings_register(&self, _: MethodId) -> Option<u16> {

@@ -71,7 +71,19 @@ fn keyword(name: &str) -> Option<(Op, usize)> {
         return Some((Op::Property(property), 1));
     }
     let unary = [Abs, Sqrt, Floor, Ceil, Rint, Reinterpret, BitCount, LeadingZeros, TrailingZeros, ReverseBytes];
-    for (intrinsics, operands) in [(&unary[..], 1), (&[Min, Max, MultiplyHigh], 2), (&[Fma], 3)] {
+    let binary = [
+        Min,
+        Max,
+        RotateLeft,
+        MultiplyHigh,
+        UnsignedMultiplyHigh,
+        UnsignedDivide,
+        UnsignedRemainder,
+        Compress,
+        Expand,
+        CopySign,
+    ];
+    for (intrinsics, operands) in [(&unary[..], 1), (&[HalfToFloat, FloatToHalf], 1), (&binary, 2), (&[Fma], 3)] {
         if let Ok(intrinsic) = named(name, intrinsics) {
             return Some((Op::Intrinsic(intrinsic), operands));
         }
@@ -231,6 +243,12 @@ impl Parser<'_> {
             ["jump" | "if" | "switch" | "catch", ..] => return self.transfer(words),
             ["deoptimise", name] => return Ok((Op::Deopt(trap(name)?), Vec::new())),
             ["blackhole", ..] => Op::Blackhole,
+            ["keep_alive", ..] => Op::KeepAlive,
+            ["sample", _] => Op::Sample,
+            ["anchor"] => {
+                self.graph.keeps_anchors = true;
+                Op::Anchor
+            }
             ["return"] | ["return", _] => Op::Return,
             ["throw", _] => Op::Throw,
             ["monitor_enter", _] => Op::MonitorEnter,

@@ -12,8 +12,8 @@ use smallvec::SmallVec;
 use super::inline;
 use crate::ir::{
     Assumption, Block, BranchProfile, ClassId, ClassInfo, Constant, Dispatch, Exits, FieldId, FieldInfo, Graph,
-    Instruction, KnownClass, MethodId, MethodInfo, ObjectId, ObjectLayout, Pc, Site, Trap, Type, TypeProfile, Value,
-    View, simple_name,
+    Instruction, KnownClass, MethodId, MethodInfo, ObjectId, ObjectLayout, Pc, Receivers, Site, Trap, Type,
+    TypeProfile, Value, View, simple_name,
 };
 
 /// Of every instance.
@@ -98,6 +98,8 @@ impl Table {
             let plain = Table::plain_class(basic_type.java_name(), None);
             table.add_class(ClassInfo { basic_type, instance_size: None, is_final: true, ..plain }, Vec::new());
         }
+        let cloneable = Table::plain_class("java/lang/Cloneable", Some(object));
+        table.add_class(ClassInfo { is_interface: true, instance_size: None, ..cloneable }, Vec::new());
         let test = table.add_class(Table::plain_class("Test", Some(object)), Vec::new());
         table.root = table.methods.push(Method { info: Rc::new(Table::plain_method(test, "test", "()V")), body: None });
         table
@@ -222,6 +224,7 @@ impl View for Table {
             KnownClass::String => "String",
             KnownClass::ObjectArray => "Object[]",
             KnownClass::BooleanArray => "boolean[]",
+            KnownClass::Cloneable => "Cloneable",
         };
         self.class_named(name).expect("every table has it")
     }
@@ -347,6 +350,24 @@ impl View for Table {
 
     fn branch_profile(&self, site: Site) -> BranchProfile {
         self.site(site).branch
+    }
+
+    fn receivers(&self, sites: &[Site]) -> Receivers {
+        Receivers { profile: self.type_profile(sites[0]), may_bet: !self.has_trapped(sites[0], Trap::TypeProfile) }
+    }
+
+    fn wants_samples(&self, _: &[Site]) -> bool {
+        true
+    }
+
+    fn call_site_target(&self, site: ObjectId) -> Option<ObjectId> {
+        let is_target = |&&(field, _): &&(FieldId, Constant)| self.field(field).name == "target";
+        let &(_, Constant::Object(target)) = self.objects[site].fields.iter().find(is_target)? else { return None };
+        Some(target)
+    }
+
+    fn is_direct_downcall(&self, _: MethodId, _: ObjectId) -> bool {
+        false
     }
 
     fn type_profile(&self, site: Site) -> TypeProfile {

@@ -65,7 +65,7 @@ impl Watcher {
         let place = exit.and_then(|exit| exit.frames.last());
         let trap = exit.and_then(|exit| exit.trap);
         let reason = match trap {
-            None => "a newly loaded class broke an assumption",
+            None => "a new class or call site target broke an assumption, or the receivers of a call changed",
             Some(Trap::Exception) => "an exception was thrown where none had been",
             Some(Trap::Unreached) => "a path was taken that had never run",
             Some(Trap::Unlinked) => "a class or member was used for the first time",

@@ -5,8 +5,8 @@ use crease_vm::class::Dispatch;
 use crease_vm::compiler::{self, linker_path};
 
 use super::Window;
-use crate::backend::abi::{Addresses, Leaf, Location, SubtypeTest, TableProbe};
-use crate::ir::{ClassId, LeafCall, MethodId, ObjectId};
+use crate::backend::abi::{Addresses, DirectDowncall, Leaf, Location, SubtypeTest, TableProbe};
+use crate::ir::{ClassId, LeafCall, MethodId, ObjectId, Site};
 
 const _: () = assert!(LeafCall::DECLINED == compiler::LeafCall::DECLINED);
 const _: () = assert!(LeafCall::SCRATCH_SIZE == compiler::LeafCall::SCRATCH_SIZE);
@@ -47,6 +47,18 @@ impl Addresses for Window {
         linker_path(self.vm_method(method).linker()?)
     }
 
+    fn linker_selector(&self, method: MethodId) -> Option<usize> {
+        compiler::linker_selector(self.vm_method(method).linker()?)
+    }
+
+    fn downcall(&self, linker: MethodId, entry_point: ObjectId) -> DirectDowncall {
+        DirectDowncall::of(self.vm_method(linker), self.vm_object(entry_point)).expect("it was seen to be direct")
+    }
+
+    fn sampler(&self, sites: &[Site]) -> usize {
+        compiler::Sampler::start(&self.vm_scopes(sites))
+    }
+
     fn scoped_bindings_register(&self, method: MethodId) -> Option<u16> {
         self.vm_method(method).scoped_bindings_register()
     }
@@ -58,7 +70,7 @@ impl Addresses for Window {
     fn leaf(&self, function: LeafCall) -> Leaf {
         use compiler::LeafCall as Vm;
         let function = match function {
-            LeafCall::StrictMath(method) => Vm::Library(self.native_address(method).expect("it was seen to be bound")),
+            LeafCall::Method(method) => Vm::Library(self.native_address(method).expect("it was seen to be bound")),
             LeafCall::FloatRem => Vm::FloatRem,
             LeafCall::DoubleRem => Vm::DoubleRem,
             LeafCall::Sin => Vm::Sin,
@@ -75,27 +87,15 @@ impl Addresses for Window {
             LeafCall::Copy16 => Vm::Copy16,
             LeafCall::Copy32 => Vm::Copy32,
             LeafCall::Copy64 => Vm::Copy64,
+            LeafCall::CopyChars => Vm::CopyChars,
             LeafCall::Clone => Vm::Clone,
             LeafCall::NewArray => Vm::NewArray,
             LeafCall::NewMatrix => Vm::NewMatrix,
             LeafCall::ArrayLength => Vm::ArrayLength,
             LeafCall::Superclass => Vm::Superclass,
             LeafCall::Modifiers => Vm::Modifiers,
-            LeafCall::VectorizedMismatch => Vm::VectorizedMismatch,
-            LeafCall::IndexOf => Vm::IndexOf,
-            LeafCall::IndexOfChar => Vm::IndexOfChar,
-            LeafCall::HashLatin1 => Vm::HashLatin1,
-            LeafCall::HasNegatives => Vm::HasNegatives,
-            LeafCall::CountPositives => Vm::CountPositives,
-            LeafCall::Inflate => Vm::Inflate,
-            LeafCall::Compress => Vm::Compress,
             LeafCall::BigMultiply => Vm::BigMultiply,
             LeafCall::MontgomeryMultiply => Vm::MontgomeryMultiply,
-            LeafCall::Crc32 => Vm::Crc32,
-            LeafCall::Crc32Byte => Vm::Crc32Byte,
-            LeafCall::Sha1 => Vm::Sha1,
-            LeafCall::Sha256 => Vm::Sha256,
-            LeafCall::Sha512 => Vm::Sha512,
         };
         Leaf { address: function.address(), takes_thread: function.takes_thread() }
     }

@@ -11,7 +11,8 @@ use rustc_hash::FxHashMap;
 
 use super::Window;
 use crate::ir::{
-    ClassId, ClassInfo, Constant, Dispatch, FieldId, FieldInfo, Linker, MethodId, MethodInfo, ObjectId, Trap, is_boxing,
+    ClassId, ClassInfo, Constant, Dispatch, FieldId, FieldInfo, Linker, MethodId, MethodInfo, ObjectId, Site, Trap,
+    TypeProfile, is_boxing,
 };
 
 /// Numbers things as they are met, and keeps a description of each.
@@ -71,6 +72,7 @@ impl Window {
         let describe = || {
             let hints = method.hints();
             let linker = |linker| if linker == class::Linker::InvokeBasic { Linker::Handle } else { Linker::Member };
+            let is_downcall = method.member().is_none() && method.name() == "linkToNative";
             Rc::new(MethodInfo {
                 class: self.class_id(method.class()),
                 name: method.name().into(),
@@ -85,7 +87,7 @@ impl Window {
                 forces_inlining: hints.contains(Hints::FORCE_INLINE),
                 forbids_inlining: hints.contains(Hints::DONT_INLINE),
                 is_lambda_form: hints.contains(Hints::LAMBDA_FORM),
-                linker: method.linker().map(linker),
+                linker: method.linker().map(linker).or(is_downcall.then_some(Linker::Native)),
             })
         };
         MethodId::new(self.methods.number(method, describe))
@@ -123,6 +125,15 @@ impl Window {
 
     pub(super) fn vm_method(&self, method: MethodId) -> &'static Method {
         self.methods.thing(method.index())
+    }
+
+    pub(super) fn vm_scopes(&self, sites: &[Site]) -> Vec<compiler::Scope> {
+        sites.iter().map(|site| compiler::Scope { method: self.vm_method(site.method), pc: site.pc }).collect()
+    }
+
+    pub(super) fn type_profile_of(&self, seen: &crease_vm::TypeProfile) -> TypeProfile {
+        let classes = seen.classes.iter().map(|&(class, count)| (self.class_id(class), count)).collect();
+        TypeProfile { classes, others: seen.others, nulls: seen.nulls }
     }
 
     pub(super) fn vm_field(&self, field: FieldId) -> &'static Field {

@@ -23,6 +23,7 @@ impl Window {
         match assumption {
             Assumption::LeafClass(class) => compiler::Assumption::LeafClass(self.vm_class(class)),
             Assumption::NotOverridden(method) => compiler::Assumption::NotOverridden(self.vm_method(method)),
+            Assumption::CallSiteTarget(site) => self.watched_call_site(site).expect("its target was given").1,
             Assumption::OnlyImplementor { interface, class } => compiler::Assumption::OnlyImplementor {
                 interface: self.vm_class(interface),
                 class: self.vm_class(class),

@@ -20,13 +20,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use crease_vm::class::{CallTarget, Class, Field, Method};
-use crease_vm::compiler::ObjectConstant;
+use crease_vm::compiler::{self, ObjectConstant};
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::{
     Assumption, ClassId, ClassInfo, Constant, Dispatch, FieldId, FieldInfo, Graph, MethodId, MethodInfo, ObjectId,
-    Site, TypeProfile, View,
+    Receivers, Site, TypeProfile, View,
 };
 use ids::Numbering;
 pub(crate) use ids::{dispatch_of, vm_trap};
@@ -64,6 +64,9 @@ struct Answers {
     linker_target: Memo<(MethodId, ObjectId), Option<(MethodId, Dispatch)>>,
     profile: Memo<MethodId, Option<Rc<Profile>>>,
     type_profile: Memo<Site, TypeProfile>,
+    receivers: Memo<Vec<Site>, Receivers>,
+    wants_samples: Memo<Vec<Site>, bool>,
+    call_site: Memo<ObjectId, Option<(ObjectConstant, compiler::Assumption)>>,
     compiled_size: Memo<MethodId, Option<usize>>,
     linked_class: Memo<(ClassId, u16), Option<&'static Class>>,
     linked_field: Memo<Site, Option<&'static Field>>,

@@ -12,6 +12,8 @@ pub(crate) struct Profile {
     /// By instruction.
     reached: Vec<bool>,
     branches: Vec<BranchProfile>,
+    /// By switch.
+    cases: Memo<Pc, Rc<[u32]>>,
     /// Few are ever asked about, so each is read when it first is.
     traps: Memo<(Pc, Trap), u8>,
     live: crease_vm::Profile,
@@ -39,7 +41,7 @@ impl Profile {
         let branches = pcs.clone().map(branch).collect();
         let mut reached: Vec<bool> = pcs.rev().map(|pc| live.was_reached(pc)).collect();
         reached.reverse();
-        Some(Profile { reached, branches, traps: Memo::default(), live })
+        Some(Profile { reached, branches, cases: Memo::default(), traps: Memo::default(), live })
     }
 
     /// Whether the interpreter has run the instruction.
@@ -49,6 +51,11 @@ impl Profile {
 
     pub fn branch(&self, pc: Pc) -> BranchProfile {
         self.branches[pc as usize]
+    }
+
+    /// How often a switch took each case, and then its default. Empty if it has not run.
+    pub fn cases(&self, pc: Pc) -> Rc<[u32]> {
+        self.cases.get(pc, || self.live.cases(pc).into())
     }
 
     /// How often the speculation has failed at the instruction, up to 255.

@@ -13,8 +13,8 @@ use super::{Window, dispatch_of, names};
 use crate::build;
 use crate::ir::{
     Assumption, Block, BranchProfile, ClassId, ClassInfo, Constant, Dispatch, Exits, FieldId, FieldInfo, Graph,
-    Instruction, KnownClass, MethodId, MethodInfo, ObjectId, ObjectLayout, Site, Trap, Type, TypeProfile, Value, View,
-    simple_name,
+    Instruction, KnownClass, MethodId, MethodInfo, ObjectId, ObjectLayout, Receivers, Site, Trap, Type, TypeProfile,
+    Value, View, simple_name,
 };
 
 const _: () = assert!(layout::LOCK_TAG == (1 << layout::LOCK_TAG_BITS) - 1);
@@ -29,10 +29,14 @@ impl Window {
         self.code(site.method).inst(site.pc)
     }
 
-    /// Where a native method of `StrictMath` is, once it has run.
+    /// Where the leaf function that stands for a method is.
     pub(super) fn native_address(&self, method: MethodId) -> Option<usize> {
-        let ask = || compiler::LeafCall::strict_math(self.vm_method(method)).map(compiler::LeafCall::address);
+        let ask = || compiler::LeafCall::of_method(self.vm_method(method)).map(compiler::LeafCall::address);
         self.answers.native_address.get(method, ask)
+    }
+
+    pub(super) fn watched_call_site(&self, site: ObjectId) -> Option<(ObjectConstant, compiler::Assumption)> {
+        self.answers.call_site.get(site, || self.vm_object(site).call_site_target())
     }
 
     /// `Integer.valueOf` has its cache in `Integer$IntegerCache.cache`, and the others likewise.
@@ -65,6 +69,7 @@ impl View for Window {
         self.class_id(match known {
             KnownClass::String => crease_vm::core().string,
             KnownClass::ObjectArray => crease_vm::core().object_array,
+            KnownClass::Cloneable => crease_vm::core().cloneable,
             KnownClass::BooleanArray => Class::primitive_array(BasicType::Boolean),
         })
     }
@@ -136,6 +141,10 @@ impl View for Window {
         self.answers.only_implementor.get(interface, ask)
     }
 
+    fn call_site_target(&self, site: ObjectId) -> Option<ObjectId> {
+        self.watched_call_site(site).map(|(target, _)| self.object_id(target))
+    }
+
     fn assume(&self, assumption: Assumption) {
         let assumptions = &mut self.dependencies.borrow_mut().assumptions;
         if !assumptions.contains(&assumption) {
@@ -190,6 +199,10 @@ impl View for Window {
         })
     }
 
+    fn is_direct_downcall(&self, linker: MethodId, entry_point: ObjectId) -> bool {
+        compiler::DirectDowncall::of(self.vm_method(linker), self.vm_object(entry_point)).is_some()
+    }
+
     fn has_run(&self, method: MethodId) -> bool {
         self.profile(method).is_some_and(|profile| profile.was_reached(0))
     }
@@ -205,9 +218,19 @@ impl View for Window {
     fn type_profile(&self, site: Site) -> TypeProfile {
         self.answers.type_profile.get(site, || {
             let seen = self.vm_method(site.method).profile().map(|profile| profile.types(site.pc)).unwrap_or_default();
-            let classes = seen.classes.iter().map(|&(class, count)| (self.class_id(class), count)).collect();
-            TypeProfile { classes, others: seen.others, nulls: seen.nulls }
+            self.type_profile_of(&seen)
         })
+    }
+
+    fn receivers(&self, sites: &[Site]) -> Receivers {
+        self.answers.receivers.get(sites.to_vec(), || {
+            let found = compiler::Receivers::at(&self.vm_scopes(sites));
+            Receivers { profile: self.type_profile_of(&found.profile), may_bet: found.may_bet }
+        })
+    }
+
+    fn wants_samples(&self, sites: &[Site]) -> bool {
+        self.answers.wants_samples.get(sites.to_vec(), || compiler::Sampler::is_wanted(&self.vm_scopes(sites)))
     }
 
     fn compiled_size(&self, method: MethodId) -> Option<usize> {

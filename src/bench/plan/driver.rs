@@ -5,14 +5,11 @@ use anyhow::Result;
 use crate::bench::find::benchmark::{Argument, Benchmark, Counter, Moment, Plan, Role, Scope, State, Style};
 use crate::java::class_path::ClassPath;
 use crate::java::javac::{self, Source};
-use crate::java::jdk::Jdk;
+use crate::java::targets::Targets;
 
 /// Compiles the drivers in one run of javac, and returns the class path on which they run.
-pub fn compile<'a>(
-    jdk: &Jdk,
-    benchmarks: impl IntoIterator<Item = &'a Benchmark>,
-    class_path: &ClassPath,
-) -> Result<ClassPath> {
+pub fn compile<'a>(targets: &Targets, benchmarks: impl IntoIterator<Item = &'a Benchmark>) -> Result<ClassPath> {
+    let Targets { jdk, class_path, access, .. } = targets;
     let mut sources = Vec::new();
     for benchmark in benchmarks {
         if let Ok(plan) = &benchmark.plan {
@@ -22,7 +19,7 @@ pub fn compile<'a>(
     if sources.is_empty() {
         return Ok(class_path.clone());
     }
-    let drivers = javac::compile(jdk, &sources, class_path)?;
+    let drivers = javac::compile(jdk, &sources, class_path, access)?;
     Ok(class_path.preceded_by(drivers))
 }
 

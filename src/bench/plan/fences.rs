@@ -5,7 +5,7 @@ use anyhow::Result;
 
 use crate::bench::find::benchmark::{Plan, Role};
 use crate::bench::find::{jmh, search};
-use crate::java::class_path::ClassPath;
+use crate::java::targets::Targets;
 
 const ALWAYS: [&str; 4] = [
     "quiet",
@@ -14,13 +14,14 @@ const ALWAYS: [&str; 4] = [
     "dontinline,*::$noinline$*",
 ];
 
-/// The flags for every benchmark on a class path: blackholes, `$noinline$`, and the `@CompilerControl` of any class
-/// there, since a benchmark may call any.
-pub fn of_class_path(class_path: &ClassPath) -> Result<Vec<String>> {
+/// The flags for every benchmark: what the targets need in order to run, blackholes, `$noinline$`, and the
+/// `@CompilerControl` of any class on the class path, since a benchmark may call any.
+pub fn of_targets(targets: &Targets) -> Result<Vec<String>> {
+    let mut flags = targets.access.jvm_flags();
     // HotSpot's blackholes are experimental.
-    let mut flags = vec!["-XX:+UnlockExperimentalVMOptions".to_owned()];
+    flags.push("-XX:+UnlockExperimentalVMOptions".to_owned());
     flags.extend(ALWAYS.map(|command| format!("-XX:CompileCommand={command}")));
-    for class in search::classes_that_mention(&jmh::descriptor("CompilerControl"), class_path)? {
+    for class in search::classes_that_mention(&jmh::descriptor("CompilerControl"), &targets.class_path)? {
         if let Some(command) = jmh::compiler_control(&class.annotations) {
             flags.push(flag(&command, class.name(), "*"));
         }

@@ -70,10 +70,7 @@ fn hotspots(name: &str, jdks: &[Jdk], flags: &[&str]) -> Result<Vec<Engine>> {
     if let [jdk] = jdks {
         return Ok(vec![Engine::hotspot(name, jdk, flags)?]);
     }
-    let engine = |jdk: &Jdk| {
-        let release: String = jdk.version().unwrap_or_default().chars().take_while(char::is_ascii_digit).collect();
-        Engine::hotspot(&format!("{name}-jdk{release}"), jdk, flags)
-    };
+    let engine = |jdk: &Jdk| Engine::hotspot(&format!("{name}-jdk{}", jdk.feature_release()), jdk, flags);
     jdks.iter().map(engine).collect()
 }
 

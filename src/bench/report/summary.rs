@@ -86,8 +86,23 @@ fn facts(results: &Results) -> Vec<(String, String)> {
             facts.push((engine.name.clone(), words.join(" ")));
         }
     }
-    facts.push(("every engine".to_owned(), shared_flags(&results.rows).join(" ")));
+    facts.push(("every engine".to_owned(), abridged(shared_flags(&results.rows))));
     facts
+}
+
+/// A large class path may have hundreds of `@CompilerControl`s.
+fn abridged(mut flags: Vec<String>) -> String {
+    const MOST_COMMANDS: usize = 16;
+    let mut commands = 0;
+    flags.retain(|flag| {
+        let is_command = flag.starts_with("-XX:CompileCommand=");
+        commands += usize::from(is_command);
+        !is_command || commands <= MOST_COMMANDS
+    });
+    if commands > MOST_COMMANDS {
+        flags.push(format!("and {} more compile commands", commands - MOST_COMMANDS));
+    }
+    flags.join(" ")
 }
 
 /// The flags that every engine got in every row.

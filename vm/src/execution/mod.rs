@@ -21,6 +21,7 @@ pub(crate) struct Execution {
     pub(crate) compiler: Option<Box<dyn Compiler>>,
     pub(crate) broker: Broker,
     embedded_objects: EmbeddedObjects,
+    samplers: compiler::Samplers,
     /// Held while an instruction's word is rewritten.
     quickening: Lock<rank::Leaf>,
 }
@@ -38,6 +39,7 @@ impl Execution {
             compiler,
             broker: Broker::default(),
             embedded_objects: EmbeddedObjects::default(),
+            samplers: compiler::Samplers::default(),
             quickening: Lock::default(),
         }
     }

@@ -24,6 +24,12 @@ pub(super) unsafe fn call(thread: &mut Thread, method: &'static Method, args: &[
     let result = thread.scope(|thread| unsafe {
         match method.native.get() {
             Some(Binding::Typed(function)) if !is_synchronized(method) => function(thread, method, args),
+            Some(Binding::C(function))
+                if !is_synchronized(method)
+                    && let address @ 1.. = function.load(Acquire) =>
+            {
+                vm().natives.call_c(thread, method, address, args)
+            }
             _ => call_with_handles(thread, method, args),
         }
     });
@@ -42,8 +48,11 @@ fn is_synchronized(method: &Method) -> bool {
 unsafe fn call_with_handles(thread: &mut Thread, method: &'static Method, args: &[u64]) -> Result<u64> {
     // SAFETY: by the contract.
     let value = |(kind, bits): (_, &u64)| unsafe { Value::from_bits(thread, Some(kind), *bits) };
-    let args: SmallVec<[Value; 8]> = method.parameters().iter().copied().zip(args).map(value).collect();
-    let result = if is_synchronized(method) { run_locked(thread, method, &args) } else { run(thread, method, &args) };
+    // Filled in place: moving it would cost more than most natives do.
+    let mut values = SmallVec::<[Value; 8]>::new();
+    values.extend(method.parameters().iter().copied().zip(args).map(value));
+    let result =
+        if is_synchronized(method) { run_locked(thread, method, &values) } else { run(thread, method, &values) };
     result.map(|result| result.bits(thread))
 }
 
@@ -69,8 +78,12 @@ fn run<'s>(thread: &mut Thread<'s>, method: &'static Method, args: &[Value<'s>])
                 address = vm().natives.find_in_c(thread, method)?;
                 function.store(address, Release);
             }
-            // SAFETY: it is the method's own.
-            unsafe { vm().natives.call_c(thread, method, address, args) }
+            let args: SmallVec<[u64; 8]> = args.iter().map(|arg| arg.bits(thread)).collect();
+            // SAFETY: it is the method's own. The arguments were just read, and the result is read at once.
+            unsafe {
+                let result = vm().natives.call_c(thread, method, address, &args);
+                result.map(|bits| Value::from_bits(thread, method.return_kind(), bits))
+            }
         }
     }
 }

@@ -80,6 +80,20 @@ impl<'t, T: Primitive> Elements<'t, T> {
         (0..self.length / N).map(move |group| unsafe { self.pointer().add(group * N).cast::<[T; N]>().read() })
     }
 
+    /// Stores `N` elements from `start` on. There must be so many.
+    #[inline(always)]
+    pub(crate) fn set_group<const N: usize>(self, start: usize, group: [T; N]) {
+        assert!(N <= self.length && start <= self.length - N);
+        // SAFETY: the whole group is below the length.
+        unsafe { self.start.add(start).cast::<[T; N]>().write(group) };
+    }
+
+    /// The same memory, as bytes.
+    #[inline(always)]
+    pub(crate) fn bytes(self) -> Elements<'t, u8> {
+        Elements { start: self.start.cast(), length: self.length * size_of::<T>(), _array: PhantomData }
+    }
+
     /// Stores from the first element on, until either side ends.
     #[inline(always)]
     pub(crate) fn write(self, values: impl IntoIterator<Item = T>) {

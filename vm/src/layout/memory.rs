@@ -22,10 +22,11 @@ pub(crate) const METADATA_SIZE: usize = PERMANENT_START - METADATA_START;
 pub(crate) const HEAP_START: usize = 512 * MIB;
 pub(crate) const END: usize = 4096 * MIB - PAGE;
 
-/// Maps everything below `end`, zeroed. Pages cost memory only once touched.
+/// Maps everything below `end`, zeroed, and one page more, so that a vector may be loaded from the end of any array.
+/// Pages cost memory only once touched.
 pub(crate) fn reserve(end: usize) -> anyhow::Result<()> {
     let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE | libc::MAP_FIXED_NOREPLACE;
-    let size = end - CARDS_START;
+    let size = end + PAGE - CARDS_START;
     // SAFETY: MAP_FIXED_NOREPLACE fails rather than touch an existing mapping.
     let start = unsafe { libc::mmap(CARDS_START as *mut _, size, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
     if start as usize != CARDS_START {

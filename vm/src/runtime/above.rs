@@ -7,7 +7,6 @@ use super::Result;
 use super::class::{Binding, Method};
 use super::compiled::Installed;
 use super::thread::Thread;
-use crate::heap::Value;
 
 /// What runs Java: the interpreter, and the compiler behind it.
 pub(crate) trait Engine: Any + Send + Sync {
@@ -50,14 +49,9 @@ pub(crate) trait Natives: Any + Send + Sync {
     fn find_in_c(&self, thread: &mut Thread, method: &'static Method) -> Result<usize>;
 
     /// # Safety
-    /// `function` was found or registered for `method`.
-    unsafe fn call_c<'s>(
-        &self,
-        thread: &mut Thread<'s>,
-        method: &'static Method,
-        function: usize,
-        args: &[Value],
-    ) -> Result<Value<'s>>;
+    /// `function` was found or registered for `method`, and `args` are as for [`Engine::call`].
+    unsafe fn call_c(&self, thread: &mut Thread, method: &'static Method, function: usize, args: &[u64])
+    -> Result<u64>;
 
     /// What a `JNIEnv` points to.
     fn jni_functions(&self) -> *const c_void;

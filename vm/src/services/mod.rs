@@ -13,7 +13,6 @@ use libloading::Library;
 
 use self::jni::foreign::Upcalls;
 use self::natives::management::Management;
-use crate::heap::Value;
 use crate::runtime::class::{Binding, Method};
 use crate::runtime::thread::Thread;
 use crate::runtime::{Natives, Result, vm};
@@ -51,13 +50,13 @@ impl Natives for Services {
         jni::find(thread, method)
     }
 
-    unsafe fn call_c<'s>(
+    unsafe fn call_c(
         &self,
-        thread: &mut Thread<'s>,
+        thread: &mut Thread,
         method: &'static Method,
         function: usize,
-        args: &[Value],
-    ) -> Result<Value<'s>> {
+        args: &[u64],
+    ) -> Result<u64> {
         // SAFETY: by the contract.
         unsafe { jni::call(thread, method, function, args) }
     }

@@ -93,6 +93,9 @@ impl Lowering<'_> {
 
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, operands: &[Value]) -> clif::Value {
         let args = self.all(operands);
+        if let Some(result) = self.by_stand_in(intrinsic, &args) {
+            return result;
+        }
         let ins = self.builder.ins();
         let result = match (intrinsic, ty.is_float()) {
             (Intrinsic::Abs, true) => ins.fabs(args[0]),
@@ -112,6 +115,14 @@ impl Lowering<'_> {
             (Intrinsic::LeadingZeros, _) => ins.clz(args[0]),
             (Intrinsic::TrailingZeros, _) => ins.ctz(args[0]),
             (Intrinsic::ReverseBytes, _) => ins.bswap(args[0]),
+            (Intrinsic::RotateLeft, _) => ins.rotl(args[0], args[1]),
+            (Intrinsic::UnsignedMultiplyHigh, _) => ins.umulhi(args[0], args[1]),
+            (Intrinsic::UnsignedDivide, _) => ins.udiv(args[0], args[1]),
+            (Intrinsic::UnsignedRemainder, _) => ins.urem(args[0], args[1]),
+            (Intrinsic::CopySign, _) => ins.fcopysign(args[0], args[1]),
+            (Intrinsic::Compress | Intrinsic::Expand | Intrinsic::HalfToFloat | Intrinsic::FloatToHalf, _) => {
+                unreachable!("it has a stand-in")
+            }
         };
         // A count of a long's bits is an int.
         if self.builder.func.dfg.value_type(result) == clif_type(ty) {

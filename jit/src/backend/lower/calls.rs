@@ -12,7 +12,7 @@ use super::pointers::{Narrow, POINTER_SIZE};
 use super::{Held, Lowering, MEMORY, Site, clif_type};
 use crate::backend::abi::{HeldLock, KeptObject, Location, layout};
 use crate::backend::linker::Callee;
-use crate::backend::stubs::Stub;
+use crate::backend::stubs::{Stub, word_signature};
 use crate::ir::{ClassId, Dispatch, MethodId, Op, State, Trap, Type, Value};
 
 /// The integer that a value travels as.
@@ -56,7 +56,7 @@ impl Lowering<'_> {
     pub(super) fn call(&mut self, node: Value, method: MethodId, dispatch: Dispatch) -> Option<clif::Value> {
         let graph = self.graph;
         let ty = graph[node].ty;
-        let linked = self.follow_linker(node, method);
+        let linked = self.follow_linker(node, method).or_else(|| self.ask_selector(node, method));
         let callee = linked.unwrap_or_else(|| self.select(node, method, dispatch));
         let mut args = vec![callee];
         args.extend(graph.arguments(node).iter().map(|&arg| self.pack(arg)));
@@ -86,6 +86,17 @@ impl Lowering<'_> {
             holder = self.load_reference(holder, offset);
         }
         Some(self.load_metadata(holder, target_offset))
+    }
+
+    /// Likewise, for a linker that looks at the receiver.
+    fn ask_selector(&mut self, node: Value, linker: MethodId) -> Option<clif::Value> {
+        let selector = self.addresses.linker_selector(linker)?;
+        let operands = self.graph.arguments(node);
+        let args = [self.get(operands[0]), self.get(operands[operands.len() - 1]), self.method(linker)];
+        let signature = self.builder.import_signature(word_signature(args.len()));
+        let selector = self.address(selector as u64, || "a linker's selector".to_owned());
+        let call = self.builder.ins().call_indirect(signature, selector, &args);
+        Some(self.builder.inst_results(call)[0])
     }
 
     fn select(&mut self, node: Value, method: MethodId, dispatch: Dispatch) -> clif::Value {
@@ -145,7 +156,7 @@ impl Lowering<'_> {
         vec![self.method(self.graph.method_at(pos)), self.integer(I64, pos.pc.into())]
     }
 
-    fn go_on_unless_pending(&mut self, node: Value, result: Option<clif::Value>) {
+    pub(super) fn go_on_unless_pending(&mut self, node: Value, result: Option<clif::Value>) {
         let next = self.hot_block();
         self.check_pending(node, result, next, &[]);
         self.enter(next);

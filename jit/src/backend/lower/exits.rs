@@ -73,8 +73,10 @@ impl Lowering<'_> {
         args: &[clif::Value],
     ) {
         let op = self.graph[node].op;
-        let exit = self.exit(self.state(node), op.can_throw().then_some(Trap::Exception), result);
-        let is_handled = self.handler.is_some() || op == Op::CheckStack;
+        let is_moved_allocation = op.can_throw() && self.graph.resumes_before(node);
+        let trap = (op.can_throw() && !is_moved_allocation).then_some(Trap::Exception);
+        let exit = self.exit(self.state(node), trap, result);
+        let is_handled = self.handler.is_some() || op == Op::CheckStack || is_moved_allocation;
         let unusual = if is_handled { self.cold_block() } else { exit };
         let pending = self.load_from_thread(I32, layout::THREAD_PENDING);
         self.builder.ins().brif(
@@ -88,6 +90,11 @@ impl Lowering<'_> {
             return;
         }
         self.enter(unusual);
+        if is_moved_allocation {
+            // The program can expect no exception here. If there is still no room, the interpreter finds that out.
+            self.take_exception();
+            return self.jump(exit, &[]);
+        }
         let handler = self.handler.unwrap_or_else(|| self.cold_block());
         let is_invalid = self.compare_with(IntCC::NotEqual, pending, layout::PENDING_EXCEPTION);
         self.choose(is_invalid, exit, handler);

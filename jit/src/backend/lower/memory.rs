@@ -1,7 +1,7 @@
 //! Loads, stores, card marks and fences.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I8, I32, I64};
+use cranelift_codegen::ir::types::{I8, I8X16, I16, I32, I64};
 use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder};
 use crease_classfile::BasicType;
 
@@ -145,6 +145,22 @@ impl Lowering<'_> {
         let is_off_heap = matches!(place, Place::Raw(_)) && self.graph[args[0]].op == Op::Const(0);
         if is_marked && !is_off_heap {
             self.mark_card(stored, base, offset);
+        }
+    }
+
+    /// In pieces of one size, of which the last may overlap the one before. All are loaded before any is stored.
+    pub(super) fn copy(&mut self, ty: BasicType, args: &[Value]) {
+        let count = self.graph.as_constant(args[4]).expect("a copy's count is constant") as u32;
+        let bytes = count << size_shift(ty);
+        let piece =
+            [I8X16, I64, I32, I16, I8].into_iter().find(|piece| piece.bytes() <= bytes).expect("it is not empty");
+        let starts = || (0..bytes).step_by(piece.bytes() as usize).map(|start| start.min(bytes - piece.bytes()));
+        let (from, offset) = self.place_address(Place::Element(ty), args);
+        let load = |start: u32| self.builder.ins().load(piece, MEMORY, from, offset.wrapping_add(start) as i32);
+        let pieces: Vec<_> = starts().map(load).collect();
+        let (to, offset) = self.place_address(Place::Element(ty), &args[2..]);
+        for (start, piece) in starts().zip(pieces) {
+            self.builder.ins().store(MEMORY, piece, to, offset.wrapping_add(start) as i32);
         }
     }
 

@@ -5,6 +5,7 @@ mod arithmetic;
 mod calls;
 mod conditions;
 mod exits;
+mod foreign;
 mod kernels;
 mod leaves;
 mod locks;
@@ -12,6 +13,8 @@ mod memory;
 mod objects;
 mod placement;
 mod pointers;
+mod samples;
+mod stand_ins;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
@@ -287,15 +290,22 @@ impl Lowering<'_> {
             Op::New(class) => return Some(self.new_instance(value, class)),
             Op::NewArray(class) => return Some(self.new_array(value, class)),
             Op::TakeException => return Some(self.take_exception()),
+            Op::Call(linker, Dispatch::Foreign) => return self.foreign_call(value, linker),
             Op::Call(method, dispatch) => return self.call(value, method, dispatch),
             Op::Execute => return self.execute(value),
-            Op::Leaf(function, _) => return Some(self.leaf_call(function, node.ty, args)),
+            Op::Leaf(function, _) => {
+                return Some(self.leaf_call(function, node.ty, args)).filter(|_| node.ty != Type::Void);
+            }
             Op::Failure(class) => return Some(self.failure(value, class)),
             Op::Mismatch => return Some(self.mismatch(args)),
             Op::Store(place, _) => self.store(place, args, !self.graph.unmarked.contains(&value)),
             // It is nothing but its ordering.
             Op::Fence(_) => {}
             Op::Blackhole => self.blackhole(args),
+            // A use in the IR is enough to keep a reference in the stack maps.
+            Op::KeepAlive | Op::Anchor => {}
+            Op::Copy(ty) => self.copy(ty, args),
+            Op::Sample => self.sample(value),
             Op::Guard(cond, trap) => self.guard(value, cond, trap),
             Op::CheckStack | Op::Poll => self.poll(value),
             Op::MonitorEnter | Op::MonitorExit => self.monitor(value),

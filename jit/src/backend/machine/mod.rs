@@ -12,6 +12,7 @@ mod layout;
 mod liveness;
 mod null_checks;
 mod peephole;
+mod stand_ins;
 #[cfg(test)]
 mod tests;
 
@@ -21,6 +22,7 @@ use anyhow::Result;
 use iced_x86::{Instruction, Mnemonic};
 
 pub(super) use layout::Assembled;
+pub(super) use stand_ins::StandIn;
 
 /// What the lowering knows of the code at one of Cranelift's offsets.
 #[derive(Clone, Copy, Default)]
@@ -30,6 +32,7 @@ pub(super) struct Note {
     pub is_null_guard: bool,
     /// For a call, how many arguments it takes.
     pub arguments: Option<u8>,
+    pub stand_in: Option<StandIn>,
 }
 
 pub(super) struct Input<'a> {
@@ -67,6 +70,7 @@ pub(crate) struct Steps {
 /// Runs the `enabled` steps. Also returns those of them that changed the code.
 pub(super) fn finish(input: &Input, enabled: Steps) -> Result<(Assembled, Steps)> {
     let mut function = decode::decode(input)?;
+    stand_ins::replace(&mut function, input)?;
     let peephole = enabled.peephole && peephole::run(&mut function, input);
     // After the peephole step, which must take a blackhole's value to be used.
     blackholes::drop_stores(&mut function, input);

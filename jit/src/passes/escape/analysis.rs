@@ -5,18 +5,20 @@
 
 use cranelift_entity::SecondaryMap;
 
-use crate::ir::{Block, Blueprint, Flow, Graph, Op, Place, Property, Test, Type, Value};
+use crate::ir::{Block, Blueprint, Flow, Graph, Lookup, Op, Place, Property, Test, Type, Value};
 use crate::passes::boxes;
 
 /// An object with more fields or elements makes every exit too long.
 const MAX_SLOTS: usize = 32;
-const MAX_LENGTH: i64 = 16;
+const MAX_LENGTH: i64 = 64;
+
+/// The values that are live at the start of each block, its own parameters aside.
+pub(super) type Liveness = SecondaryMap<Block, Vec<Value>>;
 
 pub(super) struct Analysis {
     /// For each allocation and parameter that can go.
     pub removable: SecondaryMap<Value, Option<Blueprint>>,
-    /// Those that are live at the start of each block, its own parameters aside.
-    pub live: SecondaryMap<Block, Vec<Value>>,
+    pub live: Liveness,
     /// Each allocation that must stay, with the node that is to blame.
     pub escapes: Vec<(Value, Value)>,
 }
@@ -51,64 +53,108 @@ pub(super) fn slot_of(graph: &Graph, access: Value, place: Place, blueprint: Blu
     }
 }
 
-pub(super) fn analyse(graph: &Graph, flow: &Flow<Block>) -> Analysis {
-    let mut found = Analysis { removable: SecondaryMap::new(), live: SecondaryMap::new(), escapes: Vec::new() };
-    let mut allocations = Vec::new();
-
-    let mut links = Vec::new();
-    for &block in &flow.order {
-        let data = &graph.blocks[block];
-        for &node in &data.nodes {
-            found.removable[node] = blueprint(graph, node);
-            allocations.extend(found.removable[node].map(|_| node));
-        }
-        let jump = graph.terminator(block);
-        if graph[jump].op == Op::Jump {
-            let pairs = graph[jump].args.iter().zip(&graph.blocks[data.successors[0]].params);
-            for (&arg, &param) in pairs.filter(|(arg, _)| graph[**arg].ty == Type::Ref) {
-                found.removable[param] = found.removable[param].or(found.removable[arg]);
-                links.push(Link { block, arg, param });
-            }
-        }
-    }
-    if allocations.is_empty() {
-        return found;
-    }
-    let mut blame = SecondaryMap::<Value, Option<Value>>::new();
-    for &node in flow.order.iter().flat_map(|&block| &graph.blocks[block].nodes) {
-        for (position, &arg) in graph[node].args.iter().enumerate() {
-            if found.removable[arg].is_some_and(|blueprint| !is_harmless(graph, node, position, blueprint)) {
-                found.removable[arg] = None;
-                blame[arg] = Some(node);
-            }
-        }
-    }
-    spread_escapes(graph, &links, &mut found, &mut blame);
-    if allocations.iter().any(|&node| found.removable[node].is_some()) {
-        found.live = liveness(graph, flow, &found.removable);
-        spread_escapes(graph, &links, &mut found, &mut blame);
-    }
-    found.escapes = allocations.into_iter().filter_map(|node| Some((node, blame[node]?))).collect();
-    found
+/// What may be removed, before anything is known of escapes.
+pub(super) struct Survey {
+    pub allocations: Vec<Value>,
+    /// For each allocation, and each parameter that one reaches.
+    pub names: SecondaryMap<Value, Option<Blueprint>>,
+    pub links: Vec<Link>,
+    /// The uses that need the real object.
+    pub leaks: Vec<Leak>,
+    /// The block of each allocation and parameter.
+    pub homes: SecondaryMap<Value, Block>,
 }
 
 /// An operand of the jump that ends `block`, and the parameter that takes it.
-struct Link {
-    block: Block,
-    arg: Value,
-    param: Value,
+#[derive(Clone, Copy)]
+pub(super) struct Link {
+    pub block: Block,
+    pub arg: Value,
+    pub param: Value,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Leak {
+    pub name: Value,
+    pub user: Value,
+    pub block: Block,
+}
+
+impl Survey {
+    /// `None` if nothing is allocated.
+    pub fn of(graph: &Graph, flow: &Flow<Block>) -> Option<Survey> {
+        let mut allocations = Vec::new();
+        let mut names = SecondaryMap::<Value, Option<Blueprint>>::new();
+        let mut homes = SecondaryMap::new();
+        let mut links = Vec::new();
+        for &block in &flow.order {
+            let data = &graph.blocks[block];
+            for &node in &data.nodes {
+                if let Some(blueprint) = blueprint(graph, node) {
+                    names[node] = Some(blueprint);
+                    homes[node] = block;
+                    allocations.push(node);
+                }
+            }
+            let jump = graph.terminator(block);
+            if graph[jump].op == Op::Jump {
+                let pairs = graph[jump].args.iter().zip(&graph.blocks[data.successors[0]].params);
+                for (&arg, &param) in pairs.filter(|(arg, _)| graph[**arg].ty == Type::Ref) {
+                    names[param] = names[param].or(names[arg]);
+                    homes[param] = data.successors[0];
+                    links.push(Link { block, arg, param });
+                }
+            }
+        }
+        if allocations.is_empty() {
+            return None;
+        }
+        let mut leaks = Vec::new();
+        for &block in &flow.order {
+            for &user in &graph.blocks[block].nodes {
+                for (position, &name) in graph[user].args.iter().enumerate() {
+                    if names[name].is_some_and(|blueprint| !is_harmless(graph, user, position, blueprint)) {
+                        leaks.push(Leak { name, user, block });
+                    }
+                }
+            }
+        }
+        Some(Survey { allocations, names, links, leaks, homes })
+    }
+}
+
+pub(super) fn analyse(graph: &Graph, flow: &Flow<Block>, survey: &Survey) -> Analysis {
+    let mut found = Analysis { removable: survey.names.clone(), live: SecondaryMap::new(), escapes: Vec::new() };
+    let mut blame = SecondaryMap::<Value, Option<Value>>::new();
+    for leak in &survey.leaks {
+        found.removable[leak.name] = None;
+        blame[leak.name] = blame[leak.name].or(Some(leak.user));
+    }
+    spread_escapes(graph, &survey.links, &mut found, &mut blame);
+    if survey.allocations.iter().any(|&node| found.removable[node].is_some()) {
+        found.live = liveness(graph, flow, |value| found.removable[value].is_some());
+        spread_escapes(graph, &survey.links, &mut found, &mut blame);
+    }
+    found.escapes = survey.allocations.iter().filter_map(|&node| Some((node, blame[node]?))).collect();
+    found
+}
+
+impl Link {
+    /// Whether its object would have two names after it.
+    pub fn makes_alias(self, graph: &Graph, live: &Liveness) -> bool {
+        let passed = &graph[graph.terminator(self.block)].args;
+        let is_still_live = live[graph.blocks[self.block].successors[0]].contains(&self.arg);
+        is_still_live || passed.iter().filter(|&&other| other == self.arg).count() > 1
+    }
 }
 
 /// Keeps both ends of each link whose ends differ, or whose object would have two names after it.
 fn spread_escapes(graph: &Graph, links: &[Link], found: &mut Analysis, blame: &mut SecondaryMap<Value, Option<Value>>) {
     let mut changed = true;
     while std::mem::take(&mut changed) {
-        for &Link { block, arg, param } in links {
+        for &link @ Link { block, arg, param } in links {
             let jump = graph.terminator(block);
-            let has_other_name = || {
-                let is_still_live = found.live[graph.blocks[block].successors[0]].contains(&arg);
-                is_still_live || graph[jump].args.iter().filter(|&&other| other == arg).count() > 1
-            };
+            let has_other_name = || link.makes_alias(graph, &found.live);
             if found.removable[arg] != found.removable[param] || found.removable[arg].is_some() && has_other_name() {
                 let cause = blame[arg].or(blame[param]).or(Some(jump));
                 for end in [arg, param] {
@@ -130,9 +176,9 @@ fn is_harmless(graph: &Graph, node: Value, position: usize, blueprint: Blueprint
         (Op::Store(place, _), _) => position == 0 && !is_box && slot_of(graph, node, place, blueprint).is_some(),
         (Op::MonitorEnter | Op::MonitorExit, _) => !is_box,
         (Op::Property(Property::Length), _) => matches!(blueprint, Blueprint::Array(..)),
-        (Op::Jump | Op::Property(Property::ClassOf), _) => true,
+        (Op::Jump | Op::KeepAlive | Op::Property(Property::ClassOf), _) => true,
         _ if position > 1 => false,
-        (_, Some(Test::Instance(..))) => graph.as_class(args[1]).is_some(),
+        (_, Some(Test::Instance(_, lookup))) => graph.as_class(args[1]).is_some() || lookup == Lookup::General,
         // A box may be the cache's, and so the same as another.
         (_, Some(Test::Equal)) => match (blueprint, &graph[args[1 - position]]) {
             (Blueprint::Box(method), other) if other.op != Op::Const(0) => {
@@ -146,19 +192,14 @@ fn is_harmless(graph: &Graph, node: Value, position: usize, blueprint: Blueprint
     }
 }
 
-fn liveness(
-    graph: &Graph,
-    flow: &Flow<Block>,
-    wanted: &SecondaryMap<Value, Option<Blueprint>>,
-) -> SecondaryMap<Block, Vec<Value>> {
-    let mut live = SecondaryMap::<Block, Vec<Value>>::new();
+pub(super) fn liveness(graph: &Graph, flow: &Flow<Block>, is_wanted: impl Fn(Value) -> bool) -> Liveness {
+    let mut live = Liveness::new();
     let mut homes = SecondaryMap::<Value, Block>::new();
     let mut work = Vec::new();
     for &block in &flow.order {
         for &node in graph.blocks[block].params.iter().chain(&graph.blocks[block].nodes) {
             homes[node] = block;
-            for used in
-                graph[node].args.iter().copied().chain(graph.state_values(node)).filter(|&used| wanted[used].is_some())
+            for used in graph[node].args.iter().copied().chain(graph.state_values(node)).filter(|&used| is_wanted(used))
             {
                 work.push(block);
                 while let Some(block) = work.pop() {

@@ -6,6 +6,8 @@
 //! ```
 
 mod arrays;
+mod copies;
+mod library;
 mod numbers;
 mod objects;
 mod raw_memory;
@@ -31,7 +33,11 @@ pub(super) fn fold(walk: &mut Walk, node: Value) -> Option<Rewrite> {
     match walk.graph[node].op {
         Op::Call(method, Dispatch::Direct) => fold_call(walk, node, method),
         Op::Execute => arrays::new_matrix(walk, node),
-        _ => raw_memory::name_field(walk, node),
+        Op::Leaf(LeafCall::Copy8 | LeafCall::Copy16 | LeafCall::Copy32 | LeafCall::Copy64, Effect::Writes(ty)) => {
+            copies::without_checks(walk, node, ty)
+        }
+        Op::Copy(ty) => copies::by_elements(walk, node, ty),
+        _ => raw_memory::name_field(walk, node).or_else(|| raw_memory::name_element(walk, node)),
     }
 }
 
@@ -44,6 +50,9 @@ fn fold_call(walk: &mut Walk, node: Value, method: MethodId) -> Option<Rewrite> 
         How::Instruction(intrinsic) => call.becomes(Op::Intrinsic(intrinsic)),
         How::Leaf(function) => call.becomes_leaf(function),
         How::LeafOrCall(function) => call.tries(walk, function),
+        How::Bound | How::BoundOrCall if !walk.view().is_bound(method) => None,
+        How::Bound => call.becomes_leaf(LeafCall::Method(method)),
+        How::BoundOrCall => call.tries(walk, LeafCall::Method(method)),
         How::Fence(fence) => Rewrite::turn_into(call.name, Op::Fence(fence), &[]),
         How::Get(ty, order) => raw_memory::get(walk, call, ty, order),
         How::Put(ty, order) => raw_memory::put(walk, call, ty, order),

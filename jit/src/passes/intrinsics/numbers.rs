@@ -1,14 +1,10 @@
-//! `Math`, the products of `BigInteger`s, and the blocks of the SHA digests.
+//! `Math`, the methods of the boxes, and the products of `BigInteger`s.
 
-use crease_classfile::ops::BinaryOp;
+use crease_classfile::ops::{BinaryOp, Kind, UnaryOp};
 
 use super::{Call, try_for_object};
-use crate::ir::{Args, Effect, Intrinsic, LeafCall, Op, Order, Place, Test, Type};
+use crate::ir::{Args, Intrinsic, LeafCall, Op, Test, Trap, Type};
 use crate::passes::walk::{Expansion, Rewrite, Walk};
-
-pub(super) fn strict_math(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
-    call.becomes_leaf(LeafCall::StrictMath(call.method)).filter(|_| walk.view().is_bound(call.method))
-}
 
 pub(super) fn power(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
     if walk.graph.as_constant(call.args[1]) == Some(2.0_f64.to_bits() as i64) {
@@ -26,6 +22,67 @@ pub(super) fn multiply_exactly(walk: &mut Walk, call: &Call) -> Option<Rewrite> 
     let sign = code.binary(BinaryOp::Shr, low, top_bit);
     code.require(Test::Equal.holds(), &[high, sign]);
     code.finish_with(call.name, low)
+}
+
+pub(super) fn compare(_: &mut Walk, call: &Call) -> Option<Rewrite> {
+    call.becomes(Op::Binary(BinaryOp::Compare))
+}
+
+pub(super) fn divide_unsigned(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
+    divide(walk, call, Intrinsic::UnsignedDivide)
+}
+
+pub(super) fn remainder_unsigned(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
+    divide(walk, call, Intrinsic::UnsignedRemainder)
+}
+
+/// The library's own code does better with a constant, which it divides by as a signed long.
+fn divide(walk: &mut Walk, call: &Call, intrinsic: Intrinsic) -> Option<Rewrite> {
+    if walk.known.int(walk.graph, call.args[1]).constant().is_some() {
+        return None;
+    }
+    if walk.graph.has_trapped(walk.graph[call.node].pos, Trap::Exception) {
+        return None;
+    }
+    // In the call's own block, so that a quotient and its remainder find each other.
+    let zero = walk.graph.constant(call.ty, 0);
+    let before = walk.graph.state_before(call.node);
+    walk.emit_guard(Test::Equal.fails(), &[call.args[1], zero], Trap::Exception, before);
+    call.becomes(Op::Intrinsic(intrinsic))
+}
+
+/// `Short.reverseBytes` and `Character.reverseBytes`.
+pub(super) fn swap_two_bytes(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
+    let is_signed = walk.view().method(call.method).descriptor.ends_with('S');
+    let reversed = walk.emit(Op::Intrinsic(Intrinsic::ReverseBytes), Type::Int, &call.args);
+    let count = walk.graph.constant(Type::Int, 16);
+    let shift = if is_signed { BinaryOp::Shr } else { BinaryOp::Ushr };
+    Rewrite::turn_into(call.name, Op::Binary(shift), &[reversed, count])
+}
+
+/// A double holds the sum exactly wherever that matters.
+pub(super) fn round_float(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
+    if !walk.context.target.computes(Intrinsic::Floor) {
+        return None;
+    }
+    let wide = walk.emit(Op::Unary(UnaryOp::Convert(Kind::Double)), Type::Double, &call.args);
+    let half = walk.graph.constant(Type::Double, 0.5_f64.to_bits() as i64);
+    let sum = walk.emit(Op::Binary(BinaryOp::Add), Type::Double, &[wide, half]);
+    let floor = walk.emit(Op::Intrinsic(Intrinsic::Floor), Type::Double, &[sum]);
+    Rewrite::turn_into(call.name, Op::Unary(UnaryOp::Convert(Kind::Int)), &[floor])
+}
+
+/// The processor and the library disagree on the bits of some NaNs, so those go to the library.
+pub(super) fn convert_half(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
+    let intrinsic = if call.ty == Type::Float { Intrinsic::HalfToFloat } else { Intrinsic::FloatToHalf };
+    if !walk.context.target.computes(intrinsic) {
+        return None;
+    }
+    let mut code = Expansion::of(walk, call.node)?;
+    let result = code.emit(Op::Intrinsic(intrinsic), call.ty, &call.args);
+    let float = if call.ty == Type::Float { result } else { call.args[0] };
+    code.require(Test::Equal.holds(), &[float, float]);
+    code.finish_with(call.name, result)
 }
 
 pub(super) fn big_product(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
@@ -49,17 +106,4 @@ fn product(walk: &mut Walk, call: &Call, function: LeafCall, positions: &[usize]
     let args: Args = positions.iter().map(|&position| call.args[position]).collect();
     let result = walk.known.reference(walk.graph, call.node);
     try_for_object(walk, call.node, call.name, call.leaf(function), &args, result)
-}
-
-/// The leaf function takes the digest's state in place of the digest.
-pub(super) fn digest(walk: &mut Walk, call: &Call, function: LeafCall) -> Option<Rewrite> {
-    let view = walk.view();
-    let state = view.instance_field_named(view.method(call.method).class, "state")?;
-    let Effect::Writes(word) = call.effect else { unreachable!("a digest writes its state") };
-    if view.field(state).descriptor != format!("[{}", word.letter()) {
-        return None;
-    }
-    let mut args = call.args.clone();
-    args[0] = walk.emit(Op::Load(Place::Field(state), Order::Plain), Type::Ref, &[args[0]]);
-    Call { args, ..*call }.tries(walk, function)
 }

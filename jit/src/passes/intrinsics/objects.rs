@@ -57,7 +57,33 @@ pub(super) fn current_thread(_: &mut Walk, call: &Call) -> Option<Rewrite> {
 
 /// Inlining the empty body of `reachabilityFence` would let the object die early.
 pub(super) fn keep_alive(_: &mut Walk, call: &Call) -> Option<Rewrite> {
+    call.becomes(Op::KeepAlive)
+}
+
+/// A walk of the stack must find the object itself.
+pub(super) fn keep_real(_: &mut Walk, call: &Call) -> Option<Rewrite> {
     call.becomes(Op::Blackhole)
+}
+
+pub(super) fn scoped_value_cache(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
+    let view = walk.view();
+    let place = Place::Field(view.instance_field_named(view.method(call.method).class, "<scoped value cache>")?);
+    let thread = walk.emit(Op::CurrentThread, Type::Ref, &[]);
+    match call.args[..] {
+        [cache] => Rewrite::turn_into(call.name, Op::Store(place, Order::Plain), &[thread, cache]),
+        _ => Rewrite::turn_into(call.name, Op::Load(place, Order::Plain), &[thread]),
+    }
+}
+
+pub(super) fn is_hidden(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
+    let class = walk.view().mirrored(walk.graph.as_object(call.args[0])?)?;
+    let is_hidden = walk.view().class(class).is_hidden;
+    Rewrite::use_value(call.name, walk.graph.constant(Type::Int, is_hidden.into()))
+}
+
+pub(super) fn clear_referent(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
+    let args = [call.args[0], referent_offset(walk, call)?, walk.graph.constant(Type::Ref, 0)];
+    Rewrite::turn_into(call.name, Op::Store(Place::Raw(BasicType::Reference), Order::Plain), &args)
 }
 
 pub(super) fn get_referent(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
@@ -70,11 +96,15 @@ pub(super) fn refers_to(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
 
 /// The collector clears it, so it is loaded as raw memory, which is never taken to keep its value.
 fn referent(walk: &mut Walk, call: &Call) -> Option<Value> {
+    let offset = referent_offset(walk, call)?;
+    Some(walk.emit(Op::Load(Place::Raw(BasicType::Reference), Order::Plain), Type::Ref, &[call.args[0], offset]))
+}
+
+fn referent_offset(walk: &mut Walk, call: &Call) -> Option<Value> {
     let view = walk.view();
     let field = view.instance_field_named(view.method(call.method).class, "referent")?;
     let offset = view.field(field).offset;
-    let offset = walk.graph.constant(Type::Long, offset.into());
-    Some(walk.emit(Op::Load(Place::Raw(BasicType::Reference), Order::Plain), Type::Ref, &[call.args[0], offset]))
+    Some(walk.graph.constant(Type::Long, offset.into()))
 }
 
 pub(super) fn is_constant(walk: &mut Walk, call: &Call) -> Option<Rewrite> {

@@ -71,3 +71,24 @@ fn field_at(walk: &Walk, object: Value, offset: Value, ty: BasicType) -> Option<
     let is_reference = view.class(view.field(field).class).name == "java/lang/ref/Reference";
     (!is_reference).then_some(field)
 }
+
+/// Likewise for an element of a new array, which may then be removed.
+pub(super) fn name_element(walk: &mut Walk, value: Value) -> Option<Rewrite> {
+    let node = &walk.graph[value];
+    let (Op::Load(Place::Raw(ty), Order::Plain) | Op::Store(Place::Raw(ty), Order::Plain)) = node.op else {
+        return None;
+    };
+    let array = &walk.graph[node.args[0]];
+    let Op::NewArray(class) = array.op else { return None };
+    let bytes = walk.graph.as_constant(node.args[1])?.checked_sub(walk.view().object_layout().array_data.into())?;
+    let size = ty.size() as i64;
+    let is_inside = (0..walk.graph.as_constant(array.args[0])? * size).contains(&bytes);
+    if !is_inside || bytes % size != 0 || walk.view().element_type(class) != Some(ty) || ty == BasicType::Reference {
+        return None;
+    }
+    let place = Place::Element(if ty == BasicType::Boolean { BasicType::Byte } else { ty });
+    let op = if let Op::Load(..) = node.op { Op::Load(place, Order::Plain) } else { Op::Store(place, Order::Plain) };
+    let mut args = node.args.clone();
+    args[1] = walk.graph.constant(Type::Int, bytes / size);
+    Rewrite::turn_into("element", op, &args)
+}

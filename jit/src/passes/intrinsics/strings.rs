@@ -4,7 +4,7 @@ use crease_classfile::BasicType;
 use crease_classfile::ops::{BinaryOp, Kind, UnaryOp};
 
 use super::Call;
-use crate::ir::{Intrinsic, Op, Order, Place, Test, Type, Value};
+use crate::ir::{Intrinsic, LeafCall, Op, Order, Place, Test, Type, Value};
 use crate::passes::walk::{Expansion, Rewrite, Walk};
 
 pub(super) fn equals(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
@@ -58,12 +58,38 @@ pub(super) fn wide_char(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
     code.finish_with(call.name, letter)
 }
 
+/// `StringUTF16.toBytes(char[], int, int)`.
+pub(super) fn to_bytes(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
+    const MAX_LENGTH: i32 = 1 << 29;
+    let [chars, start, count] = call.args[..] else { unreachable!("the descriptor has three parameters") };
+    let class = walk.known.reference(walk.graph, call.node).class?;
+    let mut code = Expansion::of(walk, call.node)?;
+    let [zero, most] = [0, MAX_LENGTH].map(|number| code.int(number));
+    code.require(Test::Below.holds(), &[count, most]);
+    let length = code.binary(BinaryOp::Add, count, count);
+    let bytes = code.allocate(Op::NewArray(class), &[length]);
+    let status = code.emit(call.leaf(LeafCall::CopyChars), Type::Int, &[chars, start, bytes, zero, count]);
+    code.confirm(Test::Equal.holds(), &[status, zero]);
+    code.finish_with(call.name, bytes)
+}
+
+/// `StringUTF16.getChars`, which takes an end where a copy takes a count.
+pub(super) fn get_chars(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
+    let [bytes, start, end, chars, to] = call.args[..] else { unreachable!("the descriptor has five parameters") };
+    let count = walk.emit(Op::Binary(BinaryOp::Sub), Type::Int, &[end, start]);
+    Call { args: [bytes, start, chars, to, count][..].into(), ..*call }.tries(walk, LeafCall::CopyChars)
+}
+
 fn wide_letter(code: &mut Expansion, text: Value, index: Value) -> Value {
+    let offset = wide_offset(code, index);
+    code.emit(Op::Load(Place::Raw(BasicType::Char), Order::Plain), Type::Int, &[text, offset])
+}
+
+fn wide_offset(code: &mut Expansion, index: Value) -> Value {
     let index = code.emit(Op::Unary(UnaryOp::Convert(Kind::Long)), Type::Long, &[index]);
     let one = code.int(1);
     let bytes = code.binary(BinaryOp::Shl, index, one);
     let start = code.graph().view.object_layout().array_data;
     let start = code.long(start.into());
-    let offset = code.binary(BinaryOp::Add, bytes, start);
-    code.emit(Op::Load(Place::Raw(BasicType::Char), Order::Plain), Type::Int, &[text, offset])
+    code.binary(BinaryOp::Add, bytes, start)
 }

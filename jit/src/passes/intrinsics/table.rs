@@ -1,4 +1,5 @@
-//! Every intrinsic: its class, name and descriptor, what it does to memory, and what a call of it becomes.
+//! Every intrinsic: its class, name and descriptor, what it does to memory, and what a call of it becomes. The rows
+//! for text, big integers, checksums and cryptography are in [`library`].
 //!
 //! A row counts only for the boot loader's class of that name. A JDK whose method has another descriptor runs its own
 //! code.
@@ -8,10 +9,10 @@ use std::sync::LazyLock;
 use crease_classfile::BasicType;
 use rustc_hash::FxHashMap;
 
-use super::{Call, arrays, numbers, objects, raw_memory, strings};
+use super::{Call, arrays, copies, library, numbers, objects, raw_memory};
 use crate::ir::{Effect, Fence, Intrinsic, LeafCall, MethodId, Order, View, word};
 use crate::passes::walk::{Rewrite, Walk};
-use How::{Code, Instruction, Leaf, LeafOrCall};
+use How::{Bound, BoundOrCall, Code, Instruction, Leaf, LeafOrCall};
 
 #[derive(Clone, Copy)]
 pub(super) enum How {
@@ -20,6 +21,10 @@ pub(super) enum How {
     Leaf(LeafCall),
     /// A leaf that may decline. The library's own method is then called.
     LeafOrCall(LeafCall),
+    /// The leaf that the VM has bound to the method, if it has one for this processor and this JDK.
+    Bound,
+    /// The same, for one that may decline.
+    BoundOrCall,
     Fence(Fence),
     /// An access through `Unsafe`.
     Get(BasicType, Order),
@@ -29,18 +34,21 @@ pub(super) enum How {
 }
 
 /// A name, a descriptor, an effect, and what a call becomes.
-type Row = (&'static str, &'static str, Effect, How);
+pub(super) type Row = (&'static str, &'static str, Effect, How);
 
 const PURE: Effect = Effect::None;
 const READS: Effect = Effect::Reads;
-const WRITES_BYTES: Effect = Effect::Writes(BasicType::Byte);
-const WRITES_CHARS: Effect = Effect::Writes(BasicType::Char);
-const WRITES_INTS: Effect = Effect::Writes(BasicType::Int);
-const WRITES_LONGS: Effect = Effect::Writes(BasicType::Long);
 const ANYTHING: Effect = Effect::Anything;
 
 const UNSAFE: &str = "jdk/internal/misc/Unsafe";
-const STRICT: How = Code(numbers::strict_math, "the JDK's native as a leaf, once it has run");
+const COMPARE: How = Code(numbers::compare, "a three-way comparison");
+const DIVIDE: How = Code(numbers::divide_unsigned, "a check and a division");
+const REMAINDER: How = Code(numbers::remainder_unsigned, "a check and a division");
+const SWAP_TWO: How = Code(numbers::swap_two_bytes, "a reversal and a shift");
+const HALF: How = Code(numbers::convert_half, "one instruction, or for a NaN the call");
+const CACHE: How = Code(objects::scoped_value_cache, "an access to the thread's field");
+const REFERS_TO: How = Code(objects::refers_to, "a load and a comparison");
+const CLEAR: How = Code(objects::clear_referent, "one store");
 const HASH: How = Code(objects::identity_hash, "a load of the header, or the call");
 const CHECK_INDEX: How = Code(arrays::check_index, "a range check");
 const THREAD: How = Code(objects::current_thread, "a load from the thread");
@@ -66,6 +74,10 @@ const EXACT_MATH: &[Row] = &[
     ("rint",          "(D)D",   PURE, Instruction(Intrinsic::Rint)),
     ("fma",           "(FFF)F", PURE, Instruction(Intrinsic::Fma)),
     ("fma",           "(DDD)D", PURE, Instruction(Intrinsic::Fma)),
+    ("copySign",      "(FF)F",  PURE, Instruction(Intrinsic::CopySign)),
+    ("copySign",      "(DD)D",  PURE, Instruction(Intrinsic::CopySign)),
+    ("round",         "(F)I",   PURE, Code(numbers::round_float, "a sum and a floor")),
+    ("unsignedMultiplyHigh", "(JJ)J", PURE, Instruction(Intrinsic::UnsignedMultiplyHigh)),
     ("multiplyHigh",  "(JJ)J",  PURE, Instruction(Intrinsic::MultiplyHigh)),
     ("multiplyExact", "(JJ)J",  PURE, Code(numbers::multiply_exactly, "two multiplications and a check")),
 ];
@@ -84,102 +96,91 @@ const TABLE: &[(&str, &[Row])] = &[
         ("pow",   "(DD)D", PURE, Code(numbers::power, "leaf pow, or a product for a square")),
     ]),
     ("java/lang/StrictMath", EXACT_MATH),
+    // These are the JDK's own natives, where it has them and once they have run.
     ("java/lang/StrictMath", &[
-        ("sin",           "(D)D",  PURE, STRICT),
-        ("cos",           "(D)D",  PURE, STRICT),
-        ("tan",           "(D)D",  PURE, STRICT),
-        ("asin",          "(D)D",  PURE, STRICT),
-        ("acos",          "(D)D",  PURE, STRICT),
-        ("atan",          "(D)D",  PURE, STRICT),
-        ("atan2",         "(DD)D", PURE, STRICT),
-        ("sinh",          "(D)D",  PURE, STRICT),
-        ("cosh",          "(D)D",  PURE, STRICT),
-        ("tanh",          "(D)D",  PURE, STRICT),
-        ("log",           "(D)D",  PURE, STRICT),
-        ("log10",         "(D)D",  PURE, STRICT),
-        ("log1p",         "(D)D",  PURE, STRICT),
-        ("expm1",         "(D)D",  PURE, STRICT),
-        ("IEEEremainder", "(DD)D", PURE, STRICT),
+        ("sin",           "(D)D",  PURE, Bound),
+        ("cos",           "(D)D",  PURE, Bound),
+        ("tan",           "(D)D",  PURE, Bound),
+        ("asin",          "(D)D",  PURE, Bound),
+        ("acos",          "(D)D",  PURE, Bound),
+        ("atan",          "(D)D",  PURE, Bound),
+        ("atan2",         "(DD)D", PURE, Bound),
+        ("sinh",          "(D)D",  PURE, Bound),
+        ("cosh",          "(D)D",  PURE, Bound),
+        ("tanh",          "(D)D",  PURE, Bound),
+        ("log",           "(D)D",  PURE, Bound),
+        ("log10",         "(D)D",  PURE, Bound),
+        ("log1p",         "(D)D",  PURE, Bound),
+        ("expm1",         "(D)D",  PURE, Bound),
+        ("IEEEremainder", "(DD)D", PURE, Bound),
     ]),
     ("java/lang/Integer", &[
         ("bitCount",              "(I)I", PURE, Instruction(Intrinsic::BitCount)),
         ("numberOfLeadingZeros",  "(I)I", PURE, Instruction(Intrinsic::LeadingZeros)),
         ("numberOfTrailingZeros", "(I)I", PURE, Instruction(Intrinsic::TrailingZeros)),
         ("reverseBytes",          "(I)I", PURE, Instruction(Intrinsic::ReverseBytes)),
+        ("compress",              "(II)I", PURE, Instruction(Intrinsic::Compress)),
+        ("expand",                "(II)I", PURE, Instruction(Intrinsic::Expand)),
+        ("compare",               "(II)I", PURE, COMPARE),
+        ("divideUnsigned",        "(II)I", PURE, DIVIDE),
+        ("remainderUnsigned",     "(II)I", PURE, REMAINDER),
     ]),
     ("java/lang/Long", &[
         ("bitCount",              "(J)I", PURE, Instruction(Intrinsic::BitCount)),
         ("numberOfLeadingZeros",  "(J)I", PURE, Instruction(Intrinsic::LeadingZeros)),
         ("numberOfTrailingZeros", "(J)I", PURE, Instruction(Intrinsic::TrailingZeros)),
         ("reverseBytes",          "(J)J", PURE, Instruction(Intrinsic::ReverseBytes)),
+        ("compress",              "(JJ)J", PURE, Instruction(Intrinsic::Compress)),
+        ("expand",                "(JJ)J", PURE, Instruction(Intrinsic::Expand)),
+        ("compare",               "(JJ)I", PURE, COMPARE),
+        ("divideUnsigned",        "(JJ)J", PURE, DIVIDE),
+        ("remainderUnsigned",     "(JJ)J", PURE, REMAINDER),
     ]),
+    ("java/lang/Short", &[("reverseBytes", "(S)S", PURE, SWAP_TWO)]),
+    ("java/lang/Character", &[("reverseBytes", "(C)C", PURE, SWAP_TWO)]),
     ("java/lang/Float", &[
         ("floatToRawIntBits", "(F)I", PURE, Instruction(Intrinsic::Reinterpret)),
         ("intBitsToFloat",    "(I)F", PURE, Instruction(Intrinsic::Reinterpret)),
+        ("float16ToFloat",    "(S)F", PURE, HALF),
+        ("floatToFloat16",    "(F)S", PURE, HALF),
     ]),
     ("java/lang/Double", &[
         ("doubleToRawLongBits", "(D)J", PURE, Instruction(Intrinsic::Reinterpret)),
         ("longBitsToDouble",    "(J)D", PURE, Instruction(Intrinsic::Reinterpret)),
     ]),
-    ("java/math/BigInteger", &[
-        ("implMultiplyToLen",      "([II[II[I)[I",   WRITES_INTS, Code(numbers::big_product, "leaf big_multiply, or the call")),
-        ("implSquareToLen",        "([II[II)[I",     WRITES_INTS, Code(numbers::big_square, "leaf big_multiply, or the call")),
-        ("implMontgomeryMultiply", "([I[I[IIJ[I)[I", WRITES_INTS, Code(numbers::montgomery_product, "leaf montgomery_multiply, or the call")),
-        ("implMontgomerySquare",   "([I[IIJ[I)[I",   WRITES_INTS, Code(numbers::montgomery_square, "leaf montgomery_multiply, or the call")),
-    ]),
-    ("java/lang/StringLatin1", &[
-        ("equals",      "([B[B)Z",    READS,        Code(strings::equals, "a search for a mismatch")),
-        ("compareTo",   "([B[B)I",    READS,        Code(strings::compare_latin1, "a search for a mismatch")),
-        ("hashCode",    "([B)I",      READS,        Leaf(LeafCall::HashLatin1)),
-        ("indexOf",     "([BI[BII)I", READS,        LeafOrCall(LeafCall::IndexOf)),
-        ("indexOfChar", "([BIII)I",   READS,        LeafOrCall(LeafCall::IndexOfChar)),
-        ("inflate",     "([BI[CII)V", WRITES_CHARS, LeafOrCall(LeafCall::Inflate)),
-    ]),
-    ("java/lang/StringUTF16", &[
-        ("compareTo", "([B[B)I",    READS,        Code(strings::compare_utf16, "a search for a mismatch")),
-        ("getChar",   "([BI)C",     READS,        Code(strings::wide_char, "one load")),
-        ("compress",  "([CI[BII)I", WRITES_BYTES, LeafOrCall(LeafCall::Compress)),
-    ]),
-    ("java/lang/StringCoding", &[
-        ("hasNegatives",   "([BII)Z", READS, LeafOrCall(LeafCall::HasNegatives)),
-        ("countPositives", "([BII)I", READS, LeafOrCall(LeafCall::CountPositives)),
-    ]),
-    ("java/util/zip/CRC32", &[
-        ("update",       "(II)I",    PURE,  Leaf(LeafCall::Crc32Byte)),
-        ("updateBytes0", "(I[BII)I", READS, Leaf(LeafCall::Crc32)),
-    ]),
-    ("sun/security/provider/SHA", &[
-        ("implCompress0", "([BI)V", WRITES_INTS, Code(|walk, call| numbers::digest(walk, call, LeafCall::Sha1), "leaf sha1, or the call")),
-    ]),
-    ("sun/security/provider/SHA2", &[
-        ("implCompress0", "([BI)V", WRITES_INTS, Code(|walk, call| numbers::digest(walk, call, LeafCall::Sha256), "leaf sha256, or the call")),
-    ]),
-    ("sun/security/provider/SHA5", &[
-        ("implCompress0", "([BI)V", WRITES_LONGS, Code(|walk, call| numbers::digest(walk, call, LeafCall::Sha512), "leaf sha512, or the call")),
-    ]),
     ("java/lang/Object", &[
         ("hashCode", "()I",                  READS, HASH),
-        ("clone",    "()Ljava/lang/Object;", READS, Code(arrays::clone, "leaf clone, or the call")),
+        ("clone",    "()Ljava/lang/Object;", READS, Code(copies::clone, "an allocation and a copy, leaf clone, or the call")),
     ]),
     ("java/lang/System", &[
         ("identityHashCode", "(Ljava/lang/Object;)I", READS, HASH),
+        ("currentTimeMillis", "()J", ANYTHING, Bound),
         ("nanoTime", "()J", ANYTHING, Leaf(LeafCall::NanoTime)),
-        ("arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", ANYTHING, Code(arrays::copy, "loads and stores, a leaf copy, or the call")),
+        ("arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", ANYTHING, Code(copies::copy, "loads and stores, a leaf copy, or the call")),
     ]),
     ("java/lang/Class", &[
         ("getSuperclass", "()Ljava/lang/Class;", READS, Leaf(LeafCall::Superclass)),
+        ("isHidden",      "()Z",                 PURE,  Code(objects::is_hidden, "a constant, if the class is known")),
         ("getModifiers",  "()I",                 READS, Code(objects::modifiers, "leaf modifiers, where the method is native")),
     ]),
     ("java/lang/Thread", &[
         ("currentThread",        "()Ljava/lang/Thread;", PURE,     THREAD),
         ("currentCarrierThread", "()Ljava/lang/Thread;", PURE,     THREAD),
+        ("scopedValueCache",     "()[Ljava/lang/Object;", READS,   CACHE),
+        ("setScopedValueCache",  "([Ljava/lang/Object;)V", ANYTHING, CACHE),
+        ("ensureMaterializedForStackWalk", "(Ljava/lang/Object;)V", PURE, Code(objects::keep_real, "a use of the object")),
         // As on HotSpot, a loop that spins reads its fields again.
         ("onSpinWait",           "()V",                  ANYTHING, How::Fence(Fence::Compiler)),
     ]),
     ("java/lang/ref/Reference", &[
         ("get",               "()Ljava/lang/Object;",  READS, Code(objects::get_referent, "one load")),
-        ("refersTo0",         "(Ljava/lang/Object;)Z", READS, Code(objects::refers_to, "a load and a comparison")),
+        ("refersTo0",         "(Ljava/lang/Object;)Z", READS, REFERS_TO),
+        ("clear0",            "()V",                   ANYTHING, CLEAR),
         ("reachabilityFence", "(Ljava/lang/Object;)V", PURE,  Code(objects::keep_alive, "a use of the object")),
+    ]),
+    ("java/lang/ref/PhantomReference", &[
+        ("refersTo0", "(Ljava/lang/Object;)Z", READS,    REFERS_TO),
+        ("clear0",    "()V",                   ANYTHING, CLEAR),
     ]),
     ("java/lang/reflect/Array", &[
         ("getLength", "(Ljava/lang/Object;)I",                  READS, LeafOrCall(LeafCall::ArrayLength)),
@@ -197,7 +198,7 @@ const TABLE: &[(&str, &[Row])] = &[
         ("checkIndex", "(JJLjava/util/function/BiFunction;)J", PURE, CHECK_INDEX),
     ]),
     ("jdk/internal/util/ArraysSupport", &[
-        ("vectorizedMismatch", "(Ljava/lang/Object;JLjava/lang/Object;JII)I", READS, Leaf(LeafCall::VectorizedMismatch)),
+        ("vectorizedMismatch", "(Ljava/lang/Object;JLjava/lang/Object;JII)I", READS, Bound),
     ]),
     // `unsafe_accesses` adds a row for each type and order of access.
     (UNSAFE, &[
@@ -205,6 +206,11 @@ const TABLE: &[(&str, &[Row])] = &[
         ("storeFence",      "()V", ANYTHING, How::Fence(Fence::Release)),
         ("storeStoreFence", "()V", ANYTHING, How::Fence(Fence::StoreStore)),
         ("fullFence",       "()V", ANYTHING, How::Fence(Fence::Full)),
+        ("copyMemory0",     "(Ljava/lang/Object;JLjava/lang/Object;JJ)V",  ANYTHING, Bound),
+        ("copySwapMemory0", "(Ljava/lang/Object;JLjava/lang/Object;JJJ)V", ANYTHING, Bound),
+        ("setMemory0",      "(Ljava/lang/Object;JJB)V",                    ANYTHING, Bound),
+        ("allocateMemory0", "(J)J", ANYTHING, Bound),
+        ("freeMemory0",     "(J)V", ANYTHING, Bound),
         ("allocateInstance", "(Ljava/lang/Class;)Ljava/lang/Object;", PURE, Code(objects::allocate, "an allocation, if the class is known")),
     ]),
 ];
@@ -219,7 +225,7 @@ pub(super) struct Entry {
 
 static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     let mut entries = Vec::new();
-    for &(class, rows) in TABLE {
+    for &(class, rows) in TABLE.iter().chain(library::TABLE) {
         for &(name, descriptor, effect, how) in rows {
             entries.push(Entry { class, name: name.into(), descriptor: descriptor.into(), effect, how });
         }
@@ -299,6 +305,8 @@ pub fn intrinsic_rows() -> Vec<IntrinsicRow> {
             Instruction(intrinsic) => format!("instruction {}", word(intrinsic)),
             Leaf(function) => format!("leaf {}", word(function)),
             LeafOrCall(function) => format!("leaf {}, or the call", word(function)),
+            Bound => "leaf".to_owned(),
+            BoundOrCall => "leaf, or the call".to_owned(),
             How::Fence(fence) => format!("{} fence", word(fence)),
             How::Get(_, order) => format!("{} load", word(order)),
             How::Put(_, order) => format!("{} store", word(order)),

@@ -10,9 +10,9 @@ use super::{Loop, closure, copy_loops, peel};
 use crate::ir::{Graph, Op, Test};
 use crate::passes::{Context, PassId};
 
-const MAX_TURNS: usize = 16;
+const MAX_TURNS: usize = 32;
 /// For all turns together.
-const MAX_NODES: usize = 160;
+const MAX_NODES: usize = 200;
 
 pub(in crate::passes) fn run(graph: &mut Graph, context: &mut Context) -> bool {
     copy_loops(graph, context, |_| true, |graph, context, found, _| flatten(graph, context, found))

@@ -10,7 +10,6 @@
 //! A load rests on the tests above it without naming them. So a reference that any remaining test mentions is
 //! *pinned*, and nothing that reads through it moves; and an element's range check is made again where it goes.
 
-use crease_classfile::ops::BinaryOp;
 use rustc_hash::FxHashSet;
 
 use super::copy::Mapping;
@@ -89,7 +88,7 @@ impl Hoisting<'_> {
         match node.op {
             Op::Guard(..) => self.state.is_some(),
             _ if self.calls => false,
-            Op::Binary(BinaryOp::Div | BinaryOp::Rem) if node.ty.is_integer() => {
+            op if op.divides() && node.ty.is_integer() => {
                 graph.as_constant(node.args[1]).is_some_and(|divisor| divisor != 0)
             }
             Op::Load(place @ Place::Field(_), Order::Plain) => self.writes.spares(place),

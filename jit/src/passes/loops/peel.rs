@@ -7,7 +7,7 @@
 
 use super::copy::{self, Turn};
 use super::{Loop, block_like, closure, copy_loops};
-use crate::ir::{Graph, Null, Op, Test, Trap, Value};
+use crate::ir::{Block, Graph, Null, Op, Test, Trap, Value};
 use crate::passes::{Context, PassId};
 
 const MAX_NODES: usize = 100;
@@ -32,14 +32,31 @@ fn peel(graph: &mut Graph, context: &mut Context, found: &Loop) -> bool {
         return false;
     }
     context.done(PassId::Peel, "first-turn", pos, || "the first turn makes the loop's checks".into());
+    copy_first_turn(graph, found);
+    true
+}
+
+/// Runs the first turn of the loop at `header` on its own, unless the loop is large. Says whether it did.
+pub(in crate::passes) fn at(graph: &mut Graph, header: Block) -> bool {
+    let found = super::find(graph).into_iter().find(|found| found.header == header);
+    let Some(found) = found.filter(|found| is_worth_a_copy(graph, found)) else { return false };
+    copy_first_turn(graph, &found);
+    true
+}
+
+pub(super) fn is_worth_a_copy(graph: &Graph, found: &Loop) -> bool {
+    found.state(graph).is_some() && found.nodes(graph).count() <= 2 * MAX_NODES
+}
+
+pub(super) fn copy_first_turn(graph: &mut Graph, found: &Loop) {
     closure::close(graph, found);
+    let pos = found.pos(graph);
     let start = Turn { block: found.preheader, nexts: found.firsts(graph) };
     let poll = graph.blocks[found.header].nodes[0];
     let scale = graph.blocks[found.preheader].frequency / graph.blocks[found.header].frequency;
     open_end(graph, found);
     let end = copy::turn(graph, found, &start, scale, &|node| (node == poll).then_some(true));
     graph.terminate(end.block, Op::Jump, &end.nexts, &[found.header], pos);
-    true
 }
 
 fn fork(graph: &mut Graph, context: &mut Context, found: &Loop) -> bool {

@@ -12,7 +12,7 @@ use crease_classfile::ops::BinaryOp;
 use super::copy::{self, Mapping, Turn};
 use super::counted::{Counted, range_of};
 use super::gate::Gate;
-use super::{Loop, copy_loops, vectorise};
+use super::{Loop, copy_loops, skip, vectorise};
 use crate::ir::{Args, Facts, Graph, IntFacts, Op, Test, Value};
 use crate::passes::{Context, PassId};
 
@@ -50,8 +50,9 @@ fn try_loop(graph: &mut Graph, context: &mut Context, found: &Loop) -> bool {
     report_range_checks(graph, context, found, &analysis);
     match analysis {
         Ok(counted) => {
-            let is_vectorised = vectorise::try_loop(graph, context, found, &counted);
-            if !is_vectorised {
+            let is_done =
+                skip::try_loop(graph, context, found, &counted) || vectorise::try_loop(graph, context, found, &counted);
+            if !is_done {
                 unroll(graph, context, found, &counted);
             }
             true

@@ -14,6 +14,8 @@ const DESCRIBED: &[(PassId, &[(&str, &str)])] = &[
         ("final-field",      "a final field of a constant record, lambda, box, string or handle becomes its value"),
         ("stable-field",     "so does a @Stable field that has been set"),
         ("stable-element",   "so does an element of such a field's array"),
+        ("stable-texts",     "a comparison of two constant strings is decided"),
+        ("call-site",        "a constant call site's target is a constant, until it is changed"),
         ("array-length",     "a constant array's length is a constant"),
     ]),
     (PassId::ClassQueries, &[
@@ -28,6 +30,11 @@ const DESCRIBED: &[(PassId, &[(&str, &str)])] = &[
         ("known-classes",    "a comparison of two known classes is decided"),
         ("same-class",       "a.getClass() == b.getClass() compares the class records"),
         ("is-class",         "a.getClass() == C.class is one comparison"),
+    ]),
+    (PassId::Linkers, &[
+        ("handle",           "a constant method handle's form is called directly"),
+        ("member",           "so is a constant member name's method"),
+        ("native",           "so is the C function of a constant downcall handle"),
     ]),
     (PassId::TypeChecks, &[
         ("null-object",      "a test of null is decided"),
@@ -49,11 +56,13 @@ const DESCRIBED: &[(PassId, &[(&str, &str)])] = &[
         ("same-choices",     "a choice between a value and itself is that value"),
         ("constant-right",   "a constant operand moves to the right"),
         ("already-narrow",   "a narrowing cast of a value that fits goes"),
+        ("rotation",         "x << n | x >>> -n is one instruction"),
         ("round-trip",       "(int) (long) x is x"),
         ("test-of-test",     "a branch on a boolean tests the condition that made it"),
         ("three-way",        "a test of lcmp, fcmp or dcmp compares the operands"),
         ("new-length",       "a new array's length is the one asked for"),
         ("whole-byte",       "a store that cannot be to a boolean array needs no mask"),
+        ("unsigned",         "a comparison of two numbers with flipped sign bits is an unsigned one"),
         ("divisible",        "x % 8 == 0 tests the low bits"),
         ("no-loop",          "a poll goes with its loop"),
     ]),
@@ -61,6 +70,7 @@ const DESCRIBED: &[(PassId, &[(&str, &str)])] = &[
         ("quotient",         "x / c becomes a multiplication and shifts"),
         ("near-power",       "x * c, where c is next to a power of two, becomes a shift and a sum"),
         ("remainder",        "x % c becomes x - x / c * c"),
+        ("one-division",     "so does x % y, where x / y is needed too"),
     ]),
 ];
 

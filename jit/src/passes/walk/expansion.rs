@@ -119,9 +119,19 @@ impl<'w, 'g> Expansion<'w, 'g> {
     }
 
     fn emit_exit(&mut self, op: Op, args: &[Value]) {
+        self.emit_before(op, Type::Void, args);
+    }
+
+    /// If it fails, the interpreter makes the call. So nothing before it may have had an effect.
+    pub fn allocate(&mut self, op: Op, args: &[Value]) -> Value {
+        self.emit_before(op, Type::Ref, args)
+    }
+
+    fn emit_before(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
         let before = *self.before.get_or_insert_with(|| self.walk.graph.state_before(self.call));
-        let node = self.emit(op, Type::Void, args);
+        let node = self.emit(op, ty, args);
         self.walk.graph.nodes[node].state = Some(before);
+        node
     }
 
     /// A copy of the call with another target.

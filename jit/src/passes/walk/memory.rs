@@ -34,6 +34,7 @@ impl Writes {
             Op::Load(_, order) | Op::Store(_, order) if !order.is_plain() => Writes::Anything,
             Op::Store(Place::Element(BasicType::Boolean), _) => Writes::Only(vec![Place::Element(BasicType::Byte)]),
             Op::Store(place, _) => Writes::Only(vec![place]),
+            Op::Copy(ty) => Writes::Only(vec![Place::Element(ty)]),
             Op::Vector(_) => Writes::Anything,
             Op::Leaf(_, Effect::Writes(ty)) => Writes::Only(vec![Place::Element(ty)]),
             Op::Leaf(_, Effect::Anything) => Writes::Anything,

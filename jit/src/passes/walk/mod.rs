@@ -169,6 +169,11 @@ impl Walk<'_> {
         self.graph.blocks[self.block()].frequency
     }
 
+    /// The nodes of the current block that come after the one being folded.
+    pub fn upcoming(&self) -> impl Iterator<Item = Value> {
+        self.nodes.iter().rev().copied()
+    }
+
     pub fn in_loop_header(&self) -> bool {
         self.loops[self.block()].is_some()
     }

@@ -4,6 +4,7 @@
 //! it in ticks.
 #![forbid(unsafe_code)]
 
+use std::collections::VecDeque;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -29,6 +30,8 @@ use crate::runtime::vm;
 pub(crate) const CALL_HEAT: i32 = 10;
 /// After this many replacements a method is compiled without speculation.
 const SPECULATION_LIMIT: u32 = 20;
+/// After this many, a better profile is no reason for another.
+const RENEWAL_LIMIT: u32 = 12;
 /// After this many it stays interpreted.
 const REPLACEMENT_LIMIT: u32 = 200;
 /// A method with more bytes of bytecode stays interpreted: compiling it would hold up all the others.
@@ -70,6 +73,8 @@ enum Status {
 struct Work {
     status: FxHashMap<Unit, Status>,
     queue: Queue<Unit>,
+    /// Code that is still in use, and is to be compiled again once the queue is empty.
+    renewals: VecDeque<&'static Installed>,
     has_thread: bool,
 }
 
@@ -159,20 +164,24 @@ fn enqueue(compiler: &'static dyn Compiler, unit: Unit, heat: u32) {
     }
 }
 
-/// Waits for the unit that most needs compiling. `last_look` is when the queue was last brought up to date.
-fn next_unit(last_look: &mut Instant) -> Unit {
+/// Waits for the unit that most needs compiling, and gives the code that it replaces too. `last_look` is when the queue
+/// was last brought up to date.
+fn next_unit(last_look: &mut Instant) -> (Unit, Option<&'static Installed>) {
     let policy = vm().options.policy;
     let mut work = broker().work.lock();
     loop {
-        work.wait_while(&broker().queued, |work| work.queue.is_empty());
-        let Work { queue, status, .. } = &mut *work;
+        work.wait_while(&broker().queued, |work| work.queue.is_empty() && work.renewals.is_empty());
+        let Work { queue, status, renewals, .. } = &mut *work;
         queue.update(std::mem::replace(last_look, Instant::now()).elapsed(), |unit| unit.0.tier.heat.load(Relaxed));
         // A unit that is dropped is queued again by its next tick, unless a thread is waiting for it.
         if policy == CompilePolicy::Background {
             queue.remove_cold(Thresholds::of(policy).period / 8).for_each(|unit| _ = status.remove(&unit));
         }
         if let Some(unit) = queue.pop_hottest() {
-            return unit;
+            return (unit, None);
+        }
+        if let Some(old) = renewals.pop_front().filter(|old| !old.is_retired.load(Relaxed)) {
+            return ((old.request.method, None), Some(old));
         }
     }
 }
@@ -180,7 +189,7 @@ fn next_unit(last_look: &mut Instant) -> Unit {
 fn serve(compiler: &dyn Compiler) -> ! {
     let mut last_look = Instant::now();
     loop {
-        let (method, osr) = next_unit(&mut last_look);
+        let ((method, osr), old) = next_unit(&mut last_look);
 
         let has_profile = vm().options.policy != CompilePolicy::BeforeFirstCall;
         let request = Request {
@@ -192,8 +201,9 @@ fn serve(compiler: &dyn Compiler) -> ! {
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| compiler.compile(request)));
         vm().counts.add(Count::CompileMicros, start.elapsed().as_micros() as u64);
         match outcome.unwrap_or_else(|_| Err(anyhow!("the compiler panicked"))) {
-            Ok(code) => install(request, code),
+            Ok(code) => install(request, code, old),
             Err(error) if vm().options.strict => fatal(format_args!("cannot compile '{method}': {error:#}")),
+            Err(_) if old.is_some() => {}
             Err(_) => {
                 vm().counts.add(Count::Bailouts, 1);
                 broker().work.lock().status.insert((method, osr), Status::Failed);
@@ -203,13 +213,23 @@ fn serve(compiler: &dyn Compiler) -> ! {
     }
 }
 
-fn install(request: Request, code: CompiledCode) {
+fn install(request: Request, code: CompiledCode, old: Option<&Installed>) {
     let hierarchy = vm().classes.hierarchy.lock();
     let mut work = broker().work.lock();
+    // If the old code has lost a bet meanwhile, the new code has made it too.
+    if old.is_some_and(|old| old.is_retired.load(Relaxed)) {
+        return;
+    }
     let Some(installed) = assumptions::install(&hierarchy, request, code) else {
-        work.status.remove(&(request.method, request.osr));
+        if old.is_none() {
+            work.status.remove(&(request.method, request.osr));
+        }
         return;
     };
+    if let Some(old) = old {
+        old.is_retired.store(true, Relaxed);
+        request.method.tier.replacements.fetch_add(1, Relaxed);
+    }
     let entry = installed.code.start;
     work.status.insert((request.method, request.osr), Status::Installed { entry });
     match request.osr {
@@ -239,6 +259,20 @@ pub(super) fn count_slow_instruction(thread: &Thread, code: &Installed, site: Sc
         retire(code, Some(&DeoptPoint { frames, objects, resume: Resume::After, trap: Some(Trap::Unlinked) }));
         thread.pending.set(thread.pending.get() | PENDING_INVALIDATED);
     }
+}
+
+/// Has code compiled again, since a better profile has been found. Reaches no safepoint.
+pub(super) fn renew(code: &'static Installed) {
+    let Request { method, osr, .. } = code.request;
+    let has_bets_left = method.tier.replacements.load(Relaxed) < RENEWAL_LIMIT;
+    if !has_bets_left || code.is_renewed.swap(true, Relaxed) {
+        return;
+    }
+    if osr.is_some() || vm().options.policy != CompilePolicy::Background {
+        return retire(code, None);
+    }
+    broker().work.lock().renewals.push_back(code);
+    broker().queued.notify_one();
 }
 
 /// Sends new calls to the interpreter, which profiles for a while before the method is compiled again.

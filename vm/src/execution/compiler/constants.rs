@@ -11,6 +11,7 @@ use crate::heap::{Root, is_permanent};
 use crate::layout::object::DATA_OFFSET;
 use crate::layout::{Obj, RawRef, Shape, address_of};
 use crate::runtime::class::{Class, Field, TableSlot};
+use crate::runtime::compiled::{Assumption, CallSiteWatch};
 use crate::runtime::jdk::{self, strings};
 use crate::runtime::thread::safepoint;
 use crate::runtime::vm;
@@ -100,6 +101,14 @@ impl ObjectConstant {
         self.read(|object, epoch| field.is_in(object).then(|| Constant::of_field(field, object, epoch)))
     }
 
+    /// For a `CallSite` that seldom changes: its target, and what code that embeds that must assume.
+    pub fn call_site_target(self) -> Option<(ObjectConstant, Assumption)> {
+        self.read(|site, epoch| {
+            let (target, assumption) = CallSiteWatch::target(site)?;
+            Some((ObjectConstant::of(target, epoch), assumption))
+        })
+    }
+
     /// What an element of the array holds now, if there is one.
     pub fn element(self, index: u32) -> Option<Constant> {
         let ty = self.class.component()?.basic_type();
@@ -111,7 +120,7 @@ impl ObjectConstant {
         })
     }
 
-    fn read<T>(self, read: impl FnOnce(Obj<'_>, u64) -> T) -> T {
+    pub(super) fn read<T>(self, read: impl FnOnce(Obj<'_>, u64) -> T) -> T {
         safepoint::without_collection(|epoch| {
             // SAFETY: the location is a permanent object or a root, and nothing moves meanwhile.
             let object = unsafe {

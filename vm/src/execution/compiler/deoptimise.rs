@@ -1,6 +1,6 @@
 //! Leaving compiled code for the interpreter, and learning from it.
 
-use super::{broker, removed};
+use super::{broker, removed, sampling};
 use crate::base::stats::Count;
 use crate::execution::interpreter::resume;
 use crate::runtime::compiled::{DeoptPoint, Installed, Resume, Trap};
@@ -28,6 +28,9 @@ pub(super) unsafe fn resume(thread: &mut Thread, code: &'static Installed, point
     {
         let scope = point.frames[point.frames.len() - 1].scope;
         scope.method.record_trap(scope.pc, trap);
+        if trap == Trap::TypeProfile {
+            sampling::note_failed_guard(&Vec::from_iter(point.frames.iter().rev().map(|frame| frame.scope)));
+        }
         broker::retire(code, Some(point));
     }
     // SAFETY: by the contract.

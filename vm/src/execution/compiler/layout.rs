@@ -103,5 +103,7 @@ pub const THREAD_LOCK_WORD: u32 = offset_of!(Thread, lock_word) as u32;
 pub const THREAD_OBJECT: u32 = Thread::OBJECT_OFFSET as u32;
 /// u64: also holds the result of the last [`super::RuntimeCall`], for callers whose convention returns nothing.
 pub const THREAD_RESULT: u32 = offset_of!(Thread, result) as u32;
+/// u64: see [`super::DirectDowncall::stub`].
+pub const THREAD_FOREIGN_FUNCTION: u32 = offset_of!(Thread, foreign_function) as u32;
 /// u32: the state of the random numbers that decide when code deoptimises under `-Xdeoptstress`.
 pub const THREAD_DICE: u32 = offset_of!(Thread, dice) as u32;

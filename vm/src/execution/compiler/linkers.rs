@@ -1,6 +1,7 @@
 //! What a compiler may know of where the linkers of method handles go.
 
 use super::{Constant, ObjectConstant};
+use crate::layout::Obj;
 use crate::runtime::class::{CallTarget, Linker, Loader, Method};
 use crate::runtime::jdk::known_invoke::{FORM_ENTRY, HANDLE_FORM, MEMBER_TARGET};
 
@@ -23,6 +24,27 @@ pub fn linker_callee(linker: Linker, constant: ObjectConstant) -> Option<CallTar
         Linker::ToVirtual | Linker::ToInterface => CallTarget::dispatched(method),
         _ => CallTarget::direct(method),
     })
+}
+
+/// For a linker that looks at a receiver: the address of a function `(receiver, member name, linker) -> method`. It
+/// reaches no safepoint. Where the call must throw, it gives the linker itself.
+pub fn linker_selector(linker: Linker) -> Option<usize> {
+    unsafe extern "C" fn select<const DISPATCHES: bool>(
+        receiver: Option<Obj<'_>>,
+        member: Obj<'_>,
+        linker: u64,
+    ) -> u64 {
+        let Some(receiver) = receiver else { return linker };
+        // SAFETY: only the JDK's own code calls linkers, and it passes a resolved `MemberName`.
+        let method = unsafe { Method::at(member.load(MEMBER_TARGET.offset())) };
+        let selected = if DISPATCHES { receiver.class().select(method) } else { Some(method) };
+        selected.map_or(linker, |method| method.address().into())
+    }
+    match linker {
+        Linker::ToSpecial => Some(select::<false> as *const () as usize),
+        Linker::ToVirtual | Linker::ToInterface => Some(select::<true> as *const () as usize),
+        Linker::InvokeBasic | Linker::ToStatic => None,
+    }
 }
 
 /// The offsets of the 32-bit fields that lead from a linker's method handle or `MemberName` to the method that it calls.

@@ -12,6 +12,7 @@
 pub(crate) mod broker;
 mod constants;
 mod deoptimise;
+mod downcalls;
 pub mod layout;
 mod leaves;
 mod linkers;
@@ -19,13 +20,17 @@ pub mod log;
 mod queue;
 mod removed;
 mod runtime_calls;
+mod sampling;
 pub(super) mod stubs;
 
 pub(super) use constants::EmbeddedObjects;
 pub use constants::{Constant, Location, ObjectConstant, TableProbe};
+pub use downcalls::DirectDowncall;
 pub use leaves::LeafCall;
-pub use linkers::{linker_callee, linker_path};
+pub use linkers::{linker_callee, linker_path, linker_selector};
 pub use runtime_calls::RuntimeCall;
+pub(super) use sampling::Samplers;
+pub use sampling::{Receivers, Sampler};
 pub use stubs::call_runtime_address;
 
 use crate::runtime::class::{self, Class, Method};
@@ -43,7 +48,8 @@ pub trait Compiler: Send + Sync {
     /// The method's entry has changed, so direct calls must go to the new one.
     fn relink(&self, method: &'static Method);
 
-    /// Code for `method` has been given up: at `exit`, or else because an assumption broke. The world may be stopped.
+    /// Code for `method` has been given up: at `exit`, or else because an assumption broke or a profile changed.
+    /// The world may be stopped.
     fn retired(&self, method: &'static Method, exit: Option<&DeoptPoint>);
 
     /// Whether the instruction, which compiled code leaves to the VM, would be compiled in line by now.

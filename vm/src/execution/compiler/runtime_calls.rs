@@ -1,9 +1,9 @@
 //! The functions that compiled code calls. The contract of each is that it gets the arguments that its
 //! [`RuntimeCall`] lists, read since the last safepoint.
 
-use std::slice;
+use std::{ptr, slice};
 
-use super::{broker, deoptimise, stubs};
+use super::{Sampler, broker, deoptimise, stubs};
 use crate::execution::interpreter::slow;
 use crate::heap::Handle;
 use crate::layout::{Obj, cards};
@@ -33,6 +33,8 @@ pub enum RuntimeCall {
     Execute,
     /// `(method, pc) -> object`: as `Execute`, for a class or string literal that has missed its table.
     Literal,
+    /// `(sampler, receiver's class)`. This one alone moves no object, and leaves nothing pending.
+    Sample,
     /// `(index of a deopt point, values, roots) -> the method's result`, which the caller returns at once, whatever is
     /// pending.
     Deoptimise,
@@ -48,6 +50,7 @@ impl RuntimeCall {
             RuntimeCall::MonitorExit => monitor_exit,
             RuntimeCall::Execute => execute,
             RuntimeCall::Literal => literal,
+            RuntimeCall::Sample => sample,
             RuntimeCall::Deoptimise => deoptimise,
         };
         function as usize
@@ -71,6 +74,7 @@ unsafe fn object_argument<'s>(thread: &Thread<'s>, bits: u64) -> Handle<'s> {
 unsafe extern "C" fn poll(thread: &mut Thread, _: u64, _: u64, _: u64) -> u64 {
     scoped(thread, |thread| {
         thread.poll();
+        thread.leave_abandoned_code();
         if thread.is_out_of_stack() { Err(thread.throw_stack_overflow()) } else { Ok(0) }
     })
 }
@@ -123,6 +127,15 @@ unsafe extern "C" fn execute(thread: &mut Thread, method: u64, pc: u64, operands
 unsafe extern "C" fn literal(thread: &mut Thread, method: u64, pc: u64, _: u64) -> u64 {
     // SAFETY: compiled code passes the address of a method, and the instruction reads no register.
     scoped(thread, |thread| unsafe { slow::execute(thread, Method::at(method as u32), pc as u32, |_, _| 0) })
+}
+
+unsafe extern "C" fn sample(thread: &mut Thread, sampler: u64, class: u64, _: u64) -> u64 {
+    // SAFETY: by the contract.
+    let (sampler, class) =
+        unsafe { (&*ptr::with_exposed_provenance::<Sampler>(sampler as usize), Class::at(class as u32)) };
+    let code = thread.calling_code();
+    sampler.take(thread, code, class);
+    0
 }
 
 unsafe extern "C" fn deoptimise(thread: &mut Thread, index: u64, values: u64, roots: u64) -> u64 {

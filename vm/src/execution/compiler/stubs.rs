@@ -2,6 +2,7 @@
 
 use std::arch::naked_asm;
 use std::mem::offset_of;
+use std::ptr;
 
 use crate::execution::call::call_uncompiled;
 use crate::runtime::call::RawArguments;
@@ -11,6 +12,7 @@ use crate::runtime::{Result, Stubs};
 
 /// How many Java arguments travel in registers, behind the method.
 const REGISTER_ARGUMENTS: usize = 5;
+const FEW_ON_STACK: usize = 7;
 
 pub(super) type RuntimeFunction = unsafe extern "C" fn(&mut Thread, u64, u64, u64) -> u64;
 
@@ -129,6 +131,15 @@ unsafe extern "C" fn call_from_compiled(
         let count = method.parameters().len();
         let result = match count.checked_sub(REGISTER_ARGUMENTS) {
             None | Some(0) => call_uncompiled(thread, method, &in_registers[..count]),
+            Some(rest @ ..=FEW_ON_STACK) => {
+                // One word at a time: a wider load would have to wait for the stores that it spans.
+                let mut args = [0; REGISTER_ARGUMENTS + FEW_ON_STACK];
+                for (position, arg) in args[..count].iter_mut().enumerate() {
+                    let from_stack = || on_stack.add(position - REGISTER_ARGUMENTS);
+                    *arg = in_registers.get(position).map_or_else(from_stack, ptr::from_ref).read_volatile();
+                }
+                call_uncompiled(thread, method, &args[..REGISTER_ARGUMENTS + rest])
+            }
             Some(rest) => {
                 let args: RawArguments =
                     in_registers.iter().chain(std::slice::from_raw_parts(on_stack, rest)).copied().collect();

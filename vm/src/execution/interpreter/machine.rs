@@ -8,14 +8,15 @@
 //! frame's method, and the word was quickened from type-correct bytecode to an opcode that `op` gives this method.
 //! Registers and addresses come from that word's operands.
 
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::{ptr, slice};
 
 use crease_classfile::BasicType;
 
 use super::dispatch::Stop;
-use super::profile::TypeCounts;
 use super::quicken::FIELD_TYPES;
+use super::type_counts::TypeCounts;
 use super::word::CallSite;
 use crate::base::stats::Count;
 use crate::execution::compiler::broker::CALL_HEAT;
@@ -179,21 +180,34 @@ impl<'t, const PROFILE: bool> Machine<'t, PROFILE> {
 
     #[inline(always)]
     pub(super) unsafe fn dense_switch(&mut self) -> Step {
-        // SAFETY: the table has `c` jumps and then the default.
+        // SAFETY: the table starts with its jumps.
         unsafe {
             let position = (self.get(self.word().a) as u32).wrapping_sub(self.x()).min(self.c().into());
-            self.jump(at::<u32>(self.y()).add(position as usize).read())
+            self.take_case(at(self.y()), position as usize)
+        }
+    }
+
+    /// `jumps` has one for each of `c` cases and for the default, and then a counter for each.
+    #[inline(always)]
+    unsafe fn take_case(&mut self, jumps: *const u32, position: usize) -> Step {
+        // SAFETY: by the contract.
+        unsafe {
+            if PROFILE {
+                let counter = &*jumps.add(usize::from(self.c()) + 1 + position).cast::<AtomicU32>();
+                counter.store(counter.load(Relaxed).saturating_add(1), Relaxed);
+            }
+            self.jump(jumps.add(position).read())
         }
     }
 
     #[inline(always)]
     pub(super) unsafe fn sparse_switch(&mut self) -> Step {
-        // SAFETY: the table has `c` keys, `c` jumps and then the default.
+        // SAFETY: the table has `c` keys before its jumps.
         unsafe {
             let count = usize::from(self.c());
             let key = self.get(self.word().a) as i32;
-            let table = slice::from_raw_parts(at::<i32>(self.y()), 2 * count + 1);
-            self.jump(table[count + table[..count].binary_search(&key).unwrap_or(count)] as u32)
+            let keys = slice::from_raw_parts(at::<i32>(self.y()), count);
+            self.take_case(at::<u32>(self.y()).add(count), keys.binary_search(&key).unwrap_or(count))
         }
     }
 
@@ -363,18 +377,15 @@ impl<'t, const PROFILE: bool> Machine<'t, PROFILE> {
             let site = self.site();
             let cached = site.cache.load(Relaxed);
             let method = if cached as u32 == class.address() {
-                if PROFILE {
-                    site.receivers.record_first();
-                }
                 Method::at((cached >> 32) as u32)
             } else {
                 let method = select(class).filter(|_| site.accepts(class)).ok_or(Stop::Slow)?;
-                if cached == 0 {
+                if cached == 0 || PROFILE && site.receivers.is_led_by(class) {
                     site.cache.store(u64::from(method.address()) << 32 | u64::from(class.address()), Relaxed);
                 }
-                self.record_type(Some(class));
                 method
             };
+            self.record_type(Some(class));
             self.enter(method)
         }
     }

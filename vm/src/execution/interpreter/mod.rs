@@ -9,7 +9,9 @@ mod profile;
 mod quicken;
 pub(super) mod resume;
 pub(super) mod slow;
+pub(super) mod type_counts;
 mod word;
 
 pub(super) use driver::interpret;
-pub use profile::{Profile, TypeProfile};
+pub use profile::Profile;
+pub use type_counts::TypeProfile;

@@ -4,8 +4,8 @@ use crease_classfile::{BasicType, Constant};
 use smallvec::SmallVec;
 
 use super::op::Op;
-use super::profile::TypeCounts;
 use super::slow;
+use super::type_counts::TypeCounts;
 use super::word::{self, CallSite};
 use crate::layout::address_of;
 use crate::layout::code::ops::BinaryOp;
@@ -176,6 +176,8 @@ fn switch(pc: Pc, cases: &[(i32, Pc)], default: Pc) -> Quickened {
     }
     table.extend(cases.iter().map(|&(_, target)| distance(pc, target)));
     table.push(distance(pc, default));
+    // A counter for each jump.
+    table.resize(table.len() + cases.len() + 1, 0);
     let table = vm().metadata.leak_all(table.into_iter());
 
     let op = if is_dense { Op::DenseSwitch } else { Op::SparseSwitch };

@@ -1,14 +1,14 @@
 //! Reading and rewriting the words that the handlers run, and the call sites that they point to.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicU16, AtomicU64};
+use std::sync::atomic::{AtomicU16, AtomicU32, AtomicU64};
 use std::{ptr, slice};
 
 use smallvec::SmallVec;
 
 use super::fusion;
 use super::op::Op;
-use super::profile::TypeCounts;
+use super::type_counts::TypeCounts;
 use crate::execution::execution;
 use crate::heap::Root;
 use crate::layout::Meta;
@@ -21,7 +21,7 @@ use crate::runtime::vm;
 #[repr(C)]
 pub(super) struct CallSite {
     pub(super) receivers: TypeCounts,
-    /// The inline cache: the first receiver's class in the low half, and the method it selects in the high.
+    /// The inline cache: the usual receiver's class in the low half, and the method it selects in the high.
     pub(super) cache: AtomicU64,
     pub(super) appendix: Option<Root>,
     /// An interface that the receiver must be checked against, or null.
@@ -127,6 +127,21 @@ impl Word {
     pub(super) fn branch_counts(&self) -> Option<&[AtomicU16; 2]> {
         // SAFETY: it is a branch.
         self.op().is_branch().then(|| unsafe { self.counters() })
+    }
+
+    /// For a switch: a counter for each case, and then the default's.
+    pub(super) fn case_counts(&self) -> &[AtomicU32] {
+        let op = self.op();
+        if !matches!(op, Op::DenseSwitch | Op::SparseSwitch) {
+            return &[];
+        }
+        // SAFETY: a switch's `y` is its table, which ends in those counters.
+        unsafe {
+            let cases = usize::from((*self.operands()).c);
+            let keys = if op == Op::SparseSwitch { cases } else { 0 };
+            let table = ptr::with_exposed_provenance::<AtomicU32>((*self.operands()).y as usize);
+            slice::from_raw_parts(table.add(keys + cases + 1), cases + 1)
+        }
     }
 
     pub(super) fn type_counts(&self) -> Option<&TypeCounts> {

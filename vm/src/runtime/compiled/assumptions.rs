@@ -1,4 +1,4 @@
-//! Which code depends on which facts about the loaded classes, and what happens when one stops being true.
+//! Which code depends on which facts about the loaded classes and call sites, and what happens when one stops being true.
 #![forbid(unsafe_code)]
 
 use std::sync::atomic::Ordering::Relaxed;
@@ -24,6 +24,7 @@ impl Assumption {
             Assumption::LeafClass(class) => class.is_leaf(),
             Assumption::NotOverridden(method) => !method.is_overridden(),
             Assumption::OnlyImplementor { interface, class } => interface.only_implementor() == Some(class),
+            Assumption::CallSiteTarget { site, changes } => site.changes() == changes,
         }
     }
 }
@@ -63,4 +64,20 @@ pub(crate) fn invalidate_broken(thread: &mut Thread) {
         }
         world.threads().for_each(Thread::redirect_invalidated_frames);
     });
+}
+
+impl Thread<'_> {
+    /// Has this thread's frames of some retired code go on in the interpreter, from its next poll on.
+    pub(crate) fn abandon(&self, code: &Installed) {
+        code.is_invalidated.store(true, Relaxed);
+        self.has_abandoned_code.set(true);
+        self.limit.store(usize::MAX, Relaxed);
+    }
+
+    /// For a poll of compiled code.
+    pub(crate) fn leave_abandoned_code(&self) {
+        if self.has_abandoned_code.take() {
+            self.redirect_invalidated_frames();
+        }
+    }
 }

@@ -17,6 +17,8 @@ pub(crate) struct Installed {
     pub(crate) code: CompiledCode,
     /// No new call goes to it.
     pub(crate) is_retired: AtomicBool,
+    /// A replacement has been asked for. It goes on being called until that is ready.
+    pub(crate) is_renewed: AtomicBool,
     /// Its frames must not go on either.
     pub(super) is_invalidated: AtomicBool,
     /// How many instructions it has had the VM run.
@@ -48,6 +50,7 @@ impl CodeCache {
             request,
             code,
             is_retired: false.into(),
+            is_renewed: false.into(),
             is_invalidated: false.into(),
             slow_instructions: 0.into(),
         }));

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::CallSiteWatch;
 use crate::layout::code::{Pc, Reg};
 use crate::runtime::class::{Class, Method};
 
@@ -65,7 +66,7 @@ pub enum KeptObject {
     InCell(u32),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Scope {
     pub method: &'static Method,
     pub pc: Pc,
@@ -133,4 +134,6 @@ pub enum Assumption {
     NotOverridden(&'static Method),
     /// [`Class::only_implementor`] of `interface` is `class`.
     OnlyImplementor { interface: &'static Class, class: &'static Class },
+    /// A call site keeps the target that it had after so many changes.
+    CallSiteTarget { site: CallSiteWatch, changes: u32 },
 }

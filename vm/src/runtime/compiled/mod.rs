@@ -2,10 +2,12 @@
 
 pub(crate) mod assumptions;
 mod cache;
+mod call_sites;
 mod metadata;
 mod removed;
 
 pub(crate) use cache::{CodeCache, Installed};
+pub use call_sites::CallSiteWatch;
 pub use metadata::{
     Assumption, CompiledCode, DeoptFrame, DeoptPoint, HeldLock, KeptObject, Request, Resume, Safepoint, Scope, Source,
     Trap,

@@ -51,15 +51,27 @@ impl<T> KnownField<T> {
 
     #[inline]
     pub(crate) fn field(&self) -> &'static Field {
-        self.field.get_or_init(|| {
-            let class = Loader::boot().loaded(self.class);
-            let field = class.and_then(|class| class.fields().iter().find(|field| field.name() == self.name));
-            // `Reference` is the only type of size 0.
-            let fits = |ty: BasicType| size_of::<T>() == if ty == BasicType::Reference { 0 } else { ty.size() };
-            field
-                .filter(|field| fits(field.ty()))
-                .unwrap_or_else(|| fatal(format_args!("this JDK lacks the field {}.{}", self.class, self.name)))
-        })
+        self.try_field().unwrap_or_else(|| fatal(format_args!("this JDK lacks the field {}.{}", self.class, self.name)))
+    }
+
+    #[inline(always)]
+    fn try_field(&self) -> Option<&'static Field> {
+        self.field.get().copied().or_else(|| self.find())
+    }
+
+    #[cold]
+    fn find(&self) -> Option<&'static Field> {
+        let class = Loader::boot().loaded(self.class);
+        let field = class.and_then(|class| class.fields().iter().find(|field| field.name() == self.name));
+        // `Reference` is the only type of size 0.
+        let fits = |ty: BasicType| size_of::<T>() == if ty == BasicType::Reference { 0 } else { ty.size() };
+        field.filter(|field| fits(field.ty())).map(|field| *self.field.get_or_init(|| field))
+    }
+
+    /// Whether the object has the field. No object does on a JDK that lacks it.
+    #[inline(always)]
+    pub(crate) fn is_in(&self, holder: Obj<'_>) -> bool {
+        self.try_field().is_some_and(|field| field.is_in(holder))
     }
 
     #[inline]
@@ -75,10 +87,11 @@ impl<T> KnownField<T> {
         self.field().class().mirror().get(thread)
     }
 
-    #[inline]
+    #[inline(always)]
     fn offset_in(&self, holder: Obj<'_>) -> u32 {
-        assert!(self.field().is_in(holder), "a {} has no field {}", holder.class(), self.field());
-        self.offset()
+        let field = self.field();
+        assert!(field.is_in(holder), "a {} has no field {field}", holder.class());
+        field.offset()
     }
 }
 
@@ -97,6 +110,12 @@ impl<T: Primitive> KnownField<T> {
 }
 
 impl KnownField<Reference> {
+    /// `None` also if the object has no such field.
+    #[inline(always)]
+    pub(crate) fn find_in<'t>(&self, holder: Obj<'t>) -> Option<Obj<'t>> {
+        self.is_in(holder).then(|| self.get(holder)).flatten()
+    }
+
     #[inline]
     pub(crate) fn get<'t>(&self, holder: Obj<'t>) -> Option<Obj<'t>> {
         // SAFETY: the holder has the field, which is a reference.

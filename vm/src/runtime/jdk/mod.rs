@@ -3,6 +3,7 @@
 pub(crate) mod boxing;
 pub(crate) mod frames;
 pub(crate) mod known;
+pub(crate) mod known_crypto;
 pub(crate) mod known_foreign;
 pub(crate) mod known_invoke;
 pub(crate) mod known_jni;
@@ -117,6 +118,7 @@ pub(crate) fn special_layout(class: &str) -> SpecialLayout {
             (Some(Shape::Mirror), &[("protectionDomain", OBJECT), ("<signers>", OBJECT), ("<modifiers>", "I")])
         }
         "java/lang/Thread" => (None, &[("<scoped value cache>", OBJECT)]),
+        "java/lang/invoke/CallSite" => (None, &[("<watch>", "I")]),
         "java/lang/invoke/ResolvedMethodName" => (None, &[("<target>", "I")]),
         "java/lang/ClassLoader" | "java/lang/Module" => (None, &[("<record>", "J")]),
         "java/lang/invoke/MemberName" => (None, &[("<target>", "I"), ("<index>", "I")]),
@@ -159,10 +161,8 @@ pub(crate) fn trusts_finals(class: &Class) -> bool {
     class.is_boot()
         && match name.rsplit_once('/').unwrap_or_default() {
             ("java/lang/invoke", simple) => !simple.ends_with("CallSite"),
-            ("java/lang", simple) => matches!(
-                simple,
-                "String" | "Boolean" | "Byte" | "Character" | "Short" | "Integer" | "Long" | "Float" | "Double"
-            ),
+            ("java/lang" | "sun/invoke" | "jdk/internal/reflect", _) => true,
+            (package, _) if package.starts_with("jdk/internal/foreign") => true,
             ("java/util/concurrent/atomic", simple) => simple.contains("FieldUpdater$"),
             _ => false,
         }

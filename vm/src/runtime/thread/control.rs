@@ -94,7 +94,9 @@ pub(super) fn set_control(thread: Obj<'_>, control: Option<&'static Control>) {
 
 impl Thread<'_> {
     pub(crate) fn sleep(&mut self, time: Duration) -> Result<()> {
-        self.while_in(Status::Sleeping, |thread| thread.wait_for_signal(Some(time), |_| false));
+        if !time.is_zero() {
+            self.while_in(Status::Sleeping, |thread| thread.wait_for_signal(Some(time), |_| false));
+        }
         if self.take_interrupt() { Err(self.throw(Error::Interrupted, "sleep interrupted")) } else { Ok(()) }
     }
 

@@ -62,6 +62,8 @@ pub struct Thread<'s> {
     /// The `java.lang.Thread`.
     object: Cell<RawRef>,
     pub(crate) result: u64,
+    /// The C function that compiled code is about to call.
+    pub(crate) foreign_function: usize,
     pub(crate) dice: u32,
     pub(crate) mutator: Mutator<'s>,
     /// The youngest frame, as of the last time that Java code called the VM.
@@ -91,6 +93,8 @@ pub struct Thread<'s> {
     stack_reserve: usize,
     is_in_reserve: bool,
     has_bus_error: Cell<bool>,
+    /// See [`Thread::abandon`].
+    pub(super) has_abandoned_code: Cell<bool>,
     /// Whether it is blocked or in C code, and so cannot touch the heap.
     is_safe: AtomicBool,
     control: &'static Control,
@@ -172,6 +176,8 @@ impl<'s> Thread<'s> {
             stack_reserve: sizes.machine_reserve,
             is_in_reserve: false,
             has_bus_error: Cell::new(false),
+            has_abandoned_code: Cell::new(false),
+            foreign_function: 0,
             is_safe: AtomicBool::new(true),
             control,
             frames,

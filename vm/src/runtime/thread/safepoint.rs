@@ -107,6 +107,8 @@ pub(super) fn unregister(thread: &Thread) {
 }
 
 impl Thread<'_> {
+    pub(crate) const IS_SAFE_OFFSET: usize = std::mem::offset_of!(Thread, is_safe);
+
     /// Stops here if the world is being stopped.
     #[inline]
     pub fn poll(&mut self) {

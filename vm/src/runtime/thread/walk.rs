@@ -183,7 +183,8 @@ impl Thread<'_> {
         }
     }
 
-    /// Makes every frame of invalidated code deoptimise when it is returned to. The world is stopped.
+    /// Makes every frame of invalidated code deoptimise when it is returned to. It is the calling thread, or the world is
+    /// stopped.
     pub(crate) fn redirect_invalidated_frames(&self) {
         self.redirect_frames(0);
     }

@@ -8,7 +8,6 @@ use std::arch::{asm, naked_asm};
 use std::sync::atomic::Ordering::Relaxed;
 
 use crease_classfile::BasicType;
-use smallvec::SmallVec;
 
 use super::references::Object;
 use crate::heap::Value;
@@ -128,22 +127,26 @@ pub(super) struct Outgoing {
     integers_used: usize,
     pub(super) vectors: [u64; VECTOR_REGISTERS],
     vectors_used: usize,
-    pub(super) stack: SmallVec<[u64; 8]>,
+    pub(super) stack: Vec<u64>,
 }
 
 impl Outgoing {
-    #[inline]
-    pub(super) fn push(&mut self, thread: &Thread, value: Value) {
-        let (registers, used) = match value {
-            Value::Float(_) | Value::Double(_) => (&mut self.vectors[..], &mut self.vectors_used),
-            _ => (&mut self.integers[..], &mut self.integers_used),
-        };
-        let bits = Registers::of(thread, value).integer;
-        match registers.get_mut(*used) {
+    #[inline(always)]
+    pub(super) fn push_integer(&mut self, bits: u64) {
+        match self.integers.get_mut(self.integers_used) {
             Some(register) => *register = bits,
             None => self.stack.push(bits),
         }
-        *used += 1;
+        self.integers_used += 1;
+    }
+
+    #[inline(always)]
+    pub(super) fn push_vector(&mut self, bits: u64) {
+        match self.vectors.get_mut(self.vectors_used) {
+            Some(register) => *register = bits,
+            None => self.stack.push(bits),
+        }
+        self.vectors_used += 1;
     }
 
     /// # Safety

@@ -15,31 +15,36 @@ use crate::runtime::thread::Thread;
 /// `args` are the Java arguments, the receiver first. The caller takes the lock of a synchronized method.
 ///
 /// # Safety
-/// `function` is the address of the C function that implements `method`.
-pub(crate) unsafe fn call<'s>(
-    thread: &mut Thread<'s>,
-    method: &'static Method,
-    function: usize,
-    args: &[Value],
-) -> Result<Value<'s>> {
+/// `function` is the address of the C function that implements `method`. `args` were read since the last safepoint,
+/// and so is the result.
+pub(crate) unsafe fn call(thread: &mut Thread, method: &'static Method, function: usize, args: &[u64]) -> Result<u64> {
     let frame = thread.open_native_frame();
     let mut outgoing = Outgoing::default();
-    let env = ptr::from_mut(thread).expose_provenance();
-    outgoing.push(thread, Value::Long(env as i64));
-    let class = method.is_static().then(|| Value::from(method.class().mirror()));
-    for &arg in class.iter().chain(args) {
-        let arg = match arg {
-            // C code may delete its arguments, so it gets handles of its own.
-            Value::Ref(Some(handle)) => thread.handle(handle.get(thread)).into(),
-            _ => arg,
-        };
-        outgoing.push(thread, arg);
+    outgoing.push_integer(ptr::from_mut(thread).expose_provenance() as u64);
+    // C code may delete its arguments, so it gets handles of its own.
+    let handle = |object: Obj<'_>| thread.handle(object).slot();
+    let class = method.is_static().then(|| method.class().mirror());
+    if let Some(class) = class {
+        outgoing.push_integer(handle(class.get(thread)).address() as u64);
+    }
+    for (kind, &bits) in method.parameters().iter().zip(args) {
+        match kind {
+            // SAFETY: by the contract.
+            Kind::Ref => {
+                outgoing.push_integer(unsafe { Obj::from_bits(bits) }.map_or(0, |it| handle(it).address() as u64))
+            }
+            Kind::Float | Kind::Double => outgoing.push_vector(bits),
+            Kind::Int => outgoing.push_integer(i64::from(bits as i32) as u64),
+            Kind::Long => outgoing.push_integer(bits),
+        }
     }
 
     let is_synchronized = method.flags().contains(AccessFlags::SYNCHRONIZED);
     if is_synchronized {
-        let lock = class.unwrap_or_else(|| args[0]).reference().expect("a class or a receiver");
-        thread.jni.synchronized_calls.push((method, lock.slot()));
+        // SAFETY: a method that is not static has a receiver.
+        let receiver = || handle(unsafe { Obj::from_bits(args[0]) }.expect("a receiver"));
+        let lock = class.map_or_else(receiver, |class| class.slot());
+        thread.jni.synchronized_calls.push((method, lock));
     }
     // SAFETY: by the contract, it has the signature that JNI prescribes.
     let returned = thread.blocking(|| unsafe { outgoing.call(function) });
@@ -53,9 +58,8 @@ pub(crate) unsafe fn call<'s>(
         let result = thread.check_exception().map(|()| returned.value(thread, method.return_type()));
         let Ok(Value::Ref(handle)) = result else {
             thread.close_local_frame(frame, None);
-            return result;
+            return result.map(|number| number.bits(thread));
         };
-        let bits = thread.close_local_frame(frame, handle).map_or(0, Obj::bits);
-        Ok(Value::from_bits(thread, Some(Kind::Ref), bits))
+        Ok(thread.close_local_frame(frame, handle).map_or(0, Obj::bits))
     }
 }

@@ -1,15 +1,14 @@
 //! The native methods of `MethodHandleNatives` and `MethodHandle`.
 #![forbid(unsafe_code)]
 
-use std::sync::atomic::{Ordering, fence};
-
 use crease_classfile::{BasicType, ReferenceKind};
 
 use super::reflection;
 use crate::heap::{Handle, Value};
 use crate::runtime::class::{Failure, Field, Method, RustNative};
+use crate::runtime::compiled::CallSiteWatch;
 use crate::runtime::invoke::{is_polymorphic, member_name};
-use crate::runtime::jdk::known_invoke::{CALL_SITE_TARGET, METHOD_HANDLE, METHOD_HANDLE_NATIVES};
+use crate::runtime::jdk::known_invoke::{METHOD_HANDLE, METHOD_HANDLE_NATIVES};
 use crate::runtime::jdk::{boxing, core};
 use crate::runtime::thread::Thread;
 use crate::runtime::{Error, Result};
@@ -23,7 +22,7 @@ pub(crate) fn rust_native(method: &Method) -> Option<RustNative> {
         (METHOD_HANDLE, "invokeExact") => |thread, _| refuse_reflection(thread, "invokeExact"),
         (METHOD_HANDLE, "linkToNative") => crate::services::jni::foreign::call,
         (METHOD_HANDLE_NATIVES, name) => match name {
-            // These are bound by name, and no compiled code depends on a call site's target.
+            // The natives are bound by name, and a call site has no context to clear.
             "registerNatives" | "clearCallSiteContext" => |_, _| Ok(Value::Void),
             // Lists the constants that the VM wants the JDK to check, of which there are none.
             "getNamedCon" => |_, _| Ok(Value::Int(0)),
@@ -105,7 +104,6 @@ fn vm_info<'s>(thread: &mut Thread<'s>, args: &[Value<'s>]) -> Result<Value<'s>>
 
 fn set_call_site_target<'s>(thread: &mut Thread<'s>, args: &[Value<'s>]) -> Result<Value<'s>> {
     let site = required(thread, args[0])?;
-    CALL_SITE_TARGET.set(site.get(thread), args[1].reference().map(|target| target.get(thread)));
-    fence(Ordering::SeqCst);
+    CallSiteWatch::set_target(thread, site, args[1].reference());
     Ok(Value::Void)
 }

@@ -177,6 +177,9 @@ impl Planner<'_> {
     }
 
     fn of_two_operands(&mut self, value: Value, ty: BasicType, left: StepId, right: Value) -> Result<StepId> {
+        if self.graph[value].op == Op::Intrinsic(Intrinsic::RotateLeft) && !is_narrow(ty) {
+            return self.rotate(ty, left, right);
+        }
         let op = lane_op(self.graph[value].op).ok_or_else(|| self.unsupported(value))?;
         if matches!(op, LaneOp::Shl | LaneOp::Shr | LaneOp::Ushr) {
             return self.shift(op, ty, left, right);
@@ -202,11 +205,29 @@ impl Planner<'_> {
             return Ok(self.with_constant(op, shifted, count & count_mask));
         }
         let count = self.lanes(count)?;
-        let mut count = self.with_constant(LaneOp::And, count, count_mask);
+        Ok(self.shift_by_lanes(op, ty, shifted, count))
+    }
+
+    fn shift_by_lanes(&mut self, op: LaneOp, ty: BasicType, shifted: StepId, count: StepId) -> StepId {
+        let mut count = self.with_constant(LaneOp::And, count, bits(ty) - 1);
         if ty == BasicType::Long {
             count = self.push(Step::Convert(count), ty);
         }
-        Ok(self.binary(op, shifted, count))
+        self.binary(op, shifted, count)
+    }
+
+    fn rotate(&mut self, ty: BasicType, rotated: StepId, count: Value) -> Result<StepId> {
+        let high = self.shift(LaneOp::Shl, ty, rotated, count)?;
+        let low = match self.graph.as_constant(count) {
+            Some(count) => self.with_constant(LaneOp::Ushr, rotated, -count & (bits(ty) - 1)),
+            None => {
+                let count = self.lanes(count)?;
+                let zero = self.push(Step::Constant(0), BasicType::Int);
+                let opposite = self.binary(LaneOp::Sub, zero, count);
+                self.shift_by_lanes(LaneOp::Ushr, ty, rotated, opposite)
+            }
+        };
+        Ok(self.binary(LaneOp::Or, high, low))
     }
 
     /// [`LaneOp::Min`] gives its second operand for a NaN, or for zeros. Both orders joined bit by bit give NaN and

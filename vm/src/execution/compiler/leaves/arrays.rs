@@ -1,4 +1,4 @@
-//! Copying, comparing and making arrays.
+//! Copying and making arrays.
 
 use std::ptr;
 
@@ -8,7 +8,7 @@ use crate::layout::{Elements, Obj, Primitive, Shape};
 use crate::runtime::arraycopy;
 use crate::runtime::class::Class;
 use crate::runtime::jdk::core;
-use crate::runtime::thread::{Thread, bus_error};
+use crate::runtime::thread::Thread;
 
 /// Some elements of an array, unless it is null or too short.
 ///
@@ -23,6 +23,35 @@ pub(super) unsafe fn range<T: Primitive>(array: Option<Obj<'_>>, start: i32, cou
         let fits = start as u32 + count as u32 <= array.load(LENGTH_OFFSET);
         fits.then(|| Elements::new(first, count as usize))
     }
+}
+
+/// Likewise, in an array of any primitives whose bytes are taken as `T`s, as a string's are.
+///
+/// # Safety
+/// It is null or an array of primitives.
+#[inline(always)]
+pub(super) unsafe fn letters<T: Primitive>(array: Array<'_>, start: i32, count: i32) -> Option<Elements<'_, T>> {
+    let array = array.filter(|_| start | count >= 0)?;
+    // SAFETY: by the contract, and the elements are within its length.
+    unsafe {
+        let width = array.class().component.get_unchecked().basic_type().size();
+        let bytes = array.load::<u32>(LENGTH_OFFSET) as usize * width;
+        let fits = (start as usize + count as usize) * size_of::<T>() <= bytes;
+        fits.then(|| Elements::new(array.pointer::<T>(DATA_OFFSET).add(start as usize), count as usize))
+    }
+}
+
+/// A string's whole `byte[]`, as letters.
+///
+/// # Safety
+/// It is null or a `byte[]`.
+#[inline(always)]
+pub(super) unsafe fn text<T: Primitive>(array: Array<'_>) -> Elements<'_, T> {
+    // SAFETY: by the contract.
+    let whole = |array: Obj<'_>| unsafe {
+        Elements::new(array.pointer(DATA_OFFSET), array.load::<u32>(LENGTH_OFFSET) as usize / size_of::<T>())
+    };
+    array.map(whole).unwrap_or_default()
 }
 
 pub(super) type Array<'t> = Option<Obj<'t>>;
@@ -51,9 +80,29 @@ pub(super) unsafe extern "C" fn copy_primitives<T: Primitive>(
     0
 }
 
+pub(super) unsafe extern "C" fn copy_chars(
+    from: Array<'_>,
+    start: i32,
+    to: Array<'_>,
+    to_start: i32,
+    count: i32,
+) -> i32 {
+    // SAFETY: each is a `char[]` or a `byte[]`, and both ranges hold `count` chars.
+    unsafe {
+        let (Some(from), Some(to)) = (letters::<u16>(from, start, count), letters::<u16>(to, to_start, count)) else {
+            return LeafCall::DECLINED;
+        };
+        move_bytes(from.pointer().cast(), to.pointer().cast(), from.bytes().len());
+    }
+    0
+}
+
 /// Most copies are of a few characters, which two overlapping words cover sooner than a call of `memmove` would.
+///
+/// # Safety
+/// Both ranges have that size.
 #[inline(always)]
-unsafe fn move_bytes(from: *const u8, to: *mut u8, size: usize) {
+pub(super) unsafe fn move_bytes(from: *const u8, to: *mut u8, size: usize) {
     #[inline(always)]
     unsafe fn both_ends<W>(from: *const u8, to: *mut u8, size: usize) {
         // SAFETY: `size` is from one word to two.
@@ -68,7 +117,8 @@ unsafe fn move_bytes(from: *const u8, to: *mut u8, size: usize) {
     // SAFETY: the caller's ranges are of that size.
     unsafe {
         match size {
-            33.. => ptr::copy(from, to, size),
+            65.. => ptr::copy(from, to, size),
+            33.. => both_ends::<[u128; 2]>(from, to, size),
             16.. => both_ends::<u128>(from, to, size),
             8.. => both_ends::<u64>(from, to, size),
             4.. => both_ends::<u32>(from, to, size),
@@ -110,43 +160,4 @@ pub(super) extern "C" fn new_matrix(thread: &Thread, class: &'static Class, rows
         Some(matrix.bits())
     };
     make().unwrap_or(0)
-}
-
-/// The index of the first element that differs, or -1.
-pub(super) unsafe extern "C" fn mismatch(
-    a: Array<'_>,
-    a_offset: usize,
-    b: Array<'_>,
-    b_offset: usize,
-    length: i32,
-    shift: u32,
-) -> i32 {
-    let is_on_heap = a.is_some() && b.is_some();
-    let range = |base: Array<'_>, offset: usize| {
-        let start = ptr::with_exposed_provenance_mut(base.map_or(0, Obj::address) as usize + offset);
-        // SAFETY: the JDK vouches for both ranges, as it does to `Unsafe`.
-        unsafe { Elements::<u8>::new(start, (length.max(0) as usize) << shift) }
-    };
-    let a = range(a, a_offset);
-    let b = range(b, b_offset);
-    let equal = if is_on_heap { equal_bytes(a, b) } else { bus_error::guarded(|| equal_bytes(a, b)).unwrap_or(0) };
-    if equal == a.len() { -1 } else { (equal >> shift) as i32 }
-}
-
-/// How many bytes are the same from the start.
-#[inline(always)]
-fn equal_bytes(a: Elements<'_, u8>, b: Elements<'_, u8>) -> usize {
-    /// Moves `start` past the groups of `N` bytes that are the same.
-    #[inline(always)]
-    fn advance<const N: usize>(a: Elements<'_, u8>, b: Elements<'_, u8>, mut start: usize) -> usize {
-        while let (Some(ours), Some(theirs)) = (a.group::<N>(start), b.group::<N>(start))
-            && ours == theirs
-        {
-            start += N;
-        }
-        start
-    }
-    let in_strides = advance::<32>(a, b, 0);
-    let in_words = advance::<8>(a, b, in_strides);
-    advance::<1>(a, b, in_words)
 }

@@ -3,49 +3,55 @@
 //! Every array here is an `int[]` by its Java method's signature, with the most significant element first.
 
 use crease_classfile::BasicType;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::arrays::{Array, range};
+use super::limbs;
 use crate::layout::{Elements, Obj};
 use crate::runtime::class::Class;
 use crate::runtime::thread::Thread;
 
-/// The least significant comes first.
-type Limbs = SmallVec<[u64; 66]>;
+type Ints<'t> = Elements<'t, u32>;
+/// Room for the operands and the result. A product of 4,096 bits fits on the stack.
+type Workspace = SmallVec<[u64; 320]>;
 
-/// # Safety
-/// It is null or an `int[]`.
-unsafe fn read(array: Array<'_>, count: i32) -> Option<Limbs> {
-    // SAFETY: by the contract.
-    let ints = unsafe { range::<u32>(array, 0, count) }?;
-    let odd = ints.len() % 2;
-    let pairs = ints.skip(odd).groups::<2>().rev().map(|[high, low]| u64::from(high) << 32 | u64::from(low));
-    Some(pairs.chain(ints.iter().take(odd).map(u64::from)).collect())
-}
-
-fn write(limbs: &[u64], ints: Elements<'_, u32>) {
-    let int_at = |place: usize| (limbs[place / 2] >> (place % 2 * 32)) as u32;
-    ints.write((0..ints.len()).rev().map(int_at));
-}
-
-/// Adds `limbs * factor` to the start of `sum`, and gives the carry.
+/// Takes the limbs for `ints` from the start of `room`.
 #[inline(always)]
-fn add_product(sum: &mut [u64], limbs: &[u64], factor: u64) -> u64 {
-    let mut carry = 0;
-    for (digit, limb) in sum.iter_mut().zip(limbs) {
-        (*digit, carry) = limb.carrying_mul_add(factor, *digit, carry);
+fn read<'w>(ints: Ints<'_>, room: &mut &'w mut [u64]) -> &'w [u64] {
+    let limbs = room.split_off_mut(..ints.len().div_ceil(2)).expect("there is room for each operand");
+    let odd = ints.len() % 2;
+    for (limb, [high, low]) in limbs.iter_mut().zip(ints.skip(odd).groups().rev()) {
+        *limb = u64::from(high) << 32 | u64::from(low);
     }
-    carry
-}
-
-fn product(x: &[u64], y: &[u64]) -> Limbs {
-    let (long, short) = if x.len() < y.len() { (y, x) } else { (x, y) };
-    let mut limbs: Limbs = smallvec![0; x.len() + y.len()];
-    let sum = &mut limbs[..];
-    for (place, &factor) in short.iter().enumerate() {
-        sum[place + long.len()] = add_product(&mut sum[place..], long, factor);
+    if let Some([top]) = ints.group(0).filter(|_| odd == 1) {
+        limbs[ints.len() / 2] = top.into();
     }
     limbs
+}
+
+#[inline(always)]
+fn write(limbs: &[u64], ints: Ints<'_>) {
+    for (place, &limb) in limbs.iter().take(ints.len() / 2).enumerate() {
+        ints.set_group(ints.len() - 2 * place - 2, [(limb >> 32) as u32, limb as u32]);
+    }
+    if ints.len() % 2 == 1 {
+        ints.set_group(0, [limbs[ints.len() / 2] as u32]);
+    }
+}
+
+/// Gives the product's limbs, which are the rest of `room`.
+#[inline(always)]
+fn product<'w>(x: Ints<'_>, y: Ints<'_>, mut room: &'w mut [u64]) -> &'w mut [u64] {
+    /// Below this many ints, doubling costs what it saves.
+    const WORTH_SQUARING: usize = 16;
+    let x_limbs = read(x, &mut room);
+    let y_limbs = read(y, &mut room);
+    if x.pointer() == y.pointer() && x.len() == y.len() && x.len() >= WORTH_SQUARING {
+        limbs::square(room, x_limbs);
+    } else {
+        limbs::multiply(room, x_limbs, y_limbs);
+    }
+    room
 }
 
 /// The product goes into `to` if that is long enough, and else into a new array. Null if there is no room for one.
@@ -62,7 +68,10 @@ pub(super) unsafe extern "C" fn multiply<'t>(
         let to = to.filter(|to| to.length() as i32 >= length);
         let to = to.or_else(|| thread.try_new_array(Class::primitive_array(BasicType::Int), length))?;
         // SAFETY: all three are `int[]`.
-        unsafe { write(&product(&read(x, x_length)?, &read(y, y_length)?), range(Some(to), 0, length)?) };
+        let (x, y, ints) = unsafe { (range(x, 0, x_length)?, range(y, 0, y_length)?, range(Some(to), 0, length)?) };
+        let mut room = Workspace::new();
+        room.resize(2 * (x.len().div_ceil(2) + y.len().div_ceil(2)), 0);
+        write(product(x, y, &mut room), ints);
         Some(to)
     };
     multiply().map_or(0, Obj::bits)
@@ -78,25 +87,15 @@ pub(super) unsafe extern "C" fn montgomery(
     to: Array<'_>,
 ) -> u64 {
     // SAFETY: all four are `int[]`.
-    let operands = unsafe { (read(x, length), read(y, length), read(modulus, length), range(to, 0, length)) };
-    let (Some(x), Some(y), Some(modulus), Some(ints)) = operands else { return 0 };
-    let mut limbs = product(&x, &y);
-    let sum = &mut limbs[..];
-    let size = modulus.len();
-    let mut overflow = false;
-    for place in 0..size {
-        let factor = sum[place].wrapping_mul(inverse);
-        let carry = add_product(&mut sum[place..], &modulus, factor);
-        (sum[place + size], overflow) = sum[place + size].carrying_add(carry, overflow);
-    }
-    // The factors are below the modulus, so the result is below twice it.
-    let result = &mut sum[size..];
-    if overflow || result.iter().rev().ge(modulus.iter().rev()) {
-        let mut borrow = false;
-        for (digit, &limb) in result.iter_mut().zip(&modulus) {
-            (*digit, borrow) = digit.borrowing_sub(limb, borrow);
-        }
-    }
-    write(result, ints);
+    let operands = [x, y, modulus, to].map(|array| unsafe { range(array, 0, length) }.filter(|_| length % 2 == 0));
+    let [Some(x), Some(y), Some(modulus), Some(ints)] = operands else { return 0 };
+    let size = modulus.len() / 2;
+    let mut workspace = Workspace::new();
+    workspace.resize(5 * size, 0);
+    let mut room = &mut workspace[..];
+    let modulus = read(modulus, &mut room);
+    let product = product(x, y, room);
+    limbs::reduce(product, modulus, inverse);
+    write(&product[size..], ints);
     to.map_or(0, Obj::bits)
 }

@@ -5,19 +5,23 @@
 
 mod arrays;
 mod big_integers;
+mod big_steps;
+mod checksums;
 mod classes;
-mod crc32;
-mod digests;
-mod strings;
+mod crypto;
+mod limbs;
+mod memory;
+mod methods;
+mod text;
+mod vectors;
 
 use std::cell::RefCell;
-use std::sync::atomic::Ordering::Acquire;
 
 use crate::base::clock;
 use crate::execution::math;
 use crate::layout::code::Kind;
 use crate::layout::code::ops::{self, BinaryOp};
-use crate::runtime::class::{Binding, Method};
+use crate::runtime::class::Method;
 
 macro_rules! leaves {
     ($($(#[$doc:meta])* $name:ident = $function:expr,)*) => {
@@ -25,7 +29,7 @@ macro_rules! leaves {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum LeafCall {
             $($(#[$doc])* $name,)*
-            /// One of the JDK's own natives, at this address: see [`LeafCall::strict_math`].
+            /// The function at this address: see [`LeafCall::of_method`].
             Library(usize),
         }
 
@@ -61,6 +65,8 @@ leaves! {
     Copy16 = arrays::copy_primitives::<u16>,
     Copy32 = arrays::copy_primitives::<u32>,
     Copy64 = arrays::copy_primitives::<u64>,
+    /// `(from, start, to, start, count)`, in chars. Either array may be a `byte[]` of UTF-16.
+    CopyChars = arrays::copy_chars,
     Clone = arrays::clone,
     /// `Array.newArray`.
     NewArray = arrays::new,
@@ -70,26 +76,10 @@ leaves! {
     ArrayLength = classes::array_length,
     Superclass = classes::superclass,
     Modifiers = classes::modifiers,
-    VectorizedMismatch = arrays::mismatch,
-    IndexOf = strings::index_of,
-    IndexOfChar = strings::index_of_char,
-    HashLatin1 = strings::hash,
-    HasNegatives = strings::has_negatives,
-    CountPositives = strings::count_positives,
-    /// From bytes to a `char[]`.
-    Inflate = strings::inflate,
-    /// From a `char[]` to bytes.
-    Compress = strings::compress,
 
     /// `BigInteger.multiplyToLen`.
     BigMultiply = big_integers::multiply,
     MontgomeryMultiply = big_integers::montgomery,
-    Crc32 = crc32::of_array,
-    Crc32Byte = crc32::of_byte,
-    /// `(state, bytes, start)`: one block of a digest.
-    Sha1 = digests::sha1,
-    Sha256 = digests::sha256,
-    Sha512 = digests::sha512,
 }
 
 impl LeafCall {
@@ -101,12 +91,16 @@ impl LeafCall {
         matches!(self, LeafCall::Clone | LeafCall::NewArray | LeafCall::NewMatrix | LeafCall::BigMultiply)
     }
 
-    /// A native method of `StrictMath` that has run. It looks at its doubles alone, and not at JNI's arguments.
-    pub fn strict_math(method: &Method) -> Option<LeafCall> {
-        let is_strict = method.class().is_boot() && method.class().name() == "java/lang/StrictMath";
-        let Some(Binding::C(address)) = method.native.get().filter(|_| is_strict) else { return None };
-        Some(address.load(Acquire)).filter(|&address| address != 0).map(LeafCall::Library)
+    /// The function that stands for one of the library's methods, if there is one for this processor.
+    pub fn of_method(method: &Method) -> Option<LeafCall> {
+        methods::leaf_of(method).map(LeafCall::Library)
     }
+}
+
+/// What a leaf that may decline gives.
+#[inline(always)]
+fn or_decline(result: Option<usize>) -> i32 {
+    result.map_or(LeafCall::DECLINED, |result| result as i32)
 }
 
 fn remainder(kind: Kind, a: u64, b: u64) -> u64 {

@@ -6,19 +6,21 @@ use super::{ARGUMENT_REGISTERS, RAX, RDX, RegisterFile, buffered};
 use crate::heap::{Handle, Value};
 use crate::layout::code::Kind;
 use crate::runtime::Result;
-use crate::runtime::jdk::known_foreign::{ENTRY_POINT_STUB, Place, places};
+use crate::runtime::jdk::known_foreign::{Downcall, Place, places};
 use crate::runtime::jdk::known_invoke::TYPE_RESULT;
 use crate::runtime::thread::Thread;
 use crate::services::jni::abi::Outgoing;
 
-/// How to call functions of one signature.
-struct Downcall {
-    arguments: Vec<Place>,
-    results: Vec<Place>,
-    result_kind: Option<Kind>,
-    /// A critical function is short and calls no Java, so the collector waits for it, and it may be given arrays.
-    is_critical: bool,
-}
+/// By a register's number, its position among the integer arguments.
+const ARGUMENT_POSITIONS: [usize; 10] = {
+    let mut positions = [usize::MAX; 10];
+    let mut position = 0;
+    while position < ARGUMENT_REGISTERS.len() {
+        positions[ARGUMENT_REGISTERS[position]] = position;
+        position += 1;
+    }
+    positions
+};
 
 /// Returns the address by which the JDK names it.
 pub(crate) fn new_downcall(thread: &Thread, ty: Handle, arguments: Handle, results: Handle, is_critical: bool) -> i64 {
@@ -39,8 +41,8 @@ pub(crate) unsafe fn free_downcall(_: &Thread, address: i64) -> bool {
 /// `MethodHandle.linkToNative`, whose last argument is the `NativeEntryPoint`.
 pub(crate) fn call<'s>(thread: &mut Thread<'s>, args: &[Value<'s>]) -> Result<Value<'s>> {
     let entry_point = args[args.len() - 1].reference().expect("an entry point").get(thread);
-    // SAFETY: the handle keeps the entry point reachable, and so its downcall is not freed.
-    let downcall = unsafe { &*ptr::with_exposed_provenance::<Downcall>(ENTRY_POINT_STUB.get(entry_point) as usize) };
+    // SAFETY: the handle keeps it reachable.
+    let downcall = unsafe { Downcall::of(entry_point) };
     let mut registers = RegisterFile::default();
     let mut outgoing = Outgoing::default();
     let mut function = 0;
@@ -54,7 +56,10 @@ pub(crate) fn call<'s>(thread: &mut Thread<'s>, args: &[Value<'s>]) -> Result<Va
             other => other.bits(thread),
         };
         match place {
-            Place::Integer(_) | Place::Vector(_) => *registers.at(place) = word,
+            // The count of a variadic call's vector registers, for which the trampoline gives a bound.
+            Place::Integer(RAX) => {}
+            Place::Integer(number) => outgoing.integers[ARGUMENT_POSITIONS[number]] = word,
+            Place::Vector(number) => outgoing.vectors[number] = word,
             Place::Stack(index) => {
                 outgoing.stack.resize(outgoing.stack.len().max(index + 1), 0);
                 outgoing.stack[index] = word;
@@ -65,8 +70,6 @@ pub(crate) fn call<'s>(thread: &mut Thread<'s>, args: &[Value<'s>]) -> Result<Va
             Place::Nowhere => {}
         }
     }
-    (outgoing.integers, outgoing.vectors) =
-        (ARGUMENT_REGISTERS.map(|number| registers.integers[number]), registers.vectors);
 
     // SAFETY: the caller vouches for it.
     let mut run = || unsafe {

@@ -6,14 +6,12 @@
 mod downcall;
 mod upcall;
 
-use crate::runtime::jdk::known_foreign::Place;
+use crate::runtime::jdk::known_foreign::{ARGUMENT_REGISTERS, Place};
 
 pub(crate) use downcall::{call, free_downcall, new_downcall};
 pub(in crate::services) use upcall::Upcalls;
 pub(crate) use upcall::{free_upcall, new_upcall};
 
-/// The machine's numbers for `rdi`, `rsi`, `rdx`, `rcx`, `r8` and `r9`.
-const ARGUMENT_REGISTERS: [usize; 6] = [7, 6, 2, 1, 8, 9];
 const RAX: usize = 0;
 const RDX: usize = 2;
 

@@ -6,7 +6,7 @@ use std::mem::{MaybeUninit, transmute};
 
 use crc32fast::Hasher;
 
-use super::arrays::{Array, range};
+use crate::execution::compiler::leaves::arrays::{Array, range};
 use crate::layout::Elements;
 
 const VECTOR: usize = size_of::<__m512i>();
@@ -14,13 +14,13 @@ const VECTOR: usize = size_of::<__m512i>();
 const LANES: usize = 4;
 const BLOCK: usize = LANES * VECTOR;
 
-pub(super) extern "C" fn of_byte(before: u32, byte: u32) -> u32 {
+pub(crate) extern "C" fn of_byte(before: u32, byte: u32) -> u32 {
     let mut hasher = Hasher::new_with_initial(before);
     hasher.update(&[byte as u8]);
     hasher.finalize()
 }
 
-pub(super) unsafe extern "C" fn of_array(before: u32, data: Array<'_>, start: i32, count: i32) -> u32 {
+pub(crate) unsafe extern "C" fn of_array(before: u32, data: Array<'_>, start: i32, count: i32) -> u32 {
     // SAFETY: it is a `byte[]`. The JDK has checked the range.
     checksum(before, unsafe { range(data, start, count) }.unwrap_or_default())
 }

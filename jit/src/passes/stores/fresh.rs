@@ -1,5 +1,5 @@
 //! Stores into an object that has just been made, before anything could have moved it: they need no card mark, and
-//! one of zero is not needed at all.
+//! one of zero is not needed at all. While no other thread can see the object, a volatile store needs no full fence.
 //!
 //! ```text
 //! v1 = new Node                v1 = new Node
@@ -9,8 +9,8 @@
 
 use cranelift_entity::SecondaryMap;
 
-use super::{Context, PassId};
-use crate::ir::{Block, Graph, Op, Place, Type, Value};
+use crate::ir::{Block, Graph, Op, Order, Place, Type, Value};
+use crate::passes::{Context, PassId};
 
 /// The newest object, while no safepoint has come since it was made.
 #[derive(Clone)]
@@ -20,7 +20,7 @@ struct Fresh {
     written: Option<Vec<i64>>,
 }
 
-pub(super) fn run(graph: &mut Graph, context: &mut Context) {
+pub(in crate::passes) fn run(graph: &mut Graph, context: &mut Context) {
     let flow = graph.flow();
     let mut at_end = SecondaryMap::<Block, Option<Fresh>>::new();
     for &block in &flow.order {
@@ -60,12 +60,16 @@ impl Fresh {
             self.written = None;
         }
         if let Some(written) = &mut self.written {
-            let is_plain = matches!(op, Op::Store(_, order) if order.is_plain());
-            if is_plain && graph.as_constant(stored) == Some(0) && !written.contains(&offset) {
+            if graph.as_constant(stored) == Some(0) && !written.contains(&offset) {
                 context.done(PassId::FreshStores, "zero", pos, || format!("{} → nothing", graph.describe(node)));
                 return true;
             }
             written.push(offset);
+            if let Op::Store(place, Order::Volatile) = op {
+                context
+                    .done(PassId::FreshStores, "no-fence", pos, || format!("{} needs no fence", graph.describe(node)));
+                graph.nodes[node].op = Op::Store(place, Order::Release);
+            }
         }
         if graph[stored].ty == Type::Ref && offset < graph.view.object_layout().premarked_size.into() {
             context.done(PassId::FreshStores, "no-card", pos, || format!("{} marks no card", graph.describe(node)));

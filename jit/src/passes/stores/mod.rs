@@ -1,0 +1,6 @@
+//! The passes that make stores fewer or cheaper. They come last, when nothing moves any more.
+
+pub(super) mod dead;
+pub(super) mod fences;
+pub(super) mod fresh;
+pub(super) mod merge;
