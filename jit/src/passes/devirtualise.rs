@@ -95,7 +95,11 @@ fn by_profile(walk: &mut Walk, call: Value, method: MethodId) -> Option<Rewrite>
     let dispatched = walk.graph[call].op;
     let mut code = Expansion::of(walk, call).filter(|_| share >= WORTHWHILE_SHARE)?;
     let args = [receiver, code.graph().class(class)];
-    code.result_if(HAS_CLASS.holds(), &args, share, |code| code.call(Op::Call(target, Dispatch::Direct)));
+    code.result_if(HAS_CLASS.holds(), &args, share, |code| {
+        code.anchor();
+        code.call(Op::Call(target, Dispatch::Direct))
+    });
+    code.anchor();
     let result = code.call(dispatched);
     code.finish("frequent-class", result, |graph| {
         format!("call {} if it is a {}", graph.view().method_name(target), graph.view().class_name(class))

@@ -61,6 +61,12 @@ impl Reason {
 }
 
 impl Budgets {
+    /// For when much of what has been inlined is about to fold away.
+    pub fn refund(&mut self) {
+        self.small /= 2;
+        self.hot /= 2;
+    }
+
     fn charge(&mut self, reason: Reason, size: usize) {
         match reason {
             Reason::Forced | Reason::Trivial => {}

@@ -11,7 +11,7 @@ use crease_classfile::ops::{self, BinaryOp, Kind, UnaryOp};
 
 use super::walk::{Rewrite, Walk};
 use super::{bits, rules};
-use crate::ir::{Cond, Facts, IntFacts, Intrinsic, Op, Order, Place, Property, Test, Type, Value};
+use crate::ir::{Args, Cond, Facts, IntFacts, Intrinsic, Op, Order, Place, Property, Test, Type, Value};
 
 pub(super) fn fold(walk: &mut Walk, value: Value) -> Option<Rewrite> {
     let node = &walk.graph[value];
@@ -47,6 +47,10 @@ pub(super) fn fold(walk: &mut Walk, value: Value) -> Option<Rewrite> {
             let is_one_bit = walk.known.int(walk.graph, node.args[2]).within(IntFacts::stored(BasicType::Boolean));
             Rewrite::turn_into("whole-byte", Op::Store(Place::Element(BasicType::Byte), Order::Plain), &node.args)
                 .filter(|_| is_bytes || is_one_bit)
+        }
+        Op::Blackhole if node.args.iter().any(|&arg| walk.graph[arg].op.is_constant()) => {
+            let computed: Args = node.args.iter().copied().filter(|&arg| !walk.graph[arg].op.is_constant()).collect();
+            Rewrite::turn_into("nothing-to-compute", Op::Blackhole, &computed)
         }
         Op::Poll if !walk.in_loop_header() => Rewrite::remove("no-loop"),
         _ => None,

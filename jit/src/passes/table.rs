@@ -151,10 +151,12 @@ passes! {
         "repeats the body of a fast copy";
     Division "division" Walk { fold: division::fold, with: &[P::Gvn] },
         "divides by a constant with a multiplication and shifts, and divides once for a quotient and its remainder";
-    Polls "polls" Once(loops::polls::run),
-        "drops the poll of a short loop, and moves the others to the end of the turn";
     WidenChecks "widen-checks" Once(widen_checks::run),
         "checks the lowest and highest of several neighbouring indices at once";
+    ReloadLengths "reload-lengths" Once(loops::lengths::run),
+        "loads an array's length for each range check, in a loop that is short of registers";
+    Polls "polls" Once(loops::polls::run),
+        "drops the poll of a short loop, and moves the others to the end of the turn";
     DeadStores "dead-stores" Once(stores::dead::run),
         "drops a store that is overwritten before anything could read it";
     MergeStores "merge-stores" Once(stores::merge::run),
@@ -200,6 +202,8 @@ const MUST_PRECEDE: &[(PassId, PassId, &str)] = &[
     (P::CountedLoops, P::Division,     "an index is linear in the counter only while its product is a multiplication"),
     (P::CountedLoops, P::Polls,        "loop passes find a loop, and its frame state, by the poll in its header"),
     (P::CountedLoops, P::WidenChecks,  "a widened check is no longer made at its own turn, which a fast copy needs"),
+    (P::WidenChecks,  P::ReloadLengths, "checks are neighbours only while they share one length"),
+    (P::ReloadLengths, P::Polls,       "it finds loops by their polls"),
     (P::WidenChecks,  P::MergeStores,  "a check between two stores keeps them apart"),
     (P::CountedLoops, P::MergeStores,  "a wide store is to raw memory, which hides what a loop writes"),
     (P::Division,     P::FreshStores,  "no node may be made, moved or copied once a store has lost its card mark"),

@@ -20,9 +20,14 @@ fn packed_type(ty: Type) -> clif::Type {
     if ty.bits() == 64 { I64 } else { I32 }
 }
 
+/// So many Java arguments travel in registers. The others are written to the stack as whole words: the callee reads
+/// words, and a load that is wider than the store before it stalls.
+const REGISTER_ARGUMENTS: usize = 5;
+
 pub(super) fn java_signature(params: impl Iterator<Item = Type>, result: Type) -> Signature {
+    let param_type = |(position, ty)| if position < REGISTER_ARGUMENTS { packed_type(ty) } else { I64 };
     Signature {
-        params: std::iter::once(I64).chain(params.map(packed_type)).map(AbiParam::new).collect(),
+        params: std::iter::once(I64).chain(params.enumerate().map(param_type)).map(AbiParam::new).collect(),
         returns: (result != Type::Void).then(|| AbiParam::new(packed_type(result))).into_iter().collect(),
         call_conv: CallConv::SystemV,
     }
@@ -39,18 +44,22 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn unpack(&mut self, ty: Type, packed: clif::Value) -> clif::Value {
+    fn pack_argument(&mut self, position: usize, value: Value) -> clif::Value {
+        let packed = self.pack(value);
+        let is_narrow = self.graph[value].ty.bits() < 64;
+        if is_narrow && position >= REGISTER_ARGUMENTS { self.builder.ins().uextend(I64, packed) } else { packed }
+    }
+
+    /// `packed` may be a whole word, as the VM's functions return and as the stack holds.
+    pub(super) fn unpack(&mut self, ty: Type, mut packed: clif::Value) -> clif::Value {
+        if self.builder.func.dfg.value_type(packed) != packed_type(ty) {
+            packed = self.builder.ins().ireduce(I32, packed);
+        }
         match ty {
             Type::Float | Type::Double => self.builder.ins().bitcast(clif_type(ty), MemFlagsData::new(), packed),
             Type::Ref => self.decode_reference(Narrow::Value(packed)),
             _ => packed,
         }
-    }
-
-    /// From the 64 bits that the VM's functions return.
-    pub(super) fn unpack_word(&mut self, ty: Type, word: clif::Value) -> clif::Value {
-        let packed = if ty.bits() == 64 { word } else { self.builder.ins().ireduce(I32, word) };
-        self.unpack(ty, packed)
     }
 
     pub(super) fn call(&mut self, node: Value, method: MethodId, dispatch: Dispatch) -> Option<clif::Value> {
@@ -59,7 +68,7 @@ impl Lowering<'_> {
         let linked = self.follow_linker(node, method).or_else(|| self.ask_selector(node, method));
         let callee = linked.unwrap_or_else(|| self.select(node, method, dispatch));
         let mut args = vec![callee];
-        args.extend(graph.arguments(node).iter().map(|&arg| self.pack(arg)));
+        args.extend(graph.arguments(node).iter().enumerate().map(|(position, &arg)| self.pack_argument(position, arg)));
         let signature = || java_signature(graph.arguments(node).iter().map(|&arg| graph[arg].ty), ty);
         let packed = self.safepoint(node, |this| {
             if dispatch == Dispatch::Direct && this.options.calls_directly && linked.is_none() {
@@ -147,7 +156,7 @@ impl Lowering<'_> {
         let word = self.run_instruction(node);
         self.go_on_unless_pending(node, word);
         let ty = Some(self.graph[node].ty).filter(|&ty| ty != Type::Void)?;
-        Some(self.unpack_word(ty, word?))
+        Some(self.unpack(ty, word?))
     }
 
     /// The method and the pc that `node` came from.

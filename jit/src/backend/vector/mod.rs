@@ -5,7 +5,8 @@
 //!         tables of constants
 //! entry:  load the streams' addresses, the inputs and the constants
 //!         a masked group that aligns the stores      (AVX-512)
-//! again:  a whole group; repeat while another fits
+//! again:  four whole groups, if they are small; repeat while four more fit
+//!         a whole group; repeat while another fits
 //!         a masked group for what is left            (AVX-512)
 //! done:   fold each accumulator into its slot; return the counter
 //! exit:   move the counter to the lane that ends the loop; go to done
@@ -34,6 +35,9 @@ use registers::{FIRST_SAVED_STREAM, SCRATCH, STREAMS, XMM};
 
 /// Aligning is worth an extra group from this many groups on.
 const ALIGNED_GROUPS: usize = 4;
+/// A small group takes less time than the jump back, so several share one.
+const GROUPS_TOGETHER: i32 = 4;
+const MAX_REPEATED_STEPS: usize = 24;
 /// Where the encoder takes the code to be. Labels are small numbers, so no address is one.
 const ORIGIN: u64 = 0x10000;
 
@@ -132,17 +136,29 @@ impl Emitter<'_> {
         Ok(self.asm.code.jmp(done)?)
     }
 
-    /// The main loop. The caller puts `after` straight after it.
+    /// The main loops. The caller puts `after` straight after them.
     fn whole_groups(&mut self, after: CodeLabel) -> Result<()> {
+        if self.program.steps.len() <= MAX_REPEATED_STEPS {
+            let mut singly = self.asm.code.create_label();
+            self.rounds_of(GROUPS_TOGETHER, singly)?;
+            self.asm.code.set_label(&mut singly)?;
+        }
+        self.rounds_of(1, after)
+    }
+
+    /// A loop that does so many groups at once, while they fit.
+    fn rounds_of(&mut self, groups: i32, after: CodeLabel) -> Result<()> {
         let lanes = self.kernel.lanes as i32;
         let mut again = self.asm.code.create_label();
         let last_start = rcx;
-        self.asm.code.lea(last_start, ptr(rdx - lanes))?;
+        self.asm.code.lea(last_start, ptr(rdx - groups * lanes))?;
         self.asm.code.cmp(rsi, last_start)?;
         self.asm.code.jg(after)?;
         self.asm.code.set_label(&mut again)?;
-        self.group(Active::All)?;
-        self.asm.code.add(rsi, lanes)?;
+        for _ in 0..groups {
+            self.group(Active::All)?;
+            self.asm.code.add(rsi, lanes)?;
+        }
         self.asm.code.cmp(rsi, last_start)?;
         Ok(self.asm.code.jle(again)?)
     }

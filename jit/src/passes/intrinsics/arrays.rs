@@ -1,7 +1,9 @@
-//! Making arrays, and checking indices.
+//! Making and sorting arrays, and checking indices.
+
+use crease_classfile::ops::BinaryOp;
 
 use super::{Call, try_for_object};
-use crate::ir::{Effect, Instruction, LeafCall, Op, RefFacts, Test, Value};
+use crate::ir::{Effect, Instruction, LeafCall, Op, RefFacts, Test, Type, Value};
 use crate::passes::walk::{Expansion, Rewrite, Walk};
 
 pub(super) fn new(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
@@ -31,4 +33,19 @@ pub(super) fn check_index(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
     code.require(Test::Less.fails(), &[length, zero]);
     code.require(Test::Below.holds(), &[index, length]);
     code.finish(call.name, index, |_| "a range check".to_owned())
+}
+
+/// A leaf holds up every collection, so the library splits a long range first. Its parts come back here.
+pub(super) fn sort(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
+    const MAX_LENGTH: i32 = 1 << 17;
+    if !walk.view().is_bound(call.method) {
+        return None;
+    }
+    let mut code = Expansion::of(walk, call.node)?;
+    let length = code.binary(BinaryOp::Sub, call.args[4], call.args[3]);
+    let [most, declined] = [MAX_LENGTH, LeafCall::DECLINED].map(|number| code.int(number));
+    code.call_unless(Test::Below.holds(), &[length, most]);
+    let status = code.emit(call.leaf(LeafCall::Method(call.method)), Type::Int, &call.args);
+    code.call_unless(Test::Equal.fails(), &[status, declined]);
+    code.finish_with(call.name, status)
 }

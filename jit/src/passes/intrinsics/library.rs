@@ -1,10 +1,10 @@
-//! The table's rows for text, big integers, checksums and cryptography. Nearly all are leaves of the VM.
+//! The table's rows for text, sorting, big integers, checksums and cryptography. Nearly all are leaves of the VM.
 
 use crease_classfile::BasicType;
 
 use super::table::How::{Bound, BoundOrCall, Code};
-use super::table::Row;
-use super::{numbers, strings};
+use super::table::{How, Row};
+use super::{arrays, numbers, strings};
 use crate::ir::Effect;
 
 const PURE: Effect = Effect::None;
@@ -15,6 +15,8 @@ const BYTES: Effect = Effect::Writes(BasicType::Byte);
 const CHARS: Effect = Effect::Writes(BasicType::Char);
 const INTS: Effect = Effect::Writes(BasicType::Int);
 const LONGS: Effect = Effect::Writes(BasicType::Long);
+
+const SORT: How = Code(arrays::sort, "leaf, or for a long range the call");
 
 #[rustfmt::skip]
 pub(super) const TABLE: &[(&str, &[Row])] = &[
@@ -59,6 +61,12 @@ pub(super) const TABLE: &[(&str, &[Row])] = &[
     ]),
     ("sun/nio/cs/ISO_8859_1$Encoder", &[
         ("implEncodeISOArray", "([CI[BII)I", BYTES, BoundOrCall),
+    ]),
+    ("java/util/DualPivotQuicksort", &[
+        ("sort", "(Ljava/util/DualPivotQuicksort$Sorter;[IIII)V", INTS, SORT),
+        ("sort", "(Ljava/util/DualPivotQuicksort$Sorter;[JIII)V", LONGS, SORT),
+        ("sort", "(Ljava/util/DualPivotQuicksort$Sorter;[FIII)V", Effect::Writes(BasicType::Float), SORT),
+        ("sort", "(Ljava/util/DualPivotQuicksort$Sorter;[DIII)V", Effect::Writes(BasicType::Double), SORT),
     ]),
     ("java/util/Base64$Encoder", &[
         ("encodeBlock", "([BII[BIZ)V", BYTES, BoundOrCall),

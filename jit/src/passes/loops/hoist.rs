@@ -122,7 +122,19 @@ impl Hoisting<'_> {
         self.variant.remove(&node);
     }
 
+    /// The loop's blackhole stays, with no operands, so that the loop does too.
+    fn consume_before(&self, graph: &mut Graph, blackhole: Value) {
+        let is_number = |&arg: &Value| graph[arg].ty != Type::Ref && !self.variant.contains(&arg);
+        if !graph[blackhole].args.is_empty() && graph[blackhole].args.iter().all(is_number) {
+            let args = std::mem::take(&mut graph.nodes[blackhole].args);
+            graph.append(self.from.preheader, Op::Blackhole, Type::Void, &args, graph[blackhole].pos);
+        }
+    }
+
     fn keep(&mut self, graph: &mut Graph, node: Value, block: Block) {
+        if graph[node].op == Op::Blackhole {
+            self.consume_before(graph, node);
+        }
         if graph[node].op.cond().is_some() {
             // An instance test shows nothing of its class operand.
             let is_instance = graph[node].op.cond().is_some_and(|cond| matches!(cond.test, Test::Instance(..)));

@@ -23,6 +23,7 @@ pub(in crate::passes) fn peel(graph: &mut Graph, context: &mut Context) -> bool 
     context.note_fired(PassId::Lookups);
     context.done(PassId::Lookups, "first-probe", found.pos(graph), || "the first turn reads a known element".into());
     peel::copy_first_turn(graph, found);
+    context.inlined.refund();
     true
 }
 

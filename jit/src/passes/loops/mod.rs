@@ -9,6 +9,7 @@ mod gate;
 pub(super) mod hoist;
 pub(super) mod jam;
 mod lanes;
+pub(super) mod lengths;
 pub(super) mod lookups;
 pub(super) mod peel;
 pub(super) mod polls;

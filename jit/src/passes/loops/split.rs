@@ -118,7 +118,11 @@ pub(super) fn analyse(graph: &Graph, context: &Context, found: &Loop) -> Result<
 
 /// How many iterations the fast copy should do at once. It is a power of two.
 fn unroll_factor(graph: &Graph, found: &Loop, counted: &Counted) -> i64 {
-    let weight = |node: Value| if graph[node].op.is_safepoint() { SAFEPOINT_NODES } else { 1 };
+    let weight = |node: Value| match graph[node].op {
+        Op::Blackhole => graph[node].args.len(),
+        op if op.is_safepoint() => SAFEPOINT_NODES,
+        _ => 1,
+    };
     let size: usize = found.nodes(graph).filter(|&node| counted.is_work(graph, node)).map(weight).sum();
     let most_by_size = UNROLLED_NODES / size.max(1);
     let most_by_trips = found.trips(graph) as usize / MIN_UNROLLED_TRIPS;

@@ -64,6 +64,7 @@ const DESCRIBED: &[(PassId, &[(&str, &str)])] = &[
         ("whole-byte",       "a store that cannot be to a boolean array needs no mask"),
         ("unsigned",         "a comparison of two numbers with flipped sign bits is an unsigned one"),
         ("divisible",        "x % 8 == 0 tests the low bits"),
+        ("nothing-to-compute", "a blackhole needs no register for a constant"),
         ("no-loop",          "a poll goes with its loop"),
     ]),
     (PassId::Division, &[

@@ -122,6 +122,15 @@ impl<'w, 'g> Expansion<'w, 'g> {
         self.emit_before(op, Type::Void, args);
     }
 
+    /// Starts a block with the state before the call, if a new object may be among the arguments.
+    pub fn anchor(&mut self) {
+        let graph = &*self.walk.graph;
+        let may_be_new = |&arg: &Value| graph.is_allocation(arg);
+        if graph.keeps_anchors && graph[self.call].args.iter().any(may_be_new) {
+            self.emit_exit(Op::Anchor, &[]);
+        }
+    }
+
     /// If it fails, the interpreter makes the call. So nothing before it may have had an effect.
     pub fn allocate(&mut self, op: Op, args: &[Value]) -> Value {
         self.emit_before(op, Type::Ref, args)

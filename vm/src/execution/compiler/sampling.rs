@@ -84,7 +84,9 @@ impl Receivers {
         let shared = method.profile().map(|profile| profile.types(pc)).unwrap_or_default();
         let Some(sampler) = execution().samplers.closest(calls, |sampler| sampler.state.lock().conclude()) else {
             let has_trapped = method.profile().is_some_and(|profile| profile.has_trapped(pc, Trap::TypeProfile));
-            return Receivers { profile: shared, may_bet: !has_trapped };
+            let lately = |class| TypeProfile { classes: vec![(class, 1)], ..TypeProfile::default() };
+            let profile = shared.lately_only.filter(|_| !has_trapped).map_or(shared, lately);
+            return Receivers { profile, may_bet: !has_trapped };
         };
         let state = sampler.state.lock();
         let latest = state.latest.as_ref().expect("it has concluded");

@@ -14,12 +14,16 @@ use crate::runtime::class::Class;
 
 /// The count at which all are halved.
 const AGEING: u16 = 4096;
+/// Half of the calls that a method gets before it is compiled.
+const LONG_STREAK: u16 = 1000;
 
 /// Threads race on it, so its counts are rough.
 #[derive(Default)]
 pub(in crate::execution) struct TypeCounts {
     classes: [AtomicMeta<Class>; 2],
     counts: [AtomicU16; 2],
+    /// How often each row's class has come since any other did.
+    streaks: [AtomicU16; 2],
     others: AtomicU16,
     /// The others since a row was last given away.
     misses: AtomicU16,
@@ -34,6 +38,8 @@ pub struct TypeProfile {
     /// How often it was some other class.
     pub others: u32,
     pub nulls: u32,
+    /// A class that has had the instruction to itself for a long while.
+    pub lately_only: Option<&'static Class>,
 }
 
 impl TypeCounts {
@@ -41,8 +47,8 @@ impl TypeCounts {
     pub(in crate::execution) fn record(&self, class: Option<&'static Class>) {
         match class {
             None => self.nulls.store(self.nulls.load(Relaxed).saturating_add(1), Relaxed),
-            Some(class) if self.classes[0].load().points_to(class) => self.add(&self.counts[0]),
-            Some(class) if self.classes[1].load().points_to(class) => self.add(&self.counts[1]),
+            Some(class) if self.classes[0].load().points_to(class) => self.hit(0),
+            Some(class) if self.classes[1].load().points_to(class) => self.hit(1),
             Some(class) => self.miss(class),
         }
     }
@@ -60,6 +66,13 @@ impl TypeCounts {
 
     // These make no calls, which would give the interpreter's handlers a stack frame.
     #[inline(always)]
+    fn hit(&self, row: usize) {
+        self.streaks[row].store(self.streaks[row].load(Relaxed).saturating_add(1), Relaxed);
+        self.streaks[1 - row].store(0, Relaxed);
+        self.add(&self.counts[row]);
+    }
+
+    #[inline(always)]
     fn add(&self, counter: &AtomicU16) {
         let count = counter.load(Relaxed).saturating_add(1);
         counter.store(count, Relaxed);
@@ -73,6 +86,7 @@ impl TypeCounts {
 
     #[inline(always)]
     fn miss(&self, class: &'static Class) {
+        self.streaks.iter().for_each(|streak| streak.store(0, Relaxed));
         let row = if self.counts[0].load(Relaxed) == 0 { 0 } else { self.weaker_row() };
         let displaced = self.counts[row].load(Relaxed);
         let misses = self.misses.load(Relaxed);
@@ -90,7 +104,13 @@ impl TypeCounts {
         let row = |row: usize| Some((self.classes[row].load().get()?, self.counts[row].load(Relaxed).into()));
         let mut classes: Vec<_> = [0, 1].into_iter().filter_map(row).filter(|&(_, count)| count > 0).collect();
         classes.sort_by_key(|&(_, count)| Reverse(count));
-        TypeProfile { classes, others: self.others.load(Relaxed).into(), nulls: self.nulls.load(Relaxed).into() }
+        let latest = [0, 1].into_iter().find(|&row| self.streaks[row].load(Relaxed) >= LONG_STREAK);
+        TypeProfile {
+            classes,
+            others: self.others.load(Relaxed).into(),
+            nulls: self.nulls.load(Relaxed).into(),
+            lately_only: latest.and_then(|row| self.classes[row].load().get()),
+        }
     }
 }
 

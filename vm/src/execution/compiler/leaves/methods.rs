@@ -7,7 +7,7 @@ use super::checksums::{adler32, crc32, crc32c};
 use super::crypto::aes::{self, DECRYPT, ENCRYPT};
 use super::crypto::{chacha, digests, ghash, poly1305};
 use super::text::{base64, coding, hashes, search};
-use super::{big_steps, memory};
+use super::{big_steps, memory, sorting};
 use crate::base::clock;
 use crate::runtime::class::{Binding, Method};
 
@@ -67,6 +67,12 @@ methods! {
     }
     "sun/nio/cs/ISO_8859_1$Encoder" {
         "implEncodeISOArray" "([CI[BII)I" = coding::narrow::<0xff>;
+    }
+    "java/util/DualPivotQuicksort" {
+        "sort" "(Ljava/util/DualPivotQuicksort$Sorter;[IIII)V" = sorting::sort::<i32, false>;
+        "sort" "(Ljava/util/DualPivotQuicksort$Sorter;[JIII)V" = sorting::sort::<i64, false>;
+        "sort" "(Ljava/util/DualPivotQuicksort$Sorter;[FIII)V" = sorting::sort::<i32, true>;
+        "sort" "(Ljava/util/DualPivotQuicksort$Sorter;[DIII)V" = sorting::sort::<i64, true>;
     }
     "java/util/Base64$Encoder" {
         "encodeBlock" "([BII[BIZ)V" = base64::encode;

@@ -12,6 +12,7 @@ mod crypto;
 mod limbs;
 mod memory;
 mod methods;
+mod sorting;
 mod text;
 mod vectors;
 
