@@ -111,6 +111,9 @@ impl Vectors {
             Step::Unary(op, _) | Step::Binary(op, ..) if !self.has_operator(op, ty) => {
                 Err(format!("no instruction does {} on lanes of {}", name(&op), name(&ty)))
             }
+            Step::Shift(op, ..) if !self.has_operator(op, if ty.size() < 4 { BasicType::Int } else { ty }) => {
+                Err(format!("no instruction does {} on lanes of {}", name(&op), name(&ty)))
+            }
             Step::Convert(source) if !self.conversions.contains(&(program.type_of(source), ty)) => {
                 Err(no_conversion(program.type_of(source)))
             }

@@ -1,11 +1,10 @@
 //! Checks and throws. Until an instruction has thrown, its checks are guards and its handlers are left out: the
 //! interpreter does the throwing, and notes it. After that they are compiled like any other code, out of line.
 
-use crease_classfile::FieldType;
 use crease_vm::code::Inst;
 
 use super::Builder;
-use crate::ir::{ClassId, Cond, Exit, Lookup, Null, Op, Test, Trap, Type, Value};
+use crate::ir::{ClassId, Cond, Exit, Lookup, Null, Op, Test, Trap, Type, Value, View};
 
 impl Builder<'_> {
     pub(super) fn has_thrown(&self) -> bool {
@@ -49,8 +48,7 @@ impl Builder<'_> {
             (_, Inst::CheckCast { .. }) => "Ljava/lang/ClassCastException;",
             _ => return None,
         };
-        let class = crease_vm::core().object.peek_type(FieldType::parse(descriptor).ok()?)?;
-        Some(self.window.class_id(class))
+        self.window.boot_class(descriptor)
     }
 
     fn operands(&mut self) -> Vec<Value> {

@@ -33,6 +33,12 @@ pub(crate) enum LaneOp {
     Max,
     Abs,
     Sqrt,
+    Floor,
+    Ceil,
+    Rint,
+    /// Between floats and ints whose low halves are half-precision floats.
+    HalfToFloat,
+    FloatToHalf,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,6 +61,9 @@ pub(crate) enum Step {
     Store(usize, i32, StepId),
     Unary(LaneOp, StepId),
     Binary(LaneOp, StepId, StepId),
+    /// Shifts every lane by one count. Bytes shift in pairs, and so get some of their neighbour's bits.
+    Shift(LaneOp, StepId, u8),
+    /// A float that is no int becomes the least int.
     Convert(StepId),
     /// All ones in the lanes where it holds. The step's type is the operands'.
     Compare(Test, StepId, StepId),
@@ -67,7 +76,7 @@ pub(crate) enum Step {
 impl Step {
     pub fn operands(self) -> impl Iterator<Item = StepId> {
         match self {
-            Step::Store(.., operand) | Step::Unary(_, operand) | Step::Convert(operand) | Step::Exit(operand) => {
+            Step::Store(.., operand) | Step::Unary(_, operand) | Step::Shift(_, operand, _) | Step::Convert(operand) | Step::Exit(operand) => {
                 [Some(operand), None]
             }
             Step::Binary(_, left, right) | Step::Compare(_, left, right) => [Some(left), Some(right)],

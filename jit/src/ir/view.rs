@@ -228,6 +228,8 @@ pub(crate) trait View {
     // What is loaded, linked and initialised so far.
 
     fn is_initialised(&self, class: ClassId) -> bool;
+    /// The boot loader's class with this descriptor.
+    fn boot_class(&self, descriptor: &'static str) -> Option<ClassId>;
     /// The class that a field's descriptor names.
     fn declared_class(&self, field: FieldId) -> Option<ClassId>;
     fn array_of(&self, component: ClassId) -> Option<ClassId>;

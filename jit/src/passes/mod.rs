@@ -5,6 +5,7 @@ mod bits;
 mod booleans;
 mod boxes;
 mod class_queries;
+mod coarsen;
 mod constants;
 mod context;
 mod dead_code;

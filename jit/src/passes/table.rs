@@ -2,7 +2,7 @@
 
 use super::walk::Fold;
 use super::{
-    Context, booleans, boxes, class_queries, constants, dead_code, devirtualise, division, escape, hot_cases, inline,
+    Context, booleans, boxes, class_queries, coarsen, constants, dead_code, devirtualise, division, escape, hot_cases, inline,
     intrinsics, leaves, linkers, loops, redundancy, rules, samples, select, simplify, stable, stores, threading,
     type_checks, widen_checks,
 };
@@ -157,6 +157,8 @@ passes! {
         "loads an array's length for each range check, in a loop that is short of registers";
     Polls "polls" Once(loops::polls::run),
         "drops the poll of a short loop, and moves the others to the end of the turn";
+    CoarsenLocks "coarsen-locks" Once(coarsen::run),
+        "keeps a lock that is taken again straight after it is left";
     DeadStores "dead-stores" Once(stores::dead::run),
         "drops a store that is overwritten before anything could read it";
     MergeStores "merge-stores" Once(stores::merge::run),

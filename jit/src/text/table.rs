@@ -263,6 +263,10 @@ impl View for Table {
         true
     }
 
+    fn boot_class(&self, descriptor: &'static str) -> Option<ClassId> {
+        self.class_named(crate::ir::simple_name(descriptor.trim_end_matches(';'))).ok()
+    }
+
     fn declared_class(&self, field: FieldId) -> Option<ClassId> {
         let info = self.field(field);
         self.class_named(simple_name(FieldType::parse(&info.descriptor).ok()?.class_name()?)).ok()

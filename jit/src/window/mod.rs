@@ -50,6 +50,7 @@ struct Answers {
     instance_fields: Memo<ClassId, Rc<[FieldId]>>,
     is_stable: Memo<FieldId, bool>,
     is_initialised: Memo<ClassId, bool>,
+    boot_class: Memo<&'static str, Option<ClassId>>,
     declared_class: Memo<FieldId, Option<ClassId>>,
     array_of: Memo<ClassId, Option<ClassId>>,
     native_address: Memo<MethodId, Option<usize>>,

@@ -111,6 +111,13 @@ impl View for Window {
         self.answers.is_initialised.get(class, || self.vm_class(class).is_initialised())
     }
 
+    fn boot_class(&self, descriptor: &'static str) -> Option<ClassId> {
+        self.answers.boot_class.get(descriptor, || {
+            let class = crease_vm::core().object.peek_type(FieldType::parse(descriptor).ok()?)?;
+            Some(self.class_id(class))
+        })
+    }
+
     fn declared_class(&self, field: FieldId) -> Option<ClassId> {
         self.answers.declared_class.get(field, || {
             let field = self.vm_field(field);

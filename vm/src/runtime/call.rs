@@ -15,7 +15,9 @@ impl<'s> Thread<'s> {
     pub(crate) fn call(&mut self, method: &'static Method, args: &[Value]) -> Result<Value<'s>> {
         let kinds = method.parameters().iter().map(|kind| Some(*kind));
         assert!(args.iter().map(|arg| arg.kind()).eq(kinds), "wrong arguments for {method}");
-        let raw: RawArguments = args.iter().map(|arg| arg.bits(self)).collect();
+        // Filled in place, since moving it would stall on the stores just made.
+        let mut raw = RawArguments::new();
+        args.iter().for_each(|arg| raw.push(arg.bits(self)));
         // SAFETY: the arguments are of the method's kinds and were just read; the result is read at once.
         unsafe {
             let result = vm().engine.call(self, method, &raw)?;

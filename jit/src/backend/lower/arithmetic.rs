@@ -91,10 +91,31 @@ impl Lowering<'_> {
         result
     }
 
+    /// A divisor whose top bit is set goes into any number at most once, which a comparison finds sooner.
+    fn divide_unsigned(&mut self, wanted: Intrinsic, ty: clif::Type, a: clif::Value, b: clif::Value) -> clif::Value {
+        let is_quotient = wanted == Intrinsic::UnsignedDivide;
+        let large = self.hot_block();
+        let (join, result) = self.join_block(ty);
+        let zero = self.integer(ty, 0);
+        self.leave_if(Flag::Int(IntCC::SignedLessThan, b, zero), large);
+        let divided = if is_quotient { self.builder.ins().udiv(a, b) } else { self.builder.ins().urem(a, b) };
+        self.jump(join, &[divided]);
+        self.enter(large);
+        let rest = self.builder.ins().isub(a, b);
+        let fits = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, a, b);
+        let compared =
+            if is_quotient { self.builder.ins().uextend(ty, fits) } else { self.builder.ins().select(fits, rest, a) };
+        self.rejoin(join, &[compared]);
+        result
+    }
+
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, operands: &[Value]) -> clif::Value {
         let args = self.all(operands);
         if let Some(result) = self.by_stand_in(intrinsic, &args) {
             return result;
+        }
+        if matches!(intrinsic, Intrinsic::UnsignedDivide | Intrinsic::UnsignedRemainder) {
+            return self.divide_unsigned(intrinsic, clif_type(ty), args[0], args[1]);
         }
         let ins = self.builder.ins();
         let result = match (intrinsic, ty.is_float()) {
@@ -117,8 +138,7 @@ impl Lowering<'_> {
             (Intrinsic::ReverseBytes, _) => ins.bswap(args[0]),
             (Intrinsic::RotateLeft, _) => ins.rotl(args[0], args[1]),
             (Intrinsic::UnsignedMultiplyHigh, _) => ins.umulhi(args[0], args[1]),
-            (Intrinsic::UnsignedDivide, _) => ins.udiv(args[0], args[1]),
-            (Intrinsic::UnsignedRemainder, _) => ins.urem(args[0], args[1]),
+            (Intrinsic::UnsignedDivide | Intrinsic::UnsignedRemainder, _) => unreachable!("it was seen to above"),
             (Intrinsic::CopySign, _) => ins.fcopysign(args[0], args[1]),
             (Intrinsic::Compress | Intrinsic::Expand | Intrinsic::HalfToFloat | Intrinsic::FloatToHalf, _) => {
                 unreachable!("it has a stand-in")

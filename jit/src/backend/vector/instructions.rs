@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use crease_classfile::BasicType::{self, Byte, Char, Double, Float, Int, Long, Short};
 use iced_x86::code_asm::*;
 
-use super::registers::{SCRATCH, XMM, YMM, ZMM, at_avx2_width, at_width};
+use super::registers::{XMM, YMM, ZMM, at_avx2_width, at_width};
 use crate::ir::Test;
 use crate::ir::kernel::LaneOp;
 
@@ -81,6 +81,12 @@ impl Assembler {
     }
 
     pub fn unary(&mut self, op: LaneOp, shape: Shape, result: usize, operand: usize) -> Result<()> {
+        match op {
+            LaneOp::Floor | LaneOp::Ceil | LaneOp::Rint => return self.round(op, shape, result, operand),
+            LaneOp::HalfToFloat => return self.widen_halves(shape, result, operand),
+            LaneOp::FloatToHalf => return self.narrow_floats(shape, result, operand),
+            _ => {}
+        }
         let code = &mut self.code;
         at_width!(shape.bytes(), |vector| {
             let (result, operand) = (vector[result], vector[operand]);
@@ -90,6 +96,26 @@ impl Assembler {
                 (LaneOp::Sqrt, Float) => code.vsqrtps(result, operand)?,
                 (LaneOp::Sqrt, Double) => code.vsqrtpd(result, operand)?,
                 _ => bail!("no instruction does {op:?} on lanes of {:?}", shape.lane),
+            }
+        });
+        Ok(())
+    }
+
+    pub fn shift(&mut self, op: LaneOp, shape: Shape, result: usize, operand: usize, count: u8) -> Result<()> {
+        let code = &mut self.code;
+        let count = i32::from(count);
+        at_width!(shape.bytes(), |vector| {
+            let (result, operand) = (vector[result], vector[operand]);
+            match (op, shape.lane.size()) {
+                (LaneOp::Shl, 1 | 2) => code.vpsllw(result, operand, count)?,
+                (LaneOp::Shl, 4) => code.vpslld(result, operand, count)?,
+                (LaneOp::Shl, _) => code.vpsllq(result, operand, count)?,
+                (LaneOp::Shr, 1 | 2) => code.vpsraw(result, operand, count)?,
+                (LaneOp::Shr, 4) => code.vpsrad(result, operand, count)?,
+                (LaneOp::Shr, _) => code.vpsraq(result, operand, count)?,
+                (_, 1 | 2) => code.vpsrlw(result, operand, count)?,
+                (_, 4) => code.vpsrld(result, operand, count)?,
+                _ => code.vpsrlq(result, operand, count)?,
             }
         });
         Ok(())
@@ -158,6 +184,8 @@ impl Assembler {
             (Int, Double) => code.vcvtdq2pd(whole[result], half[operand])?,
             (Float, Double) => code.vcvtps2pd(whole[result], half[operand])?,
             (Double, Float) => code.vcvtpd2ps(half[result], whole[operand])?,
+            (Float, Int) => code.vcvttps2dq(whole[result], whole[operand])?,
+            (Double, Int) => code.vcvttpd2dq(half[result], whole[operand])?,
             _ => bail!("no instruction converts {from:?} to {:?}", to.lane),
         });
         Ok(())
@@ -297,36 +325,6 @@ impl Assembler {
             (Int, Byte) => at_width!(shape.bytes(), |vector| self.code.vpmovdb(place, vector[operand])?),
             (Int, Short | Char) => at_width!(shape.bytes(), |vector| self.code.vpmovdw(place, vector[operand])?),
             _ => bail!("no store narrows {:?} to {element:?}", shape.lane),
-        }
-        Ok(())
-    }
-
-    /// AVX2 narrows only with saturation, and only within each half of a register. So this clears the high bits first,
-    /// and joins the halves afterwards.
-    fn pack_and_store(
-        &mut self,
-        ints: Shape,
-        operand: usize,
-        element: BasicType,
-        place: AsmMemoryOperand,
-    ) -> Result<()> {
-        let low_bits = (1 << (8 * element.size())) - 1;
-        self.fill(ints, SCRATCH, low_bits)?;
-        self.binary(LaneOp::And, ints, SCRATCH, SCRATCH, operand)?;
-        let code = &mut self.code;
-        at_avx2_width!(ints.bytes(), |vector| code.vpackusdw(vector[SCRATCH], vector[SCRATCH], vector[SCRATCH])?);
-        if ints.bytes() > 16 {
-            const QUARTERS_0_AND_2: i32 = 0b10_00;
-            code.vpermq(YMM[SCRATCH], YMM[SCRATCH], QUARTERS_0_AND_2)?;
-        }
-        let packed = XMM[SCRATCH];
-        if element == Byte {
-            code.vpackuswb(packed, packed, packed)?;
-        }
-        match ints.with_lane(element).bytes() {
-            4 => code.vmovd(place, packed)?,
-            8 => code.vmovq(place, packed)?,
-            _ => code.vmovdqu(place, packed)?,
         }
         Ok(())
     }

@@ -31,9 +31,14 @@ pub(in crate::backend) const AVX2: Vectors = Vectors {
         (LaneOp::Max, &[Int]),
         (LaneOp::Abs, &[Int]),
         (LaneOp::Sqrt, &[Float, Double]),
+        (LaneOp::Floor, &[Float, Double]),
+        (LaneOp::Ceil, &[Float, Double]),
+        (LaneOp::Rint, &[Float, Double]),
+        (LaneOp::HalfToFloat, &[Float]),
+        (LaneOp::FloatToHalf, &[Int]),
     ],
     widening_loads: &[(Byte, Int), (Short, Int), (Char, Int)],
-    conversions: &[(Int, Long), (Int, Float), (Int, Double), (Float, Double), (Double, Float)],
+    conversions: &[(Int, Long), (Int, Float), (Int, Double), (Float, Double), (Double, Float), (Float, Int), (Double, Int)],
 };
 
 pub(in crate::backend) const AVX512: Vectors = Vectors {
@@ -54,7 +59,12 @@ pub(in crate::backend) const AVX512: Vectors = Vectors {
         (LaneOp::Max, &[Int, Long]),
         (LaneOp::Abs, &[Int, Long]),
         (LaneOp::Sqrt, &[Float, Double]),
+        (LaneOp::Floor, &[Float, Double]),
+        (LaneOp::Ceil, &[Float, Double]),
+        (LaneOp::Rint, &[Float, Double]),
+        (LaneOp::HalfToFloat, &[Float]),
+        (LaneOp::FloatToHalf, &[Int]),
     ],
-    conversions: &[(Int, Long), (Long, Int), (Int, Float), (Int, Double), (Float, Double), (Double, Float)],
+    conversions: &[(Int, Long), (Long, Int), (Int, Float), (Int, Double), (Float, Double), (Double, Float), (Float, Int), (Double, Int)],
     ..AVX2
 };

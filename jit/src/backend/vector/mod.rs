@@ -16,6 +16,7 @@
 
 mod instructions;
 mod legal;
+mod narrowing;
 mod registers;
 mod steps;
 #[cfg(test)]

@@ -78,6 +78,7 @@ impl Emitter<'_> {
                 Step::Binary(op, left, right) => {
                     self.asm.binary(op, shape, result, registers[left], registers[right])?;
                 }
+                Step::Shift(op, operand, count) => self.asm.shift(op, shape, result, registers[operand], count)?,
                 Step::Convert(operand) => {
                     self.asm.convert(self.program.type_of(operand), shape, result, registers[operand])?;
                 }

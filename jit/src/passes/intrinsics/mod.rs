@@ -7,6 +7,7 @@
 
 mod arrays;
 mod copies;
+mod exact;
 mod library;
 mod numbers;
 mod objects;

@@ -13,17 +13,6 @@ pub(super) fn power(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
     call.becomes_leaf(LeafCall::Pow)
 }
 
-/// The product fits if its high half only repeats the sign. The library's way needs a division.
-pub(super) fn multiply_exactly(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
-    let mut code = Expansion::of(walk, call.node)?;
-    let low = code.binary(BinaryOp::Mul, call.args[0], call.args[1]);
-    let top_bit = code.int(63);
-    let high = code.emit(Op::Intrinsic(Intrinsic::MultiplyHigh), Type::Long, &call.args);
-    let sign = code.binary(BinaryOp::Shr, low, top_bit);
-    code.require(Test::Equal.holds(), &[high, sign]);
-    code.finish_with(call.name, low)
-}
-
 pub(super) fn compare(_: &mut Walk, call: &Call) -> Option<Rewrite> {
     call.becomes(Op::Binary(BinaryOp::Compare))
 }
@@ -51,13 +40,13 @@ fn divide(walk: &mut Walk, call: &Call, intrinsic: Intrinsic) -> Option<Rewrite>
     call.becomes(Op::Intrinsic(intrinsic))
 }
 
-/// `Short.reverseBytes` and `Character.reverseBytes`.
-pub(super) fn swap_two_bytes(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
-    let is_signed = walk.view().method(call.method).descriptor.ends_with('S');
-    let reversed = walk.emit(Op::Intrinsic(Intrinsic::ReverseBytes), Type::Int, &call.args);
-    let count = walk.graph.constant(Type::Int, 16);
-    let shift = if is_signed { BinaryOp::Shr } else { BinaryOp::Ushr };
-    Rewrite::turn_into(call.name, Op::Binary(shift), &[reversed, count])
+pub(super) fn signum(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
+    let number = call.args[0];
+    let one = if call.ty == Type::Float { 1_f32.to_bits().into() } else { 1_f64.to_bits() as i64 };
+    let [zero, one] = [0, one].map(|bits| walk.graph.constant(call.ty, bits));
+    let size = walk.emit(Op::Intrinsic(Intrinsic::Abs), call.ty, &[number]);
+    let unit = walk.emit(Op::Intrinsic(Intrinsic::CopySign), call.ty, &[one, number]);
+    Rewrite::turn_into(call.name, Op::Select(Test::Less.holds()), &[zero, size, unit, number])
 }
 
 /// A double holds the sum exactly wherever that matters.

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use crease_classfile::BasicType;
 use rustc_hash::FxHashMap;
 
-use super::{Call, arrays, copies, library, numbers, objects, raw_memory};
+use super::{Call, arrays, copies, exact, library, numbers, objects, raw_memory};
 use crate::ir::{Effect, Fence, Intrinsic, LeafCall, MethodId, Order, View, word};
 use crate::passes::walk::{Rewrite, Walk};
 use How::{Bound, BoundOrCall, Code, Instruction, Leaf, LeafOrCall};
@@ -44,7 +44,8 @@ const UNSAFE: &str = "jdk/internal/misc/Unsafe";
 const COMPARE: How = Code(numbers::compare, "a three-way comparison");
 const DIVIDE: How = Code(numbers::divide_unsigned, "a check and a division");
 const REMAINDER: How = Code(numbers::remainder_unsigned, "a check and a division");
-const SWAP_TWO: How = Code(numbers::swap_two_bytes, "a reversal and a shift");
+const EXACT: How = Code(exact::expand, "the operation and a check");
+const SIGNUM: How = Code(numbers::signum, "a choice");
 const HALF: How = Code(numbers::convert_half, "one instruction, or for a NaN the call");
 const CACHE: How = Code(objects::scoped_value_cache, "an access to the thread's field");
 const REFERS_TO: How = Code(objects::refers_to, "a load and a comparison");
@@ -76,10 +77,24 @@ const EXACT_MATH: &[Row] = &[
     ("fma",           "(DDD)D", PURE, Instruction(Intrinsic::Fma)),
     ("copySign",      "(FF)F",  PURE, Instruction(Intrinsic::CopySign)),
     ("copySign",      "(DD)D",  PURE, Instruction(Intrinsic::CopySign)),
+    ("signum",        "(F)F",   PURE, SIGNUM),
+    ("signum",        "(D)D",   PURE, SIGNUM),
     ("round",         "(F)I",   PURE, Code(numbers::round_float, "a sum and a floor")),
     ("unsignedMultiplyHigh", "(JJ)J", PURE, Instruction(Intrinsic::UnsignedMultiplyHigh)),
     ("multiplyHigh",  "(JJ)J",  PURE, Instruction(Intrinsic::MultiplyHigh)),
-    ("multiplyExact", "(JJ)J",  PURE, Code(numbers::multiply_exactly, "two multiplications and a check")),
+    ("addExact",      "(II)I", PURE, EXACT),
+    ("addExact",      "(JJ)J", PURE, EXACT),
+    ("subtractExact", "(II)I", PURE, EXACT),
+    ("subtractExact", "(JJ)J", PURE, EXACT),
+    ("multiplyExact", "(II)I", PURE, EXACT),
+    ("multiplyExact", "(JJ)J", PURE, EXACT),
+    ("incrementExact","(I)I",  PURE, EXACT),
+    ("incrementExact","(J)J",  PURE, EXACT),
+    ("decrementExact","(I)I",  PURE, EXACT),
+    ("decrementExact","(J)J",  PURE, EXACT),
+    ("negateExact",   "(I)I",  PURE, EXACT),
+    ("negateExact",   "(J)J",  PURE, EXACT),
+    ("toIntExact",    "(J)I",   PURE, EXACT),
 ];
 
 #[rustfmt::skip]
@@ -136,8 +151,6 @@ const TABLE: &[(&str, &[Row])] = &[
         ("divideUnsigned",        "(JJ)J", PURE, DIVIDE),
         ("remainderUnsigned",     "(JJ)J", PURE, REMAINDER),
     ]),
-    ("java/lang/Short", &[("reverseBytes", "(S)S", PURE, SWAP_TWO)]),
-    ("java/lang/Character", &[("reverseBytes", "(C)C", PURE, SWAP_TWO)]),
     ("java/lang/Float", &[
         ("floatToRawIntBits", "(F)I", PURE, Instruction(Intrinsic::Reinterpret)),
         ("intBitsToFloat",    "(I)F", PURE, Instruction(Intrinsic::Reinterpret)),

@@ -8,8 +8,9 @@
 
 use crease_classfile::BasicType;
 
+use super::counted::range_of;
 use super::hoist::Hoisting;
-use crate::ir::{Graph, Op, Order, Place, Value};
+use crate::ir::{Graph, IntFacts, Op, Order, Place, Value};
 use crate::passes::walk::Writes;
 use crate::passes::{Context, PassId};
 
@@ -31,16 +32,17 @@ pub(super) fn fields(graph: &mut Graph, context: &mut Context, hoisting: &Hoisti
 }
 
 fn carry(graph: &mut Graph, context: &mut Context, hoisting: &Hoisting, place: Place) -> Option<()> {
-    // A store to a narrow field may cut its value.
-    let is_whole = matches!(place, Place::Field(_)) && place.basic_type().size() >= BasicType::Int.size();
-    let from = Some(hoisting.from).filter(|_| is_whole)?;
+    let from = Some(hoisting.from).filter(|_| matches!(place, Place::Field(_)))?;
     let is_store = |node: &Value| matches!(graph[*node].op, Op::Store(stored, _) if stored == place);
     let (&stored, address) = graph[from.nodes(graph).filter(is_store).last()?].args.split_last()?;
     let is_here = |node: &Value| graph[*node].args.starts_with(address);
     let in_spine =
         from.spine.iter().flat_map(|&block| graph.blocks[block].nodes.iter().copied()).filter(is_store).filter(is_here);
     let is_fixed = address.iter().all(|object| !hoisting.variant.contains(object) && !hoisting.pinned.contains(object));
-    if !is_fixed || in_spine.count() != from.nodes(graph).filter(is_store).count() {
+    // A store to a narrow field may cut its value.
+    let is_narrow = place.basic_type().size() < BasicType::Int.size();
+    let is_cut = is_narrow && !range_of(graph, stored).within(IntFacts::stored(place.basic_type()));
+    if is_cut || !is_fixed || in_spine.count() != from.nodes(graph).filter(is_store).count() {
         return None;
     }
     let load = from

@@ -21,11 +21,14 @@ use super::{Loop, split};
 use crate::ir::kernel::{Kernel, LaneOp};
 use crate::ir::{Args, Graph, Intrinsic, KernelId, Op, Order, Place, Property, Test, Type, Value};
 use crate::passes::{Context, PassId};
+use crate::target::Vectors;
 
 /// The iterations between polls: a multiple of every number of lanes.
 const STRIP: i64 = 16 * split::STRIP;
 /// Fewer iterations are quicker than the call.
 const MIN_MASKED_ITERATIONS: i64 = 4;
+/// So many groups' stores are taken to be still on their way.
+const RECENT_GROUPS: i64 = 4;
 /// The share of calls that are taken to stop short of their strip's end.
 const STOPPED_SHORT: f32 = 0.5;
 
@@ -57,10 +60,19 @@ pub(super) fn try_loop(graph: &mut Graph, context: &mut Context, found: &Loop, c
 fn prepare(graph: &Graph, context: &Context, found: &Loop, counted: &Counted) -> Result<(Plan, Kernel), String> {
     let vectors = context.target.vectors.filter(|_| context.is_enabled(PassId::Vectorise));
     let vectors = vectors.ok_or("vectors are off, or the processor has none")?;
+    let trips = found.trips(graph);
     let attempt = |int_lane| {
         let (plan, program) = lanes::plan(graph, found, counted, int_lane)?;
-        let kernel = vectors.fit(program)?;
-        let lanes = kernel.lanes as i64;
+        let mut kernel = vectors.fit(program.clone())?;
+        // Without masks, what does not fill a vector is left to the original loop.
+        if !kernel.has_masks && trips < 2.0 * kernel.lanes as f32 {
+            kernel = Vectors { bytes: vectors.min_bytes, ..vectors }.fit(program).unwrap_or(kernel);
+            if trips < kernel.lanes as f32 {
+                return Err(format!("the loop turns {trips:.0} times, too few for {} lanes", kernel.lanes));
+            }
+        }
+        // A load that overlaps a recent store in part must wait for that to reach the cache.
+        let lanes = RECENT_GROUPS * kernel.lanes as i64;
         let is_reordered = |pair: &Conflict| pair.first.array == pair.second.array && pair.is_near(counted, lanes);
         if conflicts(&plan).iter().any(is_reordered) {
             return Err("a turn needs an element that a turn just before it writes".to_owned());

@@ -3,7 +3,7 @@
 use crease_classfile::ops::BinaryOp;
 
 use super::{Rewrite, Subgraph, Walk};
-use crate::ir::{Block, Cond, Exit, Graph, Node, Op, Pos, Property, StateId, Test, Trap, Type, Value};
+use crate::ir::{Block, ClassId, Cond, Exit, Graph, Node, Op, Pos, Property, StateId, Test, Trap, Type, Value};
 
 pub(crate) struct Expansion<'w, 'g> {
     walk: &'w mut Walk<'g>,
@@ -99,6 +99,20 @@ impl<'w, 'g> Expansion<'w, 'g> {
             return self.call_unless(cond, args);
         }
         self.emit_exit(Op::Guard(cond, Trap::Exception), args);
+    }
+
+    /// As [`Expansion::require`], where the call would throw an exception of this class and do nothing else.
+    pub fn throw_unless(&mut self, cond: Cond, args: &[Value], exception: ClassId) {
+        let Some(handler) = *self.handler.get_or_insert_with(|| self.walk.open_handler()) else {
+            return self.require(cond, args);
+        };
+        let pos = self.pos();
+        let share = (self.walk.graph.blocks[handler].frequency / self.walk.frequency()).min(0.5);
+        let failed = self.fork(cond, args, 1.0 - share);
+        let graph = &mut *self.walk.graph;
+        let failure = graph.nodes.push(Node { op: Op::Failure(exception), ty: Type::Ref, ..graph[self.call].clone() });
+        graph.blocks[failed].nodes.push(failure);
+        graph.terminate(failed, Op::Jump, &[failure], &[handler], pos);
     }
 
     pub fn require_object(&mut self, object: Value) {

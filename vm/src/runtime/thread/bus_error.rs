@@ -20,10 +20,10 @@ thread_local! {
 /// Being `Copy`, `access` has nothing to drop then.
 #[inline]
 pub(crate) fn guarded<T: Copy, F: Fn() -> T + Copy>(access: F) -> Option<T> {
-    extern "C" fn run<T, F: Fn() -> T>(call: &mut (F, Option<T>)) {
+    extern "C" fn run<T, F: Fn() -> T>(call: &mut (&F, Option<T>)) {
         call.1 = Some(call.0());
     }
-    let mut call = (access, None);
+    let mut call = (&access, None);
     // SAFETY: `run` takes just such a pair, and the guard is this thread's own.
     unsafe { call_guarded((&raw mut call).cast(), run::<T, F> as *const (), GUARD.with(Cell::as_ptr)) };
     call.1

@@ -11,6 +11,7 @@
 //! iteration hands to the next.
 
 mod reductions;
+mod shifts;
 mod values;
 
 use crease_classfile::BasicType;

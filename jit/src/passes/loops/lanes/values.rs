@@ -10,12 +10,12 @@ use crate::passes::loops::counted::range_of;
 
 const ALL_ONES: i64 = -1;
 
-fn bits(ty: BasicType) -> i64 {
+pub(super) fn bits(ty: BasicType) -> i64 {
     ty.size() as i64 * 8
 }
 
 /// The top bit of a lane, which is also its least signed value.
-fn sign_bit(ty: BasicType) -> i64 {
+pub(super) fn sign_bit(ty: BasicType) -> i64 {
     -1 << (bits(ty) - 1)
 }
 
@@ -29,7 +29,7 @@ impl Planner<'_> {
         self.push(Step::Binary(op, left, right), self.program.type_of(left))
     }
 
-    fn with_constant(&mut self, op: LaneOp, left: StepId, constant: i64) -> StepId {
+    pub(super) fn with_constant(&mut self, op: LaneOp, left: StepId, constant: i64) -> StepId {
         let right = self.push(Step::Constant(constant), self.program.type_of(left));
         self.binary(op, left, right)
     }
@@ -162,27 +162,64 @@ impl Planner<'_> {
             Op::Unary(UnaryOp::ToChar) => self.with_constant(LaneOp::And, operand, u16::MAX.into()),
             Op::Unary(UnaryOp::ToByte) => self.extend_sign(operand, BasicType::Byte),
             Op::Unary(UnaryOp::ToShort) => self.extend_sign(operand, BasicType::Short),
+            Op::Unary(UnaryOp::Convert(_)) if ty == BasicType::Int && self.program.type_of(operand) != BasicType::Long => {
+                self.truncate(operand)
+            }
             Op::Unary(UnaryOp::Convert(_)) => self.push(Step::Convert(operand), ty),
             Op::Intrinsic(Intrinsic::Abs) if is_float => self.with_constant(LaneOp::And, operand, !sign_bit(ty)),
             Op::Intrinsic(Intrinsic::Abs) if !is_narrow(ty) => self.push(Step::Unary(LaneOp::Abs, operand), ty),
             Op::Intrinsic(Intrinsic::Sqrt) => self.push(Step::Unary(LaneOp::Sqrt, operand), ty),
+            Op::Intrinsic(Intrinsic::Floor) => self.push(Step::Unary(LaneOp::Floor, operand), ty),
+            Op::Intrinsic(Intrinsic::Ceil) => self.push(Step::Unary(LaneOp::Ceil, operand), ty),
+            Op::Intrinsic(Intrinsic::Rint) => self.push(Step::Unary(LaneOp::Rint, operand), ty),
+            Op::Intrinsic(Intrinsic::HalfToFloat) => self.push(Step::Unary(LaneOp::HalfToFloat, operand), ty),
+            Op::Intrinsic(Intrinsic::FloatToHalf) => self.push(Step::Unary(LaneOp::FloatToHalf, operand), ty),
+            Op::Intrinsic(Intrinsic::Reinterpret) => self.push(Step::Binary(LaneOp::Or, operand, operand), ty),
+            Op::Intrinsic(Intrinsic::ReverseBytes) if !is_narrow(ty) => self.reverse_bytes(operand),
             _ => return None,
         })
     }
 
     fn extend_sign(&mut self, operand: StepId, from: BasicType) -> StepId {
         let count = bits(self.program.type_of(operand)) - bits(from);
-        let at_top = self.with_constant(LaneOp::Shl, operand, count);
-        self.with_constant(LaneOp::Shr, at_top, count)
+        let at_top = self.shift_by(LaneOp::Shl, operand, count);
+        self.shift_by(LaneOp::Shr, at_top, count)
+    }
+
+    /// Java's `(int)` of a float or a double: 0 for a NaN, and the greatest int for what is above that.
+    fn truncate(&mut self, operand: StepId) -> StepId {
+        let ty = self.program.type_of(operand);
+        let is_number = self.push(Step::Compare(Test::Equal, operand, operand), ty);
+        let number = self.binary(LaneOp::And, operand, is_number);
+        if ty == BasicType::Double {
+            let capped = self.with_constant(LaneOp::Min, number, f64::from(i32::MAX).to_bits() as i64);
+            return self.push(Step::Convert(capped), BasicType::Int);
+        }
+        // No float is the greatest int, but it is the least one with every bit flipped.
+        let end = self.push(Step::Constant((-(i32::MIN as f32)).to_bits().into()), ty);
+        let is_too_large = self.push(Step::Compare(Test::LessOrEqual, end, number), ty);
+        let truncated = self.push(Step::Convert(number), BasicType::Int);
+        self.binary(LaneOp::Xor, truncated, is_too_large)
+    }
+
+    fn copy_sign(&mut self, magnitude: StepId, sign: StepId) -> StepId {
+        let sign_bit = sign_bit(self.program.type_of(sign));
+        let magnitude = self.with_constant(LaneOp::And, magnitude, !sign_bit);
+        let sign = self.with_constant(LaneOp::And, sign, sign_bit);
+        self.binary(LaneOp::Or, magnitude, sign)
     }
 
     fn of_two_operands(&mut self, value: Value, ty: BasicType, left: StepId, right: Value) -> Result<StepId> {
         if self.graph[value].op == Op::Intrinsic(Intrinsic::RotateLeft) && !is_narrow(ty) {
-            return self.rotate(ty, left, right);
+            return self.rotate(left, right);
+        }
+        if self.graph[value].op == Op::Intrinsic(Intrinsic::CopySign) {
+            let sign = self.lanes(right)?;
+            return Ok(self.copy_sign(left, sign));
         }
         let op = lane_op(self.graph[value].op).ok_or_else(|| self.unsupported(value))?;
         if matches!(op, LaneOp::Shl | LaneOp::Shr | LaneOp::Ushr) {
-            return self.shift(op, ty, left, right);
+            return self.shift(op, value, left);
         }
         let right = self.lanes(right)?;
         let is_float = self.graph[value].ty.is_float();
@@ -196,38 +233,6 @@ impl Planner<'_> {
             }
             _ => self.binary(op, left, right),
         })
-    }
-
-    /// Java uses only the low bits of a count, which is an int even for a long.
-    fn shift(&mut self, op: LaneOp, ty: BasicType, shifted: StepId, count: Value) -> Result<StepId> {
-        let count_mask = bits(ty) - 1;
-        if let Some(count) = self.graph.as_constant(count) {
-            return Ok(self.with_constant(op, shifted, count & count_mask));
-        }
-        let count = self.lanes(count)?;
-        Ok(self.shift_by_lanes(op, ty, shifted, count))
-    }
-
-    fn shift_by_lanes(&mut self, op: LaneOp, ty: BasicType, shifted: StepId, count: StepId) -> StepId {
-        let mut count = self.with_constant(LaneOp::And, count, bits(ty) - 1);
-        if ty == BasicType::Long {
-            count = self.push(Step::Convert(count), ty);
-        }
-        self.binary(op, shifted, count)
-    }
-
-    fn rotate(&mut self, ty: BasicType, rotated: StepId, count: Value) -> Result<StepId> {
-        let high = self.shift(LaneOp::Shl, ty, rotated, count)?;
-        let low = match self.graph.as_constant(count) {
-            Some(count) => self.with_constant(LaneOp::Ushr, rotated, -count & (bits(ty) - 1)),
-            None => {
-                let count = self.lanes(count)?;
-                let zero = self.push(Step::Constant(0), BasicType::Int);
-                let opposite = self.binary(LaneOp::Sub, zero, count);
-                self.shift_by_lanes(LaneOp::Ushr, ty, rotated, opposite)
-            }
-        };
-        Ok(self.binary(LaneOp::Or, high, low))
     }
 
     /// [`LaneOp::Min`] gives its second operand for a NaN, or for zeros. Both orders joined bit by bit give NaN and

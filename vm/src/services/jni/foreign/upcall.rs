@@ -173,19 +173,22 @@ unsafe fn run_upcall(
     let entry = HANDLE_FORM.get(target.get(thread)).and_then(|form| FORM_ENTRY.get(form));
     let method = entry.and_then(invoke::method_of).expect("a method handle's form has an entry");
     let mut buffer = [0_u64; 4];
-    let mut args: SmallVec<[Value; 8]> = SmallVec::from_elem(target.into(), 1);
-    for (&place, &kind) in convention.arguments.iter().zip(&method.parameters()[1..]) {
-        let word = match place {
+    let mut args = SmallVec::<[u64; 16]>::new();
+    args.push(target.get(thread).bits());
+    for &place in &convention.arguments {
+        args.push(match place {
             // SAFETY: by the contract.
             Place::Stack(index) => unsafe { stack.add(index).read() },
             Place::ResultBuffer => buffer.as_mut_ptr().expose_provenance() as u64,
             _ => *registers.at(place),
-        };
-
-        // SAFETY: the JDK has checked that the parameters are numbers.
-        args.push(unsafe { Value::from_bits(thread, Some(kind), word) });
+        });
     }
-    let result = thread.call(method, &args)?;
+    assert_eq!(args.len(), method.parameters().len(), "wrong arguments for {method}");
+    // SAFETY: the target was just read, and the JDK has checked that the other parameters and the result are numbers.
+    let result = unsafe {
+        let bits = vm().engine.call(thread, method, &args)?;
+        Value::from_bits(thread, method.return_kind(), bits)
+    };
     match convention.results[..] {
         [only] => *registers.at(only) = result.bits(thread),
         _ => buffered(&convention.results).for_each(|(index, place)| *registers.at(place) = buffer[index]),

@@ -7,7 +7,7 @@ use crate::execution::compiler::leaves::arrays::{Array, range};
 use crate::execution::compiler::leaves::or_decline;
 
 const BLOCK: usize = 64;
-const MOST_BLOCKS: u32 = 8;
+const MOST_BLOCKS: u32 = 4;
 
 /// Writes some blocks from the state's counter on, and says how many bytes those have.
 pub(crate) unsafe extern "C" fn key_stream(state: Array<'_>, to: Array<'_>) -> i32 {
