@@ -76,9 +76,11 @@ pub(crate) enum Step {
 impl Step {
     pub fn operands(self) -> impl Iterator<Item = StepId> {
         match self {
-            Step::Store(.., operand) | Step::Unary(_, operand) | Step::Shift(_, operand, _) | Step::Convert(operand) | Step::Exit(operand) => {
-                [Some(operand), None]
-            }
+            Step::Store(.., operand)
+            | Step::Unary(_, operand)
+            | Step::Shift(_, operand, _)
+            | Step::Convert(operand)
+            | Step::Exit(operand) => [Some(operand), None],
             Step::Binary(_, left, right) | Step::Compare(_, left, right) => [Some(left), Some(right)],
             Step::Update(accumulator, value) => [Some(accumulator), Some(value)],
             _ => [None, None],

@@ -2,9 +2,9 @@
 
 use super::walk::Fold;
 use super::{
-    Context, booleans, boxes, class_queries, coarsen, constants, dead_code, devirtualise, division, escape, hot_cases, inline,
-    intrinsics, leaves, linkers, loops, redundancy, rules, samples, select, simplify, stable, stores, threading,
-    type_checks, widen_checks,
+    Context, booleans, boxes, class_queries, coarsen, constants, dead_code, devirtualise, division, escape, hot_cases,
+    inline, intrinsics, leaves, linkers, loops, redundancy, rules, samples, select, simplify, stable, stores,
+    threading, type_checks, widen_checks,
 };
 use crate::ir::Graph;
 use Action::*;

@@ -38,7 +38,15 @@ pub(in crate::backend) const AVX2: Vectors = Vectors {
         (LaneOp::FloatToHalf, &[Int]),
     ],
     widening_loads: &[(Byte, Int), (Short, Int), (Char, Int)],
-    conversions: &[(Int, Long), (Int, Float), (Int, Double), (Float, Double), (Double, Float), (Float, Int), (Double, Int)],
+    conversions: &[
+        (Int, Long),
+        (Int, Float),
+        (Int, Double),
+        (Float, Double),
+        (Double, Float),
+        (Float, Int),
+        (Double, Int),
+    ],
 };
 
 pub(in crate::backend) const AVX512: Vectors = Vectors {
@@ -65,6 +73,15 @@ pub(in crate::backend) const AVX512: Vectors = Vectors {
         (LaneOp::HalfToFloat, &[Float]),
         (LaneOp::FloatToHalf, &[Int]),
     ],
-    conversions: &[(Int, Long), (Long, Int), (Int, Float), (Int, Double), (Float, Double), (Double, Float), (Float, Int), (Double, Int)],
+    conversions: &[
+        (Int, Long),
+        (Long, Int),
+        (Int, Float),
+        (Int, Double),
+        (Float, Double),
+        (Double, Float),
+        (Float, Int),
+        (Double, Int),
+    ],
     ..AVX2
 };

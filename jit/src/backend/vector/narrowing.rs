@@ -23,7 +23,9 @@ impl Assembler {
         match (shape.bytes(), shape.lane) {
             (64, BasicType::Float) => code.vrndscaleps(ZMM[result], ZMM[operand], mode)?,
             (64, _) => code.vrndscalepd(ZMM[result], ZMM[operand], mode)?,
-            (bytes, BasicType::Float) => at_avx2_width!(bytes, |vector| code.vroundps(vector[result], vector[operand], mode)?),
+            (bytes, BasicType::Float) => {
+                at_avx2_width!(bytes, |vector| code.vroundps(vector[result], vector[operand], mode)?)
+            }
             (bytes, _) => at_avx2_width!(bytes, |vector| code.vroundpd(vector[result], vector[operand], mode)?),
         }
         Ok(())
@@ -47,7 +49,13 @@ impl Assembler {
         Ok(())
     }
 
-    pub fn pack_and_store(&mut self, ints: Shape, operand: usize, element: BasicType, place: AsmMemoryOperand) -> Result<()> {
+    pub fn pack_and_store(
+        &mut self,
+        ints: Shape,
+        operand: usize,
+        element: BasicType,
+        place: AsmMemoryOperand,
+    ) -> Result<()> {
         self.pack(ints, operand, element)?;
         match ints.count * element.size() {
             4 => self.code.vmovd(place, XMM[SCRATCH])?,

@@ -15,7 +15,9 @@ impl Planner<'_> {
         let ty = self.program.type_of(shifted);
         let [operand, count] = self.graph[node].args[..] else { return Err(self.unsupported(node)) };
         match self.graph.as_constant(count).map(|count| count & i64::from(self.graph[node].ty.bits() - 1)) {
-            Some(count) if is_narrow(ty) => self.narrow_shift(op, operand, shifted, count).ok_or_else(|| self.unsupported(node)),
+            Some(count) if is_narrow(ty) => {
+                self.narrow_shift(op, operand, shifted, count).ok_or_else(|| self.unsupported(node))
+            }
             Some(count) => Ok(self.shift_by(op, shifted, count)),
             None if is_narrow(ty) => Err(self.unsupported(node)),
             None => {

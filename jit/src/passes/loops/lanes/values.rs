@@ -162,7 +162,9 @@ impl Planner<'_> {
             Op::Unary(UnaryOp::ToChar) => self.with_constant(LaneOp::And, operand, u16::MAX.into()),
             Op::Unary(UnaryOp::ToByte) => self.extend_sign(operand, BasicType::Byte),
             Op::Unary(UnaryOp::ToShort) => self.extend_sign(operand, BasicType::Short),
-            Op::Unary(UnaryOp::Convert(_)) if ty == BasicType::Int && self.program.type_of(operand) != BasicType::Long => {
+            Op::Unary(UnaryOp::Convert(_))
+                if ty == BasicType::Int && self.program.type_of(operand) != BasicType::Long =>
+            {
                 self.truncate(operand)
             }
             Op::Unary(UnaryOp::Convert(_)) => self.push(Step::Convert(operand), ty),
