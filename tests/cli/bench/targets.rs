@@ -143,3 +143,24 @@ fn compiler_control_holds_wherever_its_class_is() {
     }
     assert!(!column(&results(&folder), "/jvmArgs").to_string().contains("exclude"), "a hidden class has no say");
 }
+
+#[test]
+fn exports_modules_and_previews_reach_javac_and_every_engine() {
+    let folder = crate::jdks::folder_with("jdk", "17");
+    let source = "public class Insider {
+        public int timeAll(int count) throws Exception {
+            String.class.getDeclaredField(\"value\").setAccessible(true);
+            Object size = jdk.internal.misc.Unsafe.getUnsafe().pageSize();
+            int lanes = jdk.incubator.vector.IntVector.SPECIES_128.length();
+            return switch (size) { case Integer bytes -> bytes + lanes + count; default -> 0; };
+        }
+    }";
+    folder.write("Insider.java", source);
+    let access = "--add-exports java.base/jdk.internal.misc --add-opens java.base/java.lang \
+        --add-modules jdk.incubator.vector --enable-preview";
+    let engines = "--jdk jdk --engines interp,jit,hotspot -f 1";
+    folder.crease(&format!("bench Insider.java {engines} {access} {BRIEFLY}")).exits(0);
+    assert_eq!(results(&folder).len(), 3);
+    let outcome = folder.crease("bench Insider.java --add-exports jdk.internal.misc");
+    outcome.refuses(2, "expected MODULE/PACKAGE");
+}

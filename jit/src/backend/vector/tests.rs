@@ -87,8 +87,9 @@ fn masks_do_a_first_and_a_last_group() {
         let code = instructions(&vectors.fit(doubling.clone()).unwrap(), &vectors).unwrap();
         code.iter().filter(|instruction| instruction.mnemonic() == Mnemonic::Vpaddd).count()
     };
-    assert_eq!(groups(AVX2), 1);
-    assert_eq!(groups(AVX512), 3);
+    let whole = super::GROUPS_TOGETHER as usize + 1;
+    assert_eq!(groups(AVX2), whole);
+    assert_eq!(groups(AVX512), whole + 2);
 }
 
 #[test]

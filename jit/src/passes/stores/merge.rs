@@ -51,20 +51,28 @@ pub(in crate::passes) fn run(graph: &mut Graph, context: &mut Context) {
 /// Stores wait while only pure nodes come between them.
 fn merge_in(graph: &mut Graph, context: &mut Context, block: Block) {
     let mut waiting = Vec::<Narrow>::new();
-    for node in std::mem::take(&mut graph.blocks[block].nodes) {
+    let mut has_merged = false;
+    let nodes = std::mem::take(&mut graph.blocks[block].nodes);
+    for &node in &nodes {
         let store = Narrow::of(graph, node);
         let joins = store.map_or(graph[node].op.is_pure(), |store| store.continues(&waiting));
         if !joins {
-            flush(graph, context, block, std::mem::take(&mut waiting));
+            has_merged |= flush(graph, context, block, std::mem::take(&mut waiting));
         }
         match store {
             Some(store) => waiting.push(store),
             None => graph.blocks[block].nodes.push(node),
         }
     }
+    // A store that has waited in vain only keeps its value in a register for longer.
+    if !has_merged {
+        graph.blocks[block].nodes = nodes;
+    }
 }
 
-fn flush(graph: &mut Graph, context: &mut Context, block: Block, mut stores: Vec<Narrow>) {
+/// Says whether any were merged.
+fn flush(graph: &mut Graph, context: &mut Context, block: Block, mut stores: Vec<Narrow>) -> bool {
+    let mut has_merged = false;
     stores.sort_by_key(|store| store.offset);
     let mut rest = &stores[..];
     while let Some(first) = rest.first() {
@@ -79,7 +87,9 @@ fn flush(graph: &mut Graph, context: &mut Context, block: Block, mut stores: Vec
         context.done(PassId::MergeStores, "wide-store", pos, || format!("{} stores become one", group.len()));
         Writer { graph, block, pos }.store(first, group.len() * first.size(), whole);
         rest = &rest[group.len()..];
+        has_merged = true;
     }
+    has_merged
 }
 
 impl Narrow {
