@@ -8,6 +8,6 @@ fn each_kind_of_access_throws_on_every_tier() {
     folder.write("TruncatedMapping.java", include_str!("programs/TruncatedMapping.java"));
     for mode in ["-Xint", "-Xbatch", "-Xeager"] {
         let outcome = folder.crease(&format!("run -Xstrict {mode} TruncatedMapping.java")).exits(0);
-        assert_eq!(outcome.stdout, "done InternalError done\n".repeat(8), "{mode}");
+        assert_eq!(outcome.stdout, "done InternalError done\n".repeat(9), "{mode}");
     }
 }

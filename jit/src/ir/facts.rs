@@ -109,6 +109,13 @@ impl IntFacts {
         IntFacts { maybe: range.maybe & self.maybe & other.maybe, sure: range.sure | self.sure | other.sure, ..range }
     }
 
+    /// Of the upper half of two longs' product.
+    pub fn high_product(a: IntFacts, b: IntFacts) -> IntFacts {
+        let high = |x: i64, y: i64| (i128::from(x) * i128::from(y)) >> 64;
+        let ends = [high(a.low, b.low), high(a.low, b.high), high(a.high, b.low), high(a.high, b.high)];
+        IntFacts::unwrapped(Type::Long, &ends)
+    }
+
     /// Of `a op b`, where `a` has type `ty`.
     pub fn binary(op: BinaryOp, ty: Type, a: IntFacts, b: IntFacts) -> IntFacts {
         let [a_low, a_high, b_low, b_high] = [a.low, a.high, b.low, b.high].map(i128::from);
@@ -116,7 +123,13 @@ impl IntFacts {
         let unsigned = |bits: i64| bits as u64 & (u64::MAX >> (64 - ty.bits()));
         let from_bits = |maybe, sure| IntFacts::from_bits(ty, maybe, sure);
         match (op, count) {
-            (BinaryOp::Add, _) => IntFacts::unwrapped(ty, &[a_low + b_low, a_high + b_high]),
+            (BinaryOp::Add, _) => {
+                // The lowest bits of a sum depend on those of its operands alone.
+                let unknown = (a.maybe ^ a.sure) | (b.maybe ^ b.sure);
+                let known = !unknown & unknown.wrapping_sub(1);
+                let low_bits = a.sure.wrapping_add(b.sure) & known;
+                IntFacts::unwrapped(ty, &[a_low + b_low, a_high + b_high]).meet(from_bits(low_bits | !known, low_bits))
+            }
             (BinaryOp::Sub, _) => IntFacts::unwrapped(ty, &[a_low - b_high, a_high - b_low]),
             (BinaryOp::Mul, _) => {
                 IntFacts::unwrapped(ty, &[a_low * b_low, a_low * b_high, a_high * b_low, a_high * b_high])

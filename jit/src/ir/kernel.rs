@@ -24,7 +24,7 @@ pub(crate) enum LaneOp {
     And,
     Or,
     Xor,
-    /// Each lane has its own count, which is below the width.
+    /// Each lane has its own count, which is below the width. Shorts all have the same, and it may be larger.
     Shl,
     Shr,
     Ushr,

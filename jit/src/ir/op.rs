@@ -184,6 +184,8 @@ pub(crate) enum Trap {
     TypeProfile,
     /// A check made ahead of a loop failed.
     LoopPredicate,
+    /// A loop that was taken to be short and in bounds was not.
+    ShortLoop,
 }
 
 /// Pure operations that the library has as methods and the processor as instructions.

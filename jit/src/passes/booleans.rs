@@ -36,7 +36,7 @@ pub(super) fn run(graph: &mut Graph, context: &mut Context) {
 }
 
 /// Where a branch's successor leads, and with what, if it only jumps there.
-fn forwards(graph: &Graph, block: Block) -> Option<(Block, Args)> {
+pub(super) fn forwards(graph: &Graph, block: Block) -> Option<(Block, Args)> {
     let data = &graph.blocks[block];
     let jump = match data.nodes[..] {
         [first, jump] if graph[first].op == Op::Anchor => jump,

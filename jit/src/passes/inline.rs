@@ -29,6 +29,9 @@ const BUDGET: usize = 1000;
 /// Nothing is inlined into a graph that has had so many nodes.
 const MAX_NODES: usize = 20_000;
 const MAX_DEPTH: usize = 16;
+/// For a call that is made this often: a loop that has been inlined must not lose its own callees by that.
+const LOOP_FREQUENCY: f32 = 4.0;
+const MAX_DEPTH_IN_LOOP: usize = 32;
 const MAX_FORCED_DEPTH: usize = 80;
 /// How many copies of a method that follows a structure may be inside one another.
 const MAX_STRUCTURAL_COPIES: usize = 8;
@@ -138,10 +141,11 @@ fn decide(walk: &Walk, call: Value, callee: MethodId, size: usize) -> Result<Rea
     if size <= TRIVIAL_SIZE && copies == 0 {
         return Ok(Reason::Trivial);
     }
-    at_most("depth", callers().filter(|&caller| !view.method(caller).forces_inlining).count(), MAX_DEPTH)?;
+    let frequency = walk.frequency();
+    let depth = callers().filter(|&caller| !view.method(caller).forces_inlining).count();
+    at_most("depth", depth, if frequency >= LOOP_FREQUENCY { MAX_DEPTH_IN_LOOP } else { MAX_DEPTH })?;
 
     let is_promising = graph.arguments(call).iter().any(|&arg| is_new_or_constant(graph, arg));
-    let frequency = walk.frequency();
     if is_small {
         unless("rare", frequency < SMALL_FREQUENCY && !is_promising)?;
         at_most("budget", spent.small + size, BUDGET)?;

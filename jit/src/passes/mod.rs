@@ -18,6 +18,7 @@ mod intrinsics;
 mod leaves;
 mod linkers;
 mod loops;
+mod range_tests;
 mod redundancy;
 mod rules;
 mod samples;

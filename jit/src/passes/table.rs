@@ -3,8 +3,8 @@
 use super::walk::Fold;
 use super::{
     Context, booleans, boxes, class_queries, coarsen, constants, dead_code, devirtualise, division, escape, hot_cases,
-    inline, intrinsics, leaves, linkers, loops, redundancy, rules, samples, select, simplify, stable, stores,
-    threading, type_checks, widen_checks,
+    inline, intrinsics, leaves, linkers, loops, range_tests, redundancy, rules, samples, select, simplify, stable,
+    stores, threading, type_checks, widen_checks,
 };
 use crate::ir::Graph;
 use Action::*;
@@ -65,7 +65,7 @@ const WITH_INLINING: &[PassId] = &[
 const WITH_LOADS: &[PassId] = &[P::ClassQueries, P::TypeChecks, P::Simplify, P::Shifts, P::Gvn];
 
 /// What tidies up after a loop pass.
-const REFOLD: &[PassId] = &[P::Loads, P::DeadCode];
+const REFOLD: &[PassId] = &[P::Loads, P::DeadCode, P::DeadStores];
 
 macro_rules! passes {
     ($($id:ident $name:literal $action:expr, $description:literal;)*) => {
@@ -125,6 +125,8 @@ passes! {
         "reuses a field or array element that has been loaded or stored already";
     DeadCode "dead-code" Once(dead_code::run),
         "removes unused values, and joins blocks";
+    DeadStores "dead-stores" Once(stores::dead::run),
+        "drops a store that is overwritten before anything could read it";
     HotCases "hot-cases" Once(hot_cases::run),
         "tests for a switch's usual cases before it jumps through a table";
     Select "select" Once(select::run),
@@ -145,12 +147,16 @@ passes! {
         "makes the range checks of a fast copy once, before it starts";
     SkipTurns "skip-turns" StepOf(P::CountedLoops),
         "goes straight to the last turn of a loop that only counts and sums";
+    ShortLoops "short-loops" StepOf(P::CountedLoops),
+        "makes the range checks of a loop of a few turns before it starts, and drops its poll";
     Vectorise "vectorise" StepOf(P::CountedLoops),
         "runs element-wise loops, integer reductions and searches on vectors";
     Unroll "unroll" StepOf(P::CountedLoops),
         "repeats the body of a fast copy";
     Division "division" Walk { fold: division::fold, with: &[P::Gvn] },
         "divides by a constant with a multiplication and shifts, and divides once for a quotient and its remainder";
+    RangeTests "range-tests" Once(range_tests::run),
+        "tests that a value is between two constants with one branch";
     WidenChecks "widen-checks" Once(widen_checks::run),
         "checks the lowest and highest of several neighbouring indices at once";
     ReloadLengths "reload-lengths" Once(loops::lengths::run),
@@ -159,8 +165,6 @@ passes! {
         "drops the poll of a short loop, and moves the others to the end of the turn";
     CoarsenLocks "coarsen-locks" Once(coarsen::run),
         "keeps a lock that is taken again straight after it is left";
-    DeadStores "dead-stores" Once(stores::dead::run),
-        "drops a store that is overwritten before anything could read it";
     MergeStores "merge-stores" Once(stores::merge::run),
         "writes neighbouring bytes, chars or ints with one wide store";
     Fences "fences" Once(stores::fences::run),
@@ -202,6 +206,7 @@ const MUST_PRECEDE: &[(PassId, PassId, &str)] = &[
     (P::Hoist,        P::CountedLoops, "a bound such as an array's length must be outside the loop"),
     (P::UnrollAndJam, P::CountedLoops, "it needs an outer loop with just one loop inside"),
     (P::CountedLoops, P::Division,     "an index is linear in the counter only while its product is a multiplication"),
+    (P::Division,     P::RangeTests,   "the folds learn a value's range from its two tests, and not from the joined one"),
     (P::CountedLoops, P::Polls,        "loop passes find a loop, and its frame state, by the poll in its header"),
     (P::CountedLoops, P::WidenChecks,  "a widened check is no longer made at its own turn, which a fast copy needs"),
     (P::WidenChecks,  P::ReloadLengths, "checks are neighbours only while they share one length"),

@@ -52,7 +52,8 @@ pub(super) fn value_type(name: &str) -> Result<Type> {
 }
 
 pub(super) fn trap(name: &str) -> Result<Trap> {
-    named(name, &[Trap::Exception, Trap::Unreached, Trap::Unlinked, Trap::TypeProfile, Trap::LoopPredicate])
+    use Trap::*;
+    named(name, &[Exception, Unreached, Unlinked, TypeProfile, LoopPredicate, ShortLoop])
 }
 
 fn stored_type(name: &str) -> Result<BasicType> {

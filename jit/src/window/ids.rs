@@ -176,5 +176,6 @@ pub(crate) fn vm_trap(trap: Trap) -> compiler::Trap {
         Trap::Unlinked => compiler::Trap::Unlinked,
         Trap::TypeProfile => compiler::Trap::TypeProfile,
         Trap::LoopPredicate => compiler::Trap::LoopPredicate,
+        Trap::ShortLoop => compiler::Trap::ShortLoop,
     }
 }

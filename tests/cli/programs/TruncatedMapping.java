@@ -9,7 +9,7 @@ import java.nio.file.Files;
 
 /** Each way to touch a mapped file throws once the file has been cut short, and works again when it has grown. */
 public class TruncatedMapping {
-    static final int SIZE = 1 << 16, PLACE = SIZE / 2, COUNT = 64, WAYS = 8, HOT = 3000;
+    static final int SIZE = 1 << 16, PLACE = SIZE / 2, COUNT = 64, WAYS = 9, HOT = 3000;
     static final VarHandle INTS = MethodHandles.byteBufferViewVarHandle(int[].class, ByteOrder.nativeOrder());
 
     static long sink;
@@ -29,6 +29,7 @@ public class TruncatedMapping {
             case 4 -> mapped.put(PLACE, new byte[COUNT]);
             case 5 -> mapped.asIntBuffer().get(PLACE / 4, new int[COUNT]);
             case 6 -> sink += mapped.slice(PLACE, COUNT).mismatch(ByteBuffer.allocate(COUNT));
+            case 7 -> mapped.put(PLACE, new byte[4 * COUNT]);
             default -> INTS.compareAndSet(mapped, PLACE, 0, 1);
         }
     }

@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use crease_classfile::BasicType::{self, Byte, Char, Double, Float, Int, Long, Short};
 use iced_x86::code_asm::*;
 
-use super::registers::{XMM, YMM, ZMM, at_avx2_width, at_width};
+use super::registers::{SCRATCH, XMM, YMM, ZMM, at_avx2_width, at_width};
 use crate::ir::Test;
 use crate::ir::kernel::LaneOp;
 
@@ -121,7 +121,22 @@ impl Assembler {
         Ok(())
     }
 
+    /// By the count in the first lane of `count`.
+    fn shift_shorts(&mut self, op: LaneOp, shape: Shape, result: usize, operand: usize, count: usize) -> Result<()> {
+        let code = &mut self.code;
+        code.vpmovzxwq(XMM[SCRATCH], XMM[count])?;
+        at_width!(shape.bytes(), |vector| match op {
+            LaneOp::Shl => code.vpsllw(vector[result], vector[operand], XMM[SCRATCH])?,
+            LaneOp::Shr => code.vpsraw(vector[result], vector[operand], XMM[SCRATCH])?,
+            _ => code.vpsrlw(vector[result], vector[operand], XMM[SCRATCH])?,
+        });
+        Ok(())
+    }
+
     pub fn binary(&mut self, op: LaneOp, shape: Shape, result: usize, left: usize, right: usize) -> Result<()> {
+        if shape.lane == Short && matches!(op, LaneOp::Shl | LaneOp::Shr | LaneOp::Ushr) {
+            return self.shift_shorts(op, shape, result, left, right);
+        }
         let code = &mut self.code;
         if !self.has_avx512 && matches!(op, LaneOp::And | LaneOp::Or | LaneOp::Xor) {
             at_avx2_width!(shape.bytes(), |vector| match op {

@@ -12,7 +12,7 @@ use crease_classfile::ops::{BinaryOp, Kind, UnaryOp};
 use rustc_hash::FxHashSet;
 
 use super::Loop;
-use crate::ir::{Cond, Facts, Graph, IntFacts, Op, Property, Test, Type, Value};
+use crate::ir::{Block, Cond, Facts, Graph, IntFacts, Op, Pos, Property, Test, Type, Value};
 
 /// The largest step and scale. They keep the arithmetic on bounds far from overflowing a long.
 pub(super) const MAX_FACTOR: i64 = 1 << 15;
@@ -30,6 +30,18 @@ pub(super) struct Linear {
 
 impl Linear {
     pub const COUNTER: Linear = Linear { scale: 1, constant: 0, terms: Vec::new() };
+
+    /// Computes the part that does not change, as an int, at the end of `block`.
+    pub fn offset(&self, graph: &mut Graph, block: Block, pos: Pos) -> Value {
+        let mut sum = graph.constant(Type::Int, self.constant);
+        for &(value, times) in &self.terms {
+            let factor = graph.constant(Type::Int, times.wrapping_abs());
+            let term = graph.append(block, Op::Binary(BinaryOp::Mul), Type::Int, &[value, factor], pos);
+            let op = if times < 0 { BinaryOp::Sub } else { BinaryOp::Add };
+            sum = graph.append(block, Op::Binary(op), Type::Int, &[sum, term], pos);
+        }
+        sum
+    }
 
     /// `self + other * factor`, unless its scale is too large.
     fn plus(mut self, other: &Linear, factor: i64) -> Option<Linear> {
@@ -149,6 +161,18 @@ impl Counted {
     /// The same, if that counter rises by 1.
     pub fn with_unit_step(graph: &Graph, found: &Loop) -> Option<Counted> {
         Counted::of(graph, found).filter(|counted| graph.as_constant(counted.step) == Some(1))
+    }
+
+    /// The `end` of a loop that starts with `counter < end`, where the counter is an int that rises by 1.
+    pub fn exact_end(&self, graph: &Graph, found: &Loop) -> Option<Value> {
+        let test = graph.terminator(found.header);
+        let bound = self.bounds.iter().find(|bound| bound.node == test)?;
+        let (Some(Limit::At(end)), Op::Branch(cond)) = (bound.high, graph[test].op) else { return None };
+        let is_exact = cond.test == Test::Less
+            && graph[test].args[0] == self.counter
+            && graph[end].ty == Type::Int
+            && graph.as_constant(self.step) == Some(1);
+        is_exact.then_some(end)
     }
 
     /// Whether `value` is the same in every iteration.

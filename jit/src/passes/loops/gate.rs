@@ -103,15 +103,8 @@ impl<'a> Gate<'a> {
         self.leave_unless(Test::Less.fails(), operands, share, header, nexts);
     }
 
-    /// The part of a linear value that does not change, as an int.
     pub fn offset(&mut self, linear: &Linear) -> Value {
-        let mut sum = self.graph.constant(Type::Int, linear.constant);
-        for &(value, times) in &linear.terms {
-            let term = self.with_constant(BinaryOp::Mul, value, times.wrapping_abs());
-            let op = if times < 0 { BinaryOp::Sub } else { BinaryOp::Add };
-            sum = self.binary(op, sum, term);
-        }
-        sum
+        linear.offset(self.graph, self.block, self.pos)
     }
 
     /// The progress at a value of the counter.

@@ -13,6 +13,7 @@ pub(super) mod lengths;
 pub(super) mod lookups;
 pub(super) mod peel;
 pub(super) mod polls;
+mod short;
 mod skip;
 pub(super) mod split;
 mod tape;

@@ -47,7 +47,20 @@ pub(super) fn try_loop(graph: &mut Graph, context: &mut Context, found: &Loop, c
     let last = copy::turn(gate.graph, found, &Turn { block: gate.block, nexts }, scale, &outcome);
     gate.block = last.block;
     gate.finish(found, &last.nexts);
+    if counted.bounds.len() == 1 && counted.exact_end(graph, found).is_some() {
+        leave_at_once(graph, found);
+    }
     true
+}
+
+/// No turn is left for the original loop.
+fn leave_at_once(graph: &mut Graph, found: &Loop) {
+    let staying = found.staying_side(graph, found.header).expect("it ends in the exit test");
+    let exit = graph.blocks[found.header].successors[1 - staying];
+    let test = graph.blocks[found.header].nodes.pop().expect("a block has a terminator");
+    graph.blocks[found.header].nodes.remove(0);
+    graph.blocks[found.header].frequency = graph.blocks[found.preheader].frequency;
+    graph.terminate(found.header, Op::Jump, &[], &[exit], graph[test].pos);
 }
 
 /// Whether the last turn's run of `node` hides all the others.

@@ -12,8 +12,8 @@ use crease_classfile::ops::BinaryOp;
 use super::copy::{self, Mapping, Turn};
 use super::counted::{Counted, range_of};
 use super::gate::Gate;
-use super::{Loop, copy_loops, skip, vectorise};
-use crate::ir::{Args, Facts, Graph, IntFacts, Op, Test, Value};
+use super::{Loop, copy_loops, short, skip, vectorise};
+use crate::ir::{Args, Facts, Graph, IntFacts, Op, Order, Place, Test, Trap, Value};
 use crate::passes::{Context, PassId};
 
 /// The iterations between polls: some tens of microseconds at most.
@@ -24,6 +24,8 @@ const MAX_NODES: usize = 160;
 /// The nodes that the unrolled iterations may have together.
 const UNROLLED_NODES: usize = 72;
 const MAX_UNROLLED: usize = 8;
+/// For a loop that does nothing but count.
+const MAX_UNROLLED_COUNTING: usize = 32;
 /// How many nodes a safepoint counts for, with its slow path.
 const SAFEPOINT_NODES: usize = 16;
 /// An unrolled body should still run this often each time that its loop is entered.
@@ -45,6 +47,9 @@ pub(in crate::passes) fn run(graph: &mut Graph, context: &mut Context) -> bool {
 fn try_loop(graph: &mut Graph, context: &mut Context, found: &Loop) -> bool {
     if found.state(graph).is_none() {
         return false;
+    }
+    if is_short(graph, found) && is_simple(graph, found).is_ok() && short::try_loop(graph, context, found) {
+        return true;
     }
     let analysis = analyse(graph, context, found);
     report_range_checks(graph, context, found, &analysis);
@@ -96,8 +101,13 @@ fn why_unbounded(graph: &Graph, found: &Loop, check: Value) -> &'static str {
     }
 }
 
-/// Finds the counter of a loop that is worth a fast copy, or says why there will be none.
-pub(super) fn analyse(graph: &Graph, context: &Context, found: &Loop) -> Result<Counted, String> {
+/// By its profile, unless a bet on that has been lost.
+fn is_short(graph: &Graph, found: &Loop) -> bool {
+    found.trips(graph) < MIN_TRIPS && !graph.has_trapped(found.pos(graph), Trap::ShortLoop)
+}
+
+/// Whether its checks are a large enough part of its time to matter, or else why not.
+fn is_simple(graph: &Graph, found: &Loop) -> Result<(), String> {
     if found.calls(graph) {
         return Err("the loop makes a call".into());
     }
@@ -105,9 +115,14 @@ pub(super) fn analyse(graph: &Graph, context: &Context, found: &Loop) -> Result<
     if size > MAX_NODES {
         return Err(format!("the loop has {size} nodes, limit {MAX_NODES}"));
     }
-    let trips = found.trips(graph);
-    if trips < MIN_TRIPS {
-        return Err(format!("the loop turns {trips:.0} times, minimum {MIN_TRIPS}"));
+    Ok(())
+}
+
+/// Finds the counter of a loop that is worth a fast copy, or says why there will be none.
+pub(super) fn analyse(graph: &Graph, context: &Context, found: &Loop) -> Result<Counted, String> {
+    is_simple(graph, found)?;
+    if is_short(graph, found) {
+        return Err(format!("the loop turns {:.0} times, minimum {MIN_TRIPS}", found.trips(graph)));
     }
     let mut counted = Counted::of(graph, found).ok_or("no counter with a fixed step ends the loop")?;
     if !context.is_enabled(PassId::RangeChecks) {
@@ -118,13 +133,21 @@ pub(super) fn analyse(graph: &Graph, context: &Context, found: &Loop) -> Result<
 
 /// How many iterations the fast copy should do at once. It is a power of two.
 fn unroll_factor(graph: &Graph, found: &Loop, counted: &Counted) -> i64 {
+    let is_fixed = |node: Value| graph[node].args.iter().all(|&arg| counted.is_invariant(arg));
     let weight = |node: Value| match graph[node].op {
         Op::Blackhole => graph[node].args.len(),
         op if op.is_safepoint() => SAFEPOINT_NODES,
+        // Only one of the copies stays.
+        Op::Branch(_) | Op::Store(Place::Field(_), Order::Plain) if is_fixed(node) => 0,
+        Op::Binary(BinaryOp::Add) if graph[node].args[..] == [counted.counter, counted.step] => 0,
         _ => 1,
     };
     let size: usize = found.nodes(graph).filter(|&node| counted.is_work(graph, node)).map(weight).sum();
-    let most_by_size = UNROLLED_NODES / size.max(1);
+    if size == 0 {
+        // The turns that are left over then cost as much as the unrolled ones together.
+        return 1 << (found.trips(graph).sqrt() as usize).clamp(1, MAX_UNROLLED_COUNTING).ilog2();
+    }
+    let most_by_size = UNROLLED_NODES / (size + 1);
     let most_by_trips = found.trips(graph) as usize / MIN_UNROLLED_TRIPS;
     let most = most_by_size.min(most_by_trips).clamp(1, MAX_UNROLLED);
     1 << most.ilog2()

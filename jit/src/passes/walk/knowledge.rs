@@ -145,6 +145,7 @@ impl Knowledge {
             Op::Intrinsic(Intrinsic::Max) if on_integers => {
                 IntFacts::range(int(0).low.max(int(1).low), int(0).high.max(int(1).high))
             }
+            Op::Intrinsic(Intrinsic::MultiplyHigh) if node.ty == Type::Long => IntFacts::high_product(int(0), int(1)),
             Op::Intrinsic(Intrinsic::BitCount | Intrinsic::LeadingZeros | Intrinsic::TrailingZeros) => {
                 IntFacts::range(0, 64)
             }

@@ -123,6 +123,8 @@ pub enum Trap {
     TypeProfile,
     /// A check made ahead of a loop failed.
     LoopPredicate,
+    /// A loop that was taken to be short and in bounds was not.
+    ShortLoop,
 }
 
 /// A fact about the loaded classes. Loading a class that breaks it invalidates the code.

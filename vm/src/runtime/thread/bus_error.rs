@@ -8,7 +8,7 @@ use std::arch::naked_asm;
 use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{PENDING_INVALIDATED, Thread};
+use super::{PENDING_INVALIDATED, Thread, short_access};
 use crate::runtime::{Error, Result, vm};
 
 thread_local! {
@@ -72,6 +72,8 @@ pub(crate) unsafe fn recover(registers: &mut [libc::greg_t]) -> bool {
     if GUARD.get() != 0 {
         registers[libc::REG_RSP as usize] = GUARD.get() as i64;
         registers[libc::REG_RIP as usize] = &raw const crease_leave_guarded as i64;
+    } else if let Some(exit) = short_access::exit_from(pc) {
+        registers[libc::REG_RIP as usize] = exit as i64;
     } else if let Some(installed) = vm().code.containing(pc) {
         let rest = installed.code.start + installed.code.size - pc;
         // SAFETY: installed code is readable, and is never freed.

@@ -12,6 +12,7 @@ pub(crate) mod monitor;
 pub(crate) mod os;
 pub(crate) mod safepoint;
 mod scoped_values;
+pub(crate) mod short_access;
 pub(crate) mod signal_mask;
 mod stacks;
 pub(crate) mod survey;

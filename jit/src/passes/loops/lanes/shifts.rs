@@ -19,7 +19,14 @@ impl Planner<'_> {
                 self.narrow_shift(op, operand, shifted, count).ok_or_else(|| self.unsupported(node))
             }
             Some(count) => Ok(self.shift_by(op, shifted, count)),
-            None if is_narrow(ty) => Err(self.unsupported(node)),
+            None if is_narrow(ty) => {
+                let is_possible = ty == BasicType::Short && self.counted.is_invariant(count);
+                let op = self.exact_in_lanes(op, operand, ty).filter(|_| is_possible);
+                let op = op.ok_or_else(|| self.unsupported(node))?;
+                let count = self.lanes(count)?;
+                let count = self.with_constant(LaneOp::And, count, bits(BasicType::Int) - 1);
+                Ok(self.binary(op, shifted, count))
+            }
             None => {
                 let count = self.lanes(count)?;
                 Ok(self.shift_by_lanes(op, shifted, count))
@@ -38,6 +45,17 @@ impl Planner<'_> {
             count = self.push(Step::Convert(count), ty);
         }
         self.binary(op, shifted, count)
+    }
+
+    /// The shift of narrow lanes that gives an int's low bits for any count.
+    fn exact_in_lanes(&self, op: LaneOp, operand: Value, ty: BasicType) -> Option<LaneOp> {
+        let range = range_of(self.graph, operand);
+        match op {
+            LaneOp::Shl => Some(op),
+            _ if range.within(IntFacts::range(0, (1 << bits(ty)) - 1)) => Some(LaneOp::Ushr),
+            LaneOp::Shr if range.within(IntFacts::range(sign_bit(ty), !sign_bit(ty))) => Some(op),
+            _ => None,
+        }
     }
 
     /// A shift to the right brings in bits that narrow lanes do not have. They must follow from those that they do.

@@ -4,10 +4,10 @@
 use std::arch::x86_64::{_mm256_cmpeq_epi8, _mm256_shuffle_epi8};
 use std::ptr;
 
-use super::arrays::{Array, move_bytes};
+use super::arrays::Array;
 use super::vectors::{Bytes, WIDE, first_marked, load_beyond, load_wide, store_wide, top_bits, wide_vector};
 use crate::layout::Obj;
-use crate::runtime::thread::bus_error;
+use crate::runtime::thread::{bus_error, short_access};
 
 /// # Safety
 /// The range can be read and written.
@@ -69,9 +69,21 @@ pub(super) unsafe extern "C" fn copy(
     size: usize,
 ) {
     // SAFETY: the JDK vouches for both.
-    touch(from.is_some() && to.is_some(), || unsafe {
-        move_bytes(bytes(from, from_offset, size).pointer(), bytes(to, to_offset, size).pointer(), size);
-    });
+    unsafe {
+        let source = bytes(from, from_offset, size).pointer();
+        let target = bytes(to, to_offset, size).pointer();
+        if size <= short_access::LIMIT {
+            return short_access::copy(target, source, size);
+        }
+        copy_long(from.is_some() && to.is_some(), source, target, size);
+    }
+}
+
+/// Apart, so that a short copy needs no frame.
+#[inline(never)]
+unsafe fn copy_long(is_on_heap: bool, source: *const u8, target: *mut u8, size: usize) {
+    // SAFETY: the caller's ranges are of that size.
+    touch(is_on_heap, || unsafe { ptr::copy(source, target, size) });
 }
 
 /// Reverses the bytes of each element of this width.
@@ -104,7 +116,19 @@ pub(super) unsafe extern "C" fn copy_swapped(
 
 pub(super) unsafe extern "C" fn fill(_: Obj<'_>, base: Array<'_>, offset: usize, size: usize, byte: i32) {
     // SAFETY: the JDK vouches for it.
-    touch(base.is_some(), || unsafe { bytes(base, offset, size).pointer().write_bytes(byte as u8, size) });
+    unsafe {
+        let target = bytes(base, offset, size).pointer();
+        if size <= short_access::LIMIT {
+            return short_access::fill(target, byte as u8, size);
+        }
+        fill_long(base.is_some(), target, byte as u8, size);
+    }
+}
+
+#[inline(never)]
+unsafe fn fill_long(is_on_heap: bool, target: *mut u8, byte: u8, size: usize) {
+    // SAFETY: the caller's range is of that size.
+    touch(is_on_heap, || unsafe { target.write_bytes(byte, size) });
 }
 
 /// 0 if there is no room.

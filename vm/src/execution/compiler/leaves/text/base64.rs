@@ -11,8 +11,18 @@ use crate::layout::Obj;
 const STEP: usize = WIDE / 4 * 3;
 
 /// The letters for 62 and 63.
-fn last_letters(is_url: i32) -> [u8; 2] {
-    if is_url != 0 { *b"-_" } else { *b"+/" }
+const BASIC_LETTERS: [u8; 2] = *b"+/";
+const URL_LETTERS: [u8; 2] = *b"-_";
+
+/// What turns a digit into its letter. Row 0 is for the capitals, 1 for the small letters, 2 to 11 for the figures, and
+/// 12 and 13 for the last two.
+const fn offsets([letter_62, letter_63]: [u8; 2]) -> [u8; 16] {
+    let mut offsets = [b'0'.wrapping_sub(52); 16];
+    offsets[0] = b'A';
+    offsets[1] = b'a' - 26;
+    offsets[12] = letter_62.wrapping_sub(62);
+    offsets[13] = letter_63.wrapping_sub(63);
+    offsets
 }
 
 /// The same 16 bytes in both halves.
@@ -45,15 +55,15 @@ pub(crate) unsafe extern "C" fn encode(
         // SAFETY: both are `byte[]`.
         let (from, to) =
             unsafe { (range::<u8>(from, start, count)?, range::<u8>(to, to_start, (count / 3).checked_mul(4)?)?) };
-        for (at, out) in (0..from.len()).step_by(STEP).zip((0..).step_by(WIDE)) {
-            // SAFETY: the bytes are in the heap.
-            let letters = letters_for(unsafe { load_beyond(from, at) }, last_letters(is_url));
-            if out + WIDE <= to.len() {
-                store_wide(to, out, letters);
-            } else {
-                to.skip(out).write(bytes_of_wide(letters));
-            }
+        let offsets =
+            twice(if is_url != 0 { const { offsets(URL_LETTERS) } } else { const { offsets(BASIC_LETTERS) } });
+        // SAFETY: the bytes are in the heap, and `from` has three for every four of `to`.
+        let letters = |step: usize| letters_for(unsafe { load_beyond(from, step * STEP) }, offsets);
+        let whole = to.len() / WIDE;
+        for step in 0..whole {
+            store_wide(to, step * WIDE, letters(step));
         }
+        to.skip(whole * WIDE).write(bytes_of_wide(letters(whole)));
         Some(0)
     };
     or_decline(encode())
@@ -62,7 +72,7 @@ pub(crate) unsafe extern "C" fn encode(
 /// Of the first [`STEP`] bytes.
 #[inline]
 #[target_feature(enable = "avx2")]
-fn letters_for(bytes: __m256i, [letter_62, letter_63]: [u8; 2]) -> __m256i {
+fn letters_for(bytes: __m256i, offsets: __m256i) -> __m256i {
     let halves = _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 1, 2, 0, 3, 4, 5, 0));
     let groups = _mm256_shuffle_epi8(halves, twice([1, 0, 2, 1, 4, 3, 5, 4, 7, 6, 8, 7, 10, 9, 11, 10]));
     // Multiplications move each six bits to a byte of their own.
@@ -72,15 +82,9 @@ fn letters_for(bytes: __m256i, [letter_62, letter_63]: [u8; 2]) -> __m256i {
         _mm256_mullo_epi16(_mm256_and_si256(groups, _mm256_set1_epi32(0x003f_03f0)), _mm256_set1_epi32(0x0100_0010));
     let digits = _mm256_or_si256(even, odd);
 
-    // Row 0 is for the capitals, 1 for the small letters, 2 to 11 for the figures, and 12 and 13 for the last two.
-    let mut offsets = [b'0'.wrapping_sub(52); 16];
-    offsets[0] = b'A';
-    offsets[1] = b'a' - 26;
-    offsets[12] = letter_62.wrapping_sub(62);
-    offsets[13] = letter_63.wrapping_sub(63);
     let beyond_letters = _mm256_subs_epu8(digits, _mm256_set1_epi8(51));
     let rows = _mm256_sub_epi8(beyond_letters, _mm256_cmpgt_epi8(digits, _mm256_set1_epi8(25)));
-    _mm256_add_epi8(digits, _mm256_shuffle_epi8(twice(offsets), rows))
+    _mm256_add_epi8(digits, _mm256_shuffle_epi8(offsets, rows))
 }
 
 /// Stops at the first group that has anything but letters of the alphabet, and says how many bytes it has written.
@@ -99,10 +103,11 @@ pub(crate) unsafe extern "C" fn decode(
         // SAFETY: both are `byte[]`.
         let (from, to) =
             unsafe { (range::<u8>(from, start, end.checked_sub(start)?)?, range::<u8>(to, to_start, room)?) };
+        let last_letters = if is_url != 0 { URL_LETTERS } else { BASIC_LETTERS };
         let mut written = 0;
         for at in (0..from.len()).step_by(WIDE) {
             let letters = from.group(at).unwrap_or_else(|| padded(from.skip(at)));
-            let (bytes, valid) = bytes_for(wide_vector(letters), last_letters(is_url));
+            let (bytes, valid) = bytes_for(wide_vector(letters), last_letters);
             let bytes = bytes_of_wide(bytes);
             if valid < WIDE {
                 let count = valid / 4 * 3;
