@@ -3,11 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
-pub fn encode(units: impl IntoIterator<Item = u16>) -> Vec<u8> {
-    let units = units.into_iter();
-    let mut bytes = Vec::with_capacity(units.size_hint().0);
+pub fn encode(units: &[u16]) -> Vec<u8> {
+    // With no early exit, both of these loops become vector code.
+    if units.iter().fold(true, |is_ascii, unit| is_ascii & matches!(unit, 0x01..=0x7f)) {
+        return units.iter().map(|&unit| unit as u8).collect();
+    }
+    let mut bytes = Vec::with_capacity(units.len());
     let continuation = |bits: u16| 0x80 | (bits & 0x3f) as u8;
-    for unit in units {
+    for &unit in units {
         match unit {
             0x01..=0x7f => bytes.push(unit as u8),
             0 | 0x80..=0x7ff => bytes.extend([0xc0 | (unit >> 6) as u8, continuation(unit)]),
@@ -88,7 +91,7 @@ impl<'a> Text<'a> {
 
     /// Whether no unit takes more bytes than it needs.
     pub(crate) fn is_shortest(self) -> bool {
-        matches!(self.0, Encoding::Standard(_)) || encode(self.utf16()) == self.bytes()
+        matches!(self.0, Encoding::Standard(_)) || encode(&self.utf16().collect::<Vec<_>>()) == self.bytes()
     }
 
     /// The exact content, with NULs and lone surrogates.
@@ -126,14 +129,14 @@ mod tests {
     #[test]
     fn every_unit_survives_a_round_trip() {
         let all: Vec<u16> = (0..=u16::MAX).collect();
-        let bytes = encode(all.iter().copied());
+        let bytes = encode(&all);
         assert!(Text::new(&bytes).unwrap().utf16().eq(all.iter().copied()));
         assert_eq!(decode(&bytes), Some(all));
     }
 
     #[test]
     fn nul_and_surrogates_differ_from_standard_utf8() {
-        let bytes = encode("a\0😀".encode_utf16());
+        let bytes = encode(&"a\0😀".encode_utf16().collect::<Vec<_>>());
         assert_eq!(bytes, b"a\xc0\x80\xed\xa0\xbd\xed\xb8\x80");
         assert_eq!(Text::new(&bytes).unwrap().as_str(), "a\0😀");
         assert_eq!(Text::new(&encode([0xd800])).unwrap().as_str(), "\u{fffd}");

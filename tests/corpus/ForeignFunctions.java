@@ -38,6 +38,7 @@ public class ForeignFunctions {
         structs();
         options();
         upcalls();
+        directCalls();
         MemorySegment memory = ARENA.allocate(8);
         ARENA.close();
         try {
@@ -83,6 +84,29 @@ public class ForeignFunctions {
         function("memset", FunctionDescriptor.ofVoid(ADDRESS, JAVA_INT, JAVA_LONG), Linker.Option.critical(true))
             .invoke(MemorySegment.ofArray(bytes).asSlice(2), 9, 3L);
         show(Arrays.toString(bytes));
+    }
+
+    static final MethodHandle FILL =
+        function("memset", FunctionDescriptor.ofVoid(ADDRESS, JAVA_INT, JAVA_LONG), Linker.Option.critical(true));
+    static final FunctionDescriptor CROWDED = FunctionDescriptor.of(
+        JAVA_DOUBLE, JAVA_INT, JAVA_LONG, JAVA_INT, JAVA_LONG, JAVA_INT, JAVA_LONG, JAVA_INT, JAVA_FLOAT, JAVA_LONG, JAVA_INT);
+    static final MethodHandle WEIGH = LINKER.downcallHandle(CROWDED);
+
+    static double weigh(int a, long b, int c, long d, int e, long f, int g, float h, long i, int j) {
+        if (a % 1000 == 0) System.gc();
+        return a + 2 * b + 3 * c + 5 * d + 7 * e + 11 * f + 13 * g + 17 * h + 19 * i + 23 * j;
+    }
+
+    /** Compiled code makes these calls itself, since their handles are constants. */
+    static void directCalls() throws Throwable {
+        MemorySegment weigh = pointer("weigh", CROWDED);
+        for (int n = 0; n < HOT; n++) {
+            byte[] bytes = new byte[9];
+            FILL.invokeExact(MemorySegment.ofArray(bytes).asSlice(n % 4), n, 5L);
+            mix(Arrays.hashCode(bytes));
+            mix((double) WEIGH.invokeExact(weigh, n, 1L << n, -n, 4L, 5, -6L, ~n, 0.5f, 9L * n, n % 7));
+        }
+        report("direct");
     }
 
     static void upcalls() throws Throwable {

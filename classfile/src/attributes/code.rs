@@ -34,6 +34,13 @@ pub struct LineNumber {
     pub line: u16,
 }
 
+impl LineNumber {
+    /// The line of the instruction at `offset`, by a method's table.
+    pub fn at(table: &[LineNumber], offset: u16) -> Option<u16> {
+        table.iter().rfind(|entry| entry.start <= offset).map(|entry| entry.line)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LocalVariable<'a> {
     pub start: u16,
@@ -82,7 +89,7 @@ impl<'a> Code<'a> {
 
     /// The source line of the instruction at `offset`.
     pub fn line_at(&self, pool: &ConstantPool<'a>, offset: u16) -> Result<Option<u16>> {
-        Ok(self.line_numbers(pool)?.iter().rfind(|entry| entry.start <= offset).map(|entry| entry.line))
+        Ok(LineNumber::at(&self.line_numbers(pool)?, offset))
     }
 
     pub fn local_variables(&self, pool: &ConstantPool<'a>) -> Result<Vec<LocalVariable<'a>>> {

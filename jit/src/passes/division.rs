@@ -23,7 +23,12 @@ pub(super) fn fold(walk: &mut Walk, value: Value) -> Option<Rewrite> {
         walk.graph.as_constant(node.args[1]).filter(|divisor| node.ty.is_integer() && divisor.unsigned_abs() > 1)?;
     let quotient = divide(walk, dividend, divisor.unsigned_abs());
     if op == BinaryOp::Rem {
-        let product = with_constant(walk, BinaryOp::Mul, quotient, divisor.unsigned_abs() as i64);
+        let size = divisor.unsigned_abs();
+        let product = if size.is_power_of_two() {
+            with_constant(walk, BinaryOp::Shl, quotient, size.ilog2().into())
+        } else {
+            with_constant(walk, BinaryOp::Mul, quotient, size as i64)
+        };
         Rewrite::turn_into("remainder", Op::Binary(BinaryOp::Sub), &[dividend, product])
     } else if divisor < 0 {
         Rewrite::turn_into("quotient", Op::Unary(UnaryOp::Neg), &[quotient])

@@ -87,8 +87,7 @@ fn by_profile(walk: &mut Walk, value: Value, cond: Cond, facts: RefFacts) -> Opt
     let (cond, args) = match (facts.non_null || matches!(cond.test, Test::Instance(Null::Impossible, _)), seen.nulls) {
         (false, 0) => (Test::Equal.fails(), [object, walk.graph.constant(Type::Ref, 0)]),
         (true, _) if has_one_class => (HAS_CLASS.holds(), [object, walk.graph.class(class)]),
-        // A test that gives a value would have to look for null twice.
-        (false, _) if has_one_class && matches!(node.op, Op::Guard(..)) => {
+        (false, _) if has_one_class => {
             (Test::Instance(Null::Passes, Lookup::Exact).holds(), [object, walk.graph.class(class)])
         }
         _ => return None,

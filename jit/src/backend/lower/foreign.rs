@@ -21,7 +21,14 @@ impl Lowering<'_> {
             returns: Some(graph[node].ty).filter(|&ty| ty != Type::Void).map(param).into_iter().collect(),
             call_conv: CallConv::SystemV,
         });
-        let args = self.all(&args);
+        let mut args = self.all(&args);
+        for (arg, &position) in args.iter_mut().zip(&downcall.arguments) {
+            // Only a function that keeps the collector waiting is given an array.
+            if graph[operands[position]].ty == Type::Ref {
+                let offset = self.get(operands[position + 1]);
+                *arg = self.builder.ins().iadd(*arg, offset);
+            }
+        }
         let function = self.get(operands[downcall.function]);
         let thread = self.thread();
         self.builder.ins().store(MEMORY, function, thread, layout::THREAD_FOREIGN_FUNCTION as i32);

@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use crease_classfile::BasicType::{self, Byte, Char, Double, Float, Int, Long, Short};
 use iced_x86::code_asm::*;
 
-use super::registers::{SCRATCH, XMM, YMM, ZMM, at_avx2_width, at_width};
+use super::registers::{LANE_NUMBERS, SCRATCH, XMM, YMM, ZMM, at_avx2_width, at_width};
 use crate::ir::Test;
 use crate::ir::kernel::LaneOp;
 
@@ -121,6 +121,18 @@ impl Assembler {
         Ok(())
     }
 
+    /// AVX2 has no instruction for the least or the greatest long.
+    fn choose_long(&mut self, op: LaneOp, shape: Shape, result: usize, left: usize, right: usize) -> Result<()> {
+        // The scratch register is an operand only for the totals, when the lanes' numbers are no longer needed.
+        let mask = if right == SCRATCH { LANE_NUMBERS } else { SCRATCH };
+        let (otherwise, if_greater) = if op == LaneOp::Max { (right, left) } else { (left, right) };
+        at_avx2_width!(shape.bytes(), |vector| {
+            self.code.vpcmpgtq(vector[mask], vector[left], vector[right])?;
+            self.code.vblendvpd(vector[result], vector[otherwise], vector[if_greater], vector[mask])?
+        });
+        Ok(())
+    }
+
     /// By the count in the first lane of `count`.
     fn shift_shorts(&mut self, op: LaneOp, shape: Shape, result: usize, operand: usize, count: usize) -> Result<()> {
         let code = &mut self.code;
@@ -136,6 +148,9 @@ impl Assembler {
     pub fn binary(&mut self, op: LaneOp, shape: Shape, result: usize, left: usize, right: usize) -> Result<()> {
         if shape.lane == Short && matches!(op, LaneOp::Shl | LaneOp::Shr | LaneOp::Ushr) {
             return self.shift_shorts(op, shape, result, left, right);
+        }
+        if shape.lane == Long && !self.has_avx512 && matches!(op, LaneOp::Min | LaneOp::Max) {
+            return self.choose_long(op, shape, result, left, right);
         }
         let code = &mut self.code;
         if !self.has_avx512 && matches!(op, LaneOp::And | LaneOp::Or | LaneOp::Xor) {

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicI32, AtomicPtr, AtomicU32};
 
 use rustc_hash::FxHashMap;
 
-use super::{Body, Method};
+use super::{Body, Method, SourceInfo};
 use crate::base::locks::{Lock, rank};
 use crate::layout::code::{self, Code, Fault, Pc, Source, Word};
 use crate::runtime::compiled::Trap;
@@ -20,6 +20,7 @@ pub(crate) struct Runnable {
     pub(crate) words: Box<[Word]>,
     /// How often each has happened.
     pub(crate) traps: Lock<rank::Leaf, FxHashMap<(Pc, Trap), u8>>,
+    pub(crate) source: OnceLock<Box<SourceInfo>>,
 }
 
 #[derive(Default)]
@@ -86,7 +87,8 @@ impl Method {
         })?;
         let spare = code.register_count;
         let words = code.insts.iter().map(|inst| Word::new(inst, spare)).collect();
-        let runnable: &Runnable = Box::leak(Box::new(Runnable { code, words, traps: Lock::default() }));
+        let runnable: &Runnable =
+            Box::leak(Box::new(Runnable { code, words, traps: Lock::default(), source: OnceLock::new() }));
 
         let registers = (usize::from(spare) + 1).max(Frame::FEWEST_REGISTERS);
         let frame_size = size_of::<Frame>() + registers * size_of::<u64>();

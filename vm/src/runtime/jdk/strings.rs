@@ -75,7 +75,7 @@ pub(crate) fn to_string(string: Obj<'_>) -> String {
 /// `String.intern`.
 pub(crate) fn intern<'s>(thread: &Thread<'s>, string: Handle<'s>) -> Handle<'s> {
     let heap = &vm().heap;
-    let key = mutf8::encode(to_utf16(string.get(thread)));
+    let key = mutf8::encode(&to_utf16(string.get(thread)));
     let Table { kept, weak, survivors } = &mut *vm().strings.0.lock();
     if let Some(root) = kept.get(&*key) {
         return root.handle();
@@ -103,7 +103,12 @@ pub(crate) fn literal(text: Text<'_>) -> Root {
 
 /// As [`literal`], for a name.
 pub(crate) fn symbol(text: &str) -> Handle<'static> {
-    kept(text.as_bytes()).unwrap_or_else(|| permanent_string(&text.encode_utf16().collect::<Units>())).handle()
+    symbol_root(text).handle()
+}
+
+/// The same, for any thread to keep.
+pub(crate) fn symbol_root(text: &str) -> Root {
+    kept(text.as_bytes()).unwrap_or_else(|| permanent_string(&text.encode_utf16().collect::<Units>()))
 }
 
 /// Standard UTF-8 finds the same string as modified UTF-8 does, or none.
@@ -114,7 +119,7 @@ fn kept(spelling: &[u8]) -> Option<Root> {
 
 fn permanent_string(units: &[u16]) -> Root {
     let heap = &vm().heap;
-    let key = mutf8::encode(units.iter().copied()).into_boxed_slice();
+    let key = mutf8::encode(units).into_boxed_slice();
     let Table { kept, weak, .. } = &mut *vm().strings.0.lock();
     *kept.entry(key).or_insert_with_key(|key| {
         let earlier = weak.remove(key);

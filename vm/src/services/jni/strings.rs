@@ -73,7 +73,7 @@ fn units_within(thread: &mut Thread, string: Object, start: i32, count: i32) -> 
 }
 
 fn terminated_utf(units: Units) -> Vec<u8> {
-    let mut bytes = mutf8::encode(units);
+    let mut bytes = mutf8::encode(&units);
     bytes.push(0);
     bytes
 }
@@ -100,7 +100,7 @@ pub(super) extern "C" fn utf_length(caller: Caller, string: Object) -> i32 {
 }
 
 pub(super) extern "C" fn long_utf_length(caller: Caller, string: Object) -> i64 {
-    caller.run(|thread| Ok(mutf8::encode(units(thread, string)?).len() as i64))
+    caller.run(|thread| Ok(mutf8::encode(&units(thread, string)?).len() as i64))
 }
 
 pub(super) extern "C" fn chars(caller: Caller, string: Object, is_copy: IsCopy<'_>) -> *mut c_void {

@@ -4,7 +4,7 @@ use super::convert::{bindings, exports};
 use super::reflection::class::name_of;
 use super::{arrays, null_pointer};
 use crate::heap::Handle;
-use crate::runtime::class::Method;
+use crate::runtime::class::{Method, SourceInfo};
 use crate::runtime::jdk::known_natives::{
     ELEMENT, ELEMENT_CLASS, ELEMENT_CLASS_NAME, ELEMENT_FILE_NAME, ELEMENT_LINE, ELEMENT_LOADER_NAME,
     ELEMENT_METHOD_NAME, ELEMENT_MODULE_NAME, ELEMENT_MODULE_VERSION, LOADER_NAME, backtrace_in,
@@ -68,9 +68,14 @@ pub(super) fn describe(thread: &Thread, element: Handle, method: &'static Method
     let class_name = name_of(thread, class);
     let element = element.get(thread);
     let module = class.module();
+    let read = || Box::new(SourceInfo::of(method));
+    let source = match method.runnable() {
+        Ok(runnable) => runnable.source.get_or_init(read),
+        Err(_) => &read(),
+    };
+    ELEMENT_METHOD_NAME.set(element, Some(source.name.handle().get(thread)));
+    ELEMENT_FILE_NAME.set(element, source.file.map(|file| file.handle().get(thread)));
     for (field, text) in [
-        (&ELEMENT_METHOD_NAME, Some(method.name())),
-        (&ELEMENT_FILE_NAME, class.source_file()),
         (&ELEMENT_MODULE_NAME, module.map(|module| module.name.as_str())),
         (&ELEMENT_MODULE_VERSION, module.and_then(|module| module.version.as_deref())),
     ] {
@@ -79,7 +84,7 @@ pub(super) fn describe(thread: &Thread, element: Handle, method: &'static Method
     ELEMENT_CLASS.set(element, Some(class.mirror().get(thread)));
     ELEMENT_CLASS_NAME.set(element, Some(class_name.get(thread)));
     ELEMENT_LOADER_NAME.set(element, class.loader().object().and_then(|loader| LOADER_NAME.get(loader.get(thread))));
-    let line = method.bytecode().and_then(|code| code.line_at(class.constants(), offset).ok()?);
+    let line = source.line_at(offset);
     ELEMENT_LINE.set(element, if method.is_native() { NATIVE_LINE } else { line.map_or(UNKNOWN_LINE, i32::from) });
 }
 

@@ -24,44 +24,72 @@ struct Schedule<const ENCRYPTS: bool> {
     rounds: usize,
 }
 
-impl<const ENCRYPTS: bool> Schedule<ENCRYPTS> {
-    #[inline]
-    #[target_feature(enable = "avx2")]
-    fn of(cipher: Obj<'_>) -> Option<Self> {
+/// The same as the library keeps them: as ints, and for decryption with the last one first.
+#[derive(Clone, Copy)]
+struct StoredKeys<'t, const ENCRYPTS: bool> {
+    bytes: Bytes<'t>,
+    rounds: usize,
+}
+
+impl<'t, const ENCRYPTS: bool> StoredKeys<'t, ENCRYPTS> {
+    #[inline(always)]
+    fn of(cipher: Obj<'t>) -> Option<Self> {
         let keys = AES_KEYS.find_in(cipher)?;
         // SAFETY: it is an `int[]`.
-        let keys = unsafe { range::<u32>(Some(keys), 0, keys.length() as i32) }?.bytes();
-        let count = Some(keys.len() / BLOCK).filter(|count| matches!(count, 11 | 13 | 15))?;
-        let big_endian = vector([3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12]);
-        let key = |round: usize| {
-            let position = if ENCRYPTS { round } else { round + 1 };
-            _mm_shuffle_epi8(load(keys, if position < count { position * BLOCK } else { 0 }), big_endian)
-        };
-        Some(Schedule { keys: std::array::from_fn(key), rounds: count - 1 })
+        let bytes = unsafe { range::<u32>(Some(keys), 0, keys.length() as i32) }?.bytes();
+        let count = Some(bytes.len() / BLOCK).filter(|count| matches!(count, 11 | 13 | 15))?;
+        Some(StoredKeys { bytes, rounds: count - 1 })
     }
 
     #[inline]
     #[target_feature(enable = "avx2")]
+    fn get(self, round: usize) -> __m128i {
+        let position = if ENCRYPTS { round } else { round + 1 };
+        let key = load(self.bytes, if position <= self.rounds { position * BLOCK } else { 0 });
+        _mm_shuffle_epi8(key, vector([3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12]))
+    }
+}
+
+#[inline]
+#[target_feature(enable = "avx2,aes")]
+fn run_rounds<const ENCRYPTS: bool, const N: usize>(
+    mut blocks: [__m128i; N],
+    rounds: usize,
+    key_of: impl Fn(usize) -> __m128i,
+) -> [__m128i; N] {
+    let key = key_of(0);
+    for block in &mut blocks {
+        *block = _mm_xor_si128(*block, key);
+    }
+    for round in 1..rounds {
+        let key = key_of(round);
+        for block in &mut blocks {
+            *block = if ENCRYPTS { _mm_aesenc_si128(*block, key) } else { _mm_aesdec_si128(*block, key) };
+        }
+    }
+    let key = key_of(rounds);
+    for block in &mut blocks {
+        *block = if ENCRYPTS { _mm_aesenclast_si128(*block, key) } else { _mm_aesdeclast_si128(*block, key) };
+    }
+    blocks
+}
+
+impl<const ENCRYPTS: bool> Schedule<ENCRYPTS> {
+    #[inline]
+    #[target_feature(enable = "avx2")]
     fn of_mode(mode: Obj<'_>) -> Option<Self> {
-        Schedule::of(MODE_CIPHER.find_in(mode)?)
+        let stored = StoredKeys::<ENCRYPTS>::of(MODE_CIPHER.find_in(mode)?)?;
+        let mut keys = [_mm_setzero_si128(); 15];
+        for (round, key) in keys.iter_mut().enumerate() {
+            *key = stored.get(round);
+        }
+        Some(Schedule { keys, rounds: stored.rounds })
     }
 
     #[inline]
     #[target_feature(enable = "avx2,aes")]
-    fn apply<const N: usize>(&self, mut blocks: [__m128i; N]) -> [__m128i; N] {
-        for block in &mut blocks {
-            *block = _mm_xor_si128(*block, self.keys[0]);
-        }
-        for &key in &self.keys[1..self.rounds] {
-            for block in &mut blocks {
-                *block = if ENCRYPTS { _mm_aesenc_si128(*block, key) } else { _mm_aesdec_si128(*block, key) };
-            }
-        }
-        let key = self.keys[self.rounds];
-        for block in &mut blocks {
-            *block = if ENCRYPTS { _mm_aesenclast_si128(*block, key) } else { _mm_aesdeclast_si128(*block, key) };
-        }
-        blocks
+    fn apply<const N: usize>(&self, blocks: [__m128i; N]) -> [__m128i; N] {
+        run_rounds::<ENCRYPTS, N>(blocks, self.rounds, |round| self.keys[round])
     }
 }
 
@@ -134,7 +162,8 @@ pub(crate) unsafe extern "C" fn one_block<const ENCRYPTS: bool>(
     let run = || {
         // SAFETY: both are `byte[]`.
         let (from, to) = unsafe { (range(from, start, BLOCK as i32)?, range(to, to_start, BLOCK as i32)?) };
-        let [result] = Schedule::<ENCRYPTS>::of(cipher)?.apply([load(from, 0)]);
+        let keys = StoredKeys::<ENCRYPTS>::of(cipher)?;
+        let [result] = run_rounds::<ENCRYPTS, 1>([load(from, 0)], keys.rounds, |round| keys.get(round));
         store(to, 0, result);
         Some(0)
     };

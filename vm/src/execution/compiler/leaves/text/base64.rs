@@ -1,6 +1,7 @@
 //! Base64's whole groups, 32 letters at a time, after Muła and Lemire (2018). The library deals with padding and errors.
 
 use std::arch::x86_64::*;
+use std::hint::black_box;
 
 use crate::execution::compiler::leaves::arrays::{Array, range};
 use crate::execution::compiler::leaves::or_decline;
@@ -57,8 +58,10 @@ pub(crate) unsafe extern "C" fn encode(
             unsafe { (range::<u8>(from, start, count)?, range::<u8>(to, to_start, (count / 3).checked_mul(4)?)?) };
         let offsets =
             twice(if is_url != 0 { const { offsets(URL_LETTERS) } } else { const { offsets(BASIC_LETTERS) } });
+        // LLVM would turn multiplications by these into many more shifts.
+        let factors = black_box([_mm256_set1_epi32(0x0400_0040), _mm256_set1_epi32(0x0100_0010)]);
         // SAFETY: the bytes are in the heap, and `from` has three for every four of `to`.
-        let letters = |step: usize| letters_for(unsafe { load_beyond(from, step * STEP) }, offsets);
+        let letters = |step: usize| letters_for(unsafe { load_beyond(from, step * STEP) }, factors, offsets);
         let whole = to.len() / WIDE;
         for step in 0..whole {
             store_wide(to, step * WIDE, letters(step));
@@ -72,14 +75,12 @@ pub(crate) unsafe extern "C" fn encode(
 /// Of the first [`STEP`] bytes.
 #[inline]
 #[target_feature(enable = "avx2")]
-fn letters_for(bytes: __m256i, offsets: __m256i) -> __m256i {
+fn letters_for(bytes: __m256i, [down, up]: [__m256i; 2], offsets: __m256i) -> __m256i {
     let halves = _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 1, 2, 0, 3, 4, 5, 0));
     let groups = _mm256_shuffle_epi8(halves, twice([1, 0, 2, 1, 4, 3, 5, 4, 7, 6, 8, 7, 10, 9, 11, 10]));
     // Multiplications move each six bits to a byte of their own.
-    let even =
-        _mm256_mulhi_epu16(_mm256_and_si256(groups, _mm256_set1_epi32(0x0fc0_fc00)), _mm256_set1_epi32(0x0400_0040));
-    let odd =
-        _mm256_mullo_epi16(_mm256_and_si256(groups, _mm256_set1_epi32(0x003f_03f0)), _mm256_set1_epi32(0x0100_0010));
+    let even = _mm256_mulhi_epu16(_mm256_and_si256(groups, _mm256_set1_epi32(0x0fc0_fc00)), down);
+    let odd = _mm256_mullo_epi16(_mm256_and_si256(groups, _mm256_set1_epi32(0x003f_03f0)), up);
     let digits = _mm256_or_si256(even, odd);
 
     let beyond_letters = _mm256_subs_epu8(digits, _mm256_set1_epi8(51));
