@@ -1,5 +1,7 @@
 import static support.Check.*;
 
+import java.util.Arrays;
+
 /** The library's methods that become a few instructions, at their edges, one at a time and in lanes. */
 public class ScalarIntrinsics {
     static void whole(long a, long b) {
@@ -69,6 +71,27 @@ public class ScalarIntrinsics {
         for (int i = 0; i < ints.length; i++) mix(combine(ints[i] + shorts[i], Double.doubleToLongBits(doubles[i])));
     }
 
+    /** Long enough for their stores to be aligned, from every start and to every end. */
+    static void longLanes(int from, int to) {
+        int[] ints = new int[700];
+        long[] longs = new long[700];
+        double[] doubles = new double[700];
+        for (int i = 0; i < 700; i++) longs[i] = ints[i] = i * 0x9e3779b9;
+        for (int i = from; i < to; i++) ints[i] = ints[i] * 3 + ints[i + 1];
+        for (int i = to; i > from; i--) longs[i] *= longs[i] + 0x123456789L;
+        for (int i = from; i < to; i++) doubles[i] = ++ints[i];
+        doubles[to - from % 5] = DOUBLES[from * to % 23];
+        long greatest = Long.MIN_VALUE;
+        double least = 1e9;
+        double leastLoss = -1e300;
+        for (int i = from; i < to; i++) greatest = Math.max(greatest, longs[i]);
+        for (int i = from; i < to; i++) least = Math.min(least, Math.abs(doubles[i]) * (i & 1));
+        for (int i = from; i < to; i++) leastLoss = Math.max(-doubles[i] * doubles[i], leastLoss);
+        mix(Arrays.hashCode(ints) + Arrays.hashCode(longs) + Arrays.hashCode(doubles) + greatest);
+        mix(least);
+        mix(leastLoss);
+    }
+
     public static void main(String[] args) {
         for (int n = 0; n < HOT; n++) whole(LONGS[n % 19], LONGS[n / 19 % 19]);
         report("whole");
@@ -84,5 +107,7 @@ public class ScalarIntrinsics {
             lanes(floats, doubles);
         }
         report("lanes");
+        for (int n = 0; n < 300; n++) longLanes(n % 17, 680 + n / 17);
+        report("long lanes");
     }
 }

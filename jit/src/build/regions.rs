@@ -38,7 +38,7 @@ impl Regions {
         let plain = cut(code, entry, throws);
         let entry = plain.keys().find(|&region| plain[region].start == entry).expect("a region starts there");
         let data = copy_side_entries(&plain, entry)?;
-        let flow = Flow::new(&[Region(0)], |region| &data[region].successors);
+        let flow = Flow::new(data.len(), &[Region(0)], |region| &data[region].successors);
         let mut written = SecondaryMap::<_, FxHashSet<_>>::new();
         for (region, &RegionData { start, end, .. }) in &data {
             for &header in flow.loops(region) {
@@ -93,7 +93,7 @@ fn cut(code: &Code, entry: Pc, throws: &[bool]) -> PrimaryMap<Region, RegionData
 /// A copy is a region together with the loops around it whose headers the path has yet to pass.
 fn copy_side_entries(plain: &PrimaryMap<Region, RegionData>, entry: Region) -> Result<PrimaryMap<Region, RegionData>> {
     type Copy = (Region, SmallVec<[Region; 2]>);
-    let flow = Flow::new(&[Region(0), entry], |region| &plain[region].successors);
+    let flow = Flow::new(plain.len(), &[Region(0), entry], |region| &plain[region].successors);
     let copy_of = |to: Region, from: Option<&Copy>| -> Copy {
         let is_inside = |header| {
             from.is_some_and(|(from, pending)| flow.loops(*from).contains(header) && !pending.contains(header))

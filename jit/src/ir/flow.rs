@@ -18,14 +18,22 @@ struct Visit {
 }
 
 impl<B: EntityRef> Flow<B> {
-    pub fn new<'a>(roots: &[B], successors: impl Fn(B) -> &'a [B]) -> Flow<B>
+    /// `count` is the number of blocks, reachable or not.
+    pub fn new<'a>(count: usize, roots: &[B], successors: impl Fn(B) -> &'a [B]) -> Flow<B>
     where
         B: 'a,
     {
-        let mut flow = Flow { order: Vec::new(), predecessors: SecondaryMap::new(), loops: SecondaryMap::new() };
+        let mut flow = Flow {
+            order: Vec::with_capacity(count),
+            predecessors: SecondaryMap::with_capacity(count),
+            loops: SecondaryMap::new(),
+        };
+        flow.predecessors.resize(count);
         let mut visits = SecondaryMap::<B, Visit>::new();
+        visits.resize(count);
         let mut clock = 0;
-        let mut stack = Vec::new();
+        let mut has_loop = false;
+        let mut stack = Vec::with_capacity(count);
         let mut roots = roots.iter();
         loop {
             clock += 1;
@@ -47,13 +55,17 @@ impl<B: EntityRef> Flow<B> {
                     successor
                 }
             };
+            has_loop |= visits[next].entered != 0 && visits[next].left == 0;
             if visits[next].entered == 0 {
                 visits[next].entered = clock;
                 stack.push((next, successors(next).len()));
             }
         }
         flow.order.reverse();
-        flow.find_loops(&visits);
+        if has_loop {
+            flow.loops.resize(count);
+            flow.find_loops(&visits);
+        }
         flow
     }
 

@@ -20,6 +20,8 @@ pub(crate) enum LaneOp {
     Add,
     Sub,
     Mul,
+    /// The product of two longs' low 32 bits, without signs.
+    MulLowHalves,
     Div,
     And,
     Or,
@@ -41,12 +43,17 @@ pub(crate) enum LaneOp {
     FloatToHalf,
 }
 
+pub(crate) fn is_float(lane: BasicType) -> bool {
+    matches!(lane, BasicType::Float | BasicType::Double)
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Step {
     /// The same in every lane.
     Input(usize),
     Constant(i64),
-    /// Each lane's partial result of a reduction with this operator.
+    /// Each lane's partial result of a reduction with this operator. For the greatest of some floats, it holds the least
+    /// of their negations.
     Accumulator(LaneOp),
     /// An accumulator of sums whose first lane starts as this input.
     Seeded(usize),

@@ -312,7 +312,7 @@ impl Graph {
     }
 
     pub fn flow(&self) -> Flow<Block> {
-        Flow::new(&[Graph::ENTRY], |block| &self.blocks[block].successors)
+        Flow::new(self.blocks.len(), &[Graph::ENTRY], |block| &self.blocks[block].successors)
     }
 
     /// A position and the calls that it was inlined through, innermost first.

@@ -29,8 +29,6 @@ impl Order {
 /// What the processor may not reorder across a point. The optimiser moves no access across any of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Fence {
-    /// Nothing: it only holds the optimiser back.
-    Compiler,
     /// Earlier loads with later loads and stores.
     Acquire,
     /// Earlier loads and stores with later stores.

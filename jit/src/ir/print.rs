@@ -4,8 +4,8 @@ use crease_classfile::BasicType;
 use crease_classfile::ops::{BinaryOp, UnaryOp};
 
 use super::{
-    Block, Cond, Constant, Dispatch, Fence, Flow, Graph, LeafCall, Lookup, Null, Op, Order, Place, RemovedObject, Test,
-    Trap, Type, Value,
+    Block, Cond, Constant, Dispatch, Flow, Graph, LeafCall, Lookup, Null, Op, Order, Place, RemovedObject, Test, Trap,
+    Type, Value,
 };
 
 pub(crate) const OPERATORS: [(BinaryOp, &str); 13] = [
@@ -173,7 +173,6 @@ impl Graph {
             Op::CompareAndSwap(ty) => {
                 format!("compare_and_swap {}, {}, {}", self.place_text(Place::Raw(ty), &args), args[2], args[3])
             }
-            Op::Fence(Fence::Compiler) => keyword("fence"),
             Op::Fence(fence) => format!("{}_fence", word(fence)),
             Op::Vector(kernel) => format!("vector {kernel}({all})"),
             Op::VectorTotal(slot) => format!("total {slot} of {all}"),

@@ -27,6 +27,8 @@ pub(crate) struct Context {
     pub(super) splits: Splits,
     /// The frequency of the hottest block of the method itself.
     pub(super) hottest: f32,
+    /// Whether nothing has changed the graph since dead code was last removed.
+    pub(super) is_tidy: bool,
     /// The constant arrays whose elements are stable, and to how many dimensions.
     pub(super) stable_arrays: FxHashMap<Value, usize>,
 }
@@ -43,6 +45,7 @@ impl Context {
             inlined: Budgets::default(),
             splits: Splits::default(),
             hottest: 1.0,
+            is_tidy: false,
             stable_arrays: FxHashMap::default(),
         }
     }

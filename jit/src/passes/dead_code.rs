@@ -7,6 +7,7 @@
 //! ```
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 
 use super::Context;
 use crate::ir::{Block, Flow, Graph, Op, Value};
@@ -54,12 +55,13 @@ fn replace_single_valued_params(graph: &mut Graph, flow: &Flow<Block>) -> bool {
 /// A jump's operand is needed only if its parameter is.
 fn mark(graph: &Graph, flow: &Flow<Block>) -> SecondaryMap<Value, bool> {
     let mut live = SecondaryMap::new();
-    let mut homes = SecondaryMap::<Value, (Block, usize)>::new();
+    live.resize(graph.nodes.len());
+    let mut homes = FxHashMap::<Value, (Block, usize)>::default();
     let mut work = Vec::new();
     for &block in &flow.order {
         let data = &graph.blocks[block];
         for (index, &param) in data.params.iter().enumerate() {
-            homes[param] = (block, index);
+            homes.insert(param, (block, index));
         }
         let is_root = |&(index, &node): &(usize, &Value)| match graph[node].op {
             Op::Anchor => graph.keeps_anchors && index == 0,
@@ -73,7 +75,7 @@ fn mark(graph: &Graph, flow: &Flow<Block>) -> SecondaryMap<Value, bool> {
             continue;
         }
         match graph[value].op {
-            Op::Param => work.extend(incoming(graph, flow, homes[value].0, homes[value].1)),
+            Op::Param => work.extend(incoming(graph, flow, homes[&value].0, homes[&value].1)),
             Op::Jump => {}
             _ => work
                 .extend(graph[value].args.iter().copied().chain(graph.state_values(value)).filter(|&used| !live[used])),

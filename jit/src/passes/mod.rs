@@ -39,7 +39,7 @@ use std::hash::{Hash, Hasher};
 
 use anyhow::{Context as _, Result};
 
-use crate::ir::{self, Graph};
+use crate::ir::{self, Graph, Value};
 pub(crate) use context::Context;
 pub use intrinsics::{IntrinsicRow, intrinsic_rows};
 use stopwatch::Stopwatch;
@@ -69,7 +69,10 @@ pub(crate) fn optimise(graph: &mut Graph, context: &mut Context, strict: bool) -
             run(pass.id, graph, context);
             verify(graph, pass.name)?;
         }
-        graph.keeps_anchors &= pass.id != PassId::Escape;
+        if pass.id == PassId::Escape {
+            graph.keeps_anchors = false;
+            context.is_tidy = false;
+        }
         if let Some(dump) = &mut context.dump {
             dump.step(pass.name, graph, pass.id == LAST_FOLD);
         }
@@ -83,11 +86,19 @@ pub(crate) fn optimise(graph: &mut Graph, context: &mut Context, strict: bool) -
 }
 
 fn run(pass: PassId, graph: &mut Graph, context: &mut Context) {
-    if context.is_enabled(pass) {
+    let is_needed = match pass {
+        PassId::DeadCode => !context.is_tidy,
+        _ => table::subject(pass).is_none_or(|is_subject| has_node(graph, is_subject)),
+    };
+    if context.is_enabled(pass) && is_needed {
         let outer = context.count_time_for(Some(pass));
         act(pass, graph, context);
         context.count_time_for(outer);
     }
+}
+
+fn has_node(graph: &Graph, is_wanted: fn(&Graph, Value) -> bool) -> bool {
+    graph.blocks.values().any(|data| data.nodes.iter().any(|&node| is_wanted(graph, node)))
 }
 
 fn act(pass: PassId, graph: &mut Graph, context: &mut Context) {
@@ -99,16 +110,19 @@ fn act(pass: PassId, graph: &mut Graph, context: &mut Context) {
                 folds.push((pass, fold));
             }
             walk::run(graph, context, &folds);
+            context.is_tidy = false;
         }
         Action::Once(run) => {
             let before = context.fired.is_some().then(|| fingerprint(graph));
             run(graph, context);
+            context.is_tidy = pass == PassId::DeadCode;
             if before.is_some_and(|before| before != fingerprint(graph)) {
                 context.note_fired(pass);
             }
         }
         Action::Reshape { run, then } => {
             if run(graph, context) {
+                context.is_tidy = false;
                 context.note_fired(pass);
                 // What the folds find in a pass's own scaffolding would only bury its remarks.
                 let dump = context.dump.take();
@@ -122,6 +136,7 @@ fn act(pass: PassId, graph: &mut Graph, context: &mut Context) {
                 if !round(graph, context) {
                     break;
                 }
+                context.is_tidy = false;
                 context.note_fired(pass);
                 run(PassId::DeadCode, graph, context);
                 run_all(then, graph, context);

@@ -1,12 +1,14 @@
 //! Every pass, in the order they run, and the reasons for that order.
 
+use crease_classfile::ops::BinaryOp;
+
 use super::walk::Fold;
 use super::{
     Context, booleans, boxes, class_queries, coarsen, constants, dead_code, devirtualise, division, escape, hot_cases,
     inline, intrinsics, leaves, linkers, loops, range_tests, redundancy, rules, samples, select, simplify, stable,
     stores, threading, type_checks, widen_checks,
 };
-use crate::ir::Graph;
+use crate::ir::{Dispatch, Graph, Op, Value};
 use Action::*;
 use PassId as P;
 
@@ -187,6 +189,18 @@ passes! {
         "moves cold code out of line, tests loops at the bottom, and keeps small loops within cache lines";
     JumpPadding "jump-padding" Machine,
         "keeps jumps off 32-byte boundaries, on the processors that are slow there";
+}
+
+/// For a fold that acts on few nodes, which those are. A graph that has none is spared its walk.
+pub(super) fn subject(pass: PassId) -> Option<fn(&Graph, Value) -> bool> {
+    use BinaryOp::{Div, Mul, Rem, Shl, Shr, Ushr};
+    Some(match pass {
+        P::Devirtualise => |graph, node| matches!(graph[node].op, Op::Call(_, Dispatch::Virtual | Dispatch::Interface)),
+        P::Boxes => |graph, node| graph.boxing(node).is_some(),
+        P::Shifts => |graph, node| matches!(graph[node].op, Op::Binary(Shl | Shr | Ushr)),
+        P::Division => |graph, node| graph[node].op.divides() || matches!(graph[node].op, Op::Binary(Mul | Div | Rem)),
+        _ => return None,
+    })
 }
 
 /// The first pass of each row must come before the second. A table that breaks a row does not compile.

@@ -257,7 +257,6 @@ impl Parser<'_> {
             ["unreachable"] => Op::Unreachable,
             ["poll"] => Op::Poll,
             ["check_stack"] => Op::CheckStack,
-            ["fence"] => Op::Fence(Fence::Compiler),
             [name] if let Some(kind) = name.strip_suffix("_fence") => {
                 Op::Fence(named(kind, &[Fence::Acquire, Fence::Release, Fence::StoreStore, Fence::Full])?)
             }

@@ -217,7 +217,7 @@ impl Lowering<'_> {
     /// which a locked add orders faster than `mfence` does.
     pub(super) fn fence(&mut self, fence: Option<Fence>) {
         let orders: &[AccessOrder] = match fence {
-            None | Some(Fence::Compiler) => return,
+            None => return,
             Some(Fence::Acquire) => &[AccessOrder::LoadLoad, AccessOrder::LoadStore],
             Some(Fence::Release) => &[AccessOrder::LoadStore, AccessOrder::StoreStore],
             Some(Fence::StoreStore) => &[AccessOrder::StoreStore],

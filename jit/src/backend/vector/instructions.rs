@@ -14,6 +14,8 @@ pub(super) enum Active {
     All,
     /// Those in `k1`. A load clears the others, and a move keeps them.
     Masked,
+    /// A store takes those that are set in the vector at `rax` plus `rcx` lanes. All else takes all.
+    Edge,
 }
 
 /// The type of a vector.
@@ -179,6 +181,7 @@ impl Assembler {
                 (LaneOp::Mul, Short) => code.vpmullw(result, left, right),
                 (LaneOp::Mul, Int) => code.vpmulld(result, left, right),
                 (LaneOp::Mul, Long) if self.has_avx512 => code.vpmullq(result, left, right),
+                (LaneOp::MulLowHalves, Long) => code.vpmuludq(result, left, right),
                 (LaneOp::Mul, Float) => code.vmulps(result, left, right),
                 (LaneOp::Mul, Double) => code.vmulpd(result, left, right),
                 (LaneOp::Div, Float) => code.vdivps(result, left, right),
@@ -348,6 +351,13 @@ impl Assembler {
         place: AsmMemoryOperand,
         active: Active,
     ) -> Result<()> {
+        if active == Active::Edge {
+            at_avx2_width!(shape.bytes(), |vector| {
+                self.code.vmovdqu(vector[SCRATCH], ptr(rax + rcx * element.size() as i32))?;
+                self.code.vmaskmovps(place, vector[SCRATCH], vector[operand])?
+            });
+            return Ok(());
+        }
         let place = if active == Active::Masked { place.k1() } else { place };
         match (shape.lane, element) {
             _ if element.size() == shape.lane.size() => move_lanes!(self, shape, |vector| (place, vector[operand])),

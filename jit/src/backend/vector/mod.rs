@@ -4,16 +4,17 @@
 //! ```text
 //!         tables of constants
 //! entry:  load the streams' addresses, the inputs and the constants
-//!         a masked group that aligns the stores      (AVX-512)
+//!         a masked group that aligns the stores
 //! again:  four whole groups, if they are small; repeat while four more fit
 //!         a whole group; repeat while another fits
-//!         a masked group for what is left            (AVX-512)
+//!         a masked group for what is left
 //! done:   fold each accumulator into its slot; return the counter
 //! exit:   move the counter to the lane that ends the loop; go to done
 //! ```
 //!
 //! This file makes that outline, `steps` makes a group, and `instructions` chooses each instruction.
 
+mod edges;
 mod instructions;
 mod legal;
 mod narrowing;
@@ -28,11 +29,11 @@ use iced_x86::code_asm::*;
 use iced_x86::{BlockEncoder, BlockEncoderOptions, Code, Instruction, InstructionBlock, Register};
 use rustc_hash::FxHashMap;
 
-use crate::ir::kernel::{Kernel, LaneOp, Program, Step, StepId};
+use crate::ir::kernel::{Kernel, LaneOp, Program, Step, StepId, is_float};
 use crate::target::Vectors;
 use instructions::{Active, Assembler, Shape};
 pub(super) use legal::{AVX2, AVX2_128, AVX512};
-use registers::{FIRST_SAVED_STREAM, SCRATCH, STREAMS, XMM};
+use registers::{FIRST_SAVED_STREAM, LANE_NUMBERS, SCRATCH, STREAMS, XMM};
 
 /// Aligning is worth an extra group from this many groups on.
 const ALIGNED_GROUPS: usize = 4;
@@ -57,14 +58,16 @@ struct Emitter<'a> {
     tables: FxHashMap<StepId, CodeLabel>,
     /// Where a [`Step::Exit`] goes.
     early_exit: CodeLabel,
+    edges: Option<edges::Edges>,
 }
 
 /// `kernel` must have been fitted to `vectors`.
 pub(super) fn assemble(kernel: &Kernel, vectors: &Vectors) -> Result<KernelCode> {
     let mut asm = Assembler::new(vectors.has_masks)?;
     let early_exit = asm.code.create_label();
-    let mut emitter = Emitter { kernel, program: &kernel.program, asm, tables: FxHashMap::default(), early_exit };
-    let entry = emitter.tables()?;
+    let mut emitter =
+        Emitter { kernel, program: &kernel.program, asm, tables: FxHashMap::default(), early_exit, edges: None };
+    let entry = emitter.tables()? + emitter.edge_masks()?;
     emitter.function()?;
 
     let mut instructions = emitter.asm.code.take_instructions();
@@ -119,6 +122,8 @@ impl Emitter<'_> {
             self.asm.code.mov(rcx, rdx)?;
             self.asm.code.sub(rcx, rsi)?;
             self.partial_group(done)?;
+        } else if let Some(edges) = self.edges {
+            self.groups_between_edges(edges, done)?;
         } else {
             self.whole_groups(done)?;
         }
@@ -231,9 +236,19 @@ impl Emitter<'_> {
             while shape.count > 1 {
                 self.asm.upper_half(shape, SCRATCH, accumulator)?;
                 shape.count /= 2;
-                self.asm.binary(op, shape, accumulator, accumulator, SCRATCH)?;
+                if is_float(ty) {
+                    self.asm.binary(LaneOp::Min, shape, LANE_NUMBERS, accumulator, SCRATCH)?;
+                    self.asm.binary(LaneOp::Min, shape, accumulator, SCRATCH, accumulator)?;
+                    self.asm.binary(LaneOp::Or, shape, accumulator, accumulator, LANE_NUMBERS)?;
+                } else {
+                    self.asm.binary(op, shape, accumulator, accumulator, SCRATCH)?;
+                }
             }
-            self.asm.code.vex().vmovq(slot(next_slot), XMM[accumulator])?;
+            self.asm.code.vex().vmovq(rax, XMM[accumulator])?;
+            if is_float(ty) && op == LaneOp::Max {
+                self.asm.code.btc(rax, ty.size() as i32 * 8 - 1)?;
+            }
+            self.asm.code.mov(slot(next_slot), rax)?;
             next_slot += 1;
         }
         Ok(())

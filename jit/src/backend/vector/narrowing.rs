@@ -41,6 +41,11 @@ impl Assembler {
         Ok(())
     }
 
+    pub fn load_halves(&mut self, floats: Shape, result: usize, place: AsmMemoryOperand) -> Result<()> {
+        at_width!(floats.bytes(), |vector| self.code.vcvtph2ps(vector[result], place)?);
+        Ok(())
+    }
+
     pub fn narrow_floats(&mut self, ints: Shape, result: usize, operand: usize) -> Result<()> {
         at_width!(ints.bytes(), |whole, half| {
             self.code.vcvtps2ph(half[SCRATCH], whole[operand], TO_NEAREST)?;

@@ -74,6 +74,15 @@ impl Emitter<'_> {
                     let place = self.element(stream, displacement);
                     self.asm.store(shape, registers[value], self.program.streams[stream], place, active)?;
                 }
+                Step::Unary(LaneOp::HalfToFloat, operand)
+                    if let (Step::Load(stream, displacement), _) = self.program.steps[operand]
+                        && self.program.streams[stream].size() == 2
+                        && operand + 1 == id
+                        && active != Active::Masked =>
+                {
+                    let place = self.element(stream, displacement);
+                    self.asm.load_halves(shape, result, place)?;
+                }
                 Step::Unary(op, operand) => self.asm.unary(op, shape, result, registers[operand])?,
                 Step::Binary(op, left, right) => {
                     self.asm.binary(op, shape, result, registers[left], registers[right])?;
@@ -111,17 +120,19 @@ impl Emitter<'_> {
         let code = &mut self.asm.code;
         match active {
             Active::Masked => code.ktestq(k2, k1)?,
-            Active::All if self.asm.has_avx512 => code.kortestq(k2, k2)?,
-            Active::All => code.test(eax, eax)?,
+            _ if self.asm.has_avx512 => code.kortestq(k2, k2)?,
+            _ => code.test(eax, eax)?,
         }
         Ok(code.jne(self.early_exit)?)
     }
 }
 
-/// The integer that leaves the other operand of `op` as it is.
+/// The bits that an accumulator starts with, which leave the other operand of `op` as it is.
 fn identity(op: LaneOp, ty: BasicType) -> i64 {
     let lowest = -1 << (ty.size() * 8 - 1);
     match op {
+        _ if ty == BasicType::Float => f32::INFINITY.to_bits().into(),
+        _ if ty == BasicType::Double => f64::INFINITY.to_bits() as i64,
         LaneOp::And => -1,
         LaneOp::Min => !lowest,
         LaneOp::Max => lowest,

@@ -182,8 +182,8 @@ const TABLE: &[(&str, &[Row])] = &[
         ("scopedValueCache",     "()[Ljava/lang/Object;", READS,   CACHE),
         ("setScopedValueCache",  "([Ljava/lang/Object;)V", ANYTHING, CACHE),
         ("ensureMaterializedForStackWalk", "(Ljava/lang/Object;)V", PURE, Code(objects::keep_real, "a use of the object")),
-        // As on HotSpot, a loop that spins reads its fields again.
-        ("onSpinWait",           "()V",                  ANYTHING, How::Fence(Fence::Compiler)),
+        // As on HotSpot, it pauses the processor, and a loop that spins reads its fields again.
+        ("onSpinWait",           "()V",                  ANYTHING, Bound),
     ]),
     ("java/lang/ref/Reference", &[
         ("get",               "()Ljava/lang/Object;",  READS, Code(objects::get_referent, "one load")),

@@ -62,7 +62,7 @@ fn prepare(graph: &Graph, context: &Context, found: &Loop, counted: &Counted) ->
     let vectors = vectors.ok_or("vectors are off, or the processor has none")?;
     let trips = found.trips(graph);
     let attempt = |int_lane| {
-        let (plan, program) = lanes::plan(graph, found, counted, int_lane)?;
+        let (plan, program) = lanes::plan(graph, found, counted, &vectors, int_lane)?;
         let mut kernel = vectors.fit(program.clone())?;
         // Without masks, what does not fill a vector is left to the original loop.
         if !kernel.has_masks && trips < 2.0 * kernel.lanes as f32 {

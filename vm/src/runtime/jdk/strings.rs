@@ -143,7 +143,11 @@ unsafe fn create<'t>(units: &[u16]) -> Obj<'t> {
 }
 
 fn coder_for(units: &[u16]) -> u8 {
-    if vm().options.compact_strings && units.iter().all(|unit| *unit <= 0xff) { LATIN1 } else { UTF16 }
+    if vm().options.compact_strings && units.iter().fold(0, |all_bits, unit| all_bits | unit) <= 0xff {
+        LATIN1
+    } else {
+        UTF16
+    }
 }
 
 fn fill(string: Obj<'_>, bytes: Obj<'_>, units: &[u16], coder: u8) {

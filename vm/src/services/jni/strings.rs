@@ -36,6 +36,9 @@ impl Text {
 
 /// JNI has no way to reject malformed text. In practice that is standard UTF-8, or else Latin-1.
 fn decode(mut bytes: &[u8]) -> Units {
+    if bytes.is_ascii() {
+        return Units::from_vec(bytes.iter().copied().map(u16::from).collect());
+    }
     let mut units = Units::with_capacity(bytes.len());
     let low = |byte: u8, bits: u32| u32::from(byte) & ((1 << bits) - 1);
     loop {

@@ -22,6 +22,7 @@ use super::Loop;
 use super::counted::{Counted, Linear, MAX_FACTOR};
 use crate::ir::kernel::{LaneOp, Program, Step, StepId};
 use crate::ir::{Block, Cond, Graph, Op, Order, Place, Type, Value};
+use crate::target::Vectors;
 
 type Result<T> = std::result::Result<T, String>;
 
@@ -74,6 +75,7 @@ struct Planner<'a> {
     graph: &'a Graph,
     found: &'a Loop,
     counted: &'a Counted,
+    vectors: &'a Vectors,
     /// The type of the lanes that hold an int. Narrow ones have only its low bits.
     int_lane: BasicType,
     /// The values that have been translated.
@@ -82,7 +84,13 @@ struct Planner<'a> {
     program: Program,
 }
 
-pub(super) fn plan(graph: &Graph, found: &Loop, counted: &Counted, int_lane: BasicType) -> Result<(Plan, Program)> {
+pub(super) fn plan(
+    graph: &Graph,
+    found: &Loop,
+    counted: &Counted,
+    vectors: &Vectors,
+    int_lane: BasicType,
+) -> Result<(Plan, Program)> {
     if !matches!(graph.as_constant(counted.step), Some(1 | -1)) || graph[counted.counter].ty != Type::Int {
         return Err("the counter is not an int that steps by 1".into());
     }
@@ -93,6 +101,7 @@ pub(super) fn plan(graph: &Graph, found: &Loop, counted: &Counted, int_lane: Bas
         graph,
         found,
         counted,
+        vectors,
         int_lane,
         steps: FxHashMap::default(),
         plan: Plan::default(),

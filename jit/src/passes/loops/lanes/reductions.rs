@@ -26,9 +26,8 @@ struct Total {
 impl Planner<'_> {
     /// Returns what joins the kernel's total to the parameter, unless the kernel takes that as an input.
     pub(super) fn reduce(&mut self, param: Value, next: Value) -> Result<Option<LaneOp>> {
-        // Lanes add up in another order than iterations do, which gives the same only for integers.
         if self.graph[param].ty.is_float() {
-            return Err("a floating-point sum must keep its order".into());
+            return self.float_extreme(param, next).map(Some);
         }
         let ty = match self.lane_type(param) {
             Ok(ty) if !is_narrow(ty) => ty,
@@ -46,6 +45,23 @@ impl Planner<'_> {
         self.program.steps[accumulator] = (Step::Accumulator(operator), ty);
         self.push(Step::Update(accumulator, updated), ty);
         Ok(Some(operator))
+    }
+
+    /// Lanes join in another order than iterations do. Among floats, only the least and the greatest are the same then.
+    fn float_extreme(&mut self, param: Value, next: Value) -> Result<LaneOp> {
+        let (op, other) = match (lane_op(self.graph[next].op), &self.graph[next].args[..]) {
+            (Some(op @ (LaneOp::Min | LaneOp::Max)), &[left, other] | &[other, left]) if left == param => (op, other),
+            _ => return Err("a floating-point sum must keep its order".into()),
+        };
+        let ty = self.lane_type(param)?;
+        let accumulator = self.push(Step::Accumulator(op), ty);
+        let mut other = self.lanes(other)?;
+        if op == LaneOp::Max {
+            other = self.flip_sign(other);
+        }
+        let least = self.float_min(accumulator, other);
+        self.push(Step::Update(accumulator, least), ty);
+        Ok(op)
     }
 
     fn as_polynomial(&self, param: Value, next: Value) -> Option<Polynomial> {

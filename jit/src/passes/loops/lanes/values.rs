@@ -34,7 +34,7 @@ impl Planner<'_> {
         self.binary(op, left, right)
     }
 
-    fn flip_sign(&mut self, operand: StepId) -> StepId {
+    pub(super) fn flip_sign(&mut self, operand: StepId) -> StepId {
         self.with_constant(LaneOp::Xor, operand, sign_bit(self.program.type_of(operand)))
     }
 
@@ -226,6 +226,9 @@ impl Planner<'_> {
         let right = self.lanes(right)?;
         let is_float = self.graph[value].ty.is_float();
         Ok(match op {
+            LaneOp::Mul if ty == BasicType::Long && !self.vectors.has_operator(op, ty) => {
+                self.long_product(left, right)
+            }
             LaneOp::Min if is_float => self.float_min(left, right),
             LaneOp::Max if is_float => {
                 let negated_left = self.flip_sign(left);
@@ -237,9 +240,21 @@ impl Planner<'_> {
         })
     }
 
+    /// From the products of their halves.
+    fn long_product(&mut self, left: StepId, right: StepId) -> StepId {
+        let left_high = self.shift_by(LaneOp::Ushr, left, 32);
+        let right_high = self.shift_by(LaneOp::Ushr, right, 32);
+        let one_cross = self.binary(LaneOp::MulLowHalves, left_high, right);
+        let other_cross = self.binary(LaneOp::MulLowHalves, left, right_high);
+        let crosses = self.binary(LaneOp::Add, one_cross, other_cross);
+        let high = self.shift_by(LaneOp::Shl, crosses, 32);
+        let low = self.binary(LaneOp::MulLowHalves, left, right);
+        self.binary(LaneOp::Add, high, low)
+    }
+
     /// [`LaneOp::Min`] gives its second operand for a NaN, or for zeros. Both orders joined bit by bit give NaN and
     /// -0.0 there, as Java does.
-    fn float_min(&mut self, left: StepId, right: StepId) -> StepId {
+    pub(super) fn float_min(&mut self, left: StepId, right: StepId) -> StepId {
         let one_way = self.binary(LaneOp::Min, left, right);
         let other_way = self.binary(LaneOp::Min, right, left);
         self.binary(LaneOp::Or, one_way, other_way)

@@ -26,6 +26,9 @@ methods! {
     "java/lang/System" {
         "currentTimeMillis" "()J" = current_time_millis;
     }
+    "java/lang/Thread" {
+        "onSpinWait" "()V" = pause;
+    }
     "jdk/internal/util/ArraysSupport" {
         "vectorizedMismatch" "(Ljava/lang/Object;JLjava/lang/Object;JII)I" = memory::mismatch;
     }
@@ -149,7 +152,7 @@ pub(super) fn leaf_of(method: &Method) -> Option<usize> {
 fn has_features(class: &str) -> bool {
     let has_vectors = is_x86_feature_detected!("avx2");
     match class {
-        "java/lang/System" | "java/util/zip/CRC32" | "java/util/zip/Adler32" => true,
+        "java/lang/System" | "java/lang/Thread" | "java/util/zip/CRC32" | "java/util/zip/Adler32" => true,
         _ if class.starts_with("sun/security/provider/") => true,
         _ if class.starts_with("com/sun/crypto/") || class == "java/util/zip/CRC32C" => {
             has_vectors && is_x86_feature_detected!("aes") && is_x86_feature_detected!("pclmulqdq")
@@ -160,4 +163,8 @@ fn has_features(class: &str) -> bool {
 
 extern "C" fn current_time_millis() -> i64 {
     clock::since_epoch().as_millis() as i64
+}
+
+extern "C" fn pause() {
+    std::hint::spin_loop();
 }
