@@ -96,7 +96,9 @@ impl Vectors {
         if program.streams.len() > self.streams {
             return Err(format!("it walks along {} arrays, limit {}", program.streams.len(), self.streams));
         }
-        let registers = program.assign_registers(self.registers).ok_or("it needs too many vector registers")?;
+        let with_registers = |program: Program| Some((program.assign_registers(self.registers)?, program));
+        let fitted = with_registers(program.with_hoisting()).or_else(|| with_registers(program));
+        let (registers, program) = fitted.ok_or("it needs too many vector registers")?;
         for &(step, ty) in &program.steps {
             self.check(&program, step, ty)?;
         }

@@ -15,10 +15,9 @@ public class NewerIntrinsics {
 
     static void half(short half) {
         float value = Float.float16ToFloat(half);
-        mix(value);
-        if (value != value) return;
+        mix(Float.floatToRawIntBits(value));
         mix(Float.floatToFloat16(value));
-        mix(Float.floatToFloat16(value * 1.00048828125f));
+        mix(Float.floatToFloat16(Float.intBitsToFloat(Float.floatToRawIntBits(value) + 0x1000)));
     }
 
     static void lanes(short[] halves, float[] floats) {

@@ -6,8 +6,12 @@ use smallvec::SmallVec;
 pub(crate) struct Flow<B: EntityRef> {
     /// The reachable blocks in reverse postorder, each block's first successor first.
     pub order: Vec<B>,
-    predecessors: SecondaryMap<B, SmallVec<[B; 2]>>,
-    loops: SecondaryMap<B, SmallVec<[B; 2]>>,
+    /// The source of each edge. Those of one block's edges are together, and start where `first_edges` says.
+    sources: Vec<B>,
+    first_edges: Vec<u32>,
+    /// The headers around each block, as an index into `nests`. The first nest is empty.
+    nest_of: SecondaryMap<B, u32>,
+    nests: Vec<SmallVec<[B; 2]>>,
 }
 
 /// When the depth-first search entered and left a block; 0 if it has not.
@@ -25,10 +29,12 @@ impl<B: EntityRef> Flow<B> {
     {
         let mut flow = Flow {
             order: Vec::with_capacity(count),
-            predecessors: SecondaryMap::with_capacity(count),
-            loops: SecondaryMap::new(),
+            sources: Vec::new(),
+            first_edges: vec![0; count + 1],
+            nest_of: SecondaryMap::new(),
+            nests: vec![SmallVec::new()],
         };
-        flow.predecessors.resize(count);
+        let mut edges = Vec::with_capacity(count);
         let mut visits = SecondaryMap::<B, Visit>::new();
         visits.resize(count);
         let mut clock = 0;
@@ -51,7 +57,7 @@ impl<B: EntityRef> Flow<B> {
                 Some((block, remaining)) => {
                     *remaining -= 1;
                     let successor: B = successors(*block)[*remaining];
-                    flow.predecessors[successor].push(*block);
+                    edges.push((*block, successor));
                     successor
                 }
             };
@@ -62,43 +68,69 @@ impl<B: EntityRef> Flow<B> {
             }
         }
         flow.order.reverse();
+        flow.sort_edges(&edges);
         if has_loop {
-            flow.loops.resize(count);
+            flow.nest_of.resize(count);
             flow.find_loops(&visits);
         }
         flow
+    }
+
+    /// A counting sort by target, which keeps their order otherwise.
+    fn sort_edges(&mut self, edges: &[(B, B)]) {
+        for &(_, to) in edges {
+            self.first_edges[to.index()] += 1;
+        }
+        let mut end = 0;
+        for count in &mut self.first_edges {
+            end += *count;
+            *count = end;
+        }
+        self.sources = vec![B::new(0); edges.len()];
+        for &(from, to) in edges.iter().rev() {
+            self.first_edges[to.index()] -= 1;
+            self.sources[self.first_edges[to.index()] as usize] = from;
+        }
     }
 
     /// A loop is the blocks below its header in the search tree that lead back to it. This also nests properly
     /// when some loop can be entered at another block.
     fn find_loops(&mut self, visits: &SecondaryMap<B, Visit>) {
         let mut work = Vec::new();
-        for &header in &self.order {
+        for position in 0..self.order.len() {
+            let header = self.order[position];
             let span = visits[header];
             let is_below = |block: &&B| (span.entered..span.left).contains(&visits[**block].entered);
-            work.extend(self.predecessors[header].iter().filter(is_below));
-            if !work.is_empty() {
-                self.loops[header].push(header);
+            work.extend(self.predecessors(header).iter().filter(is_below));
+            if work.is_empty() {
+                continue;
             }
+            let nest = self.nests.len() as u32;
+            self.nests.push(self.loops(header).iter().copied().chain([header]).collect());
+            self.nest_of[header] = nest;
             while let Some(block) = work.pop() {
-                if self.loops[block].last() != Some(&header) {
-                    self.loops[block].push(header);
-                    work.extend(self.predecessors[block].iter().filter(is_below));
+                if self.nest_of[block] != nest {
+                    self.nest_of[block] = nest;
+                    work.extend(self.predecessors(block).iter().filter(is_below));
                 }
             }
         }
     }
 
     pub fn predecessors(&self, block: B) -> &[B] {
-        &self.predecessors[block]
+        // A block that is newer than this has none.
+        match self.first_edges.get(block.index()..=block.index() + 1) {
+            Some(&[first, end]) => &self.sources[first as usize..end as usize],
+            _ => &[],
+        }
     }
 
     /// The headers of the loops that hold `block`, outermost first.
     pub fn loops(&self, block: B) -> &[B] {
-        &self.loops[block]
+        &self.nests[self.nest_of[block] as usize]
     }
 
     pub fn is_header(&self, block: B) -> bool {
-        self.loops[block].last() == Some(&block)
+        self.loops(block).last() == Some(&block)
     }
 }

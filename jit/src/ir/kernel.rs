@@ -121,6 +121,8 @@ pub(crate) struct Program {
     pub steps: Vec<(Step, BasicType)>,
     /// The element type of each run of array elements that it walks along.
     pub streams: Vec<BasicType>,
+    /// The steps that are computed only once, after the fixed ones.
+    pub hoisted: Vec<StepId>,
 }
 
 impl Program {
@@ -134,6 +136,20 @@ impl Program {
         self.steps.iter().any(|(step, _)| matches!(step, Step::Powers(_)))
     }
 
+    /// The same, with each step hoisted that gives the same in every group.
+    pub fn with_hoisting(&self) -> Program {
+        let mut hoisted = Vec::new();
+        for (id, &(step, _)) in self.steps.iter().enumerate() {
+            let is_steady =
+                |id| matches!(self.steps[id], (Step::Input(_) | Step::Constant(_), _)) || hoisted.contains(&id);
+            let computes = matches!(step, Step::Unary(..) | Step::Binary(..) | Step::Shift(..) | Step::Convert(_));
+            if computes && step.operands().all(is_steady) {
+                hoisted.push(id);
+            }
+        }
+        Program { hoisted, ..self.clone() }
+    }
+
     /// The number of each step's register, or `None` if `available` registers are too few. Nothing is spilled.
     pub fn assign_registers(&self, available: usize) -> Option<Vec<usize>> {
         let steps = self.steps.iter().map(|&(step, _)| step).enumerate();
@@ -144,14 +160,15 @@ impl Program {
             }
         }
 
-        let fixed = steps.clone().filter(|(_, step)| step.is_fixed());
-        let computed = steps.filter(|(_, step)| !step.is_fixed() && !step.is_effect());
+        let stays = |&(id, step): &(StepId, Step)| step.is_fixed() || self.hoisted.contains(&id);
+        let fixed = steps.clone().filter(stays);
+        let computed = steps.filter(|entry| !stays(entry) && !entry.1.is_effect());
         // For each register, the first step that may overwrite it.
         let mut free_from = vec![0; available];
         let mut registers = vec![0; self.steps.len()];
         for (id, step) in fixed.chain(computed) {
             let register = free_from.iter().position(|&first| first <= id)?;
-            free_from[register] = if step.is_fixed() { StepId::MAX } else { last_use[id] };
+            free_from[register] = if stays(&(id, step)) { StepId::MAX } else { last_use[id] };
             registers[id] = register;
         }
         Some(registers)

@@ -163,6 +163,8 @@ pub(crate) struct Receivers {
     pub profile: TypeProfile,
     /// Whether the code may bet that no class will come that the profile has not seen.
     pub may_bet: bool,
+    /// Whether the call has had other classes than the profile's: earlier, or from other callers.
+    pub has_had_others: bool,
 }
 
 #[derive(Clone, Copy, Default)]

@@ -12,6 +12,9 @@ use crate::ir::{Assumption, ClassId, Dispatch, Lookup, MethodId, Null, Op, Recei
 
 /// The share of the remaining calls that makes a class worth a test of its own.
 const WORTHWHILE_SHARE: f32 = 0.4;
+/// Classes that a call has had may well come back. A guard against them pays only in a loop that runs this often for
+/// each call of the method, where the call that a test would leave gets in the way of the loop passes.
+const LONG_LOOP: f32 = 32.0;
 
 pub(super) fn fold(walk: &mut Walk, call: Value) -> Option<Rewrite> {
     let Op::Call(method, Dispatch::Virtual | Dispatch::Interface) = walk.graph[call].op else { return None };
@@ -78,7 +81,7 @@ fn by_profile(walk: &mut Walk, call: Value, method: MethodId) -> Option<Rewrite>
     }
     let pos = walk.graph[call].pos;
     let receiver = walk.graph[call].args[0];
-    let Receivers { profile: mut seen, may_bet } = walk.view().receivers(&walk.graph.sites(pos));
+    let Receivers { profile: mut seen, may_bet, has_had_others } = walk.view().receivers(&walk.graph.sites(pos));
     let facts = walk.known.reference(walk.graph, receiver);
     seen.classes.retain(|&mut (class, _)| {
         let tested = walk.known.outcome(HAS_CLASS, receiver, walk.graph.class(class));
@@ -86,7 +89,8 @@ fn by_profile(walk: &mut Walk, call: Value, method: MethodId) -> Option<Rewrite>
     });
     let &(class, count) = seen.classes.first()?;
     let target = walk.view().select(class, method)?;
-    if seen.classes.len() == 1 && seen.others == 0 && may_bet {
+    let is_worth_the_risk = !has_had_others || walk.frequency() >= LONG_LOOP;
+    if seen.classes.len() == 1 && seen.others == 0 && may_bet && is_worth_the_risk {
         guard_receiver(walk, call, HAS_CLASS, class, Trap::TypeProfile);
         return direct("profiled-class", walk, call, target);
     }

@@ -88,7 +88,7 @@ pub(crate) fn optimise(graph: &mut Graph, context: &mut Context, strict: bool) -
 fn run(pass: PassId, graph: &mut Graph, context: &mut Context) {
     let is_needed = match pass {
         PassId::DeadCode => !context.is_tidy,
-        _ => table::subject(pass).is_none_or(|is_subject| has_node(graph, is_subject)),
+        _ => table::subject(pass, context).is_none_or(|is_subject| has_node(graph, is_subject)),
     };
     if context.is_enabled(pass) && is_needed {
         let outer = context.count_time_for(Some(pass));

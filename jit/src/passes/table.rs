@@ -8,7 +8,7 @@ use super::{
     inline, intrinsics, leaves, linkers, loops, range_tests, redundancy, rules, samples, select, simplify, stable,
     stores, threading, type_checks, widen_checks,
 };
-use crate::ir::{Dispatch, Graph, Op, Value};
+use crate::ir::{Graph, Op, Value};
 use Action::*;
 use PassId as P;
 
@@ -191,11 +191,15 @@ passes! {
         "keeps jumps off 32-byte boundaries, on the processors that are slow there";
 }
 
-/// For a fold that acts on few nodes, which those are. A graph that has none is spared its walk.
-pub(super) fn subject(pass: PassId) -> Option<fn(&Graph, Value) -> bool> {
+/// The nodes that a fold's own walk is for, unless that is any. A graph that has none is spared the walk.
+pub(super) fn subject(pass: PassId, context: &Context) -> Option<fn(&Graph, Value) -> bool> {
     use BinaryOp::{Div, Mul, Rem, Shl, Shr, Ushr};
+    let has_company = context.is_enabled(P::Inline) && context.is_enabled(P::Loads);
     Some(match pass {
-        P::Devirtualise => |graph, node| matches!(graph[node].op, Op::Call(_, Dispatch::Virtual | Dispatch::Interface)),
+        // These have folded with `inline`, and the last two will again with `loads`.
+        P::Devirtualise | P::TypeChecks | P::Gvn if has_company => |_, _| false,
+        // Each walk learns more about the values that a loop carries.
+        P::Simplify if has_company => |graph, node| graph[node].op == Op::Poll,
         P::Boxes => |graph, node| graph.boxing(node).is_some(),
         P::Shifts => |graph, node| matches!(graph[node].op, Op::Binary(Shl | Shr | Ushr)),
         P::Division => |graph, node| graph[node].op.divides() || matches!(graph[node].op, Op::Binary(Mul | Div | Rem)),

@@ -14,6 +14,7 @@ use crate::ir::{
 };
 
 pub(super) const HAS_CLASS: Test = Test::Instance(Null::Impossible, Lookup::Exact);
+const MOST_NULLS_PER_OBJECT: u32 = 4;
 
 pub(super) fn fold(walk: &mut Walk, value: Value) -> Option<Rewrite> {
     let node = &walk.graph[value];
@@ -72,7 +73,7 @@ fn by_profile(walk: &mut Walk, value: Value, cond: Cond, facts: RefFacts) -> Opt
     let object = node.args[0];
     let site = walk.graph.site(node.pos);
     let seen = walk.view().type_profile(site);
-    let &(class, _) = seen.classes.first()?;
+    let &(class, count) = seen.classes.first()?;
     let state = node.state.or(walk.graph.states_before.get(&value).copied())?;
     if walk.view().instruction(site) == Instruction::ArrayStore {
         return guard_declared_array(walk, value, state);
@@ -87,7 +88,8 @@ fn by_profile(walk: &mut Walk, value: Value, cond: Cond, facts: RefFacts) -> Opt
     let (cond, args) = match (facts.non_null || matches!(cond.test, Test::Instance(Null::Impossible, _)), seen.nulls) {
         (false, 0) => (Test::Equal.fails(), [object, walk.graph.constant(Type::Ref, 0)]),
         (true, _) if has_one_class => (HAS_CLASS.holds(), [object, walk.graph.class(class)]),
-        (false, _) if has_one_class => {
+        // A few objects among many nulls say little of those to come.
+        (false, nulls) if has_one_class && count >= nulls / MOST_NULLS_PER_OBJECT => {
             (Test::Instance(Null::Passes, Lookup::Exact).holds(), [object, walk.graph.class(class)])
         }
         _ => return None,

@@ -357,7 +357,8 @@ impl View for Table {
     }
 
     fn receivers(&self, sites: &[Site]) -> Receivers {
-        Receivers { profile: self.type_profile(sites[0]), may_bet: !self.has_trapped(sites[0], Trap::TypeProfile) }
+        let may_bet = !self.has_trapped(sites[0], Trap::TypeProfile);
+        Receivers { profile: self.type_profile(sites[0]), may_bet, has_had_others: false }
     }
 
     fn wants_samples(&self, _: &[Site]) -> bool {

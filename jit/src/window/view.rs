@@ -232,7 +232,8 @@ impl View for Window {
     fn receivers(&self, sites: &[Site]) -> Receivers {
         self.answers.receivers.get(sites.to_vec(), || {
             let found = compiler::Receivers::at(&self.vm_scopes(sites));
-            Receivers { profile: self.type_profile_of(&found.profile), may_bet: found.may_bet }
+            let profile = self.type_profile_of(&found.profile);
+            Receivers { profile, may_bet: found.may_bet, has_had_others: found.has_had_others }
         })
     }
 

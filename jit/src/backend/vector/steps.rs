@@ -46,12 +46,18 @@ impl Emitter<'_> {
                 _ => {}
             }
         }
-        Ok(())
+        self.emit_steps(self.program.hoisted.iter().copied(), Active::All)
     }
 
     pub(super) fn group(&mut self, active: Active) -> Result<()> {
+        let program = self.program;
+        self.emit_steps((0..program.steps.len()).filter(|id| !program.hoisted.contains(id)), active)
+    }
+
+    fn emit_steps(&mut self, ids: impl Iterator<Item = StepId>, active: Active) -> Result<()> {
         let registers = &self.kernel.registers;
-        for (id, &(step, ty)) in self.program.steps.iter().enumerate() {
+        for id in ids {
+            let (step, ty) = self.program.steps[id];
             let shape = self.shape(ty);
             let result = registers[id];
             match step {

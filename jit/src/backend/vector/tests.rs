@@ -13,7 +13,7 @@ const LANES: [BasicType; 6] = [Byte, Short, Int, Long, Float, Double];
 
 /// Loads `element`s into lanes of `ty` as step 0, then takes the other `steps`.
 fn program(element: BasicType, ty: BasicType, steps: &[(Step, BasicType)]) -> Program {
-    Program { steps: [&[(Step::Load(0, 0), ty)], steps].concat(), streams: vec![element] }
+    Program { steps: [&[(Step::Load(0, 0), ty)], steps].concat(), streams: vec![element], hoisted: Vec::new() }
 }
 
 /// Also checks that the processor has them all.

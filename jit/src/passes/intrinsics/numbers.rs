@@ -4,7 +4,7 @@ use crease_classfile::ops::{BinaryOp, Kind, UnaryOp};
 
 use super::{Call, try_for_object};
 use crate::ir::{Args, Intrinsic, LeafCall, Op, Test, Trap, Type};
-use crate::passes::walk::{Expansion, Rewrite, Walk};
+use crate::passes::walk::{Rewrite, Walk};
 
 pub(super) fn power(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
     if walk.graph.as_constant(call.args[1]) == Some(2.0_f64.to_bits() as i64) {
@@ -59,19 +59,6 @@ pub(super) fn round_float(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
     let sum = walk.emit(Op::Binary(BinaryOp::Add), Type::Double, &[wide, half]);
     let floor = walk.emit(Op::Intrinsic(Intrinsic::Floor), Type::Double, &[sum]);
     Rewrite::turn_into(call.name, Op::Unary(UnaryOp::Convert(Kind::Int)), &[floor])
-}
-
-/// The processor and the library disagree on the bits of some NaNs, so those go to the library.
-pub(super) fn convert_half(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
-    let intrinsic = if call.ty == Type::Float { Intrinsic::HalfToFloat } else { Intrinsic::FloatToHalf };
-    if !walk.context.target.computes(intrinsic) {
-        return None;
-    }
-    let mut code = Expansion::of(walk, call.node)?;
-    let result = code.emit(Op::Intrinsic(intrinsic), call.ty, &call.args);
-    let float = if call.ty == Type::Float { result } else { call.args[0] };
-    code.require(Test::Equal.holds(), &[float, float]);
-    code.finish_with(call.name, result)
 }
 
 pub(super) fn big_product(walk: &mut Walk, call: &Call) -> Option<Rewrite> {

@@ -46,7 +46,6 @@ const DIVIDE: How = Code(numbers::divide_unsigned, "a check and a division");
 const REMAINDER: How = Code(numbers::remainder_unsigned, "a check and a division");
 const EXACT: How = Code(exact::expand, "the operation and a check");
 const SIGNUM: How = Code(numbers::signum, "a choice");
-const HALF: How = Code(numbers::convert_half, "one instruction, or for a NaN the call");
 const CACHE: How = Code(objects::scoped_value_cache, "an access to the thread's field");
 const REFERS_TO: How = Code(objects::refers_to, "a load and a comparison");
 const CLEAR: How = Code(objects::clear_referent, "one store");
@@ -154,8 +153,8 @@ const TABLE: &[(&str, &[Row])] = &[
     ("java/lang/Float", &[
         ("floatToRawIntBits", "(F)I", PURE, Instruction(Intrinsic::Reinterpret)),
         ("intBitsToFloat",    "(I)F", PURE, Instruction(Intrinsic::Reinterpret)),
-        ("float16ToFloat",    "(S)F", PURE, HALF),
-        ("floatToFloat16",    "(F)S", PURE, HALF),
+        ("float16ToFloat",    "(S)F", PURE, Instruction(Intrinsic::HalfToFloat)),
+        ("floatToFloat16",    "(F)S", PURE, Instruction(Intrinsic::FloatToHalf)),
     ]),
     ("java/lang/Double", &[
         ("doubleToRawLongBits", "(D)J", PURE, Instruction(Intrinsic::Reinterpret)),

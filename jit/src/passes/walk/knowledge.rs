@@ -13,7 +13,6 @@ use crate::ir::{
     Type, Value,
 };
 
-#[derive(Default)]
 pub(crate) struct Knowledge {
     pub dominators: Dominators,
     defined: SecondaryMap<Value, Facts>,
@@ -34,6 +33,16 @@ fn outcome_key(test: Test, a: Value, b: Value) -> (Test, Value, Value) {
 }
 
 impl Knowledge {
+    pub fn new(graph: &Graph) -> Knowledge {
+        Knowledge {
+            dominators: Dominators::default(),
+            defined: SecondaryMap::with_capacity(graph.nodes.len()),
+            refined: Scoped::new(graph),
+            outcomes: Scoped::new(graph),
+            carried: Vec::new(),
+        }
+    }
+
     pub fn facts(&self, graph: &Graph, value: Value) -> Facts {
         match (graph[value].op, graph[value].ty) {
             (Op::Const(bits), Type::Int | Type::Long) => Facts::Int(IntFacts::exactly(bits)),

@@ -1,20 +1,24 @@
 //! What fields and array elements are known to hold, from the loads and stores on the way here.
 
+use std::rc::Rc;
+
 use cranelift_entity::SecondaryMap;
 use crease_classfile::BasicType;
 
-use crate::ir::{Args, Block, Effect, Flow, Graph, Op, Place, Value, View};
+use crate::ir::{Block, Effect, Flow, Graph, Op, Place, Value, View};
 
 /// Forgetting the oldest keeps a walk linear.
 const CAPACITY: usize = 24;
 
+/// Each edge gets a copy, and most never change theirs, so they share the cells.
 #[derive(Clone, Default)]
-pub(crate) struct Memory(Vec<Cell>);
+pub(crate) struct Memory(Rc<Vec<Cell>>);
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 struct Cell {
     place: Place,
-    address: Args,
+    /// The object, unless the field is static, and an element's index.
+    address: [Option<Value>; 2],
     value: Value,
     is_immutable: bool,
 }
@@ -73,46 +77,60 @@ pub(in crate::passes) fn loop_writes(graph: &Graph, flow: &Flow<Block>) -> Secon
     loops
 }
 
+fn padded(address: &[Value]) -> [Option<Value>; 2] {
+    [address.first().copied(), address.get(1).copied()]
+}
+
 impl Memory {
     pub fn get(&self, place: Place, address: &[Value]) -> Option<Value> {
-        self.0.iter().find(|cell| cell.place == place && cell.address[..] == *address).map(|cell| cell.value)
+        let address = padded(address);
+        self.0.iter().find(|cell| cell.address == address && cell.place == place).map(|cell| cell.value)
     }
 
     pub fn set(&mut self, view: &dyn View, place: Place, address: &[Value], value: Value) {
-        if self.0.len() == CAPACITY {
-            self.0.remove(0);
+        let cells = Rc::make_mut(&mut self.0);
+        if cells.len() == CAPACITY {
+            cells.remove(0);
         }
         let is_immutable = matches!(place, Place::Field(field) if view.field(field).is_immutable);
-        self.0.push(Cell { place, address: address.into(), value, is_immutable });
+        cells.push(Cell { place, address: padded(address), value, is_immutable });
+    }
+
+    fn retain(&mut self, stays: impl Fn(&Cell) -> bool) {
+        if !self.0.iter().all(&stays) {
+            Rc::make_mut(&mut self.0).retain(stays);
+        }
     }
 
     /// Forgets whatever `node` may change.
     pub fn pass(&mut self, graph: &Graph, node: Value) {
         let is_new = |object: Value| matches!(graph[object].op, Op::New(_) | Op::NewArray(_));
         match (graph[node].op, Writes::of(graph, node)) {
-            (Op::Store(Place::Raw(_), _), _) => self.0.clear(),
+            (Op::Store(Place::Raw(_), _), _) => self.retain(|_| false),
             (Op::Store(..), Some(Writes::Only(places))) => {
                 // A store to a static field has only its value.
                 let object = if let [object, _, ..] = graph[node].args[..] { Some(object) } else { None };
                 // Two allocations are two objects.
                 let is_other = |cell: &Cell| {
-                    object.is_some_and(|object| is_new(object) && is_new(cell.address[0]) && cell.address[0] != object)
+                    object.zip(cell.address[0]).is_some_and(|(one, other)| is_new(one) && is_new(other) && one != other)
                 };
-                self.0.retain(|cell| !places.contains(&cell.place) || is_other(cell));
+                self.retain(|cell| !places.contains(&cell.place) || is_other(cell));
             }
             // An ordered store through `Unsafe` may be to a field that is otherwise immutable.
-            (Op::Store(place, _), _) => self.0.retain(|cell| cell.is_immutable && cell.place != place),
+            (Op::Store(place, _), _) => self.retain(|cell| cell.is_immutable && cell.place != place),
             (_, Some(writes)) => self.forget(&writes),
             (_, None) => {}
         }
     }
 
     pub(super) fn forget(&mut self, writes: &Writes) {
-        self.0.retain(|cell| writes.spares(cell.place) || cell.is_immutable && matches!(writes, Writes::Anything));
+        self.retain(|cell| writes.spares(cell.place) || cell.is_immutable && matches!(writes, Writes::Anything));
     }
 
     pub(super) fn join(mut self, other: Memory) -> Memory {
-        self.0.retain(|cell| other.0.contains(cell));
+        if !Rc::ptr_eq(&self.0, &other.0) {
+            self.retain(|cell| other.0.contains(cell));
+        }
         self
     }
 }

@@ -134,16 +134,16 @@ pub(super) fn run(graph: &mut Graph, context: &mut Context, folds: &[(PassId, Fo
     let flow = graph.flow();
     let mut walk = Walk {
         loops: memory::loop_writes(graph, &flow),
+        known: Knowledge::new(graph),
+        memory: Memory::default(),
+        numbers: Scoped::new(graph),
+        arrivals: SecondaryMap::with_capacity(graph.blocks.len()),
+        visited: SecondaryMap::with_capacity(graph.blocks.len()),
         graph,
         context,
-        known: Knowledge::default(),
-        memory: Memory::default(),
-        numbers: Scoped::default(),
         folds,
         blocks: flow.order.into_iter().rev().collect(),
         nodes: Vec::new(),
-        arrivals: SecondaryMap::new(),
-        visited: SecondaryMap::new(),
         pos: Pos::default(),
         emitting: false,
     };

@@ -2,23 +2,23 @@
 
 use std::hash::Hash;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use crate::ir::{Block, Dominators};
+use crate::ir::{Block, Dominators, Graph};
 
 /// How many entries for one key a lookup tries, which keeps a walk linear.
 const SEARCH_LIMIT: usize = 32;
+const NODES_PER_KEY: usize = 12;
 
 pub(crate) struct Scoped<K, V>(FxHashMap<K, SmallVec<[(Block, V); 1]>>);
 
-impl<K, V> Default for Scoped<K, V> {
-    fn default() -> Self {
-        Scoped(FxHashMap::default())
-    }
-}
-
 impl<K: Hash + Eq, V: Copy> Scoped<K, V> {
+    /// With room for what a walk of `graph` usually adds.
+    pub fn new(graph: &Graph) -> Self {
+        Scoped(FxHashMap::with_capacity_and_hasher(graph.nodes.len() / NODES_PER_KEY, FxBuildHasher))
+    }
+
     /// The newest entry made in the current block or one that dominates it.
     pub fn get(&self, key: &K, dominators: &Dominators) -> Option<V> {
         let mut entries = self.0.get(key)?.iter().rev().take(SEARCH_LIMIT);

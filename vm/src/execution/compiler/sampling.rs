@@ -16,7 +16,7 @@ use crate::base::locks::{Lock, rank};
 use crate::base::options::CompilePolicy;
 use crate::execution::execution;
 use crate::execution::interpreter::TypeProfile;
-use crate::execution::interpreter::type_counts::TypeCounts;
+use crate::execution::interpreter::type_counts::{LONG_STREAK, TypeCounts};
 use crate::runtime::class::Class;
 use crate::runtime::compiled::{Installed, Scope, Trap};
 use crate::runtime::thread::Thread;
@@ -62,6 +62,8 @@ pub struct Receivers {
     pub profile: TypeProfile,
     /// Whether it may bet that no class will come that the profile has not seen.
     pub may_bet: bool,
+    /// Whether the call has had other classes than the profile's: earlier, or from other callers.
+    pub has_had_others: bool,
 }
 
 impl Samplers {
@@ -84,17 +86,20 @@ impl Receivers {
         let shared = method.profile().map(|profile| profile.types(pc)).unwrap_or_default();
         let Some(sampler) = execution().samplers.closest(calls, |sampler| sampler.state.lock().conclude()) else {
             let has_trapped = method.profile().is_some_and(|profile| profile.has_trapped(pc, Trap::TypeProfile));
-            let lately = |class| TypeProfile { classes: vec![(class, 1)], ..TypeProfile::default() };
-            let profile = shared.lately_only.filter(|_| !has_trapped).map_or(shared, lately);
-            return Receivers { profile, may_bet: !has_trapped };
+            let lately_only = shared.lately_only.filter(|_| !has_trapped);
+            let has_had_others = lately_only.is_some() && (shared.classes.len() > 1 || shared.others > 0);
+            let lately = |class| TypeProfile { classes: vec![(class, LONG_STREAK.into())], ..TypeProfile::default() };
+            let profile = lately_only.map_or(shared, lately);
+            return Receivers { profile, may_bet: !has_trapped, has_had_others };
         };
         let state = sampler.state.lock();
         let latest = state.latest.as_ref().expect("it has concluded");
         // A sampler sees only the classes that were not tested for, so the others may still come.
         if sampler.calls.len() == calls.len() && !state.has_misled {
-            Receivers { profile: latest.clone(), may_bet: true }
+            Receivers { profile: latest.clone(), may_bet: true, has_had_others: true }
         } else {
-            Receivers { profile: latest.blend(state.earlier.as_ref().unwrap_or(&shared)), may_bet: false }
+            let profile = latest.blend(state.earlier.as_ref().unwrap_or(&shared));
+            Receivers { profile, may_bet: false, has_had_others: true }
         }
     }
 }

@@ -15,7 +15,7 @@ use crate::runtime::class::Class;
 /// The count at which all are halved.
 const AGEING: u16 = 4096;
 /// Half of the calls that a method gets before it is compiled.
-const LONG_STREAK: u16 = 1000;
+pub(in crate::execution) const LONG_STREAK: u16 = 1000;
 
 /// Threads race on it, so its counts are rough.
 #[derive(Default)]
