@@ -18,6 +18,8 @@ const HOT_SIZE: usize = 110;
 /// The least frequencies at which small and larger callees are inlined, for each call of the method being compiled.
 const SMALL_FREQUENCY: f32 = 0.01;
 const HOT_FREQUENCY: f32 = 0.05;
+/// A call that is made this often counts as in a loop.
+const LOOP_FREQUENCY: f32 = 4.0;
 /// A larger callee must also be called once in so many runs of the method's hottest block, unless it is promising.
 const SPREAD: f32 = 200.0;
 /// A callee whose own compilation came to more nodes than this is better called.
@@ -26,11 +28,12 @@ const MAX_COMPILED_NODES: usize = 300;
 const PROMISING: usize = 2;
 /// For a whole compilation: one for the small callees, and one for the others.
 const BUDGET: usize = 1000;
+/// A long run of larger callees costs much compile time, and saves little but their calls.
+const BUDGET_OUTSIDE_LOOPS: usize = 200;
 /// Nothing is inlined into a graph that has had so many nodes.
 const MAX_NODES: usize = 20_000;
 const MAX_DEPTH: usize = 16;
-/// For a call that is made this often: a loop that has been inlined must not lose its own callees by that.
-const LOOP_FREQUENCY: f32 = 4.0;
+/// A loop that has been inlined must not lose its own callees by that.
 const MAX_DEPTH_IN_LOOP: usize = 32;
 const MAX_FORCED_DEPTH: usize = 80;
 /// How many copies of a method that follows a structure may be inside one another.
@@ -159,7 +162,8 @@ fn decide(walk: &Walk, call: Value, callee: MethodId, size: usize) -> Result<Rea
     unless("unprofiled", !walk.context.speculate || !view.has_run(callee))?;
     let is_off_the_hot_path = !is_promising && frequency < walk.context.hottest / SPREAD;
     unless("rare", frequency < HOT_FREQUENCY || is_off_the_hot_path)?;
-    at_most("budget", spent.hot + size, BUDGET)?;
+    let saves_only_a_call = !is_promising && frequency < LOOP_FREQUENCY;
+    at_most("budget", spent.hot + size, if saves_only_a_call { BUDGET_OUTSIDE_LOOPS } else { BUDGET })?;
     Ok(Reason::Hot)
 }
 
