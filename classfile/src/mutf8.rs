@@ -139,7 +139,7 @@ mod tests {
         let bytes = encode(&"a\0😀".encode_utf16().collect::<Vec<_>>());
         assert_eq!(bytes, b"a\xc0\x80\xed\xa0\xbd\xed\xb8\x80");
         assert_eq!(Text::new(&bytes).unwrap().as_str(), "a\0😀");
-        assert_eq!(Text::new(&encode([0xd800])).unwrap().as_str(), "\u{fffd}");
+        assert_eq!(Text::new(&encode(&[0xd800])).unwrap().as_str(), "\u{fffd}");
     }
 
     #[test]

@@ -76,7 +76,7 @@ public class Library {
     }
 
     /// CHECK-START: checksum final
-    /// CHECK: leaf crc32
+    /// CHECK: leaf CRC32.update
     static void checksum(CRC32 crc, int next) {
         crc.update(next);
     }

@@ -64,6 +64,8 @@ public class Loops {
     /// CHECK-NOT: guard
     /// CHECK: = load int a[
     /// CHECK: guard {{.*}} <u
+    /// CHECK-START: recurrence remarks
+    /// CHECK: made once, before the loop
     static long recurrence(int[] a, int from, int to) {
         long sum = 1;
         for (int i = from; i < to; i++) sum = sum * sum + a[i];

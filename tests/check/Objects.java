@@ -55,6 +55,8 @@ public class Objects {
 
     /// CHECK-START: found threading (before)
     /// CHECK: null
+    /// CHECK-START: found remarks
+    /// CHECK: threading:decided-edge
     /// CHECK-START: found final
     /// CHECK-NOT: new
     static int found(int key) {

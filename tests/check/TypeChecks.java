@@ -66,8 +66,8 @@ public class TypeChecks {
     /// CHECK-START: ofNew ir
     /// CHECK: Class.isInstance
     /// CHECK-START: ofNew folded
-    /// CHECK-NOT: null and
-    /// CHECK: = {{\S+}} instanceof
+    /// CHECK-NOT: new
+    /// CHECK: = int[] subtype_of
     static boolean ofNew(Class<?> type) {
         return type.isInstance(new int[1]);
     }

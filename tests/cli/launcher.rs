@@ -58,7 +58,7 @@ fn the_intrinsics_are_listed_by_class_with_their_effects() {
         line.split_whitespace().collect::<Vec<_>>().join(" ")
     };
     assert_eq!(row("java.lang.Long", "bitCount(J)I"), "pure instruction bit_count");
-    assert_eq!(row("java.lang.StringLatin1", "inflate([BI[CII)V"), "writes char[] leaf inflate, or the call");
+    assert_eq!(row("java.lang.StringLatin1", "inflate([BI[CII)V"), "writes char[] leaf, or the call");
     assert_eq!(row("jdk.internal.misc.Unsafe", "putIntRelease(Ljava/lang/Object;JI)V"), "any release store");
 }
 

@@ -21,9 +21,13 @@ pub(super) fn fold(walk: &mut Walk, value: Value) -> Option<Rewrite> {
     let dividend = node.args[0];
     let divisor =
         walk.graph.as_constant(node.args[1]).filter(|divisor| node.ty.is_integer() && divisor.unsigned_abs() > 1)?;
-    let quotient = divide(walk, dividend, divisor.unsigned_abs());
+    let size = divisor.unsigned_abs();
+    if op == BinaryOp::Rem && size.is_power_of_two() && walk.known.int(walk.graph, dividend).low >= 0 {
+        let mask = walk.graph.constant(walk.graph[value].ty, (size - 1) as i64);
+        return Rewrite::turn_into("remainder", Op::Binary(BinaryOp::And), &[dividend, mask]);
+    }
+    let quotient = divide(walk, dividend, size);
     if op == BinaryOp::Rem {
-        let size = divisor.unsigned_abs();
         let product = if size.is_power_of_two() {
             with_constant(walk, BinaryOp::Shl, quotient, size.ilog2().into())
         } else {

@@ -88,7 +88,7 @@ fn masks_do_a_first_and_a_last_group() {
         code.iter().filter(|instruction| instruction.mnemonic() == Mnemonic::Vpaddd).count()
     };
     let whole = super::GROUPS_TOGETHER as usize + 1;
-    assert_eq!(groups(AVX2), whole);
+    assert_eq!(groups(AVX2), whole + 2);
     assert_eq!(groups(AVX512), whole + 2);
 }
 

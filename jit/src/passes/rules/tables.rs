@@ -59,7 +59,6 @@ pub(super) const ALGEBRA: &[(&str, &str)] = &[
     ("div-minus-one",   "x / -1 = 0 - x"),
     ("div-power",       "x / c = x >> log2(c) if c & (c - 1) == 0 && c > 0 && low(x) >= 0"),
     ("rem-one",         "x % c = 0 if c >= -1 && c <= 1 && c != 0"),
-    ("rem-negative",    "x % c = x % (0 - c) if c < 0 && 0 - c > 0"),
     ("rem-power",       "x % c = x & (c - 1) if c & (c - 1) == 0 && c > 0 && low(x) >= 0"),
     ("and-self",        "x & x = x"),
     ("and-keeps-all",   "x & m = x if maybe(x) & m == maybe(x)"),

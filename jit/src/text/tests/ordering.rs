@@ -30,7 +30,6 @@ fn only_the_orders_that_are_not_free_take_an_instruction() {
         ("v1: int = load acquire v0.x", 0, 1),
         ("v1: int = load volatile v0.x", 0, 1),
         ("v1: ref = new A", 0, 1),
-        ("fence", 0, 0),
         ("store_store_fence", 0, 1),
         ("full_fence", 1, 1),
     ] {

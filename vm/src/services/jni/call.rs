@@ -29,9 +29,10 @@ pub(crate) unsafe fn call(thread: &mut Thread, method: &'static Method, function
     }
     for (kind, &bits) in method.parameters().iter().zip(args) {
         match kind {
-            // SAFETY: by the contract.
             Kind::Ref => {
-                outgoing.push_integer(unsafe { Obj::from_bits(bits) }.map_or(0, |it| handle(it).address() as u64))
+                // SAFETY: by the contract.
+                let object = unsafe { Obj::from_bits(bits) };
+                outgoing.push_integer(object.map_or(0, |it| handle(it).address() as u64));
             }
             Kind::Float | Kind::Double => outgoing.push_vector(bits),
             Kind::Int => outgoing.push_integer(i64::from(bits as i32) as u64),

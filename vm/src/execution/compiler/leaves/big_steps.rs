@@ -73,7 +73,7 @@ pub(super) unsafe extern "C" fn subtract_product(
         let (digits, limbs) =
             unsafe { (range::<u32>(remainder, offset.checked_add(1)?, length)?, range::<u32>(divisor, 0, length)?) };
         let [top] = limbs.group(0)?;
-        if remainder == divisor || (u64::from(top) + 1) * u64::from(factor) >> 32 >= u64::from(u32::MAX - 2) {
+        if remainder == divisor || ((u64::from(top) + 1) * u64::from(factor)) >> 32 >= u64::from(u32::MAX - 2) {
             return None;
         }
         let number = |[high, low]: [u32; 2]| u64::from(high) << 32 | u64::from(low);
