@@ -20,6 +20,7 @@ mod view;
 use std::rc::Rc;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use crease_classfile::BasicType;
 use crease_classfile::ops::BinaryOp;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -353,6 +354,17 @@ impl Graph {
             }
             _ => (Some(value), 0),
         }
+    }
+
+    /// If the value's own definition shows that it is an array.
+    pub fn element_type_of(&self, value: Value) -> Option<BasicType> {
+        let class = match (self[value].op, self.declared[value]) {
+            (Op::NewArray(class), _) => class,
+            (Op::Object(object), _) => self.view.class_of(object),
+            (_, Facts::Ref(facts)) => facts.class?,
+            _ => return None,
+        };
+        self.view().element_type(class)
     }
 
     /// Whether the speculation has failed at this instruction before.

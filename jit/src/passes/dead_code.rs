@@ -1,5 +1,5 @@
-//! Removes the parameters that always get one value and the nodes that nothing needs, and joins each block to its
-//! only predecessor.
+//! Removes the branches that choose nothing, the parameters that always get one value and the nodes that nothing needs,
+//! and joins each block to its only predecessor.
 //!
 //! ```text
 //! b0: v1 = v0 * 3; jump b1(v0)        b0: return v0
@@ -14,7 +14,10 @@ use crate::ir::{Block, Flow, Graph, Op, Value};
 
 pub(super) fn run(graph: &mut Graph, _: &mut Context) {
     graph.states_before.clear();
-    let flow = graph.flow();
+    let mut flow = graph.flow();
+    if drop_idle_branches(graph, &flow) {
+        flow = graph.flow();
+    }
     while replace_single_valued_params(graph, &flow) {}
     graph.apply_replacements();
     let live = mark(graph, &flow);
@@ -30,6 +33,27 @@ pub(super) fn run(graph: &mut Graph, _: &mut Context) {
         }
     }
     join_blocks(graph, &flow);
+}
+
+/// Those whose arms do nothing but go to the same block with the same values.
+fn drop_idle_branches(graph: &mut Graph, flow: &Flow<Block>) -> bool {
+    let mut changed = false;
+    for &block in &flow.order {
+        let [yes, no] = graph.blocks[block].successors[..] else { continue };
+        let ([one], [other]) = (&graph.blocks[yes].nodes[..], &graph.blocks[no].nodes[..]) else { continue };
+        let is_idle = matches!(graph[graph.terminator(block)].op, Op::Branch(_))
+            && graph[*one].op == Op::Jump
+            && graph[*other].op == Op::Jump
+            && graph[*one].args == graph[*other].args
+            && graph.blocks[yes].successors == graph.blocks[no].successors;
+        if is_idle {
+            let branch = graph.blocks[block].nodes.pop().expect("a block has a terminator");
+            graph.terminate(block, Op::Jump, &[], &[yes], graph[branch].pos);
+            graph.blocks[yes].frequency = graph.blocks[block].frequency;
+            changed = true;
+        }
+    }
+    changed
 }
 
 fn incoming<'a>(graph: &'a Graph, flow: &'a Flow<Block>, block: Block, index: usize) -> impl Iterator<Item = Value> {

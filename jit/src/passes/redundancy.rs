@@ -36,6 +36,10 @@ pub(super) fn forward_loads(walk: &mut Walk, value: Value) -> Option<Rewrite> {
     match (node.op, &node.args[..]) {
         (Op::Load(place, order), address) if is_tracked(place, order) => match walk.memory.get(place, address) {
             Some(known) => return Rewrite::use_value("known-content", known),
+            None if walk.memory.is_still_zero(place, address) => {
+                let ty = node.ty;
+                return Rewrite::use_value("still-zero", walk.graph.constant(ty, 0));
+            }
             None => walk.memory.set(walk.graph.view(), place, address, value),
         },
         (Op::Store(place, order), [address @ .., stored]) if is_tracked(place, order) => {

@@ -106,7 +106,7 @@ passes! {
     Threading "threading" Rounds { round: threading::round, then: &[P::Inline, P::Booleans] },
         "sends an edge past a merge, when what it brings decides the test there";
     Lookups "lookups" StepOf(P::Threading),
-        "runs the first turns of a search in a constant table on their own, so that they fold";
+        "runs the first turns of a search in a constant table or a new list on their own, so that they fold";
     Escape "escape" Rounds { round: escape::round, then: &[P::Inline, P::Booleans, P::Threading] },
         "replaces an object, small array or box that does not escape with its fields, and drops its locks";
     SplitMerges "split-merges" StepOf(P::Escape),

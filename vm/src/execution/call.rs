@@ -1,7 +1,7 @@
 //! Calls from Rust or compiled code to any method, whichever tier runs it.
 
 use super::compiler::stubs;
-use super::{interpreter, native_call};
+use super::{interpreter, native};
 use crate::layout::code::{Inst, InvokeKind};
 use crate::layout::{Obj, RawRef};
 use crate::runtime::class::{Body, Class, Method, describe, unimplemented_error};
@@ -31,7 +31,7 @@ pub(crate) unsafe fn call_uncompiled(thread: &mut Thread, method: &'static Metho
     unsafe {
         match method.body {
             Body::Bytecode => interpreter::interpret(thread, method, args),
-            Body::Native => native_call::call(thread, method, args),
+            Body::Native => native::call(thread, method, args),
             Body::Linker(linker) => {
                 let (target, count) = invoke::linker_target(thread, linker, args)?;
                 call_raw(thread, target, &args[..count])

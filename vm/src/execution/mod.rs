@@ -4,7 +4,7 @@ mod call;
 pub mod compiler;
 pub(crate) mod interpreter;
 pub(crate) mod math;
-mod native_call;
+pub(crate) mod native;
 
 use std::any::Any;
 

@@ -48,11 +48,6 @@ pub(crate) trait Natives: Any + Send + Sync {
     /// Searches the libraries for the C function of a native method.
     fn find_in_c(&self, thread: &mut Thread, method: &'static Method) -> Result<usize>;
 
-    /// # Safety
-    /// `function` was found or registered for `method`, and `args` are as for [`Engine::call`].
-    unsafe fn call_c(&self, thread: &mut Thread, method: &'static Method, function: usize, args: &[u64])
-    -> Result<u64>;
-
     /// What a `JNIEnv` points to.
     fn jni_functions(&self) -> *const c_void;
 }

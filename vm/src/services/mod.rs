@@ -50,17 +50,6 @@ impl Natives for Services {
         jni::find(thread, method)
     }
 
-    unsafe fn call_c(
-        &self,
-        thread: &mut Thread,
-        method: &'static Method,
-        function: usize,
-        args: &[u64],
-    ) -> Result<u64> {
-        // SAFETY: by the contract.
-        unsafe { jni::call(thread, method, function, args) }
-    }
-
     fn jni_functions(&self) -> *const c_void {
         jni::functions()
     }

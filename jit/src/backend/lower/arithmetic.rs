@@ -109,6 +109,14 @@ impl Lowering<'_> {
         result
     }
 
+    /// Loads it from among the code's constants. Cranelift would make it in an integer register, and move it over.
+    pub(super) fn float(&mut self, ty: clif::Type, bits: i64) -> clif::Value {
+        let bytes = i128::from(bits as u64).to_le_bytes();
+        let constant = self.builder.func.dfg.constants.insert(bytes[..].into());
+        let vector = self.builder.ins().vconst(ty.by(128 / ty.bits()).expect("it has a vector type"), constant);
+        self.builder.ins().extractlane(vector, 0)
+    }
+
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, operands: &[Value]) -> clif::Value {
         let args = self.all(operands);
         if let Some(result) = self.by_stand_in(intrinsic, &args) {
@@ -117,9 +125,12 @@ impl Lowering<'_> {
         if matches!(intrinsic, Intrinsic::UnsignedDivide | Intrinsic::UnsignedRemainder) {
             return self.divide_unsigned(intrinsic, clif_type(ty), args[0], args[1]);
         }
+        if intrinsic == Intrinsic::Abs && ty.is_float() {
+            let all_but_sign = self.float(clif_type(ty), i64::MAX >> (64 - clif_type(ty).bits()));
+            return self.builder.ins().band(args[0], all_but_sign);
+        }
         let ins = self.builder.ins();
         let result = match (intrinsic, ty.is_float()) {
-            (Intrinsic::Abs, true) => ins.fabs(args[0]),
             (Intrinsic::Min, true) => ins.fmin(args[0], args[1]),
             (Intrinsic::Max, true) => ins.fmax(args[0], args[1]),
             (Intrinsic::Abs, _) => ins.iabs(args[0]),

@@ -382,12 +382,7 @@ impl Lowering<'_> {
     fn get(&mut self, value: Value) -> clif::Value {
         let node = &self.graph[value];
         match (node.op, node.ty) {
-            (Op::Const(bits), Type::Float) => {
-                self.builder.ins().f32const(clif::immediates::Ieee32::with_bits(bits as u32))
-            }
-            (Op::Const(bits), Type::Double) => {
-                self.builder.ins().f64const(clif::immediates::Ieee64::with_bits(bits as u64))
-            }
+            (Op::Const(bits), Type::Float | Type::Double) => self.float(clif_type(node.ty), bits),
             (Op::Const(bits), ty) => self.integer(clif_type(ty), bits),
             (Op::Class(class), _) => self.class(class),
             (Op::Removed(_), _) => self.integer(I64, 0),

@@ -5,6 +5,7 @@
 
 use cranelift_entity::SecondaryMap;
 
+use super::nests::{self, Nest};
 use crate::ir::{Block, Blueprint, Flow, Graph, Lookup, Op, Place, Property, Test, Type, Value};
 use crate::passes::boxes;
 
@@ -126,14 +127,24 @@ impl Survey {
 pub(super) fn analyse(graph: &Graph, flow: &Flow<Block>, survey: &Survey) -> Analysis {
     let mut found = Analysis { removable: survey.names.clone(), live: SecondaryMap::new(), escapes: Vec::new() };
     let mut blame = SecondaryMap::<Value, Option<Value>>::new();
-    for leak in &survey.leaks {
+    let nests = nests::find(graph, flow, survey);
+    let is_nested = |leak: &Leak| nests.iter().any(|nest| (nest.store, nest.object) == (leak.user, leak.name));
+    for leak in survey.leaks.iter().filter(|leak| !is_nested(leak)) {
         found.removable[leak.name] = None;
         blame[leak.name] = blame[leak.name].or(Some(leak.user));
     }
     spread_escapes(graph, &survey.links, &mut found, &mut blame);
+    keep_contents(&nests, &mut found, &mut blame);
     if survey.allocations.iter().any(|&node| found.removable[node].is_some()) {
         found.live = liveness(graph, flow, |value| found.removable[value].is_some());
         spread_escapes(graph, &survey.links, &mut found, &mut blame);
+        for nest in &nests {
+            if found.removable[nest.object].is_some() && !nest.is_certain(graph, flow, &nests, &found.live) {
+                found.removable[nest.object] = None;
+                blame[nest.object] = Some(nest.store);
+            }
+        }
+        keep_contents(&nests, &mut found, &mut blame);
     }
     found.escapes = survey.allocations.iter().filter_map(|&node| Some((node, blame[node]?))).collect();
     found
@@ -164,6 +175,16 @@ fn spread_escapes(graph: &Graph, links: &[Link], found: &mut Analysis, blame: &m
                 changed = true;
             }
         }
+    }
+}
+
+/// Keeps what is stored in an object that is kept.
+fn keep_contents(nests: &[Nest], found: &mut Analysis, blame: &mut SecondaryMap<Value, Option<Value>>) {
+    while let Some(nest) =
+        nests.iter().find(|nest| found.removable[nest.holder].is_none() && found.removable[nest.object].is_some())
+    {
+        found.removable[nest.object] = None;
+        blame[nest.object] = Some(nest.store);
     }
 }
 

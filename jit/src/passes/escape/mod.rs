@@ -9,10 +9,11 @@
 //!
 //! [`replace`] takes an object away on all paths or on none. So two steps go first, each of which rewrites the graph
 //! until fewer objects escape: [`merges`] and [`partial`]. An object that is stored in another escapes, until a round
-//! has removed that other.
+//! has removed that other, or can remove both: see [`nests`].
 
 mod analysis;
 mod merges;
+mod nests;
 mod partial;
 mod replace;
 

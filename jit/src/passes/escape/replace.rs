@@ -98,7 +98,8 @@ impl<'a> Replacer<'a> {
         let jump = self.graph.terminator(self.block);
         for to in self.graph.blocks[self.block].successors.clone() {
             let mut objects = self.objects.clone();
-            objects.0.retain(|(object, _)| self.analysis.live[to].contains(object));
+            let needed = self.with_contents(self.analysis.live[to].iter().copied());
+            objects.0.retain(|(object, _)| needed.contains(object));
             let passed = if self.graph[jump].op == Op::Jump { self.graph[jump].args.len() } else { 0 };
             for index in 0..passed {
                 let arg = self.graph[jump].args[index];
@@ -109,6 +110,19 @@ impl<'a> Replacer<'a> {
             }
             self.variables.leave(self.graph, self.block, to, objects);
         }
+    }
+
+    /// The removed objects among `values`, and those that they hold.
+    fn with_contents(&self, values: impl Iterator<Item = Value>) -> Vec<Value> {
+        let mut found = Vec::new();
+        let mut work: Vec<Value> = values.filter(|&value| self.analysis.removable[value].is_some()).collect();
+        while let Some(value) = work.pop() {
+            if self.analysis.removable[value].is_some() && !found.contains(&value) {
+                found.push(value);
+                work.extend(self.objects.get(value).into_iter().flatten());
+            }
+        }
+        found
     }
 
     fn slots(&self, object: Value) -> Args {
@@ -170,10 +184,12 @@ impl<'a> Replacer<'a> {
 
     /// Says whether that leaves nothing to keep.
     fn keep_contents_alive(&mut self, node: Value) -> bool {
-        let contents =
-            |&arg: &Value| if self.analysis.removable[arg].is_some() { self.slots(arg) } else { [arg][..].into() };
-        let mut kept: Args = self.graph[node].args.iter().flat_map(contents).collect();
-        kept.retain(|&mut value| self.graph[value].ty == Type::Ref && !self.graph[value].op.is_constant());
+        let mut kept = self.graph[node].args.clone();
+        kept.extend(self.with_contents(kept.iter().copied()).into_iter().flat_map(|object| self.slots(object)));
+        kept.retain(|&mut value| {
+            let is_real = self.analysis.removable[value].is_none() && !self.graph[value].op.is_constant();
+            self.graph[value].ty == Type::Ref && is_real
+        });
         self.graph.nodes[node].args = kept;
         self.graph[node].args.is_empty()
     }
@@ -292,10 +308,8 @@ impl<'a> Replacer<'a> {
     fn place(&mut self, node: Value) {
         self.graph.blocks[self.block].nodes.push(node);
         let Some(state) = self.graph[node].state.filter(|_| !self.objects.0.is_empty()) else { return };
-        let mut named: Vec<_> =
-            self.graph.state_values(node).filter(|&value| self.analysis.removable[value].is_some()).collect();
+        let mut named = self.with_contents(self.graph.state_values(node));
         named.sort_unstable();
-        named.dedup();
         let objects: Vec<RemovedObject> = named.iter().map(|&object| self.describe(object)).collect();
         let map = |value: Value| named.binary_search(&value).map_or(value, |index| objects[index].marker);
         self.graph.nodes[node].state = Some(self.states.rewrite(self.graph, state, &map, &objects));

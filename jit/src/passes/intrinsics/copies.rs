@@ -30,6 +30,9 @@ pub(super) fn copy(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
         let written = from.or(to).filter(|&ty| ty != BasicType::Boolean);
         return with_effect(written.map_or(call.effect, Effect::Writes)).tries(walk, LeafCall::CopyArray);
     };
+    if walk.graph.as_constant(call.args[4]) == Some(0) {
+        return only_checks(walk, call);
+    }
     let Some(count) = inline_count(walk, call.args[4], ty) else {
         let functions = [LeafCall::Copy8, LeafCall::Copy16, LeafCall::Copy32, LeafCall::Copy64];
         return with_effect(Effect::Writes(ty)).tries(walk, functions[ty.size().ilog2() as usize]);
@@ -44,6 +47,16 @@ pub(super) fn copy(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
     }
     code.emit(Op::Copy(ty), Type::Void, &call.args);
     code.finish(call.name, call.node, |_| "loads and stores".to_owned())
+}
+
+/// A copy of nothing, as in each concatenation that has no text between two of its values.
+fn only_checks(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
+    let mut code = Expansion::of(walk, call.node)?;
+    for [array, start] in [[call.args[0], call.args[1]], [call.args[2], call.args[3]]] {
+        let length = code.length(array);
+        code.require(Test::Below.fails(), &[length, start]);
+    }
+    code.finish(call.name, call.node, |_| "its checks: it copies nothing".to_owned())
 }
 
 /// A leaf copy whose count has become known since, and which is plainly in bounds.

@@ -5,6 +5,8 @@
 //! jump b1(8)                                 v2 = load ref <table>[8]; if v2 == "x" then b2 else b1(10)
 //! b1(v1): v2 = load ref <table>[v1]; …       b1(v1): …
 //! ```
+//!
+//! Likewise for a walk along a list that starts at a new object, such as the stages of a stream.
 
 use super::{Loop, peel};
 use crate::ir::{Graph, Op, Place};
@@ -15,13 +17,19 @@ const MAX_TRIPS: f32 = 4.0;
 
 /// Says whether it peeled a loop.
 pub(in crate::passes) fn peel(graph: &mut Graph, context: &mut Context) -> bool {
-    if context.stable_arrays.is_empty() {
+    if context.stable_arrays.is_empty() && !passes_new_object_to_loop(graph) {
         return false;
     }
     let loops = super::find(graph);
-    let Some(found) = loops.iter().find(|found| is_search(graph, context, found)) else { return false };
+    let rule = |found: &Loop| match found {
+        _ if is_search(graph, context, found) => Some(("first-probe", "the first turn reads a known element")),
+        _ if is_walk(graph, found) => Some(("first-link", "the first turn reads a new object")),
+        _ => None,
+    };
+    let mut short = loops.iter().filter(|found| is_short(graph, found));
+    let Some((found, (rule, remark))) = short.find_map(|found| Some((found, rule(found)?))) else { return false };
     context.note_fired(PassId::Lookups);
-    context.done(PassId::Lookups, "first-probe", found.pos(graph), || "the first turn reads a known element".into());
+    context.done(PassId::Lookups, rule, found.pos(graph), || remark.into());
     peel::copy_first_turn(graph, found);
     context.inlined.refund();
     true
@@ -37,6 +45,28 @@ fn is_search(graph: &Graph, context: &Context, found: &Loop) -> bool {
         }
         _ => false,
     };
-    let turns = header.frequency / graph.blocks[found.preheader].frequency;
-    header.nodes.iter().any(reads_known_element) && turns <= MAX_TRIPS && peel::is_worth_a_copy(graph, found)
+    header.nodes.iter().any(reads_known_element)
+}
+
+/// Whether a parameter starts as a new object, and goes on as one of its own fields.
+fn is_walk(graph: &Graph, found: &Loop) -> bool {
+    let mut turns = graph.blocks[found.header].params.iter().zip(found.firsts(graph)).zip(found.nexts(graph));
+    turns.any(|((&param, first), next)| {
+        let follows_field = matches!(graph[next].op, Op::Load(Place::Field(_), _)) && graph[next].args[..] == [param];
+        matches!(graph[first].op, Op::New(_)) && follows_field
+    })
+}
+
+fn is_short(graph: &Graph, found: &Loop) -> bool {
+    let turns = graph.blocks[found.header].frequency / graph.blocks[found.preheader].frequency;
+    turns <= MAX_TRIPS && peel::is_worth_a_copy(graph, found)
+}
+
+/// A quick test, which spares most methods the search for their loops.
+fn passes_new_object_to_loop(graph: &Graph) -> bool {
+    graph.blocks.values().any(|block| {
+        let (Some(&jump), &[next]) = (block.nodes.last(), &block.successors[..]) else { return false };
+        let is_header = graph.blocks[next].nodes.first().is_some_and(|&first| graph[first].op == Op::Poll);
+        is_header && graph[jump].args.iter().any(|&arg| matches!(graph[arg].op, Op::New(_)))
+    })
 }

@@ -102,7 +102,15 @@ impl Narrow {
         if !matches!(ty, Byte | Char | Short | Int) {
             return None;
         }
-        let (base, constant) = graph.as_sum(position);
+        let (mut base, mut constant) = graph.as_sum(position);
+        // Within one array, an int cannot wrap between neighbours.
+        if let Some(wide) = base.filter(|&base| graph[base].op == Op::Unary(UnaryOp::Convert(Kind::Long)))
+            && graph[graph[wide].args[0]].ty == Type::Int
+            && graph.element_type_of(object).is_some()
+        {
+            let (narrow, more) = graph.as_sum(graph[wide].args[0]);
+            (base, constant) = (narrow, constant.wrapping_add(more));
+        }
         let offset = if place == Place::Element(ty) { constant * ty.size() as i64 } else { constant };
         Some(Narrow { node, place, object, base, offset, content: Content::of(graph, value, ty.size() as u32 * 8) })
     }

@@ -5,14 +5,32 @@ use std::rc::Rc;
 use cranelift_entity::SecondaryMap;
 use crease_classfile::BasicType;
 
-use crate::ir::{Block, Effect, Flow, Graph, Op, Place, Value, View};
+use crate::ir::{Block, Effect, Flow, Graph, Op, Order, Place, Value, View};
 
 /// Forgetting the oldest keeps a walk linear.
-const CAPACITY: usize = 24;
+const CAPACITY: usize = 48;
+const BLANKS: usize = 6;
 
 /// Each edge gets a copy, and most never change theirs, so they share the cells.
 #[derive(Clone, Default)]
-pub(crate) struct Memory(Rc<Vec<Cell>>);
+pub(crate) struct Memory {
+    cells: Rc<Vec<Cell>>,
+    /// The newest first.
+    blanks: [Option<Blank>; BLANKS],
+}
+
+/// A new object, whose fields are 0 until they are written.
+#[derive(Clone, Copy)]
+struct Blank {
+    object: Value,
+    /// The [`bit`] of each field that may have been.
+    written: u64,
+}
+
+/// Fields may share one. An element has none.
+fn bit(place: Place) -> u64 {
+    if let Place::Field(field) = place { 1 << (field.index % u64::BITS) } else { 0 }
+}
 
 #[derive(Clone, Copy, PartialEq)]
 struct Cell {
@@ -34,7 +52,8 @@ impl Writes {
     fn of(graph: &Graph, node: Value) -> Option<Writes> {
         let op = graph[node].op;
         Some(match op {
-            Op::Store(Place::Raw(_), _) | Op::CompareAndSwap(_) | Op::Fence(_) | Op::MonitorEnter => Writes::Anything,
+            Op::Store(Place::Raw(_), Order::Plain) => Writes::through(graph, graph[node].args[0]),
+            Op::CompareAndSwap(_) | Op::Fence(_) | Op::MonitorEnter => Writes::Anything,
             Op::Load(_, order) | Op::Store(_, order) if !order.is_plain() => Writes::Anything,
             Op::Store(Place::Element(BasicType::Boolean), _) => Writes::Only(vec![Place::Element(BasicType::Byte)]),
             Op::Store(place, _) => Writes::Only(vec![place]),
@@ -46,6 +65,17 @@ impl Writes {
             _ if op.is_call() && graph.boxing(node).is_none() => Writes::Anything,
             _ => return None,
         })
+    }
+
+    /// What a raw store can reach from this base: nothing in the heap from `null`, and only its own elements from an
+    /// array of numbers.
+    fn through(graph: &Graph, base: Value) -> Writes {
+        match graph.element_type_of(base) {
+            _ if graph[base].op == Op::Const(0) => Writes::Only(Vec::new()),
+            None | Some(BasicType::Reference) => Writes::Anything,
+            Some(BasicType::Boolean) => Writes::Only(vec![Place::Element(BasicType::Byte)]),
+            Some(ty) => Writes::Only(vec![Place::Element(ty)]),
+        }
     }
 
     pub fn spares(&self, place: Place) -> bool {
@@ -84,11 +114,15 @@ fn padded(address: &[Value]) -> [Option<Value>; 2] {
 impl Memory {
     pub fn get(&self, place: Place, address: &[Value]) -> Option<Value> {
         let address = padded(address);
-        self.0.iter().find(|cell| cell.address == address && cell.place == place).map(|cell| cell.value)
+        self.cells.iter().find(|cell| cell.address == address && cell.place == place).map(|cell| cell.value)
+    }
+
+    pub fn is_still_zero(&self, place: Place, address: &[Value]) -> bool {
+        self.blanks.iter().flatten().any(|blank| address == [blank.object] && blank.written & bit(place) == 0)
     }
 
     pub fn set(&mut self, view: &dyn View, place: Place, address: &[Value], value: Value) {
-        let cells = Rc::make_mut(&mut self.0);
+        let cells = Rc::make_mut(&mut self.cells);
         if cells.len() == CAPACITY {
             cells.remove(0);
         }
@@ -97,8 +131,8 @@ impl Memory {
     }
 
     fn retain(&mut self, stays: impl Fn(&Cell) -> bool) {
-        if !self.0.iter().all(&stays) {
-            Rc::make_mut(&mut self.0).retain(stays);
+        if !self.cells.iter().all(&stays) {
+            Rc::make_mut(&mut self.cells).retain(stays);
         }
     }
 
@@ -106,18 +140,26 @@ impl Memory {
     pub fn pass(&mut self, graph: &Graph, node: Value) {
         let is_new = |object: Value| matches!(graph[object].op, Op::New(_) | Op::NewArray(_));
         match (graph[node].op, Writes::of(graph, node)) {
-            (Op::Store(Place::Raw(_), _), _) => self.retain(|_| false),
-            (Op::Store(..), Some(Writes::Only(places))) => {
+            (Op::New(_), _) => {
+                self.blanks.rotate_right(1);
+                self.blanks[0] = Some(Blank { object: node, written: 0 });
+            }
+            (Op::Store(Place::Raw(_), _), Some(Writes::Anything)) => *self = Memory::default(),
+            (Op::Store(place, _), Some(Writes::Only(places))) => {
                 // A store to a static field has only its value.
                 let object = if let [object, _, ..] = graph[node].args[..] { Some(object) } else { None };
                 // Two allocations are two objects.
-                let is_other = |cell: &Cell| {
-                    object.zip(cell.address[0]).is_some_and(|(one, other)| is_new(one) && is_new(other) && one != other)
-                };
-                self.retain(|cell| !places.contains(&cell.place) || is_other(cell));
+                let is_other = |other: Value| object.is_some_and(|one| is_new(one) && is_new(other) && one != other);
+                self.retain(|cell| !places.contains(&cell.place) || cell.address[0].is_some_and(is_other));
+                for blank in self.blanks.iter_mut().flatten().filter(|blank| !is_other(blank.object)) {
+                    blank.written |= bit(place);
+                }
             }
             // An ordered store through `Unsafe` may be to a field that is otherwise immutable.
-            (Op::Store(place, _), _) => self.retain(|cell| cell.is_immutable && cell.place != place),
+            (Op::Store(place, _), _) => {
+                self.forget(&Writes::Anything);
+                self.retain(|cell| cell.place != place);
+            }
             (_, Some(writes)) => self.forget(&writes),
             (_, None) => {}
         }
@@ -125,12 +167,22 @@ impl Memory {
 
     pub(super) fn forget(&mut self, writes: &Writes) {
         self.retain(|cell| writes.spares(cell.place) || cell.is_immutable && matches!(writes, Writes::Anything));
+        let written = match writes {
+            Writes::Anything => u64::MAX,
+            Writes::Only(places) => places.iter().fold(0, |bits, &place| bits | bit(place)),
+        };
+        self.blanks.iter_mut().flatten().for_each(|blank| blank.written |= written);
     }
 
     pub(super) fn join(mut self, other: Memory) -> Memory {
-        if !Rc::ptr_eq(&self.0, &other.0) {
-            self.retain(|cell| other.0.contains(cell));
+        if !Rc::ptr_eq(&self.cells, &other.cells) {
+            self.retain(|cell| other.cells.contains(cell));
         }
+        self.blanks = self.blanks.map(|blank| {
+            let Blank { object, written } = blank?;
+            let theirs = other.blanks.iter().flatten().find(|theirs| theirs.object == object)?;
+            Some(Blank { object, written: written | theirs.written })
+        });
         self
     }
 }

@@ -161,7 +161,7 @@ pub(crate) fn trusts_finals(class: &Class) -> bool {
     class.is_boot()
         && match name.rsplit_once('/').unwrap_or_default() {
             ("java/lang/invoke", simple) => !simple.ends_with("CallSite"),
-            ("java/lang" | "sun/invoke" | "jdk/internal/reflect", _) => true,
+            ("java/lang" | "java/util/stream" | "sun/invoke" | "jdk/internal/reflect", _) => true,
             (package, _) if package.starts_with("jdk/internal/foreign") => true,
             ("java/util/concurrent/atomic", simple) => simple.contains("FieldUpdater$"),
             _ => false,

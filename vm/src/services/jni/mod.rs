@@ -1,11 +1,10 @@
-//! The Java Native Interface: finding and calling native methods, and the functions that they call back.
+//! The Java Native Interface: finding native methods, and the functions that they call back.
 //!
 //! C code runs with its thread safe, so a collection need not wait for it. Each function that it calls makes the
 //! thread run again for as long as that takes.
 
 mod abi;
 mod arrays;
-mod call;
 mod classes;
 
 mod env;
@@ -22,7 +21,6 @@ pub(crate) mod signal_chain;
 mod strings;
 mod table;
 
-pub(crate) use call::call;
 pub(crate) use env::enter;
 pub(crate) use exit::end_process;
 pub(crate) use float_mode::keeping_float_mode;

@@ -3,13 +3,13 @@
 use std::ptr;
 
 use super::{ARGUMENT_REGISTERS, RAX, RDX, RegisterFile, buffered};
+use crate::execution::native::outgoing::Outgoing;
 use crate::heap::{Handle, Value};
 use crate::layout::code::Kind;
 use crate::runtime::Result;
 use crate::runtime::jdk::known_foreign::{Downcall, Place, places};
 use crate::runtime::jdk::known_invoke::TYPE_RESULT;
 use crate::runtime::thread::Thread;
-use crate::services::jni::abi::Outgoing;
 
 /// By a register's number, its position among the integer arguments.
 const ARGUMENT_POSITIONS: [usize; 10] = {

@@ -1,10 +1,14 @@
 //! Calling a native method.
 
+mod jni;
+pub(crate) mod outgoing;
+
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use crease_classfile::AccessFlags;
 use smallvec::SmallVec;
 
+use super::compiler::stubs;
 use crate::heap::Value;
 use crate::runtime::class::{Binding, Method};
 use crate::runtime::thread::frame::Frame;
@@ -16,23 +20,59 @@ use crate::runtime::{Result, vm};
 /// `args` are values for the method's parameters, read since the last safepoint.
 #[inline(always)]
 pub(super) unsafe fn call(thread: &mut Thread, method: &'static Method, args: &[u64]) -> Result<u64> {
+    let run = |thread: &mut Thread| {
+        // SAFETY: by the contract.
+        thread.scope(|thread| unsafe {
+            match method.native.get() {
+                Some(Binding::Typed(function)) if !is_synchronized(method) => function(thread, method, args),
+                _ => call_with_handles(thread, method, args),
+            }
+        })
+    };
+    in_frame(thread, method, run)
+}
+
+/// As [`call`], for a method that is not synchronized and has been bound to a C function before.
+///
+/// # Safety
+/// As for [`call`].
+#[inline(always)]
+pub(super) unsafe fn call_bound(thread: &mut Thread, method: &'static Method, args: &[u64]) -> Result<u64> {
+    // SAFETY: by the contract.
+    unsafe {
+        match method.native.get() {
+            Some(Binding::C(function))
+                if let address @ 1.. = function.load(Acquire)
+                    && !thread.is_out_of_stack() =>
+            {
+                in_frame(thread, method, |thread| jni::call(thread, method, address, args))
+            }
+            _ => call_slowly(thread, method, args),
+        }
+    }
+}
+
+/// # Safety
+/// As for [`call`].
+#[cold]
+#[inline(never)]
+unsafe fn call_slowly(thread: &mut Thread, method: &'static Method, args: &[u64]) -> Result<u64> {
+    // SAFETY: by the contract.
+    unsafe { super::call::call_uncompiled(thread, method, args) }
+}
+
+/// Shows the method on the stack while `body` runs.
+#[inline(always)]
+fn in_frame(
+    thread: &mut Thread,
+    method: &'static Method,
+    body: impl FnOnce(&mut Thread) -> Result<u64>,
+) -> Result<u64> {
     thread.check_bus_error()?;
     let mut frame = Frame::native(method, thread.top.get());
     // SAFETY: it is unlinked below.
     thread.top.set(unsafe { Link::to(&raw mut frame) });
-    // SAFETY: by the contract.
-    let result = thread.scope(|thread| unsafe {
-        match method.native.get() {
-            Some(Binding::Typed(function)) if !is_synchronized(method) => function(thread, method, args),
-            Some(Binding::C(function))
-                if !is_synchronized(method)
-                    && let address @ 1.. = function.load(Acquire) =>
-            {
-                vm().natives.call_c(thread, method, address, args)
-            }
-            _ => call_with_handles(thread, method, args),
-        }
-    });
+    let result = body(thread);
     thread.top.set(frame.previous);
     thread.check_bus_error().and(result)
 }
@@ -59,7 +99,14 @@ unsafe fn call_with_handles(thread: &mut Thread, method: &'static Method, args: 
 fn run_locked<'s>(thread: &mut Thread<'s>, method: &'static Method, args: &[Value<'s>]) -> Result<Value<'s>> {
     let lock = if method.is_static() { method.class().mirror() } else { args[0].reference().expect("a receiver") };
     monitor::enter(thread, lock);
+    let is_in_c = matches!(method.binding(), Binding::C(_));
+    if is_in_c {
+        thread.jni.synchronized_calls.push((method, lock.slot()));
+    }
     let result = run(thread, method, args);
+    if is_in_c {
+        thread.jni.synchronized_calls.pop();
+    }
     monitor::exit(thread, lock).and(result)
 }
 
@@ -78,10 +125,13 @@ fn run<'s>(thread: &mut Thread<'s>, method: &'static Method, args: &[Value<'s>])
                 address = vm().natives.find_in_c(thread, method)?;
                 function.store(address, Release);
             }
+            if !is_synchronized(method) {
+                method.entry.store(stubs::jni_entry_address(), Release);
+            }
             let args: SmallVec<[u64; 8]> = args.iter().map(|arg| arg.bits(thread)).collect();
             // SAFETY: it is the method's own. The arguments were just read, and the result is read at once.
             unsafe {
-                let result = vm().natives.call_c(thread, method, address, &args);
+                let result = jni::call(thread, method, address, &args);
                 result.map(|bits| Value::from_bits(thread, method.return_kind(), bits))
             }
         }
