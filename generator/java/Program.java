@@ -1,6 +1,8 @@
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MutableCallSite;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Map;
 import java.util.function.IntBinaryOperator;
 
@@ -11,6 +13,7 @@ abstract class Program {
     static final Failure FAILURE = new Failure(1);
     static final Colour[] COLOURS = Colour.values();
     static final Shape[] SHAPES = {new Square(2), new Circle(3), new Ring(5), new Blob(7)};
+    static final VarHandle CHARS = MethodHandles.byteArrayViewVarHandle(char[].class, ByteOrder.LITTLE_ENDIAN);
     static final IntBinaryOperator SUBTRACT = (a, b) -> a - b;
     static final IntBinaryOperator[] OPERATORS = {SUBTRACT, Math::max, (a, b) -> a << b, (a, b) -> a * b};
 

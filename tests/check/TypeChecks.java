@@ -72,6 +72,13 @@ public class TypeChecks {
         return type.isInstance(new int[1]);
     }
 
+    /// CHECK-START: afterNullTest folded
+    /// CHECK-NOT: non_null and
+    /// CHECK: instanceof
+    static boolean afterNullTest(Object object, Class<?> type) {
+        return object != null && type.isInstance(object);
+    }
+
     /// CHECK-START: profiled folded
     /// CHECK: guard object has_class TypeChecks$Middle else type_profile
     /// CHECK-NEXT: return object
@@ -110,6 +117,7 @@ public class TypeChecks {
         for (Object object : new Object[] {new Leaf(), "", 1, null}) {
             castAfterTest(object);
             failedAbove(object);
+            afterNullTest(object, Top.class);
             ofFinal(object);
             ofLeaf(object);
             ofAncestor(object);

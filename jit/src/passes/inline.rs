@@ -7,6 +7,8 @@
 //!
 //! A callee's size counts the instructions that have run, moves and constants aside: the rest costs nothing.
 
+use rustc_hash::FxHashSet;
+
 use super::PassId;
 use super::walk::{Rewrite, Subgraph, Walk};
 use crate::ir::{Dispatch, Graph, KnownClass, MethodId, MethodInfo, Op, Trap, Value};
@@ -44,6 +46,8 @@ const MAX_STRUCTURAL_COPIES: usize = 8;
 pub(super) struct Budgets {
     small: usize,
     hot: usize,
+    /// Those that had a new object for their receiver.
+    visited: FxHashSet<(MethodId, Value)>,
 }
 
 /// Why a callee is inlined.
@@ -91,6 +95,7 @@ pub(super) fn fold(walk: &mut Walk, call: Value) -> Option<Rewrite> {
     match decide(walk, call, callee, size) {
         Ok(reason) => {
             walk.context.inlined.charge(reason, size);
+            walk.context.inlined.visited.extend(new_receiver(walk.graph, call).map(|receiver| (callee, receiver)));
             splice(walk, call, callee, reason.rule())
         }
         Err(Refusal { rule, excess }) => {
@@ -130,7 +135,7 @@ fn decide(walk: &Walk, call: Value, callee: MethodId, size: usize) -> Result<Rea
 
     let is_small = size <= SMALL_SIZE;
     let copies = callers().filter(|&caller| caller == callee).count();
-    let most_copies = if follows_structure(graph, call, &info) {
+    let most_copies = if follows_structure(graph, call, &info) || visits_new_part(walk, call, callee) {
         MAX_STRUCTURAL_COPIES
     } else if is_small && spent.small + spent.hot <= HOT_SIZE {
         2
@@ -146,7 +151,8 @@ fn decide(walk: &Walk, call: Value, callee: MethodId, size: usize) -> Result<Rea
     }
     let frequency = walk.frequency();
     let depth = callers().filter(|&caller| !view.method(caller).forces_inlining).count();
-    at_most("depth", depth, if frequency >= LOOP_FREQUENCY { MAX_DEPTH_IN_LOOP } else { MAX_DEPTH })?;
+    let may_go_deep = frequency >= LOOP_FREQUENCY || new_receiver(graph, call).is_some();
+    at_most("depth", depth, if may_go_deep { MAX_DEPTH_IN_LOOP } else { MAX_DEPTH })?;
 
     let is_promising = graph.arguments(call).iter().any(|&arg| is_new_or_constant(graph, arg));
     if is_small {
@@ -171,6 +177,19 @@ fn decide(walk: &Walk, call: Value, callee: MethodId, size: usize) -> Result<Rea
 fn follows_structure(graph: &Graph, call: Value, callee: &MethodInfo) -> bool {
     let has_constant_receiver = graph.arguments(call).first().is_some_and(|&first| graph.as_object(first).is_some());
     callee.is_lambda_form || has_constant_receiver && graph.view.class(callee.class).is_hidden
+}
+
+/// So do the parts of a chain that was made here. One that the recursion makes itself need not end.
+fn visits_new_part(walk: &Walk, call: Value, callee: MethodId) -> bool {
+    let graph = &*walk.graph;
+    new_receiver(graph, call).is_some_and(|part| {
+        !walk.context.inlined.visited.contains(&(callee, part))
+            && graph.call_chain(graph[part].pos).all(|pos| graph.method_at(pos) != callee)
+    })
+}
+
+fn new_receiver(graph: &Graph, call: Value) -> Option<Value> {
+    graph.arguments(call).first().copied().filter(|&first| matches!(graph[first].op, Op::New(_)))
 }
 
 /// Whether inlining may remove the object, or fold what is read from it.

@@ -44,7 +44,7 @@ pub(crate) use context::Context;
 pub use intrinsics::{IntrinsicRow, intrinsic_rows};
 use stopwatch::Stopwatch;
 pub(crate) use switches::Switches;
-use table::{Action, MAX_ROUNDS};
+use table::Action;
 pub use table::{PASSES, Pass, PassId};
 
 /// The `folded` stage of a dump is the graph after this pass.
@@ -130,8 +130,8 @@ fn act(pass: PassId, graph: &mut Graph, context: &mut Context) {
                 context.dump = dump;
             }
         }
-        Action::Rounds { round, then } if context.is_enabled(PassId::DeadCode) => {
-            for _ in 0..MAX_ROUNDS {
+        Action::Rounds { round, most, then } if context.is_enabled(PassId::DeadCode) => {
+            for _ in 0..most {
                 run(PassId::DeadCode, graph, context);
                 if !round(graph, context) {
                     break;

@@ -33,10 +33,11 @@ pub(super) enum Action {
         run: fn(&mut Graph, &mut Context) -> bool,
         then: &'static [PassId],
     },
-    /// Says whether it changed the graph. If so, the passes in `then` run again, and then it does, up to [`MAX_ROUNDS`]
+    /// Says whether it changed the graph. If so, the passes in `then` run again, and then it does, `most`
     /// times. Dead code is removed before and after each round, so switching that off switches this off too.
     Rounds {
         round: fn(&mut Graph, &mut Context) -> bool,
+        most: usize,
         then: &'static [PassId],
     },
     /// A choice that this other pass makes. It asks whether the step is enabled, and says when it has fired.
@@ -44,8 +45,6 @@ pub(super) enum Action {
     /// The same, in the back end.
     Machine,
 }
-
-pub(super) const MAX_ROUNDS: usize = 6;
 
 /// What folds in one walk with inlining, in this order.
 const WITH_INLINING: &[PassId] = &[
@@ -103,11 +102,11 @@ passes! {
         "makes calls direct by the receiver's known class, the loaded classes or the profile";
     Booleans "booleans" Once(booleans::run),
         "turns a branch that only chooses 1 or 0 into the value of its condition";
-    Threading "threading" Rounds { round: threading::round, then: &[P::Inline, P::Booleans] },
-        "sends an edge past a merge, when what it brings decides the test there";
-    Lookups "lookups" StepOf(P::Threading),
+    Lookups "lookups" Rounds { round: loops::lookups::peel, most: 12, then: &[P::Inline, P::Booleans] },
         "runs the first turns of a search in a constant table or a new list on their own, so that they fold";
-    Escape "escape" Rounds { round: escape::round, then: &[P::Inline, P::Booleans, P::Threading] },
+    Threading "threading" Rounds { round: threading::round, most: 6, then: &[P::Inline, P::Booleans, P::Lookups] },
+        "sends an edge past a merge, when what it brings decides the test there";
+    Escape "escape" Rounds { round: escape::round, most: 6, then: &[P::Inline, P::Booleans, P::Lookups, P::Threading] },
         "replaces an object, small array or box that does not escape with its fields, and drops its locks";
     SplitMerges "split-merges" StepOf(P::Escape),
         "copies the code after a merge, or a loop's first turn, for a new object that meets another there";
@@ -175,6 +174,8 @@ passes! {
         "watches the receivers of a dispatched call, to compile the method again if one class dominates there";
     FreshStores "fresh-stores" Once(stores::fresh::run),
         "drops the card marks, the fences and the stores of zero in an object that has just been made";
+    ShareCards "share-cards" Once(stores::cards::run),
+        "marks cards only for the outermost of several neighbouring stores of references";
     Leaves "leaves" Once(leaves::run),
         "drops the stack check of a small method that has no call and no loop";
     DirectCalls "direct-calls" Machine,
@@ -230,9 +231,10 @@ const MUST_PRECEDE: &[(PassId, PassId, &str)] = &[
     (P::WidenChecks,  P::ReloadLengths, "checks are neighbours only while they share one length"),
     (P::ReloadLengths, P::Polls,       "it finds loops by their polls"),
     (P::WidenChecks,  P::MergeStores,  "a check between two stores keeps them apart"),
-    (P::CountedLoops, P::MergeStores,  "a wide store is to raw memory, which hides what a loop writes"),
+    (P::CountedLoops, P::MergeStores,  "a wide store is to raw memory, which has no vector form"),
     (P::Division,     P::FreshStores,  "no node may be made, moved or copied once a store has lost its card mark"),
     (P::Polls,        P::FreshStores,  "a poll that moves could come between an allocation and its unmarked store"),
+    (P::FreshStores,  P::ShareCards,   "a store must keep its card mark once its neighbours rely on it"),
     (P::Polls,        P::Leaves,       "a method whose loops need no poll can be a leaf"),
 ];
 

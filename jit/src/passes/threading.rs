@@ -13,7 +13,7 @@
 use rustc_hash::FxHashMap;
 
 use super::variables::{Originals, rename};
-use super::{Context, PassId, loops, type_checks};
+use super::{Context, PassId, type_checks};
 use crate::ir::{Block, Cond, Flow, Graph, Null, Op, RefFacts, Test, Type, Value};
 
 /// How many nodes one edge may have copied.
@@ -33,9 +33,6 @@ struct Trace {
 }
 
 pub(super) fn round(graph: &mut Graph, context: &mut Context) -> bool {
-    if context.is_enabled(PassId::Lookups) && loops::lookups::peel(graph, context) {
-        return true;
-    }
     let flow = graph.flow();
     let traces: Vec<_> = flow.order.iter().filter_map(|&from| trace(graph, &flow, from)).take(MAX_EDGES).collect();
     if traces.is_empty() {

@@ -1,5 +1,6 @@
 //! The passes that make stores fewer or cheaper. They come last, when nothing moves any more.
 
+pub(super) mod cards;
 pub(super) mod dead;
 pub(super) mod fences;
 pub(super) mod fresh;

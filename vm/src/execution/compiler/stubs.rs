@@ -5,7 +5,6 @@ use std::mem::offset_of;
 use std::ptr;
 
 use crate::execution::call::call_uncompiled;
-use crate::execution::native;
 use crate::runtime::call::RawArguments;
 use crate::runtime::class::Method;
 use crate::runtime::thread::{PENDING_INVALIDATED, Thread};
@@ -25,12 +24,7 @@ pub fn call_runtime_address() -> usize {
 /// The entry of every method that has no compiled code.
 #[inline]
 pub(crate) fn interpreter_entry_address() -> usize {
-    call_rust::<false> as *const () as usize
-}
-
-/// The entry of a native method that is not synchronized, once it has called a C function.
-pub(in crate::execution) fn jni_entry_address() -> usize {
-    call_rust::<true> as *const () as usize
+    interpreter_entry as *const () as usize
 }
 
 pub(in crate::execution) fn addresses() -> Stubs {
@@ -107,13 +101,13 @@ pub(crate) unsafe extern "C" fn identity_hash_entry() {
         lock = const super::layout::OBJECT_LOCK,
         tag = const super::layout::LOCK_TAG,
         tag_bits = const super::layout::LOCK_TAG_BITS,
-        slow = sym call_rust::<false>,
+        slow = sym interpreter_entry,
     )
 }
 
 /// Links an exit, and passes a Java call to [`call_from_compiled`].
 #[unsafe(naked)]
-unsafe extern "C" fn call_rust<const IS_JNI: bool>() {
+unsafe extern "C" fn interpreter_entry() {
     naked_asm!(
         "push rbp", "mov rbp, rsp", "push qword ptr [r15 + {top}]",
         "push r9", "push r8", "push rcx", "push rdx", "push rsi",
@@ -121,11 +115,11 @@ unsafe extern "C" fn call_rust<const IS_JNI: bool>() {
         "mov esi, edi", "mov rdi, r15", "mov rdx, rsp", "lea rcx, [rbp + 16]", "call {call}",
         "mov rcx, [rbp - 8]", "mov [r15 + {top}], rcx", "leave", "ret",
         top = const offset_of!(Thread, top),
-        call = sym call_from_compiled::<IS_JNI>,
+        call = sym call_from_compiled,
     )
 }
 
-unsafe extern "C" fn call_from_compiled<const IS_JNI: bool>(
+unsafe extern "C" fn call_from_compiled(
     thread: &mut Thread,
     method: u32,
     in_registers: &[u64; REGISTER_ARGUMENTS],
@@ -135,27 +129,23 @@ unsafe extern "C" fn call_from_compiled<const IS_JNI: bool>(
     unsafe {
         let method = Method::at(method);
         let count = method.parameters().len();
-        let mut few: [u64; REGISTER_ARGUMENTS + FEW_ON_STACK];
-        let many: RawArguments;
-        let args = match count.checked_sub(REGISTER_ARGUMENTS) {
-            None | Some(0) => &in_registers[..count],
-            Some(..=FEW_ON_STACK) => {
+        let result = match count.checked_sub(REGISTER_ARGUMENTS) {
+            None | Some(0) => call_uncompiled(thread, method, &in_registers[..count]),
+            Some(rest @ ..=FEW_ON_STACK) => {
                 // One word at a time: a wider load would have to wait for the stores that it spans.
-                few = [0; _];
-                let args = &mut few[..count];
-                for (position, arg) in args.iter_mut().enumerate() {
+                let mut args = [0; REGISTER_ARGUMENTS + FEW_ON_STACK];
+                for (position, arg) in args[..count].iter_mut().enumerate() {
                     let from_stack = || on_stack.add(position - REGISTER_ARGUMENTS);
                     *arg = in_registers.get(position).map_or_else(from_stack, ptr::from_ref).read_volatile();
                 }
-                args
+                call_uncompiled(thread, method, &args[..REGISTER_ARGUMENTS + rest])
             }
             Some(rest) => {
-                many = in_registers.iter().chain(std::slice::from_raw_parts(on_stack, rest)).copied().collect();
-                &many[..]
+                let args: RawArguments =
+                    in_registers.iter().chain(std::slice::from_raw_parts(on_stack, rest)).copied().collect();
+                call_uncompiled(thread, method, &args)
             }
         };
-        let result =
-            if IS_JNI { native::call_bound(thread, method, args) } else { call_uncompiled(thread, method, args) };
         result.unwrap_or(0)
     }
 }

@@ -2,13 +2,13 @@
 
 mod jni;
 pub(crate) mod outgoing;
+mod short_entry;
 
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use crease_classfile::AccessFlags;
 use smallvec::SmallVec;
 
-use super::compiler::stubs;
 use crate::heap::Value;
 use crate::runtime::class::{Binding, Method};
 use crate::runtime::thread::frame::Frame;
@@ -25,40 +25,18 @@ pub(super) unsafe fn call(thread: &mut Thread, method: &'static Method, args: &[
         thread.scope(|thread| unsafe {
             match method.native.get() {
                 Some(Binding::Typed(function)) if !is_synchronized(method) => function(thread, method, args),
+                Some(Binding::C(function))
+                    if !is_synchronized(method)
+                        && let address @ 1.. = function.load(Acquire) =>
+                {
+                    short_entry::offer(method);
+                    jni::call(thread, method, address, args)
+                }
                 _ => call_with_handles(thread, method, args),
             }
         })
     };
     in_frame(thread, method, run)
-}
-
-/// As [`call`], for a method that is not synchronized and has been bound to a C function before.
-///
-/// # Safety
-/// As for [`call`].
-#[inline(always)]
-pub(super) unsafe fn call_bound(thread: &mut Thread, method: &'static Method, args: &[u64]) -> Result<u64> {
-    // SAFETY: by the contract.
-    unsafe {
-        match method.native.get() {
-            Some(Binding::C(function))
-                if let address @ 1.. = function.load(Acquire)
-                    && !thread.is_out_of_stack() =>
-            {
-                in_frame(thread, method, |thread| jni::call(thread, method, address, args))
-            }
-            _ => call_slowly(thread, method, args),
-        }
-    }
-}
-
-/// # Safety
-/// As for [`call`].
-#[cold]
-#[inline(never)]
-unsafe fn call_slowly(thread: &mut Thread, method: &'static Method, args: &[u64]) -> Result<u64> {
-    // SAFETY: by the contract.
-    unsafe { super::call::call_uncompiled(thread, method, args) }
 }
 
 /// Shows the method on the stack while `body` runs.
@@ -124,9 +102,6 @@ fn run<'s>(thread: &mut Thread<'s>, method: &'static Method, args: &[Value<'s>])
             if address == 0 {
                 address = vm().natives.find_in_c(thread, method)?;
                 function.store(address, Release);
-            }
-            if !is_synchronized(method) {
-                method.entry.store(stubs::jni_entry_address(), Release);
             }
             let args: SmallVec<[u64; 8]> = args.iter().map(|arg| arg.bits(thread)).collect();
             // SAFETY: it is the method's own. The arguments were just read, and the result is read at once.

@@ -179,6 +179,7 @@ impl Method {
         self.flags
     }
 
+    #[inline]
     pub fn is_static(&self) -> bool {
         self.flags.contains(AccessFlags::STATIC)
     }
@@ -215,6 +216,7 @@ impl Method {
         self.parameters.get_or_init(|| Kind::of_arguments(self.descriptor, !self.is_static()).as_slice().into())
     }
 
+    #[inline]
     pub fn return_type(&self) -> BasicType {
         self.return_type
     }

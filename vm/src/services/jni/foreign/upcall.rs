@@ -5,7 +5,6 @@
 
 use std::arch::naked_asm;
 use std::mem::offset_of;
-use std::sync::Arc;
 
 use smallvec::SmallVec;
 
@@ -23,15 +22,12 @@ use crate::services::{jni, services};
 const THUNKS: usize = 4096;
 const THUNK_SIZE: usize = 16;
 
-/// Where C puts the arguments, and expects the results.
-struct Convention {
-    arguments: Vec<Place>,
-    results: Vec<Place>,
-}
-
 struct Upcall {
     target: OwnedRoot,
-    convention: Arc<Convention>,
+    /// Where C puts them.
+    arguments: Vec<Place>,
+    /// Where C expects them.
+    results: Vec<Place>,
 }
 
 /// By the numbers of their thunks.
@@ -53,10 +49,7 @@ pub(crate) fn new_upcall(thread: &mut Thread, target: Handle, convention: Handle
     }
     let [arguments, results] = [&UPCALL_ARGUMENTS, &UPCALL_RESULTS]
         .map(|field| places(field.get(convention.get(thread)).expect("set by the constructor")));
-    upcalls[number] = Some(Upcall {
-        target: vm().heap.keep(target.get(thread)),
-        convention: Arc::new(Convention { arguments, results }),
-    });
+    upcalls[number] = Some(Upcall { target: vm().heap.keep(target.get(thread)), arguments, results });
     Ok((first_thunk() + number * THUNK_SIZE) as i64)
 }
 
@@ -166,32 +159,38 @@ unsafe fn run_upcall(
     registers: &mut RegisterFile,
     stack: *const u64,
 ) -> Result<()> {
-    let (target, convention) = match services().upcalls.0.read().get(number) {
-        Some(Some(upcall)) => (thread.handle(upcall.target.handle().get(thread)), upcall.convention.clone()),
-        _ => fatal(format_args!("C called an upcall stub whose arena is closed")),
+    let upcalls = services().upcalls.0.read();
+    let Some(Some(upcall)) = upcalls.get(number) else {
+        fatal(format_args!("C called an upcall stub whose arena is closed"))
     };
-    let entry = HANDLE_FORM.get(target.get(thread)).and_then(|form| FORM_ENTRY.get(form));
+    let target = upcall.target.handle().get(thread);
+    let entry = HANDLE_FORM.get(target).and_then(|form| FORM_ENTRY.get(form));
     let method = entry.and_then(invoke::method_of).expect("a method handle's form has an entry");
     let mut buffer = [0_u64; 4];
     let mut args = SmallVec::<[u64; 16]>::new();
-    args.push(target.get(thread).bits());
-    for &place in &convention.arguments {
-        args.push(match place {
+    args.push(target.bits());
+    args.extend(upcall.arguments.iter().map(|&place| {
+        if let Place::Stack(index) = place {
             // SAFETY: by the contract.
-            Place::Stack(index) => unsafe { stack.add(index).read() },
-            Place::ResultBuffer => buffer.as_mut_ptr().expose_provenance() as u64,
-            _ => *registers.at(place),
-        });
-    }
+            unsafe { stack.add(index).read() }
+        } else if place == Place::ResultBuffer {
+            buffer.as_mut_ptr().expose_provenance() as u64
+        } else {
+            *registers.at(place)
+        }
+    }));
+    // The target may close its own arena.
+    let results: SmallVec<[Place; 4]> = upcall.results.iter().copied().collect();
+    drop(upcalls);
     assert_eq!(args.len(), method.parameters().len(), "wrong arguments for {method}");
     // SAFETY: the target was just read, and the JDK has checked that the other parameters and the result are numbers.
     let result = unsafe {
         let bits = vm().engine.call(thread, method, &args)?;
         Value::from_bits(thread, method.return_kind(), bits)
     };
-    match convention.results[..] {
+    match results[..] {
         [only] => *registers.at(only) = result.bits(thread),
-        _ => buffered(&convention.results).for_each(|(index, place)| *registers.at(place) = buffer[index]),
+        _ => buffered(&results).for_each(|(index, place)| *registers.at(place) = buffer[index]),
     }
     Ok(())
 }
