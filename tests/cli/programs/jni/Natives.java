@@ -29,6 +29,49 @@ public class Natives {
 
     static native void absent();
 
+    // These are short enough to be called with their arguments in registers, once they have been called before.
+    static native byte toByte(int value);
+
+    static native char toChar(int value);
+
+    static native short toShort(int value);
+
+    static native boolean toBoolean(int value);
+
+    static native float toFloat(long value);
+
+    static native long weigh(byte b, long l, char c, int i);
+
+    native Object choose(int which, Object first, Object second, Object third);
+
+    static native int descend(int depth);
+
+    static void shortCalls() {
+        Natives natives = new Natives();
+        long sum = 0;
+        for (int i = 0; i < 3000; i++) {
+            int bits = i * 0x1234567;
+            sum = sum * 31 + toByte(bits) + toChar(bits) + toShort(bits) + (toBoolean(bits) ? 1 : 0);
+            sum = sum * 31 + (long) toFloat(sum) + weigh((byte) bits, sum, (char) bits, bits);
+            try {
+                Object chosen = natives.choose(i % 5, new int[i % 7], null, "third");
+                sum += chosen instanceof int[] array ? array.length : chosen == natives ? 10 : chosen == null ? 20 : 30;
+            } catch (IllegalArgumentException e) {
+                sum += e.getStackTrace()[0].getMethodName().hashCode();
+            }
+        }
+        System.out.println(sum + " " + descend(20));
+        try {
+            descend(Integer.MAX_VALUE);
+        } catch (StackOverflowError e) {
+            System.out.println("overflow");
+        }
+    }
+
+    static int below(int depth) {
+        return descend(depth - 1) + 1;
+    }
+
     String describe(float f, long l, byte b, Object o) {
         System.gc();
         return f + " " + l + " " + b + " " + o + " " + Thread.holdsLock(this);
@@ -42,6 +85,7 @@ public class Natives {
         }
         System.out.println(sum + " " + twice(21) + " " + registered() + " " + twice("\0\u00e9\ud83d\ude00").hashCode());
 
+        shortCalls();
         byte[] bytes = {1, 2, 3};
         System.out.println(Arrays.toString(reverse(new int[] {4, 5, 6}, bytes)) + Arrays.toString(bytes));
         Natives natives = new Natives();

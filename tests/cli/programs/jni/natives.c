@@ -103,3 +103,33 @@ JNIEXPORT void Java_Natives_onOwnThread(JNIEnv *env, jclass class, jobject body)
     pthread_create(&thread, NULL, attach_and_run, (*env)->NewGlobalRef(env, body));
     pthread_join(thread, NULL);
 }
+
+JNIEXPORT jbyte Java_Natives_toByte(JNIEnv *env, jclass class, jint value) { return value; }
+
+JNIEXPORT jchar Java_Natives_toChar(JNIEnv *env, jclass class, jint value) { return value; }
+
+JNIEXPORT jshort Java_Natives_toShort(JNIEnv *env, jclass class, jint value) { return value; }
+
+JNIEXPORT jboolean Java_Natives_toBoolean(JNIEnv *env, jclass class, jint value) { return value & 2; }
+
+JNIEXPORT jfloat Java_Natives_toFloat(JNIEnv *env, jclass class, jlong value) { return value; }
+
+JNIEXPORT jlong Java_Natives_weigh(JNIEnv *env, jclass class, jbyte b, jlong l, jchar c, jint i) {
+    return b + l / 3 + 5L * c + 7L * i;
+}
+
+JNIEXPORT jobject Java_Natives_choose(JNIEnv *env, jobject self, jint which, jobject first, jobject second,
+                                      jobject third) {
+    jobject all[] = {self, first, second, third};
+    /* It may collect, which moves the arguments. */
+    (*env)->DeleteLocalRef(env, (*env)->NewByteArray(env, 10000));
+    if (which < 4) return all[which];
+    (*env)->ThrowNew(env, (*env)->FindClass(env, "java/lang/IllegalArgumentException"), "none");
+    return NULL;
+}
+
+JNIEXPORT jint Java_Natives_descend(JNIEnv *env, jclass class, jint depth) {
+    if (depth == 0) return 0;
+    jmethodID below = (*env)->GetStaticMethodID(env, class, "below", "(I)I");
+    return below == NULL ? 0 : (*env)->CallStaticIntMethod(env, class, below, depth);
+}
