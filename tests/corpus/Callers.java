@@ -43,7 +43,22 @@ public class Callers {
         return depth > 0 ? descend(depth - 1) : WALKER.walk(frames -> frames.map(Object::toString).toList());
     }
 
+    /** The outer walk goes on from deep inside an inner one. */
+    static String walksInWalks(int depth) {
+        if (depth > 0) return walksInWalks(depth - 1);
+        return WALKER.walk(outer -> {
+            var frames = outer.iterator();
+            frames.next();
+            return WALKER.walk(inner -> {
+                int count = 0;
+                while (frames.hasNext()) count += frames.next().getMethodName().length();
+                return count + " " + inner.count();
+            });
+        });
+    }
+
     public static void main(String[] args) throws Throwable {
+        for (int depth : new int[] {0, 13, 14, 15, 62, 300}) show(walksInWalks(depth));
         for (int i = 0; i < HOT; i++) mix(Asker.caller().getName());
         for (int i = 0; i < 20; i++) mix(descend(i * 3).toString());
         report("walks");

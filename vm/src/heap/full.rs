@@ -3,14 +3,12 @@
 //! The bitmap has a bit for every word of a live object. An object's new address is then the number of live words
 //! below it, so one pass can both update references and move objects.
 
-use std::ptr;
-
 use super::references::{self, Discovered, Tracer};
 use super::side_table::SideTable;
 use super::spaces::Spaces;
 use super::{Heap, Roots, permanent, pointer_to};
 use crate::layout::memory::HEAP_START;
-use crate::layout::{Obj, RawRef, Slot, cards};
+use crate::layout::{Obj, RawRef, Slot, bulk, cards};
 
 const START: u32 = HEAP_START as u32;
 const WORD: u32 = 8;
@@ -192,7 +190,7 @@ impl Plan {
         }
         if destination != start {
             // SAFETY: everything below the run has already moved further down.
-            unsafe { ptr::copy(pointer_to::<u8>(start), pointer_to(destination), (address - start) as usize) };
+            unsafe { bulk::copy(pointer_to::<u8>(start), pointer_to(destination), (address - start) as usize) };
         }
         address
     }

@@ -2,13 +2,11 @@
 //!
 //! Copying goes depth first, so that the nodes of a list or a subtree end up side by side.
 
-use std::ptr;
-
 use super::references::{self, Discovered, Tracer};
 use super::spaces::{Space, Spaces};
 use super::{Heap, Roots, permanent, pointer_to};
 use crate::layout::object::CLASS_OFFSET;
-use crate::layout::{Obj, RawRef, Slot, cards};
+use crate::layout::{Obj, RawRef, Slot, bulk, cards};
 
 /// Set in the class word of a copied object, whose other bits are then its new address.
 const FORWARDED: u32 = 1;
@@ -112,7 +110,7 @@ unsafe fn copy_words(from: *const u64, to: *mut u64, count: usize) {
     // SAFETY: by the contract.
     unsafe {
         if count > 4 {
-            return ptr::copy_nonoverlapping(from, to, count);
+            return bulk::copy(from.cast(), to.cast(), count * size_of::<u64>());
         }
         let copy = |index| to.add(index).write(from.add(index).read());
         copy(0);

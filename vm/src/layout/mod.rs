@@ -10,6 +10,7 @@
 //! | [`Meta`] | a pointer to metadata, such as a class's record |
 
 pub(crate) mod access;
+pub(crate) mod bulk;
 pub(crate) mod cards;
 pub mod code;
 mod elements;

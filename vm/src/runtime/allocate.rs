@@ -1,14 +1,12 @@
 //! Making objects, with the checks and exceptions that Java asks for.
 
-use std::ptr;
-
 use super::class::Class;
 use super::collection::{self, critical};
 use super::thread::Thread;
 use super::{Error, Result, jdk, vm};
 use crate::heap::{Handle, NewObject};
 use crate::layout::object::HEADER_SIZE;
-use crate::layout::{Obj, Shape, cards};
+use crate::layout::{Obj, Shape, bulk, cards};
 
 impl<'s> Thread<'s> {
     /// An instance of a class without a finalizer, if that needs no collection.
@@ -80,7 +78,7 @@ impl<'s> Thread<'s> {
         let to = copy.get(self);
         let size = from.size() - HEADER_SIZE as usize;
         // SAFETY: two distinct objects of one class and size.
-        unsafe { ptr::copy_nonoverlapping(from.pointer::<u8>(HEADER_SIZE), to.pointer(HEADER_SIZE), size) };
+        unsafe { bulk::copy(from.pointer::<u8>(HEADER_SIZE), to.pointer(HEADER_SIZE), size) };
         if !matches!(class.layout.shape, Shape::PrimitiveArray { .. }) {
             cards::mark_range(to.address() + HEADER_SIZE, size as u32);
         }

@@ -1,13 +1,11 @@
 //! `System.arraycopy`, with HotSpot's messages.
 
-use std::ptr;
-
 use super::class::Class;
 use super::thread::Thread;
 use super::{Error, Result};
 use crate::heap::Handle;
 use crate::layout::object::{DATA_OFFSET, REFERENCE_SIZE};
-use crate::layout::{Obj, Shape, cards};
+use crate::layout::{Obj, Shape, bulk, cards};
 
 type Fault = (Error, String);
 
@@ -46,7 +44,7 @@ pub(crate) fn copy(from: Obj<'_>, from_start: i32, to: Obj<'_>, to_start: i32, l
     let offset = |start: u32| DATA_OFFSET + (start << shift);
     // SAFETY: both ranges are inside their arrays, and the target can hold every element of the source.
     unsafe {
-        ptr::copy(from.pointer::<u8>(offset(from_start)), to.pointer(offset(to_start)), (length << shift) as usize)
+        bulk::copy(from.pointer::<u8>(offset(from_start)), to.pointer(offset(to_start)), (length << shift) as usize)
     };
     if target.layout.shape == Shape::ObjectArray {
         cards::mark_range(to.address() + offset(to_start), length << shift);

@@ -11,7 +11,7 @@ use super::env::Caller;
 use super::references::Object;
 use crate::heap::Handle;
 use crate::layout::object::DATA_OFFSET;
-use crate::layout::{Obj, Shape};
+use crate::layout::{Obj, Shape, bulk};
 use crate::runtime::class::Class;
 use crate::runtime::collection::critical;
 use crate::runtime::thread::Thread;
@@ -150,7 +150,7 @@ pub(super) extern "C" fn elements(caller: Caller, array: Object, is_copy: IsCopy
         }
         let copy = allocate_copy(thread, size, is_copy)?;
         // SAFETY: both are that large, and nothing has thrown, so the array has not moved.
-        unsafe { ptr::copy_nonoverlapping(data, copy.cast(), size) };
+        unsafe { bulk::copy(data, copy.cast(), size) };
         Ok(copy)
     })
 }
@@ -164,7 +164,7 @@ pub(super) unsafe extern "C" fn release_elements(caller: Caller, array: Object, 
         // SAFETY: JNI asks for a copy that `elements` made of this array.
         unsafe {
             if mode != ABORT {
-                ptr::copy_nonoverlapping(copy.cast(), data, size);
+                bulk::copy(copy.cast(), data, size);
             }
             if mode != COMMIT {
                 libc::free(copy);
@@ -177,14 +177,14 @@ pub(super) unsafe extern "C" fn release_elements(caller: Caller, array: Object, 
 pub(super) unsafe extern "C" fn region(caller: Caller, array: Object, start: i32, count: i32, out: *mut u8) {
     caller.run(|thread| {
         // SAFETY: JNI asks for room for that many elements.
-        checked_bytes(thread, array, start, count).map(|(data, size)| unsafe { ptr::copy(data, out, size) })
+        checked_bytes(thread, array, start, count).map(|(data, size)| unsafe { bulk::copy(data, out, size) })
     });
 }
 
 pub(super) unsafe extern "C" fn set_region(caller: Caller, array: Object, start: i32, count: i32, source: *const u8) {
     caller.run(|thread| {
         // SAFETY: JNI asks for that many elements.
-        checked_bytes(thread, array, start, count).map(|(data, size)| unsafe { ptr::copy(source, data, size) })
+        checked_bytes(thread, array, start, count).map(|(data, size)| unsafe { bulk::copy(source, data, size) })
     });
 }
 

@@ -13,7 +13,7 @@ use super::{loading, threads};
 use crate::heap::{Handle, Value};
 use crate::layout::code::Kind;
 use crate::layout::object::DATA_OFFSET;
-use crate::layout::{Slot, access, cards};
+use crate::layout::{Slot, access, bulk, cards};
 use crate::runtime::class::Class;
 use crate::runtime::jdk::known_natives::is;
 use crate::runtime::thread::{Thread, bus_error, safepoint};
@@ -217,7 +217,7 @@ unsafe fn copy(thread: &Thread, from: Option<Handle>, from_offset: i64, to: Opti
     let source = pointer::<u8>(thread, from, from_offset);
     let target = pointer(thread, to, to_offset);
     // SAFETY: the caller vouches for it.
-    touch(from.and(to), || unsafe { ptr::copy(source, target, size as usize) });
+    touch(from.and(to), || unsafe { bulk::copy(source, target, size as usize) });
 }
 
 unsafe fn copy_swapped(

@@ -20,8 +20,36 @@ const SHOW_HIDDEN: i64 = 0x20;
 const LIVE_FRAMES: i64 = 0x100;
 
 thread_local! {
-    /// What is left of each walk in progress. A walk's *anchor* is its position here, counted from 1.
-    static WALKS: RefCell<Vec<vec::IntoIter<JavaFrame>>> = const { RefCell::new(Vec::new()) };
+    /// The walks in progress. A walk's *anchor* is its position here, counted from 1.
+    static WALKS: RefCell<Vec<Walk>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Most walks end after a few frames. So it reads few at first, and several times more when those run out.
+struct Walk {
+    /// The native method in whose frame each walk starts.
+    start: &'static Method,
+    skipped: usize,
+    shows_hidden: bool,
+    /// How many frames it has tried to read.
+    reach: usize,
+    is_at_end: bool,
+    unread: vec::IntoIter<JavaFrame>,
+}
+
+impl Walk {
+    const FIRST_REACH: usize = 16;
+
+    /// `newer` is the number of walks that have started inside this one.
+    fn read_on(&mut self, thread: &Thread, newer: usize) {
+        let mut frames = thread.frames();
+        frames.by_ref().filter(|frame| frame.method == self.start).nth(newer);
+        let frames = frames.skip_while(|frame| walks_stacks(frame.method.class())).skip(self.skipped);
+        let frames = frames.filter(|frame| self.shows_hidden || !frame.method.hints().contains(Hints::HIDDEN));
+        let wanted = Self::FIRST_REACH.max(3 * self.reach);
+        self.unread = frames.skip(self.reach).take(wanted).collect::<Vec<_>>().into_iter();
+        self.is_at_end = self.unread.len() < wanted;
+        self.reach += wanted;
+    }
 }
 
 exports! {
@@ -49,10 +77,16 @@ fn walk<'s>(thread: &mut Thread<'s>, walker: Value, mode: i64, skip: i32, batch:
         return Err(missing::unsupported(thread, "walking frames' locals and operands"));
     }
     let shows_hidden = mode & SHOW_HIDDEN != 0 || (vm().options.traces.hidden_frames && mode & FINDING_CALLER == 0);
-    let is_shown = |frame: &JavaFrame| shows_hidden || !frame.method.hints().contains(Hints::HIDDEN);
-    let frames = thread.frames().skip_while(|frame| walks_stacks(frame.method.class()));
-    let frames: Vec<_> = frames.skip(skip as usize).filter(is_shown).collect();
-    if let Some(JavaFrame { method, .. }) = frames.first()
+    let mut walk = Walk {
+        start: thread.frames().next().expect("this native's own frame").method,
+        skipped: skip as usize,
+        shows_hidden,
+        reach: 0,
+        is_at_end: false,
+        unread: vec::IntoIter::default(),
+    };
+    walk.read_on(thread, 0);
+    if let Some(JavaFrame { method, .. }) = walk.unread.as_slice().first()
         && mode & FINDING_CALLER != 0
         && method.hints().contains(Hints::CALLER_SENSITIVE)
     {
@@ -60,7 +94,7 @@ fn walk<'s>(thread: &mut Thread<'s>, walker: Value, mode: i64, skip: i32, batch:
         return Err(thread.throw(Error::UnsupportedOperation, message));
     }
     let anchor = WALKS.with_borrow_mut(|walks| {
-        walks.push(frames.into_iter());
+        walks.push(walk);
         walks.len() as i64
     });
     let result = fill(thread, mode, anchor, batch).and_then(|end| {
@@ -73,14 +107,23 @@ fn walk<'s>(thread: &mut Thread<'s>, walker: Value, mode: i64, skip: i32, batch:
 /// Returns the position at which it stopped.
 fn fill(thread: &mut Thread, mode: i64, anchor: i64, batch: &Batch) -> Result<i32> {
     for position in batch.positions.clone() {
-        let next = WALKS.with_borrow_mut(|walks| walks.get_mut(anchor as usize - 1)?.next());
-        match next {
+        match next_frame(thread, anchor as usize) {
             None => return Ok(position),
             Some(frame) if mode & CLASSES_ONLY != 0 => batch.put_class(thread, position, frame.method),
             Some(frame) => batch.put(thread, position, frame.method, stack_traces::bytecode_offset(&frame))?,
         }
     }
     Ok(batch.positions.end)
+}
+
+fn next_frame(thread: &Thread, anchor: usize) -> Option<JavaFrame> {
+    WALKS.with_borrow_mut(|walks| {
+        let (walk, newer) = walks.get_mut(anchor - 1..)?.split_first_mut()?;
+        if walk.unread.len() == 0 && !walk.is_at_end {
+            walk.read_on(thread, newer.len());
+        }
+        walk.unread.next()
+    })
 }
 
 fn read(thread: &mut Thread, frame: Handle) -> Result<(&'static Method, u16)> {

@@ -1,10 +1,8 @@
 //! Copying and making arrays.
 
-use std::ptr;
-
 use super::LeafCall;
 use crate::layout::object::{DATA_OFFSET, HEADER_SIZE, LENGTH_OFFSET};
-use crate::layout::{Elements, Obj, Primitive, Shape};
+use crate::layout::{Elements, Obj, Primitive, Shape, bulk};
 use crate::runtime::arraycopy;
 use crate::runtime::class::Class;
 use crate::runtime::jdk::core;
@@ -117,7 +115,7 @@ pub(super) unsafe fn move_bytes(from: *const u8, to: *mut u8, size: usize) {
     // SAFETY: the caller's ranges are of that size.
     unsafe {
         match size {
-            65.. => ptr::copy(from, to, size),
+            65.. => bulk::copy(from, to, size),
             33.. => both_ends::<[u128; 2]>(from, to, size),
             16.. => both_ends::<u128>(from, to, size),
             8.. => both_ends::<u64>(from, to, size),

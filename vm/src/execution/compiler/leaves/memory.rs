@@ -7,6 +7,7 @@ use std::ptr;
 use super::arrays::Array;
 use super::vectors::{Bytes, WIDE, first_marked, load_beyond, load_wide, store_wide, top_bits, wide_vector};
 use crate::layout::Obj;
+use crate::layout::bulk;
 use crate::runtime::thread::{bus_error, short_access};
 
 /// # Safety
@@ -83,7 +84,7 @@ pub(super) unsafe extern "C" fn copy(
 #[inline(never)]
 unsafe fn copy_long(is_on_heap: bool, source: *const u8, target: *mut u8, size: usize) {
     // SAFETY: the caller's ranges are of that size.
-    touch(is_on_heap, || unsafe { ptr::copy(source, target, size) });
+    touch(is_on_heap, || unsafe { bulk::copy(source, target, size) });
 }
 
 /// Reverses the bytes of each element of this width.
