@@ -4,11 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
 pub fn encode(units: &[u16]) -> Vec<u8> {
+    // With room for the terminator that C needs.
+    let mut bytes = Vec::with_capacity(units.len() + 1);
     // With no early exit, both of these loops become vector code.
     if units.iter().fold(true, |is_ascii, unit| is_ascii & matches!(unit, 0x01..=0x7f)) {
-        return units.iter().map(|&unit| unit as u8).collect();
+        bytes.extend(units.iter().map(|&unit| unit as u8));
+        return bytes;
     }
-    let mut bytes = Vec::with_capacity(units.len());
     let continuation = |bits: u16| 0x80 | (bits & 0x3f) as u8;
     for &unit in units {
         match unit {

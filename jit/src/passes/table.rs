@@ -65,6 +65,9 @@ const WITH_INLINING: &[PassId] = &[
 /// What folds in one walk with `loads`, in this order.
 const WITH_LOADS: &[PassId] = &[P::ClassQueries, P::TypeChecks, P::Simplify, P::Shifts, P::Gvn];
 
+/// What may fold once an object's fields are plain values.
+const AFTER_ESCAPE: &[PassId] = &[P::Inline, P::Booleans, P::Lookups, P::SmallArrays, P::Threading];
+
 /// What tidies up after a loop pass.
 const REFOLD: &[PassId] = &[P::Loads, P::DeadCode, P::DeadStores];
 
@@ -104,9 +107,11 @@ passes! {
         "turns a branch that only chooses 1 or 0 into the value of its condition";
     Lookups "lookups" Rounds { round: loops::lookups::peel, most: 12, then: &[P::Inline, P::Booleans] },
         "runs the first turns of a search in a constant table or a new list on their own, so that they fold";
+    SmallArrays "small-arrays" Rounds { round: loops::flatten::over_new_arrays, most: 3, then: &[P::Inline, P::Booleans] },
+        "replaces a loop over a small new array by its turns, so that the array may go";
     Threading "threading" Rounds { round: threading::round, most: 6, then: &[P::Inline, P::Booleans, P::Lookups] },
         "sends an edge past a merge, when what it brings decides the test there";
-    Escape "escape" Rounds { round: escape::round, most: 6, then: &[P::Inline, P::Booleans, P::Lookups, P::Threading] },
+    Escape "escape" Rounds { round: escape::round, most: 6, then: AFTER_ESCAPE },
         "replaces an object, small array or box that does not escape with its fields, and drops its locks";
     SplitMerges "split-merges" StepOf(P::Escape),
         "copies the code after a merge, or a loop's first turn, for a new object that meets another there";
@@ -214,6 +219,7 @@ const MUST_PRECEDE: &[(PassId, PassId, &str)] = &[
     (P::Intrinsics,   P::Inline,       "a call whose body has been inlined is no longer recognised"),
     (P::ClassQueries, P::Inline,       "a query whose body has been inlined is no longer recognised"),
     (P::Inline,       P::Escape,       "an object that is passed to a call escapes, even to its constructor"),
+    (P::SmallArrays,  P::Escape,       "an array escapes where its index is not a constant"),
     (P::Threading,    P::Escape,       "a merge of null and a new object keeps the object"),
     (P::Escape,       P::Boxes,        "an inlined valueOf hides the box behind a choice of the cache or a new object"),
     (P::Booleans,     P::Select,       "a test's own value is cheaper than a choice between 1 and 0"),

@@ -7,7 +7,7 @@
 use super::copy::{self, Turn};
 use super::counted::{Bound, Counted};
 use super::{Loop, closure, copy_loops, peel};
-use crate::ir::{Graph, Op, Test};
+use crate::ir::{Graph, Op, Place, Test, Value};
 use crate::passes::{Context, PassId};
 
 const MAX_TURNS: usize = 32;
@@ -15,20 +15,50 @@ const MAX_TURNS: usize = 32;
 const MAX_NODES: usize = 200;
 
 pub(in crate::passes) fn run(graph: &mut Graph, context: &mut Context) -> bool {
-    copy_loops(graph, context, |_| true, |graph, context, found, _| flatten(graph, context, found))
+    copy_loops(
+        graph,
+        context,
+        |_| true,
+        |graph, context, found, _| !found.calls(graph) && flatten(graph, context, found, PassId::Flatten, MAX_NODES),
+    )
 }
 
-fn flatten(graph: &mut Graph, context: &mut Context, found: &Loop) -> bool {
+/// The same, early, for the loops over small new arrays. With constant indices, those arrays may go.
+pub(in crate::passes) fn over_new_arrays(graph: &mut Graph, context: &mut Context) -> bool {
+    if !graph.blocks.values().any(|block| block.nodes.iter().any(|&node| indexes_new_array(graph, node))) {
+        return false;
+    }
+    copy_loops(
+        graph,
+        context,
+        |_| true,
+        |graph, context, found, _| {
+            found.nodes(graph).any(|node| indexes_new_array(graph, node))
+                && flatten(graph, context, found, PassId::SmallArrays, 2 * MAX_NODES)
+        },
+    )
+}
+
+fn indexes_new_array(graph: &Graph, node: Value) -> bool {
+    let (Op::Load(Place::Element(_), _) | Op::Store(Place::Element(_), _)) = graph[node].op else { return false };
+    let [array, index] = [0, 1].map(|position| &graph[graph[node].args[position]]);
+    let is_small = |length: i64| length <= MAX_TURNS as i64;
+    matches!(array.op, Op::NewArray(_))
+        && graph.as_constant(array.args[0]).is_some_and(is_small)
+        && !index.op.is_constant()
+}
+
+fn flatten(graph: &mut Graph, context: &mut Context, found: &Loop, pass: PassId, max_nodes: usize) -> bool {
     if !found.inner.is_empty() || found.state(graph).is_none() {
         return false;
     }
     let Some(counted) = Counted::of(graph, found) else { return false };
     let known = counted.bounds.iter().find_map(|bound| Some((bound, turns(graph, found, &counted, bound)?)));
     let Some((exit, turns)) = known else { return false };
-    if turns * found.nodes(graph).count() > MAX_NODES || found.calls(graph) {
+    if turns * found.nodes(graph).count() > max_nodes {
         return false;
     }
-    context.done(PassId::Flatten, "known-turns", found.pos(graph), || format!("replaced by its {turns} turns"));
+    context.done(pass, "known-turns", found.pos(graph), || format!("replaced by its {turns} turns"));
     closure::close(graph, found);
     let poll = graph.blocks[found.header].nodes[0];
     let scale = graph.blocks[found.preheader].frequency / graph.blocks[found.header].frequency;

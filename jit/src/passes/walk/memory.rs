@@ -150,7 +150,13 @@ impl Memory {
                 let object = if let [object, _, ..] = graph[node].args[..] { Some(object) } else { None };
                 // Two allocations are two objects.
                 let is_other = |other: Value| object.is_some_and(|one| is_new(one) && is_new(other) && one != other);
-                self.retain(|cell| !places.contains(&cell.place) || cell.address[0].is_some_and(is_other));
+                // And two constant indices are two elements.
+                let index = graph[node].args.get(1).filter(|_| matches!(place, Place::Element(_)));
+                let index = index.and_then(|&index| graph.as_constant(index));
+                let is_elsewhere = |other: Value| index.zip(graph.as_constant(other)).is_some_and(|(a, b)| a != b);
+                self.retain(|&Cell { place, address: [object, index], .. }| {
+                    !places.contains(&place) || object.is_some_and(is_other) || index.is_some_and(is_elsewhere)
+                });
                 for blank in self.blanks.iter_mut().flatten().filter(|blank| !is_other(blank.object)) {
                     blank.written |= bit(place);
                 }

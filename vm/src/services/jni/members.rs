@@ -129,10 +129,14 @@ fn arguments<'s>(
     method: &Method,
     mut incoming: impl Incoming,
 ) -> SmallVec<[Value<'s>; 8]> {
-    let types = method.signature().parameters().map(|parameter| parameter.basic_type());
-    // SAFETY: JNI asks for arguments that match the method's descriptor.
-    let declared = types.map(|ty| unsafe { incoming.next(ty).value(thread, ty) });
-    receiver.map(Value::from).into_iter().chain(declared).collect()
+    let mut values = SmallVec::new();
+    values.extend(receiver.map(Value::from));
+    for parameter in method.signature().parameters() {
+        let ty = parameter.basic_type();
+        // SAFETY: JNI asks for arguments that match the method's descriptor.
+        values.push(unsafe { incoming.next(ty).value(thread, ty) });
+    }
+    values
 }
 
 /// HotSpot lets a library call a static method as if it were the receiver's.
