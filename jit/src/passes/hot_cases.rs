@@ -9,7 +9,7 @@ use super::{Context, PassId};
 use crate::ir::{Block, Graph, Op, Test, Type};
 
 /// The share of the remaining runs that makes a key worth a test.
-const USUAL: f32 = 0.45;
+const USUAL: f32 = 0.22;
 const MAX_TESTS: usize = 3;
 
 pub(super) fn run(graph: &mut Graph, context: &mut Context) {
