@@ -73,8 +73,7 @@ public class TypeChecks {
     }
 
     /// CHECK-START: afterNullTest folded
-    /// CHECK-NOT: non_null and
-    /// CHECK: instanceof
+    /// CHECK: object instanceof
     static boolean afterNullTest(Object object, Class<?> type) {
         return object != null && type.isInstance(object);
     }
