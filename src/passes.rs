@@ -35,7 +35,9 @@ pub fn run(options: &PassesOptions) -> Result<()> {
 /// Under each class, a line for each method: its name and descriptor, what it does to memory, and what a call becomes.
 fn intrinsics() -> String {
     let mut sections = Vec::new();
-    for rows in intrinsic_rows().chunk_by(|a, b| a.class == b.class) {
+    let mut all = intrinsic_rows();
+    all.sort_by_key(|row| row.class);
+    for rows in all.chunk_by(|a, b| a.class == b.class) {
         let width = rows.iter().map(|row| row.name.len() + row.descriptor.len()).max().unwrap_or(0);
         let effect_width = rows.iter().map(|row| row.effect.len()).max().unwrap_or(0);
         let mut section = rows[0].class.replace('/', ".") + "\n";
