@@ -94,6 +94,16 @@ public class VectorLoops {
         return 0;
     }
 
+    /** The operands of the last two do not fit a signed lane as wide as the store. */
+    static long magnitudes(Data x, Data y, int from, int to, int o) {
+        for (int k = from; k < to; k++) x.b[k + o] = (byte) Math.abs(y.b[k]);
+        for (int k = from; k < to; k++) x.s[k + o] = (short) (Math.abs(y.s[k]) >> 1);
+        for (int k = from; k < to; k++) x.s[k + o] += (short) Math.abs(y.s[k]);
+        for (int k = from; k < to; k++) x.c[k + o] = (char) Math.abs(y.c[k]);
+        for (int k = from; k < to; k++) x.b[k + o] ^= (byte) Math.abs(y.b[k] - 100);
+        return 0;
+    }
+
     static long floats(Data x, Data y, int from, int to, int o) {
         for (int k = from; k < to; k++) x.f[k + o] = Math.abs(-y.f[k] * 1.5f - y.i[k]) / o;
         return 0;
@@ -295,6 +305,7 @@ public class VectorLoops {
         check("widened bytes", VectorLoops::widenedBytes);
         check("shorts", VectorLoops::shorts);
         check("chars", VectorLoops::chars);
+        check("magnitudes", VectorLoops::magnitudes);
         check("floats", VectorLoops::floats);
         check("clamps", VectorLoops::clamps);
         check("doubles", VectorLoops::doubles);

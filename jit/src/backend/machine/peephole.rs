@@ -34,6 +34,12 @@ pub(super) fn run(function: &mut Function, input: &Input) -> bool {
                 block.insts.pop();
                 inst.change(fused);
             }
+            if let Some(previous) = block.insts.last_mut()
+                && let Some([load, operation]) = load_first(&previous.x86, &inst.x86)
+            {
+                previous.change(load);
+                inst.change(operation);
+            }
             if let Some(shorter) = shorten_addition(&inst.x86) {
                 inst.change(shorter);
             }
@@ -205,6 +211,31 @@ fn fuse_comparison(load: &Instruction, compare: &Instruction, live_after: Set) -
         _ => return None,
     };
     fused.ok()
+}
+
+/// `mov eax, 1; add eax, [m]` is `mov eax, [m]; add eax, 1`. Only a plain load can take its value straight from the
+/// register of a recent store.
+fn load_first(constant: &Instruction, operation: &Instruction) -> Option<[Instruction; 2]> {
+    let (load, with_byte, with_int) = match operation.code() {
+        Code::Add_r32_rm32 => (Code::Mov_r32_rm32, Code::Add_rm32_imm8, Code::Add_rm32_imm32),
+        Code::Add_r64_rm64 => (Code::Mov_r64_rm64, Code::Add_rm64_imm8, Code::Add_rm64_imm32),
+        _ => return None,
+    };
+    let result = operation.op0_register();
+    let value = match constant.code() {
+        Code::Mov_r32_imm32 if result.is_gpr32() => constant.immediate32() as i32,
+        Code::Mov_r32_imm32 => i32::try_from(constant.immediate32()).ok()?,
+        Code::Mov_rm64_imm32 => constant.immediate32to64() as i32,
+        _ => return None,
+    };
+    let reads_memory = operation.op1_kind() == OpKind::Memory && !operation.is_ip_rel_memory_operand();
+    let adds_to_constant = liveness::kills(constant) == bit(result);
+    if !(reads_memory && adds_to_constant) || liveness::address(operation) & bit(result) != 0 {
+        return None;
+    }
+    let form = if i8::try_from(value).is_ok() { with_byte } else { with_int };
+    let load = Instruction::with2(load, result, memory_operand(operation)).ok()?;
+    Some([load, Instruction::with2(form, result, value).ok()?])
 }
 
 /// Cranelift gives some additions four bytes for a constant that fits in one.

@@ -73,6 +73,19 @@ fn a_load_joins_its_comparison_unless_its_value_lives_on() {
 }
 
 #[test]
+fn a_constant_is_added_after_the_load_unless_the_address_needs_it() {
+    let add_loaded = |address: AsmMemoryOperand| {
+        move |code: &mut CodeAssembler| {
+            code.mov(eax, 1)?;
+            code.add(eax, address)?;
+            code.ret()
+        }
+    };
+    assert_becomes(PEEPHOLE, add_loaded(ptr(rsi + 8)), "mov eax,[rsi+8]; add eax,1; ret");
+    assert_left_alone(PEEPHOLE, add_loaded(ptr(rsi + rax * 4)));
+}
+
+#[test]
 fn a_blackhole_loses_its_store_whatever_is_disabled() {
     let consume = |code: &mut CodeAssembler| {
         code.mov(edx, ptr(rsi + 8))?;

@@ -93,6 +93,8 @@ impl Assembler {
         at_width!(shape.bytes(), |vector| {
             let (result, operand) = (vector[result], vector[operand]);
             match (op, shape.lane) {
+                (LaneOp::Abs, Byte) => code.vpabsb(result, operand)?,
+                (LaneOp::Abs, Short) => code.vpabsw(result, operand)?,
                 (LaneOp::Abs, Int) => code.vpabsd(result, operand)?,
                 (LaneOp::Abs, Long) if self.has_avx512 => code.vpabsq(result, operand)?,
                 (LaneOp::Sqrt, Float) => code.vsqrtps(result, operand)?,

@@ -81,6 +81,8 @@ impl TypeCounts {
             for counter in [&self.counts[0], &self.counts[1], &self.others] {
                 counter.store(counter.load(Relaxed) / 2, Relaxed);
             }
+            // A null that was ever seen stays seen.
+            self.nulls.store(self.nulls.load(Relaxed).div_ceil(2), Relaxed);
         }
     }
 
@@ -136,5 +138,25 @@ impl TypeProfile {
         }
         blend.classes.sort_by_key(|&(_, count)| Reverse(count));
         blend
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nulls_age_with_the_objects_and_are_never_forgotten() {
+        let nulls_after = |objects: u32, nulls_at: fn(u32) -> u32| {
+            let counts = TypeCounts::default();
+            for turn in 0..objects {
+                (0..nulls_at(turn)).for_each(|_| counts.record(None));
+                counts.add(&counts.others);
+            }
+            counts.read()
+        };
+        let mixed = nulls_after(100_000, |_| 2);
+        assert!(mixed.nulls.abs_diff(2 * mixed.others) <= 2, "{mixed:?}");
+        assert_eq!(nulls_after(100_000, |turn| u32::from(turn == 0)).nulls, 1);
     }
 }

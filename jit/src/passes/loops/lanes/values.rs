@@ -110,16 +110,19 @@ impl Planner<'_> {
     /// The test on the operands' low bits that gives what `test` gives on the ints. There is one only if the lanes can
     /// hold both, as signed values or as unsigned ones.
     fn narrow_test(&self, test: Test, ty: BasicType, operands: [Value; 2]) -> Option<Test> {
-        let both_within = |range| operands.iter().all(|&operand| range_of(self.graph, operand).within(range));
-        let signed = IntFacts::range(sign_bit(ty), !sign_bit(ty));
         let unsigned = IntFacts::range(0, (1 << bits(ty)) - 1);
-        if both_within(signed) {
+        if operands.iter().all(|&operand| self.fits_signed(operand, ty)) {
             Some(test)
-        } else if both_within(unsigned) {
+        } else if operands.iter().all(|&operand| range_of(self.graph, operand).within(unsigned)) {
             Some(if test == Test::Less { Test::Below } else { test })
         } else {
             None
         }
+    }
+
+    /// Whether a narrow lane holds the whole of an int, with its sign.
+    fn fits_signed(&self, value: Value, ty: BasicType) -> bool {
+        range_of(self.graph, value).within(IntFacts::range(sign_bit(ty), !sign_bit(ty)))
     }
 
     /// `cond ? if_true : if_false`, by the node's first two operands.
@@ -169,7 +172,9 @@ impl Planner<'_> {
             }
             Op::Unary(UnaryOp::Convert(_)) => self.push(Step::Convert(operand), ty),
             Op::Intrinsic(Intrinsic::Abs) if is_float => self.with_constant(LaneOp::And, operand, !sign_bit(ty)),
-            Op::Intrinsic(Intrinsic::Abs) if !is_narrow(ty) => self.push(Step::Unary(LaneOp::Abs, operand), ty),
+            Op::Intrinsic(Intrinsic::Abs) if !is_narrow(ty) || self.fits_signed(self.graph[value].args[0], ty) => {
+                self.push(Step::Unary(LaneOp::Abs, operand), ty)
+            }
             Op::Intrinsic(Intrinsic::Sqrt) => self.push(Step::Unary(LaneOp::Sqrt, operand), ty),
             Op::Intrinsic(Intrinsic::Floor) => self.push(Step::Unary(LaneOp::Floor, operand), ty),
             Op::Intrinsic(Intrinsic::Ceil) => self.push(Step::Unary(LaneOp::Ceil, operand), ty),
