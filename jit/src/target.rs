@@ -67,11 +67,13 @@ pub(crate) struct Vectors {
     pub min_bytes: usize,
     /// Whether loads, stores and moves can be limited to some of the lanes.
     pub has_masks: bool,
+    /// Whether it counts the set bits, and the leading zeros, of ints and longs.
+    pub has_bit_counts: bool,
     /// How many registers there are for a kernel's values.
     pub registers: usize,
     /// How many arrays a kernel can walk along.
     pub streams: usize,
-    /// Each operator, with the types of lane that it exists for.
+    /// Each other operator, with the types of lane that it exists for.
     pub operators: &'static [(LaneOp, &'static [BasicType])],
     /// Each pair of an array's element and a wider lane that a load can extend it to.
     pub widening_loads: &'static [(BasicType, BasicType)],
@@ -81,7 +83,12 @@ pub(crate) struct Vectors {
 
 impl Vectors {
     pub fn has_operator(&self, op: LaneOp, ty: BasicType) -> bool {
-        self.operators.iter().any(|&(known, types)| known == op && types.contains(&ty))
+        match op {
+            LaneOp::BitCount | LaneOp::LeadingZeros => {
+                self.has_bit_counts && matches!(ty, BasicType::Int | BasicType::Long)
+            }
+            _ => self.operators.iter().any(|&(known, types)| known == op && types.contains(&ty)),
+        }
     }
 
     /// Makes a kernel of `program`, or says why these vectors cannot run it.

@@ -104,6 +104,17 @@ public class VectorLoops {
         return 0;
     }
 
+    /** The masks and shifts make zeros, and counts of every size. */
+    static long bitCounts(Data x, Data y, int from, int to, int o) {
+        for (int k = from; k < to; k++) x.i[k + o] += Integer.bitCount(y.i[k]) - Long.bitCount(y.l[k]) * 64;
+        for (int k = from; k < to; k++) x.b[k + o] = (byte) Integer.numberOfLeadingZeros(y.c[k] >>> (k & 31));
+        for (int k = from; k < to; k++) x.l[k + o] += Long.numberOfLeadingZeros(y.l[k] >>> 61);
+        for (int k = from; k < to; k++) x.s[k + o] = (short) Integer.numberOfTrailingZeros(y.i[k] & 0x80100004);
+        int sum = 0;
+        for (int k = from; k < to; k++) sum += Long.numberOfTrailingZeros(y.l[k] << 62);
+        return sum;
+    }
+
     static long floats(Data x, Data y, int from, int to, int o) {
         for (int k = from; k < to; k++) x.f[k + o] = Math.abs(-y.f[k] * 1.5f - y.i[k]) / o;
         return 0;
@@ -306,6 +317,7 @@ public class VectorLoops {
         check("shorts", VectorLoops::shorts);
         check("chars", VectorLoops::chars);
         check("magnitudes", VectorLoops::magnitudes);
+        check("bit counts", VectorLoops::bitCounts);
         check("floats", VectorLoops::floats);
         check("clamps", VectorLoops::clamps);
         check("doubles", VectorLoops::doubles);

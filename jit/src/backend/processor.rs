@@ -31,6 +31,8 @@ struct Extras {
     has_avx512bw: bool,
     /// The first processors with AVX-512 slow their clock for it. Those with VBMI2 do not.
     has_avx512vbmi2: bool,
+    /// VPOPCNTDQ and CD, of which the first came later than the rest of AVX-512.
+    has_avx512_bit_counts: bool,
     /// See `machine/jump_padding.rs`.
     has_jump_erratum: bool,
 }
@@ -44,6 +46,7 @@ impl Extras {
         Extras {
             has_avx512bw: features.as_ref().is_some_and(|features| features.has_avx512bw()),
             has_avx512vbmi2: features.as_ref().is_some_and(|features| features.has_avx512vbmi2()),
+            has_avx512_bit_counts: features.is_some_and(|it| it.has_avx512vpopcntdq() && it.has_avx512cd()),
             has_jump_erratum: is_intel && model.is_some_and(|model| SKYLAKE_MODELS.contains(&model)),
         }
     }
@@ -61,10 +64,11 @@ impl Processor {
     #[cfg(test)]
     pub fn named(name: &str, options: Options) -> Result<Processor> {
         let none = Extras::default();
+        let ice_lake = Extras { has_avx512bw: true, has_avx512vbmi2: true, has_avx512_bit_counts: true, ..none };
         let (preset, extras) = match name {
             "x86-64" => ("x86-64", none),
             "avx2" => ("haswell", none),
-            "avx512" => ("icelake-server", Extras { has_avx512bw: true, has_avx512vbmi2: true, ..none }),
+            "avx512" => ("icelake-server", ice_lake),
             "skylake" => ("skylake-avx512", Extras { has_avx512bw: true, has_jump_erratum: true, ..none }),
             _ => bail!("no target is named `{name}`; there are x86-64, avx2, avx512 and skylake"),
         };
@@ -115,7 +119,7 @@ fn widest_vectors(has: impl Fn(&str) -> bool, extras: Extras, most_bits: Option<
     let has_512 = has("has_avx512dq") && has("has_avx512vl") && extras.has_avx512bw;
     let default_bits = if extras.has_avx512vbmi2 { 512 } else { 256 };
     match most_bits.unwrap_or(default_bits) {
-        512.. if has_512 => Some(vector::AVX512),
+        512.. if has_512 => Some(Vectors { has_bit_counts: extras.has_avx512_bit_counts, ..vector::AVX512 }),
         256.. => Some(vector::AVX2),
         128.. => Some(vector::AVX2_128),
         _ => None,
@@ -143,6 +147,12 @@ mod tests {
         assert_eq!(bits("skylake", Some(512)), Some(512));
         assert_eq!(bits("avx512", None), Some(512));
         assert_eq!(bits("avx512", Some(128)), Some(128));
+    }
+
+    #[test]
+    fn not_all_vectors_of_512_bits_count_bits() {
+        let counts_bits = |name| target(name, Some(512)).vectors.unwrap().has_bit_counts;
+        assert_eq!(["avx2", "skylake", "avx512"].map(counts_bits), [false, false, true]);
     }
 
     #[test]

@@ -34,6 +34,8 @@ pub(crate) enum LaneOp {
     Min,
     Max,
     Abs,
+    BitCount,
+    LeadingZeros,
     Sqrt,
     Floor,
     Ceil,

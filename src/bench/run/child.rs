@@ -26,6 +26,8 @@ pub struct Child {
     channel: BufReader<Channel>,
     /// How long a reply may be overdue.
     pub timeout: Duration,
+    /// The most bytes that the process has been seen to hold.
+    peak: u64,
 }
 
 pub struct Iteration {
@@ -35,7 +37,8 @@ pub struct Iteration {
     pub elapsed: Duration,
     /// The processor time that the JIT's threads took meanwhile.
     pub compiling: Duration,
-    /// By how many bytes the process grew meanwhile.
+    /// By how many bytes the process grew past its earlier peak. Memory that it gives back and takes again is a lasting
+    /// cost, which is to be measured.
     pub growth: u64,
 }
 
@@ -49,7 +52,7 @@ impl Child {
         // If the child has died already, `booted` finds that out and says why.
         socket.write_all(&protocol::greeting(params)).ok();
         let channel = BufReader::new(Channel { socket, deadline: Instant::now() });
-        Ok(Child { process, channel, timeout: DEFAULT_TIMEOUT })
+        Ok(Child { process, channel, timeout: DEFAULT_TIMEOUT, peak: 0 })
     }
 
     /// Waits until the JVM has started. None of the benchmark's code has run by then.
@@ -63,14 +66,16 @@ impl Child {
     }
 
     pub fn iterate(&mut self, request: Request) -> Result<Iteration> {
-        let size_before = self.process.resident_bytes();
+        let peak_before = self.peak.max(self.process.resident_bytes());
         let compiled_before = self.process.compiler_time();
         let start = Instant::now();
         let work = self.exchange("an iteration", &request.to_bytes(), request.time, protocol::read_work_of_threads)?;
+        let elapsed = start.elapsed();
+        self.peak = peak_before.max(self.process.resident_bytes());
         Ok(Iteration {
             work,
-            elapsed: start.elapsed(),
-            growth: self.process.resident_bytes().saturating_sub(size_before),
+            elapsed,
+            growth: self.peak - peak_before,
             compiling: self.process.compiler_time().saturating_sub(compiled_before),
         })
     }

@@ -76,7 +76,8 @@ fn sample_for(lanes: &mut [Lane], time: Duration) {
         rounds += 1;
         let may_start_afresh = first_start.elapsed() < LONGEST_WARM_UP / 2;
         if may_start_afresh && lanes.iter().any(Lane::is_disturbed) {
-            // The samples so far timed code that is being replaced. All engines drop theirs, to stay in pairs.
+            // The samples so far timed code that is being replaced, or a heap that is being enlarged. All engines drop
+            // theirs, to stay in pairs.
             in_turn(lanes, Lane::start_afresh);
             start = Instant::now();
             rounds = 0;

@@ -39,6 +39,8 @@ pub struct Lane<'a> {
     log: JitLog,
     /// The passes that have changed a method since the JVM booted.
     fired: BTreeSet<String>,
+    /// Whether the process grew quickly during one of the samples so far.
+    grew: bool,
     trial: Trial,
 }
 
@@ -53,7 +55,8 @@ impl<'a> Lane<'a> {
         command.args(case.driver_arguments(engine));
         let mut child = Child::spawn(command, &case.params)?;
         child.timeout = case.schedule.timeout;
-        Ok(Lane { case, compiles: engine.compiles, child, log, fired: BTreeSet::new(), trial: Trial::default() })
+        let trial = Trial::default();
+        Ok(Lane { case, compiles: engine.compiles, child, log, fired: BTreeSet::new(), grew: false, trial })
     }
 
     /// Takes a step, unless an earlier one has failed. A failure is kept in the trial.
@@ -70,7 +73,7 @@ impl<'a> Lane<'a> {
     }
 
     pub fn is_disturbed(&self) -> bool {
-        self.is_running() && self.trial.is_disturbed()
+        self.is_running() && (self.grew || self.trial.is_disturbed())
     }
 
     pub fn into_trial(self) -> Trial {
@@ -117,6 +120,7 @@ impl<'a> Lane<'a> {
         let iteration = self.child.iterate(request)?;
         let deoptimised = self.read_log()?;
         self.trial.compiled |= iteration.compiling > BUSY_COMPILER.max(iteration.elapsed / 10);
+        self.grew |= self.compiles && is_growing(&iteration);
         if self.trial.deoptimised.is_none() {
             self.trial.deoptimised = deoptimised;
         }
@@ -128,6 +132,7 @@ impl<'a> Lane<'a> {
     pub fn start_afresh(&mut self) -> Result<()> {
         let mut is_compiling = self.trial.is_disturbed();
         self.trial.warm_up.append(&mut self.trial.samples);
+        self.grew = false;
         self.trial.compiled = false;
         self.trial.deoptimised = None;
         let start = Instant::now();
@@ -150,7 +155,7 @@ impl<'a> Lane<'a> {
             let iteration = self.warm_up_once()?;
             let time = iteration.work.iter().map(Work::nanos_per_call).mean();
             let is_compiling = iteration.compiling > IDLE_COMPILER;
-            let is_growing = iteration.growth as f64 > GROWING * iteration.elapsed.as_secs_f64();
+            let is_growing = is_growing(iteration);
             let is_speeding_up = time * SPEED_UP < best_time;
             quiet_iterations = if is_compiling || is_growing || is_speeding_up { 0 } else { quiet_iterations + 1 };
             best_time = best_time.min(time);
@@ -184,4 +189,8 @@ impl<'a> Lane<'a> {
         }
         Ok(deoptimised)
     }
+}
+
+fn is_growing(iteration: &Iteration) -> bool {
+    iteration.growth as f64 > GROWING * iteration.elapsed.as_secs_f64()
 }

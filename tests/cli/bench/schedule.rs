@@ -34,3 +34,12 @@ fn forks_until_the_precision_is_met_or_the_budget_is_spent() {
     assert_eq!(forks("--precision 0 --budget 1ms"), 1);
     assert_eq!(forks("-bm ss --precision 100000000 --budget 1hr"), 3);
 }
+
+#[test]
+fn drops_the_samples_taken_while_the_heap_grew() {
+    let folder = folder_with("Swelling");
+    folder.crease("bench . --engines jit -f 1 --json out.json").exits(0);
+    let taken: u64 = std::fs::read_to_string(folder.path("samples.txt")).unwrap().parse().unwrap();
+    let kept = results(&folder)[0]["measurementIterations"].as_u64().unwrap();
+    assert!(kept < taken, "{kept} of {taken}");
+}

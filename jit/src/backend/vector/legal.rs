@@ -14,6 +14,7 @@ pub(in crate::backend) const AVX2: Vectors = Vectors {
     bytes: 32,
     min_bytes: 16,
     has_masks: false,
+    has_bit_counts: false,
     registers: VALUE_REGISTERS,
     streams: STREAMS.len(),
     operators: &[
@@ -53,6 +54,7 @@ pub(in crate::backend) const AVX2: Vectors = Vectors {
 pub(in crate::backend) const AVX512: Vectors = Vectors {
     bytes: 64,
     has_masks: true,
+    has_bit_counts: true,
     operators: &[
         (LaneOp::Add, EVERY_LANE),
         (LaneOp::Sub, EVERY_LANE),

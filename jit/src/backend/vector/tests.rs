@@ -49,8 +49,9 @@ fn assert_agreement(what: &str, program: &Program) {
 #[test]
 fn the_legal_operators_are_those_that_assemble() {
     use LaneOp::*;
-    for op in [Add, Sub, Mul, MulLowHalves, Div, And, Or, Xor, Shl, Shr, Ushr, Min, Max, Abs, Sqrt] {
-        let step = if matches!(op, Abs | Sqrt) { Step::Unary(op, 0) } else { Step::Binary(op, 0, 0) };
+    let unary = [Abs, Sqrt, BitCount, LeadingZeros];
+    for op in [Add, Sub, Mul, MulLowHalves, Div, And, Or, Xor, Shl, Shr, Ushr, Min, Max].into_iter().chain(unary) {
+        let step = if unary.contains(&op) { Step::Unary(op, 0) } else { Step::Binary(op, 0, 0) };
         for ty in LANES {
             assert_agreement(&format!("{op:?} {ty:?}"), &program(ty, ty, &[(step, ty), (Step::Store(0, 0, 1), ty)]));
         }

@@ -183,8 +183,26 @@ impl Planner<'_> {
             Op::Intrinsic(Intrinsic::FloatToHalf) => self.push(Step::Unary(LaneOp::FloatToHalf, operand), ty),
             Op::Intrinsic(Intrinsic::Reinterpret) => self.push(Step::Binary(LaneOp::Or, operand, operand), ty),
             Op::Intrinsic(Intrinsic::ReverseBytes) if !is_narrow(ty) => self.reverse_bytes(operand),
+            Op::Intrinsic(Intrinsic::BitCount) if !is_narrow(ty) => self.count_bits(LaneOp::BitCount, operand),
+            Op::Intrinsic(Intrinsic::LeadingZeros) if !is_narrow(ty) => self.count_bits(LaneOp::LeadingZeros, operand),
+            Op::Intrinsic(Intrinsic::TrailingZeros) if !is_narrow(ty) => self.trailing_zeros(operand),
             _ => return None,
         })
+    }
+
+    /// The count is an int, also of a long's bits.
+    fn count_bits(&mut self, op: LaneOp, operand: StepId) -> StepId {
+        let ty = self.program.type_of(operand);
+        let count = self.push(Step::Unary(op, operand), ty);
+        if ty == BasicType::Int { count } else { self.push(Step::Convert(count), BasicType::Int) }
+    }
+
+    /// They are the bits that taking one away sets.
+    fn trailing_zeros(&mut self, operand: StepId) -> StepId {
+        let less_one = self.with_constant(LaneOp::Add, operand, ALL_ONES);
+        let clear = self.with_constant(LaneOp::Xor, operand, ALL_ONES);
+        let newly_set = self.binary(LaneOp::And, less_one, clear);
+        self.count_bits(LaneOp::BitCount, newly_set)
     }
 
     fn extend_sign(&mut self, operand: StepId, from: BasicType) -> StepId {
