@@ -43,7 +43,10 @@ public class Ciphers {
         if (name.contains("ECB")) return null;
         if (name.contains("GCM")) return new GCMParameterSpec(128, bytes(RANDOM.nextBoolean() ? 12 : 21));
         if (name.equals("ChaCha20")) return new ChaCha20ParameterSpec(bytes(12), RANDOM.nextInt(1 << 30));
-        return new IvParameterSpec(bytes(name.contains("Poly") ? 12 : 16));
+        byte[] start = bytes(name.contains("Poly") ? 12 : 16);
+        // A counter that is nearly all ones carries in the middle of a text.
+        start[start.length - 1] -= (byte) RANDOM.nextInt(40);
+        return new IvParameterSpec(start);
     }
 
     static void roundTrip(String name, int length) throws GeneralSecurityException {
@@ -69,7 +72,7 @@ public class Ciphers {
             "AES/GCM/NoPadding", "ChaCha20", "ChaCha20-Poly1305",
         };
         for (String name : names) {
-            for (int n = 0; n < ROUNDS; n++) roundTrip(name, n % 16 == 0 ? 3 * n : RANDOM.nextInt(200));
+            for (int n = 0; n < ROUNDS; n++) roundTrip(name, n % 8 == 0 ? 3 * n + RANDOM.nextInt(300) : RANDOM.nextInt(200));
             report(name);
         }
     }

@@ -9,6 +9,7 @@ mod big_steps;
 mod checksums;
 mod classes;
 mod crypto;
+mod full_vectors;
 mod limbs;
 mod memory;
 mod methods;

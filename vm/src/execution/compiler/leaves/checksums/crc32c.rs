@@ -3,6 +3,7 @@
 
 use std::arch::x86_64::{_mm_clmulepi64_si128, _mm_crc32_u8, _mm_crc32_u64, _mm_cvtsi64_si128, _mm_cvtsi128_si64};
 
+use super::folding::{fold, power_of_x};
 use crate::execution::compiler::leaves::arrays::{Array, range};
 use crate::execution::compiler::leaves::memory;
 use crate::execution::compiler::leaves::vectors::Bytes;
@@ -29,6 +30,10 @@ pub(crate) unsafe extern "C" fn of_memory(before: u32, address: usize, start: i3
 fn checksum(before: u32, mut rest: Bytes<'_>) -> u32 {
     let add = |register: u64, word: [u8; 8]| _mm_crc32_u64(register, u64::from_le_bytes(word));
     let mut register = u64::from(before);
+    if let Some((folded, unfolded)) = fold::<POLYNOMIAL>(before, rest) {
+        register = folded.as_chunks().0.iter().copied().fold(0, add);
+        rest = unfolded;
+    }
     while let Some(block) = rest.range(0..3 * LANE) {
         let mut lanes = [register, 0, 0];
         for offset in (0..LANE).step_by(8) {
@@ -48,16 +53,7 @@ fn checksum(before: u32, mut rest: Bytes<'_>) -> u32 {
 #[target_feature(enable = "sse4.2,pclmulqdq")]
 fn advance<const BYTES: usize>(register: u64) -> u64 {
     // The product gains one power of x, and the instruction that reduces it 32 more.
-    let factor = const { power_of_x(8 * BYTES - 33) };
+    let factor = const { power_of_x(POLYNOMIAL, 8 * BYTES - 33) };
     let product = _mm_clmulepi64_si128::<0>(_mm_cvtsi64_si128(register as i64), _mm_cvtsi64_si128(factor.into()));
     _mm_crc32_u64(0, _mm_cvtsi128_si64(product) as u64)
-}
-
-const fn power_of_x(mut exponent: usize) -> u32 {
-    let mut power = 1 << 31;
-    while exponent > 0 {
-        power = (power >> 1) ^ (POLYNOMIAL * (power & 1));
-        exponent -= 1;
-    }
-    power
 }

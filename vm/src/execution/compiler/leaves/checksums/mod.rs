@@ -3,3 +3,4 @@
 pub(super) mod adler32;
 pub(super) mod crc32;
 pub(super) mod crc32c;
+mod folding;

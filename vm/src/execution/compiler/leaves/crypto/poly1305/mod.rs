@@ -1,6 +1,9 @@
 //! Poly1305's whole blocks, modulo 2^130 - 5, in 64-bit limbs. The library keeps its numbers in five signed limbs of 26 bits.
 
+mod full;
+
 use crate::execution::compiler::leaves::arrays::{Array, range};
+use crate::execution::compiler::leaves::full_vectors::has_full_vectors;
 use crate::execution::compiler::leaves::or_decline;
 use crate::layout::Obj;
 
@@ -24,11 +27,16 @@ pub(crate) unsafe extern "C" fn blocks(
 ) -> i32 {
     let run = || {
         // SAFETY: a `byte[]` and two `long[]`.
-        let (data, limbs, key) =
+        let (mut data, limbs, key) =
             unsafe { (range::<u8>(data, start, count)?, range::<i64>(sum, 0, 5)?, range::<i64>(key, 0, 5)?) };
         let key = key.iter().rev().fold(0_u128, |key, limb| (key << LIMB_BITS).wrapping_add_signed(limb.into()));
         let add = |sum: Sum, block| sum.plus(u128::from_le_bytes(block), 1).times(key);
-        limbs.set_group(0, data.groups().fold(Sum::of_limbs(limbs.group(0)?), add).limbs());
+        let mut sum = Sum::of_limbs(limbs.group(0)?);
+        if data.len() >= 2 * full::GROUP && has_full_vectors() {
+            // SAFETY: the processor has them.
+            (sum, data) = unsafe { full::absorb(sum, key, data) };
+        }
+        limbs.set_group(0, data.groups().fold(sum, add).limbs());
         Some(0)
     };
     or_decline(run())

@@ -2,9 +2,12 @@
 //!
 //! It is computed as POLYVAL, which is GHASH with its bytes reversed and its key times x (RFC 8452, appendix A).
 
+mod full;
+
 use std::arch::x86_64::*;
 
 use crate::execution::compiler::leaves::arrays::{Array, range};
+use crate::execution::compiler::leaves::full_vectors::has_full_vectors;
 use crate::execution::compiler::leaves::or_decline;
 use crate::execution::compiler::leaves::vectors::{Bytes, bytes_of, load, vector};
 
@@ -13,6 +16,7 @@ const BLOCK: usize = 16;
 const TOGETHER: usize = 8;
 /// The field's polynomial, without x^128.
 const POLYNOMIAL: u128 = 0xc2 << 120 | 1;
+const REVERSED: [u8; BLOCK] = [15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0];
 
 /// `state` and `key` each start with two longs, the more significant first.
 #[target_feature(enable = "avx2,pclmulqdq")]
@@ -46,8 +50,11 @@ pub(crate) unsafe extern "C" fn blocks(
 #[inline]
 #[target_feature(enable = "avx2,pclmulqdq")]
 fn absorb(mut state: __m128i, key: __m128i, mut data: Bytes<'_>) -> __m128i {
-    let reversed = vector([15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0]);
-    let block = |data: Bytes<'_>, index: usize| _mm_shuffle_epi8(load(data, index * BLOCK), reversed);
+    let block = |data: Bytes<'_>, index: usize| _mm_shuffle_epi8(load(data, index * BLOCK), vector(REVERSED));
+    if data.len() >= full::GROUP && has_full_vectors() {
+        // SAFETY: the processor has them.
+        (state, data) = unsafe { full::absorb(state, key, data) };
+    }
     if data.len() >= 2 * TOGETHER * BLOCK {
         // The highest comes first.
         let mut powers = [key; TOGETHER];

@@ -1,9 +1,12 @@
 //! Base64's whole groups, 32 letters at a time, after Muła and Lemire (2018). The library deals with padding and errors.
 
+mod full;
+
 use std::arch::x86_64::*;
 use std::hint::black_box;
 
 use crate::execution::compiler::leaves::arrays::{Array, range};
+use crate::execution::compiler::leaves::full_vectors::{FULL, has_full_vectors};
 use crate::execution::compiler::leaves::or_decline;
 use crate::execution::compiler::leaves::vectors::*;
 use crate::layout::Obj;
@@ -54,8 +57,13 @@ pub(crate) unsafe extern "C" fn encode(
     let encode = || {
         let count = end.checked_sub(start).filter(|count| count % 3 == 0 && from != to)?;
         // SAFETY: both are `byte[]`.
-        let (from, to) =
+        let (mut from, mut to) =
             unsafe { (range::<u8>(from, start, count)?, range::<u8>(to, to_start, (count / 3).checked_mul(4)?)?) };
+        if from.len() >= FULL && has_full_vectors() {
+            // SAFETY: the processor has them.
+            let groups = unsafe { full::encode(from, to, is_url != 0) };
+            (from, to) = (from.skip(3 * groups), to.skip(4 * groups));
+        }
         let offsets =
             twice(if is_url != 0 { const { offsets(URL_LETTERS) } } else { const { offsets(BASIC_LETTERS) } });
         // LLVM would turn multiplications by these into many more shifts.
@@ -105,8 +113,11 @@ pub(crate) unsafe extern "C" fn decode(
         let (from, to) =
             unsafe { (range::<u8>(from, start, end.checked_sub(start)?)?, range::<u8>(to, to_start, room)?) };
         let last_letters = if is_url != 0 { URL_LETTERS } else { BASIC_LETTERS };
-        let mut written = 0;
-        for at in (0..from.len()).step_by(WIDE) {
+        let suits_full_vectors = from.len() >= FULL && has_full_vectors();
+        // SAFETY: the processor has them.
+        let groups = if suits_full_vectors { unsafe { full::decode(from, to, is_url != 0) } } else { 0 };
+        let mut written = 3 * groups;
+        for at in (4 * groups..from.len()).step_by(WIDE) {
             let letters = from.group(at).unwrap_or_else(|| padded(from.skip(at)));
             let (bytes, valid) = bytes_for(wide_vector(letters), last_letters);
             let bytes = bytes_of_wide(bytes);

@@ -3,9 +3,12 @@
 //! Each mode takes its object, then an input array with a start and a length, then an output array with a start. It
 //! declines if its cipher is not AES.
 
+mod full;
+
 use std::arch::x86_64::*;
 
 use crate::execution::compiler::leaves::arrays::{Array, range};
+use crate::execution::compiler::leaves::full_vectors::has_full_vectors;
 use crate::execution::compiler::leaves::or_decline;
 use crate::execution::compiler::leaves::vectors::{Bytes, bytes_of, load, store, vector};
 use crate::layout::Obj;
@@ -17,6 +20,8 @@ pub(crate) const DECRYPT: bool = false;
 const BLOCK: usize = 16;
 /// So many blocks keep the processor's AES units busy.
 const TOGETHER: usize = 8;
+/// The shuffle that turns a block into a number, or back.
+const REVERSED: [u8; BLOCK] = [15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0];
 
 /// The round keys, in the order of their use.
 struct Schedule<const ENCRYPTS: bool> {
@@ -118,6 +123,11 @@ impl<'t> Stream<'t> {
         self.from.len().is_multiple_of(BLOCK).then_some(self)
     }
 
+    #[inline(always)]
+    fn suits_full_vectors(self) -> bool {
+        self.from.len() >= full::GROUP && has_full_vectors()
+    }
+
     /// Replaces `N` blocks at a time with what `step` makes of them, while there are so many. Gives what is left.
     #[inline(always)]
     fn map<const N: usize>(mut self, mut step: impl FnMut([__m128i; N]) -> [__m128i; N]) -> Self {
@@ -181,8 +191,12 @@ pub(crate) unsafe extern "C" fn code_book<const ENCRYPTS: bool>(
 ) -> i32 {
     let run = || {
         // SAFETY: both are `byte[]`.
-        let stream = unsafe { Stream::new(from, start, count, to, to_start) }?.of_blocks()?;
+        let mut stream = unsafe { Stream::new(from, start, count, to, to_start) }?.of_blocks()?;
         let schedule = Schedule::<ENCRYPTS>::of_mode(mode)?;
+        if stream.suits_full_vectors() {
+            // SAFETY: the processor has them.
+            stream = unsafe { full::code_book(&schedule, stream) };
+        }
         stream.map::<TOGETHER>(|blocks| schedule.apply(blocks)).map::<1>(|blocks| schedule.apply(blocks));
         Some(count as usize)
     };
@@ -238,10 +252,14 @@ pub(crate) unsafe extern "C" fn decrypt_chained(
     }
     let run = || {
         // SAFETY: both are `byte[]`.
-        let stream = unsafe { Stream::new(from, start, count, to, to_start) }?.of_blocks()?;
+        let mut stream = unsafe { Stream::new(from, start, count, to, to_start) }?.of_blocks()?;
         let schedule = Schedule::of_mode(mode)?;
         let chain = block_in(CHAIN_BLOCK.find_in(mode))?;
         let mut previous = load(chain, 0);
+        if stream.suits_full_vectors() {
+            // SAFETY: the processor has them.
+            stream = unsafe { full::decrypt_chained(&schedule, &mut previous, stream) };
+        }
         let rest = stream.map::<TOGETHER>(|blocks| step(&schedule, &mut previous, blocks));
         rest.map::<1>(|blocks| step(&schedule, &mut previous, blocks));
         store(chain, 0, previous);
@@ -262,7 +280,7 @@ pub(crate) unsafe extern "C" fn counter_mode(
     #[inline]
     #[target_feature(enable = "avx2,aes")]
     fn step<const N: usize>(schedule: &Schedule<ENCRYPT>, counter: &mut u128, blocks: [__m128i; N]) -> [__m128i; N] {
-        let reversed = vector([15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0]);
+        let reversed = vector(REVERSED);
         let mut counters = blocks;
         for block in &mut counters {
             *block = _mm_shuffle_epi8(_mm_set_epi64x((*counter >> 64) as i64, *counter as i64), reversed);
@@ -286,7 +304,12 @@ pub(crate) unsafe extern "C" fn counter_mode(
 
         let left_over = stream.mask_bytes(&bytes_of(load(last_mask, 0))[used..]);
         used += left_over;
-        let rest = stream.skip(left_over).map::<TOGETHER>(|blocks| step(&schedule, &mut counter, blocks));
+        let mut rest = stream.skip(left_over);
+        if rest.suits_full_vectors() {
+            // SAFETY: the processor has them.
+            rest = unsafe { full::counter_mode(&schedule, &mut counter, rest) };
+        }
+        let rest = rest.map::<TOGETHER>(|blocks| step(&schedule, &mut counter, blocks));
         let rest = rest.map::<1>(|blocks| step(&schedule, &mut counter, blocks));
         if rest.from.len() > 0 {
             let [mask] = step(&schedule, &mut counter, [_mm_setzero_si128()]);
