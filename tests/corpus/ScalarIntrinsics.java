@@ -54,6 +54,9 @@ public class ScalarIntrinsics {
     static void real(double x, double y) {
         mix(Math.signum(x));
         mix(Math.signum((float) x));
+        mix(Math.round(x));
+        mix(Math.round(Math.nextDown(x)));
+        mix(Math.round(Math.nextDown(-x)));
         mix(Math.round((float) x));
         mix(Math.round(Math.nextDown((float) x)));
         if (y == y) mix(Math.copySign(x, y) + Math.copySign((float) x, (float) y));

@@ -115,6 +115,14 @@ public class VectorLoops {
         return sum;
     }
 
+    /** The products overflow a long either way, and the quarters have every fraction that rounding tells apart. */
+    static long wholes(Data x, Data y, int from, int to, int o) {
+        for (int k = from; k < to; k++) x.l[k + o] += (long) (y.d[k] * 14) ^ (long) (y.f[k] * 3e10f);
+        for (int k = from; k < to; k++) x.l[k + o] += Math.round(y.i[k] * 0.25) - Math.round(y.d[k] * 9 + y.f[k]);
+        for (int k = from; k < to; k++) x.d[k + o] = y.l[k];
+        return 0;
+    }
+
     static long floats(Data x, Data y, int from, int to, int o) {
         for (int k = from; k < to; k++) x.f[k + o] = Math.abs(-y.f[k] * 1.5f - y.i[k]) / o;
         return 0;
@@ -318,6 +326,7 @@ public class VectorLoops {
         check("chars", VectorLoops::chars);
         check("magnitudes", VectorLoops::magnitudes);
         check("bit counts", VectorLoops::bitCounts);
+        check("wholes", VectorLoops::wholes);
         check("floats", VectorLoops::floats);
         check("clamps", VectorLoops::clamps);
         check("doubles", VectorLoops::doubles);

@@ -225,6 +225,8 @@ impl Assembler {
             (Double, Float) => code.vcvtpd2ps(half[result], whole[operand])?,
             (Float, Int) => code.vcvttps2dq(whole[result], whole[operand])?,
             (Double, Int) => code.vcvttpd2dq(half[result], whole[operand])?,
+            (Long, Double) if self.has_avx512 => code.vcvtqq2pd(whole[result], whole[operand])?,
+            (Double, Long) if self.has_avx512 => code.vcvttpd2qq(whole[result], whole[operand])?,
             _ => bail!("no instruction converts {from:?} to {:?}", to.lane),
         });
         Ok(())

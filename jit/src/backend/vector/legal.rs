@@ -80,6 +80,8 @@ pub(in crate::backend) const AVX512: Vectors = Vectors {
     conversions: &[
         (Int, Long),
         (Long, Int),
+        (Long, Double),
+        (Double, Long),
         (Int, Float),
         (Int, Double),
         (Float, Double),

@@ -61,6 +61,20 @@ pub(super) fn round_float(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
     Rewrite::turn_into(call.name, Op::Unary(UnaryOp::Convert(Kind::Int)), &[floor])
 }
 
+/// Adding a half could round up, so this looks at the fraction. That is exact wherever it is below a half.
+pub(super) fn round_double(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
+    if !walk.context.target.computes(Intrinsic::Floor) {
+        return None;
+    }
+    let floor = walk.emit(Op::Intrinsic(Intrinsic::Floor), Type::Double, &call.args);
+    let fraction = walk.emit(Op::Binary(BinaryOp::Sub), Type::Double, &[call.args[0], floor]);
+    let half = walk.graph.constant(Type::Double, 0.5_f64.to_bits() as i64);
+    let [one, zero] = [1, 0].map(|bits| walk.graph.constant(Type::Long, bits));
+    let step = walk.emit(Op::Select(Test::LessOrEqual.holds()), Type::Long, &[half, fraction, one, zero]);
+    let whole = walk.emit(Op::Unary(UnaryOp::Convert(Kind::Long)), Type::Long, &[floor]);
+    Rewrite::turn_into(call.name, Op::Binary(BinaryOp::Add), &[whole, step])
+}
+
 pub(super) fn big_product(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
     product(walk, call, LeafCall::BigMultiply, &[0, 1, 2, 3, 4])
 }

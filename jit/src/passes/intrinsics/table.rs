@@ -79,6 +79,7 @@ const EXACT_MATH: &[Row] = &[
     ("signum",        "(F)F",   PURE, SIGNUM),
     ("signum",        "(D)D",   PURE, SIGNUM),
     ("round",         "(F)I",   PURE, Code(numbers::round_float, "a sum and a floor")),
+    ("round",         "(D)J",   PURE, Code(numbers::round_double, "a floor and a comparison")),
     ("unsignedMultiplyHigh", "(JJ)J", PURE, Instruction(Intrinsic::UnsignedMultiplyHigh)),
     ("multiplyHigh",  "(JJ)J",  PURE, Instruction(Intrinsic::MultiplyHigh)),
     ("addExact",      "(II)I", PURE, EXACT),

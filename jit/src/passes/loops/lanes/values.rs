@@ -165,10 +165,8 @@ impl Planner<'_> {
             Op::Unary(UnaryOp::ToChar) => self.with_constant(LaneOp::And, operand, u16::MAX.into()),
             Op::Unary(UnaryOp::ToByte) => self.extend_sign(operand, BasicType::Byte),
             Op::Unary(UnaryOp::ToShort) => self.extend_sign(operand, BasicType::Short),
-            Op::Unary(UnaryOp::Convert(_))
-                if ty == BasicType::Int && self.program.type_of(operand) != BasicType::Long =>
-            {
-                self.truncate(operand)
+            Op::Unary(UnaryOp::Convert(_)) if !is_float && self.graph[self.graph[value].args[0]].ty.is_float() => {
+                self.truncate(operand, ty)
             }
             Op::Unary(UnaryOp::Convert(_)) => self.push(Step::Convert(operand), ty),
             Op::Intrinsic(Intrinsic::Abs) if is_float => self.with_constant(LaneOp::And, operand, !sign_bit(ty)),
@@ -211,19 +209,26 @@ impl Planner<'_> {
         self.shift_by(LaneOp::Shr, at_top, count)
     }
 
-    /// Java's `(int)` of a float or a double: 0 for a NaN, and the greatest int for what is above that.
-    fn truncate(&mut self, operand: StepId) -> StepId {
+    /// Java's `(int)` or `(long)` of a float or a double: 0 for a NaN, and the greatest integer for what is above that.
+    fn truncate(&mut self, mut operand: StepId, to: BasicType) -> StepId {
+        if self.program.type_of(operand).size() < to.size() {
+            operand = self.push(Step::Convert(operand), BasicType::Double);
+        }
         let ty = self.program.type_of(operand);
         let is_number = self.push(Step::Compare(Test::Equal, operand, operand), ty);
         let number = self.binary(LaneOp::And, operand, is_number);
-        if ty == BasicType::Double {
+        if ty.size() > to.size() {
             let capped = self.with_constant(LaneOp::Min, number, f64::from(i32::MAX).to_bits() as i64);
-            return self.push(Step::Convert(capped), BasicType::Int);
+            return self.push(Step::Convert(capped), to);
         }
-        // No float is the greatest int, but it is the least one with every bit flipped.
-        let end = self.push(Step::Constant((-(i32::MIN as f32)).to_bits().into()), ty);
+        // No number of its own size is the greatest integer, but that is the least one with every bit flipped.
+        let end = match to {
+            BasicType::Long => (-(i64::MIN as f64)).to_bits() as i64,
+            _ => (-(i32::MIN as f32)).to_bits().into(),
+        };
+        let end = self.push(Step::Constant(end), ty);
         let is_too_large = self.push(Step::Compare(Test::LessOrEqual, end, number), ty);
-        let truncated = self.push(Step::Convert(number), BasicType::Int);
+        let truncated = self.push(Step::Convert(number), to);
         self.binary(LaneOp::Xor, truncated, is_too_large)
     }
 
