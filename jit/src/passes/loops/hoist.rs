@@ -138,10 +138,13 @@ impl Hoisting<'_> {
         if graph[node].op.cond().is_some() {
             // An instance test shows nothing of its class operand.
             let is_instance = graph[node].op.cond().is_some_and(|cond| matches!(cond.test, Test::Instance(..)));
-            let tested = graph[node].args.iter().take(if is_instance { 1 } else { 2 });
-            self.pinned.extend(
-                tested.filter(|&&arg| matches!(graph[arg].ty, Type::Ref | Type::Class) && !graph[arg].op.is_constant()),
-            );
+            let tested = &graph[node].args[..if is_instance { 1 } else { 2 }];
+            // A test is about a constant only if it has nothing else, as in dead code that has not been folded.
+            let is_about_constants = tested.iter().all(|&arg| graph[arg].op.is_constant());
+            let pins = |&arg: &Value| {
+                matches!(graph[arg].ty, Type::Ref | Type::Class) && (is_about_constants || !graph[arg].op.is_constant())
+            };
+            self.pinned.extend(tested.iter().copied().filter(pins));
         }
         graph.blocks[block].nodes.push(node);
     }
