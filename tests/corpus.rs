@@ -29,6 +29,7 @@ use walkdir::WalkDir;
 
 const CORPUS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/corpus");
 const CACHE: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/corpus");
+const VECTOR_API: &str = "jdk.incubator.vector";
 const TIMEOUT: Duration = Duration::from_secs(180);
 const DEFAULT_GC_STRESS: u32 = 2000;
 const MAX_LINES_SHOWN: usize = 20;
@@ -212,7 +213,7 @@ impl Build {
             fs::create_dir_all(CACHE)?;
             let scratch = TempDir::new_in(CACHE)?;
             let mut javac = Command::new(jdk.join("bin/javac"));
-            let output = javac.args(["-encoding", "UTF-8", "-d"]).arg(scratch.path()).args(&sources).output()?;
+            let output = javac.args(["-encoding", "UTF-8", "--add-modules", VECTOR_API, "-d"]).arg(scratch.path()).args(&sources).output()?;
             ensure!(output.status.success(), "javac failed\n{}", String::from_utf8_lossy(&output.stderr));
             // Another test process may have finished first.
             fs::rename(scratch.path(), &folder).or_else(|error| if folder.exists() { Ok(()) } else { Err(error) })?;

@@ -3,13 +3,12 @@
 
 use crease_classfile::BasicType;
 
-use crate::ir::Intrinsic;
-use crate::ir::kernel::{Kernel, LaneOp, Program, Step};
+use crate::ir::{Intrinsic, LaneOp, Type};
 
 /// The default is a processor that has nothing optional.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Target {
-    /// `None` if loops cannot be vectorised.
+    /// `None` if it has too few vector instructions to be of use.
     pub vectors: Option<Vectors>,
     /// Whether one instruction rounds a float up, down or to the nearest integer.
     pub has_rounding: bool,
@@ -58,80 +57,26 @@ impl Target {
     }
 }
 
-/// The vectors that kernels use. Any vectors can be compared, and a store can narrow ints to bytes, shorts or chars.
+/// The processor's vectors. Any of them can be loaded, stored, reinterpreted, and built from its halves or its lanes.
 #[derive(Clone, Copy)]
 pub(crate) struct Vectors {
-    /// The size of a whole vector.
+    /// The size of the largest.
     pub bytes: usize,
-    /// The size of the smallest part of one that instructions work on.
-    pub min_bytes: usize,
-    /// Whether loads, stores and moves can be limited to some of the lanes.
-    pub has_masks: bool,
-    /// Whether it counts the set bits, and the leading zeros, of ints and longs.
-    pub has_bit_counts: bool,
-    /// How many registers there are for a kernel's values.
-    pub registers: usize,
-    /// How many arrays a kernel can walk along.
-    pub streams: usize,
-    /// Each other operator, with the types of lane that it exists for.
-    pub operators: &'static [(LaneOp, &'static [BasicType])],
-    /// Each pair of an array's element and a wider lane that a load can extend it to.
-    pub widening_loads: &'static [(BasicType, BasicType)],
-    /// Each pair of a source and a result for which an instruction converts as Java does.
-    pub conversions: &'static [(BasicType, BasicType)],
+    /// The size that is quickest for a loop, which may be less.
+    pub loop_bytes: usize,
+    /// Whether a mask adds next to nothing to the cost of a load, a store or a blend.
+    pub has_cheap_masks: bool,
+    pub instructions: &'static (dyn VectorInstructions + Sync),
 }
 
 impl Vectors {
-    pub fn has_operator(&self, op: LaneOp, ty: BasicType) -> bool {
-        match op {
-            LaneOp::BitCount | LaneOp::LeadingZeros => {
-                self.has_bit_counts && matches!(ty, BasicType::Int | BasicType::Long)
-            }
-            _ => self.operators.iter().any(|&(known, types)| known == op && types.contains(&ty)),
-        }
-    }
+    /// The size of the smallest vector register. A smaller vector takes up a part of one.
+    pub const REGISTER_BYTES: usize = 16;
+}
 
-    /// Makes a kernel of `program`, or says why these vectors cannot run it.
-    pub fn fit(&self, program: Program) -> Result<Kernel, String> {
-        let lane_sizes = program.steps.iter().map(|&(_, ty)| ty.size());
-        let widest = lane_sizes.clone().max().unwrap_or(1);
-        let narrowest = lane_sizes.min().unwrap_or(1);
-        let lanes = self.bytes / widest;
-        if narrowest * lanes < self.min_bytes {
-            return Err(format!("it mixes sizes that {} bits are too few for", self.min_bytes * 8));
-        }
-        if program.streams.len() > self.streams {
-            return Err(format!("it walks along {} arrays, limit {}", program.streams.len(), self.streams));
-        }
-        let with_registers = |program: Program| Some((program.assign_registers(self.registers)?, program));
-        let fitted = with_registers(program.with_hoisting()).or_else(|| with_registers(program));
-        let (registers, program) = fitted.ok_or("it needs too many vector registers")?;
-        for &(step, ty) in &program.steps {
-            self.check(&program, step, ty)?;
-        }
-        let has_masks = self.has_masks && !program.needs_whole_groups();
-        Ok(Kernel { program, lanes, has_masks, registers })
-    }
-
-    fn check(&self, program: &Program, step: Step, ty: BasicType) -> Result<(), String> {
-        let name = |it: &dyn std::fmt::Debug| format!("{it:?}").to_lowercase();
-        let no_conversion = |from| format!("no instruction converts {} to {} as Java does", name(&from), name(&ty));
-        match step {
-            Step::Unary(op, _) | Step::Binary(op, ..) if !self.has_operator(op, ty) => {
-                Err(format!("no instruction does {} on lanes of {}", name(&op), name(&ty)))
-            }
-            Step::Shift(op, ..) if !self.has_operator(op, if ty.size() < 4 { BasicType::Int } else { ty }) => {
-                Err(format!("no instruction does {} on lanes of {}", name(&op), name(&ty)))
-            }
-            Step::Convert(source) if !self.conversions.contains(&(program.type_of(source), ty)) => {
-                Err(no_conversion(program.type_of(source)))
-            }
-            Step::Load(stream, _) => {
-                let element = program.streams[stream];
-                let is_legal = element.size() == ty.size() || self.widening_loads.contains(&(element, ty));
-                if is_legal { Ok(()) } else { Err(no_conversion(element)) }
-            }
-            _ => Ok(()),
-        }
-    }
+/// What the back end can emit, for vectors that are not too large.
+pub(crate) trait VectorInstructions {
+    fn has(&self, op: LaneOp, result: Type, operands: &[Type]) -> bool;
+    /// Whether a load or a store of such lanes can have a mask.
+    fn can_mask(&self, lane: BasicType) -> bool;
 }

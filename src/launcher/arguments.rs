@@ -22,7 +22,6 @@ pub struct Arguments {
     pub show_version: Option<VersionForm>,
     /// The value of `--source`.
     pub source_release: Option<String>,
-    pub vector_bits: Option<u32>,
     /// The file in which `crease dump` says what it wants to see.
     pub watch: Option<String>,
     pub action: Action,
@@ -59,7 +58,6 @@ impl Arguments {
             deopt_stress: None,
             show_version: None,
             source_release: None,
-            vector_bits: None,
             watch: None,
             action: Action::Nothing,
             program_arguments: Vec::new(),

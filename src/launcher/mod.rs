@@ -83,7 +83,7 @@ pub fn run(arguments: Vec<OsString>, home: Option<&Path>) -> Result<ExitCode> {
         disabled: vm.disable,
         strict: options.strict,
         deopt_stress: parsed.deopt_stress,
-        vector_bits: parsed.vector_bits,
+        vector_bits: options.vector_bits,
         watch: parsed.watch.map(|request| dump::watch::from_request(Path::new(&request))).transpose()?,
         perf_map: vm.perf_map,
     };

@@ -61,7 +61,7 @@ fn apply_with_value(option: &str, to: &mut Arguments) -> Result<Outcome> {
         to.options.jit_log = Some(log.into());
     } else if let Some(text) = after("-Xvector=") {
         let bits = text.parse().ok().filter(|bits| [128, 256, 512].contains(bits));
-        to.vector_bits = Some(bits.ok_or_else(|| bad("128, 256 or 512"))?);
+        to.options.vector_bits = Some(bits.ok_or_else(|| bad("128, 256 or 512"))?);
     } else if let Some(text) = after("-Xdeoptstress=") {
         to.deopt_stress = Some(text.parse().map_err(|_| bad("a number of checks, from 1"))?);
     } else if let Some(switch) = parse_assertion_switch(option) {

@@ -15,8 +15,6 @@ pub(super) enum Callee {
     /// An index into [`stubs::Stub::ALL`].
     Stub(usize),
     Method(MethodId),
-    /// An index into the graph's vector kernels.
-    Kernel(usize),
 }
 
 pub(super) struct Linker {
@@ -38,12 +36,11 @@ impl Linker {
         Ok(Linker { memory, stubs, through_entry, calls: FxHashMap::default() })
     }
 
-    /// `calls` are by the offsets of their return addresses, and `kernels` are offsets in the code.
+    /// `calls` are by the offsets of their return addresses.
     pub fn install(
         &mut self,
         code: &[u8],
         calls: &[(u32, Callee)],
-        kernels: &[usize],
         addresses: &dyn Addresses,
     ) -> Result<usize> {
         let start = self.memory.install(code)?;
@@ -51,7 +48,6 @@ impl Linker {
             let site = start + offset as usize;
             let target = match callee {
                 Callee::Stub(index) => self.stubs[index],
-                Callee::Kernel(index) => start + kernels[index],
                 Callee::Method(method) => {
                     self.calls.entry(addresses.method_record(method)).or_default().push(site);
                     self.target_for(addresses.compiled_entry(method))

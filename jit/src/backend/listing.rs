@@ -20,7 +20,6 @@ fn callee_name(callee: Callee, lowered: &Lowered) -> String {
     match callee {
         Callee::Stub(index) => format!("runtime.{:?}", Stub::ALL[index].call()),
         Callee::Method(method) => lowered.method_names[&method].clone(),
-        Callee::Kernel(index) => format!("kernel{index}"),
     }
 }
 
@@ -92,9 +91,6 @@ pub(super) fn assembly(
             lister.instruction(offset, site_of(origin));
         }
     }
-    for (index, range) in code.appended.iter().enumerate() {
-        lister.kernel(index, range.clone());
-    }
     lister.lines
 }
 
@@ -122,21 +118,6 @@ impl Lister<'_> {
             text = format!("{text:COMMENT_COLUMN$} ; {note}");
         }
         self.lines.push(Draft { code: self.addresses(&instruction), ..draft(text, self.lowered, site) });
-    }
-
-    fn kernel(&mut self, index: usize, range: Range<usize>) {
-        let name = callee_name(Callee::Kernel(index), self.lowered);
-        // A kernel is the work of the node that calls it.
-        let call_text = format!("call {name}");
-        let call = self.lines.iter().find(|line| line.text.ends_with(&call_text));
-        let pos = call.and_then(|call| call.pos);
-        let node = call.and_then(|call| call.node);
-        self.comment(format!("; {name}"));
-        let entry = range.start as u64;
-        for instruction in Decoder::with_ip(64, &self.code.bytes[range], entry, DecoderOptions::NONE) {
-            let text = self.text(&instruction);
-            self.lines.push(Draft { text, pos, node, code: self.addresses(&instruction) });
-        }
     }
 
     fn text(&mut self, instruction: &Instruction) -> String {

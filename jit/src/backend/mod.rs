@@ -76,8 +76,6 @@ struct Generated {
     code: Assembled,
     /// By the offsets of their return addresses.
     calls: Vec<(u32, Callee)>,
-    /// The offset of each kernel's entry.
-    kernels: Vec<usize>,
 }
 
 pub(crate) struct Backend {
@@ -111,10 +109,10 @@ impl Backend {
             deopt_stress: self.deopt_stress,
             calls_directly: passes.is_enabled(PassId::DirectCalls),
         };
-        let Generated { lowered, code, calls, kernels } =
+        let Generated { lowered, code, calls } =
             generate(&self.processor, &mut context, graph, addresses, options, passes)?;
         let safepoints = safepoints(&context, &lowered, &code)?;
-        let start = self.linker.lock().install(&code.bytes, &calls, &kernels, addresses)?;
+        let start = self.linker.lock().install(&code.bytes, &calls, addresses)?;
         if let Some(dump) = &mut passes.dump {
             dump.asm = listing::assembly(&context, &lowered, &code, &calls, start, dump.shows_states);
         }
@@ -167,9 +165,8 @@ fn generate(
         layout: passes.is_enabled(PassId::Layout),
         jump_padding: passes.is_enabled(PassId::JumpPadding) && processor.target.needs_jump_padding,
     };
-    let (mut code, effective) = machine::finish(&machine_input(context, &lowered), steps)?;
+    let (code, effective) = machine::finish(&machine_input(context, &lowered), steps)?;
     let calls = near_calls(context, &lowered, &code);
-    let kernels = append_kernels(graph, &processor.target, &mut code)?;
     passes.note_time("machine", start);
 
     for (pass, has_fired) in [
@@ -184,7 +181,7 @@ fn generate(
             passes.note_fired(pass);
         }
     }
-    Ok(Generated { lowered, code, calls, kernels })
+    Ok(Generated { lowered, code, calls })
 }
 
 /// The listing of the graph's machine code, which is not installed.
@@ -201,7 +198,7 @@ pub(crate) fn assembly(
         deopt_stress: None,
         calls_directly: passes.is_enabled(PassId::DirectCalls),
     };
-    let Generated { lowered, code, calls, .. } = generate(processor, &mut context, graph, addresses, options, passes)?;
+    let Generated { lowered, code, calls } = generate(processor, &mut context, graph, addresses, options, passes)?;
     let lines = listing::assembly(&context, &lowered, &code, &calls, 0, false);
     Ok(lines.into_iter().map(|line| line.text + "\n").collect())
 }
@@ -210,18 +207,7 @@ pub(crate) fn instruction_length(code: &[u8]) -> usize {
     iced_x86::Decoder::new(64, code, iced_x86::DecoderOptions::NONE).decode().len()
 }
 
-/// Assembles the graph's kernels after `code`, and returns the offset of each one's entry.
-fn append_kernels(graph: &Graph, target: &Target, code: &mut Assembled) -> Result<Vec<usize>> {
-    let mut entries = Vec::new();
-    for kernel in graph.kernels.values() {
-        let vectors = target.vectors.as_ref().context("a kernel was made for a target without vectors")?;
-        let assembled = vector::assemble(kernel, vectors)?;
-        entries.push(code.append(&assembled.bytes, assembled.entry));
-    }
-    Ok(entries)
-}
-
-fn machine_input<'a>(context: &'a Context, lowered: &Lowered) -> machine::Input<'a> {
+fn machine_input<'a>(context: &'a Context, lowered: &'a Lowered) -> machine::Input<'a> {
     let buffer = &context.compiled_code().expect("it has been compiled").buffer;
     let note = |location: u32| lowered.sites.get(location as usize).map_or(Note::default(), |site| site.note);
     machine::Input {
@@ -231,6 +217,7 @@ fn machine_input<'a>(context: &'a Context, lowered: &Lowered) -> machine::Input<
             .iter()
             .map(|range| (range.start..range.end, note(range.loc.bits())))
             .collect(),
+        templates: &lowered.templates,
         returns_value: !context.func.signature.returns.is_empty(),
         blackhole_offset: layout::THREAD_RESULT,
         unmapped_bytes: layout::UNMAPPED_BYTES,
@@ -251,7 +238,8 @@ fn near_calls(context: &Context, lowered: &Lowered, code: &Assembled) -> Vec<(u3
 fn safepoints(context: &Context, lowered: &Lowered, code: &Assembled) -> Result<Vec<Safepoint>> {
     let buffer = &context.compiled_code().expect("it has been compiled").buffer;
     let frame = buffer.frame_layout().context("Cranelift gave no frame layout")?;
-    ensure!(frame.frame_to_fp_offset <= MAX_FRAME_SIZE, "its frame would take {} bytes", frame.frame_to_fp_offset);
+    let frame_size = frame.frame_to_fp_offset + code.frame_growth;
+    ensure!(frame_size <= MAX_FRAME_SIZE, "its frame would take {frame_size} bytes");
     let roots = frame.stackslots[lowered.roots].offset;
     let mut safepoints = Vec::new();
     for &(offset, origin) in &code.calls {

@@ -6,7 +6,7 @@ use cranelift_codegen::settings::{self, Configurable};
 use raw_cpuid::CpuId;
 use target_lexicon::{Architecture, CallingConvention, Triple};
 
-use super::vector;
+use super::vector::InstructionSet;
 use crate::target::{AccessOrder, Target, Vectors};
 
 /// Skylake, Cascade Lake, and Kaby, Coffee, Whiskey, Amber and Comet Lake: their models in Intel's family 6.
@@ -15,6 +15,7 @@ const SKYLAKE_MODELS: [u8; 7] = [0x4e, 0x55, 0x5e, 0x8e, 0x9e, 0xa5, 0xa6];
 pub(crate) struct Processor {
     pub isa: OwnedTargetIsa,
     pub target: Target,
+    pub instruction_set: InstructionSet,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -28,11 +29,10 @@ pub(crate) struct Options {
 /// What Cranelift has no flag for.
 #[derive(Clone, Copy, Default)]
 struct Extras {
-    has_avx512bw: bool,
-    /// The first processors with AVX-512 slow their clock for it. Those with VBMI2 do not.
-    has_avx512vbmi2: bool,
-    /// VPOPCNTDQ and CD, of which the first came later than the rest of AVX-512.
-    has_avx512_bit_counts: bool,
+    /// The parts BW and CD.
+    has_avx512: bool,
+    /// See [`InstructionSet::IceLake`].
+    has_ice_lake_extensions: bool,
     /// See `machine/jump_padding.rs`.
     has_jump_erratum: bool,
 }
@@ -44,9 +44,11 @@ impl Extras {
         let is_intel = cpu.get_vendor_info().is_some_and(|vendor| vendor.as_str() == "GenuineIntel");
         let model = cpu.get_feature_info().filter(|info| info.family_id() == 6).map(|info| info.model_id());
         Extras {
-            has_avx512bw: features.as_ref().is_some_and(|features| features.has_avx512bw()),
-            has_avx512vbmi2: features.as_ref().is_some_and(|features| features.has_avx512vbmi2()),
-            has_avx512_bit_counts: features.is_some_and(|it| it.has_avx512vpopcntdq() && it.has_avx512cd()),
+            has_avx512: features.as_ref().is_some_and(|it| it.has_avx512bw() && it.has_avx512cd()),
+            has_ice_lake_extensions: features.is_some_and(|it| {
+                let counts_bits = it.has_avx512vpopcntdq() && it.has_avx512bitalg();
+                it.has_avx512vbmi() && it.has_avx512vbmi2() && it.has_gfni() && counts_bits
+            }),
             has_jump_erratum: is_intel && model.is_some_and(|model| SKYLAKE_MODELS.contains(&model)),
         }
     }
@@ -60,17 +62,18 @@ impl Processor {
         Processor::new(&features, Extras::of_host(), options)
     }
 
-    /// `x86-64`, `avx2`, `avx512` or `skylake`. Each is the same on every host, which may be unable to run its code.
+    /// `x86-64`, `sse4`, `avx2`, `avx512` or `skylake`. Each is the same on every host, which may be unable to run its code.
     #[cfg(test)]
     pub fn named(name: &str, options: Options) -> Result<Processor> {
         let none = Extras::default();
-        let ice_lake = Extras { has_avx512bw: true, has_avx512vbmi2: true, has_avx512_bit_counts: true, ..none };
+        let ice_lake = Extras { has_avx512: true, has_ice_lake_extensions: true, ..none };
         let (preset, extras) = match name {
             "x86-64" => ("x86-64", none),
+            "sse4" => ("nehalem", none),
             "avx2" => ("haswell", none),
             "avx512" => ("icelake-server", ice_lake),
-            "skylake" => ("skylake-avx512", Extras { has_avx512bw: true, has_jump_erratum: true, ..none }),
-            _ => bail!("no target is named `{name}`; there are x86-64, avx2, avx512 and skylake"),
+            "skylake" => ("skylake-avx512", Extras { has_avx512: true, has_jump_erratum: true, ..none }),
+            _ => bail!("no target is named `{name}`; there are x86-64, sse4, avx2, avx512 and skylake"),
         };
         let mut features = isa_builder(target_lexicon::triple!("x86_64-unknown-linux-gnu"))?;
         features.enable(preset)?;
@@ -88,8 +91,9 @@ impl Processor {
 
         let isa_flags = isa.isa_flags();
         let has = |name: &str| isa_flags.iter().any(|flag| flag.name == name && flag.as_bool() == Some(true));
+        let instruction_set = instruction_set(has, extras, options.vector_bits);
         let target = Target {
-            vectors: widest_vectors(has, extras, options.vector_bits),
+            vectors: has("has_sse42").then(|| vectors(instruction_set, options.vector_bits)),
             has_rounding: has("has_sse41"),
             has_fused_multiply_add: has("has_fma"),
             has_bit_moves: has("has_bmi1") && has("has_bmi2"),
@@ -99,7 +103,7 @@ impl Processor {
             // x86 lets only a load pass an earlier store.
             free_orders: AccessOrder::ACQUIRE_RELEASE,
         };
-        Ok(Processor { isa, target })
+        Ok(Processor { isa, target, instruction_set })
     }
 }
 
@@ -111,19 +115,28 @@ fn isa_builder(triple: Triple) -> Result<isa::Builder> {
     isa::lookup(triple).context("Cranelift was built without this architecture")
 }
 
-/// Of at most `most_bits`. Where 512 bits slow the clock, they are used only if they are asked for.
-fn widest_vectors(has: impl Fn(&str) -> bool, extras: Extras, most_bits: Option<u32>) -> Option<Vectors> {
-    if !(has("has_avx2") && has("has_bmi2")) {
-        return None;
+/// For vectors of at most `most_bits`.
+fn instruction_set(has: impl Fn(&str) -> bool, extras: Extras, most_bits: Option<u32>) -> InstructionSet {
+    let has_avx2 = has("has_avx2") && has("has_fma") && has("has_bmi2");
+    let has_avx512 = has_avx2 && has("has_avx512dq") && has("has_avx512vl") && extras.has_avx512;
+    match most_bits.unwrap_or(512) {
+        512.. if has_avx512 && extras.has_ice_lake_extensions => InstructionSet::IceLake,
+        512.. if has_avx512 => InstructionSet::Avx512,
+        256.. if has_avx2 => InstructionSet::Avx2,
+        _ => InstructionSet::Portable,
     }
-    let has_512 = has("has_avx512dq") && has("has_avx512vl") && extras.has_avx512bw;
-    let default_bits = if extras.has_avx512vbmi2 { 512 } else { 256 };
-    match most_bits.unwrap_or(default_bits) {
-        512.. if has_512 => Some(Vectors { has_bit_counts: extras.has_avx512_bit_counts, ..vector::AVX512 }),
-        256.. => Some(vector::AVX2),
-        128.. => Some(vector::AVX2_128),
-        _ => None,
-    }
+}
+
+/// The first processors with AVX-512 slow their clock for 512 bits, so a loop gets those only if they are asked for.
+fn vectors(set: InstructionSet, most_bits: Option<u32>) -> Vectors {
+    let (bytes, instructions) = match set {
+        InstructionSet::Portable => (16, &InstructionSet::Portable),
+        InstructionSet::Avx2 => (32, &InstructionSet::Avx2),
+        InstructionSet::Avx512 => (64, &InstructionSet::Avx512),
+        InstructionSet::IceLake => (64, &InstructionSet::IceLake),
+    };
+    let loop_bytes = if set == InstructionSet::Avx512 && most_bits.is_none() { 32 } else { bytes };
+    Vectors { bytes, loop_bytes, has_cheap_masks: set.has_opmasks(), instructions }
 }
 
 #[cfg(test)]
@@ -139,20 +152,15 @@ mod tests {
 
     #[test]
     fn vectors_are_the_widest_that_are_quick_or_asked_for() {
-        let bits = |name, most| target(name, most).vectors.map(|vectors| vectors.bytes * 8);
+        let bits = |name, most| target(name, most).vectors.map(|vectors| vectors.loop_bytes * 8);
         assert_eq!(bits("x86-64", Some(512)), None);
+        assert_eq!(bits("sse4", None), Some(128));
         assert_eq!(bits("avx2", None), Some(256));
         assert_eq!(bits("avx2", Some(512)), Some(256));
         assert_eq!(bits("skylake", None), Some(256));
         assert_eq!(bits("skylake", Some(512)), Some(512));
         assert_eq!(bits("avx512", None), Some(512));
         assert_eq!(bits("avx512", Some(128)), Some(128));
-    }
-
-    #[test]
-    fn not_all_vectors_of_512_bits_count_bits() {
-        let counts_bits = |name| target(name, Some(512)).vectors.unwrap().has_bit_counts;
-        assert_eq!(["avx2", "skylake", "avx512"].map(counts_bits), [false, false, true]);
     }
 
     #[test]

@@ -8,7 +8,7 @@
 mod dominators;
 mod facts;
 mod flow;
-pub(crate) mod kernel;
+mod lanes;
 mod leaf;
 mod op;
 mod ordering;
@@ -28,11 +28,12 @@ use smallvec::SmallVec;
 pub(crate) use dominators::Dominators;
 pub(crate) use facts::{Facts, IntFacts, RefFacts};
 pub(crate) use flow::Flow;
+pub(crate) use lanes::{LaneOp, Shape};
 pub(crate) use leaf::{Effect, LeafCall};
-pub(crate) use op::{Cond, Dispatch, Intrinsic, Lookup, Null, Op, Place, Property, Test, Trap, Type};
+pub(crate) use op::{Cond, Dispatch, Intrinsic, Lookup, Null, Op, Payload, Place, Property, Test, Trap, Type};
 pub(crate) use ordering::{Fence, Order};
 pub(crate) use print::{OPERATORS, word};
-pub(crate) use state::{Blueprint, Register, RemovedObject, Resume, State};
+pub(crate) use state::{Blueprint, Register, RemovedObject, Resume, State, VectorClass};
 pub(crate) use verify::verify;
 pub(crate) use view::{
     Assumption, BranchProfile, ClassId, ClassInfo, Constant, FieldId, FieldInfo, Instruction, KnownClass, Linker,
@@ -55,7 +56,6 @@ entities! {
     /// The method being compiled, or one inlined copy of another.
     ScopeId "scope",
     CasesId "cases",
-    KernelId "kernel",
     RemovedId "removed",
 }
 
@@ -123,7 +123,6 @@ pub(crate) struct Graph {
     pub scopes: PrimaryMap<ScopeId, Scope>,
     /// Each switch's keys in order, with the index of the successor taken. Successor 0 is the default.
     pub cases: PrimaryMap<CasesId, Vec<(i32, usize)>>,
-    pub kernels: PrimaryMap<KernelId, kernel::Kernel>,
     /// The state before each `instanceof`, for a guard on its profile. Dead code is removed without regard to these.
     pub states_before: FxHashMap<Value, StateId>,
     /// What holds of a value wherever it is defined, by a declaration or by an earlier pass's analysis.
@@ -156,7 +155,6 @@ impl Graph {
             states: PrimaryMap::new(),
             scopes: PrimaryMap::new(),
             cases: PrimaryMap::new(),
-            kernels: PrimaryMap::new(),
             states_before: FxHashMap::default(),
             declared: SecondaryMap::new(),
             removed: PrimaryMap::new(),
@@ -258,6 +256,7 @@ impl Graph {
     pub fn class_made_by(&self, node: Value) -> Option<ClassId> {
         match self[node].op {
             Op::New(class) | Op::NewArray(class) | Op::Failure(class) => Some(class),
+            Op::Box(id) => Some(self.removed[id].class(self.view())),
             Op::Object(object) => Some(self.view.class_of(object)),
             _ => self.boxing(node).map(|method| self.view.method(method).class),
         }
@@ -265,6 +264,22 @@ impl Graph {
 
     pub fn as_constant(&self, value: Value) -> Option<i64> {
         if let Op::Const(bits) = self[value].op { Some(bits) } else { None }
+    }
+
+    /// The bits of each lane, if the vector is a constant.
+    pub fn as_constant_lanes(&self, value: Value) -> Option<Vec<i64>> {
+        let node = &self[value];
+        let Type::Vector(shape) = node.ty else { return None };
+        let lane = |&arg: &Value| self.as_constant(arg).map(|bits| shape.wrap(bits));
+        match node.op {
+            Op::Lanes(LaneOp::Splat) => Some(vec![lane(&node.args[0])?; shape.count()]),
+            Op::Lanes(LaneOp::Pack) => node.args.iter().map(lane).collect(),
+            _ => None,
+        }
+    }
+
+    pub fn shape(&self, vector: Value) -> Shape {
+        self[vector].ty.shape().expect("it is a vector")
     }
 
     pub fn as_class(&self, value: Value) -> Option<ClassId> {

@@ -4,7 +4,7 @@ use crease_classfile::BasicType;
 use crease_classfile::ops::{BinaryOp, Kind, UnaryOp};
 
 use super::{
-    CasesId, ClassId, Effect, Fence, FieldId, KernelId, LeafCall, MethodId, ObjectId, Order, RemovedId, Resume,
+    CasesId, ClassId, Effect, Fence, FieldId, LaneOp, LeafCall, MethodId, ObjectId, Order, RemovedId, Resume, Shape,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,6 +17,22 @@ pub(crate) enum Type {
     Ref,
     /// The address of a class record, which the collector ignores.
     Class,
+    Vector(Shape),
+}
+
+impl std::fmt::Display for Type {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Type::Vector(shape) => shape.fmt(f),
+            _ => f.write_str(&super::word(self)),
+        }
+    }
+}
+
+impl From<Shape> for Type {
+    fn from(shape: Shape) -> Type {
+        Type::Vector(shape)
+    }
 }
 
 impl From<Kind> for Type {
@@ -45,8 +61,12 @@ impl Type {
             Type::Float => Kind::Float,
             Type::Double => Kind::Double,
             Type::Ref => Kind::Ref,
-            Type::Void | Type::Class => unreachable!("no register holds a {self:?}"),
+            Type::Void | Type::Class | Type::Vector(_) => unreachable!("no register holds a {self}"),
         }
+    }
+
+    pub fn shape(self) -> Option<Shape> {
+        if let Type::Vector(shape) = self { Some(shape) } else { None }
     }
 
     pub fn is_integer(self) -> bool {
@@ -99,10 +119,18 @@ pub(crate) enum Op {
     /// `(base, offset, expected, new)`: gives the value that was there.
     CompareAndSwap(BasicType),
     Fence(Fence),
-    /// `(start, stop, each stream's array and offset, inputs)`: runs a kernel, and gives the counter where it ended.
-    Vector(KernelId),
-    /// The total of one of the accumulators of the kernel just before.
-    VectorTotal(u8),
+    Lanes(LaneOp),
+    /// Loads a vector, which starts at the place. With a mask as one more operand, it touches only the lanes that are
+    /// set, and the others are zero.
+    LoadLanes(Place),
+    /// The vector follows the place's operands, and a mask may follow that.
+    StoreLanes(Place),
+    /// `(parts)`: an object of the Vector API that has not been made. None is left after `vector-boxes`.
+    Box(RemovedId),
+    /// `(object)`: some of the lanes of such an object, which never change.
+    Unbox(Payload),
+    /// `(object or null)`: where it is, as a long. It may move at once, so this is only a hint for alignment.
+    Address,
     /// `(bytes, bytes, count)`: the first index at which two arrays differ, or any from `count` on if none is below it.
     Mismatch,
     /// A call of the VM that is no safepoint.
@@ -155,6 +183,17 @@ pub(crate) enum Op {
     /// `(exception)`: has the interpreter throw it, where compiled code does not know the handler.
     DeoptThrowing(Option<Trap>),
     Unreachable,
+}
+
+/// Where an object of the Vector API keeps some of its lanes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Payload {
+    /// It holds an array.
+    pub field: FieldId,
+    /// The index of the first.
+    pub first: u8,
+    /// Whether the array has a boolean for each lane of a mask.
+    pub is_mask: bool,
 }
 
 /// How a call finds its method.
@@ -269,14 +308,14 @@ impl Place {
 
 /// A test of two operands, or its opposite. Branches and guards hold one themselves, so a comparison is never
 /// apart from the jump that uses it.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Cond {
     pub test: Test,
     pub negated: bool,
 }
 
 /// Each is false of a NaN. `a > b` is `b < a`, and for integers `a <= b` is the opposite of `b < a`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Test {
     Equal,
     Less,
@@ -291,7 +330,7 @@ pub(crate) enum Test {
 }
 
 /// What an instance test makes of `null`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Null {
     Fails,
     Passes,
@@ -299,7 +338,7 @@ pub(crate) enum Null {
 }
 
 /// How an instance test examines the object's class.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Lookup {
     /// Reads from the target class, at run time, where to look.
     General,
@@ -341,6 +380,9 @@ impl Op {
                 | Op::Select(_)
                 | Op::Property(_)
                 | Op::CurrentThread
+                | Op::Lanes(_)
+                | Op::Unbox(_)
+                | Op::Address
                 | Op::Leaf(_, Effect::None)
         )
     }
@@ -350,6 +392,7 @@ impl Op {
         match self {
             Op::Load(_, order) => order.is_plain(),
             Op::OsrRegister(_) | Op::Mismatch | Op::Leaf(_, Effect::Reads) | Op::Failure(_) => true,
+            Op::LoadLanes(_) | Op::Box(_) => true,
             _ => self.is_pure(),
         }
     }
@@ -398,7 +441,7 @@ impl Op {
     /// make at that place has a state from before instead: if it fails, the interpreter goes on from there.
     pub fn resume(self) -> Option<Resume> {
         match self {
-            Op::Guard(..) | Op::Deopt(_) | Op::CheckStack | Op::Poll | Op::Anchor => Some(Resume::Before),
+            Op::Guard(..) | Op::Deopt(_) | Op::CheckStack | Op::Poll | Op::Anchor | Op::Box(_) => Some(Resume::Before),
             Op::DeoptThrowing(_) => Some(Resume::After),
             _ => self.can_throw().then_some(Resume::After),
         }

@@ -55,13 +55,13 @@ impl Graph {
         let print = |&block: &Block| {
             let data = &self.blocks[block];
             let params: Vec<_> =
-                data.params.iter().map(|&param| format!("{param}: {}", word(self[param].ty))).collect();
+                data.params.iter().map(|&param| format!("{param}: {}", self[param].ty)).collect();
             let params = if params.is_empty() { String::new() } else { format!("({})", params.join(", ")) };
             let line = |&node: &Value| {
                 let edges = if self[node].op.is_terminator() { self.edges(block, &flow) } else { String::new() };
                 match self[node].ty {
                     Type::Void => (node, format!("  {}{edges}", self.describe(node))),
-                    ty => (node, format!("  {node}: {} = {}", word(ty), self.describe(node))),
+                    ty => (node, format!("  {node}: {ty} = {}", self.describe(node))),
                 }
             };
             let shown = |&to: &Block| if self.only_forwards(to, &flow) { self.blocks[to].successors[0] } else { to };
@@ -174,8 +174,14 @@ impl Graph {
                 format!("compare_and_swap {}, {}, {}", self.place_text(Place::Raw(ty), &args), args[2], args[3])
             }
             Op::Fence(fence) => format!("{}_fence", word(fence)),
-            Op::Vector(kernel) => format!("vector {kernel}({all})"),
-            Op::VectorTotal(slot) => format!("total {slot} of {all}"),
+            Op::Lanes(op) => format!("lanes {} {all}", op.name()),
+            Op::LoadLanes(place) => format!("load_lanes {}{}", self.place_text(place, &args), mask_text(args.get(2))),
+            Op::StoreLanes(place) => {
+                format!("store_lanes {} = {}{}", self.place_text(place, &args), args[2], mask_text(args.get(3)))
+            }
+            Op::Box(id) => format!("box {}({all})", view.class_name(self.removed[id].class(view))),
+            Op::Unbox(payload) => format!("unbox {all}[{}]", payload.first),
+            Op::Address => keyword("address"),
             Op::Blackhole => keyword("blackhole"),
             Op::KeepAlive => keyword("keep_alive"),
             Op::Copy(ty) => keyword(&format!("copy {}", ty.java_name())),
@@ -260,8 +266,12 @@ fn number(ty: Type, bits: i64) -> String {
         Type::Float => format!("{:?}f", f32::from_bits(bits as u32)),
         Type::Double => format!("{:?}d", f64::from_bits(bits as u64)),
         Type::Ref | Type::Class => "null".to_owned(),
-        Type::Int | Type::Void => bits.to_string(),
+        Type::Int | Type::Void | Type::Vector(_) => bits.to_string(),
     }
+}
+
+fn mask_text(mask: Option<&String>) -> String {
+    mask.map_or(String::new(), |mask| format!(" under {mask}"))
 }
 
 /// A field's declaration shows that it is final, so that order needs no word.

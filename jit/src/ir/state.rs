@@ -3,7 +3,7 @@
 use crease_classfile::BasicType;
 use smallvec::SmallVec;
 
-use super::{ClassId, Graph, MethodId, Op, Pos, StateId, Value, View};
+use super::{ClassId, Graph, MethodId, Op, Pos, Shape, StateId, Value, View};
 
 /// One interpreter frame. Inlined code has a chain of them.
 #[derive(Clone, PartialEq)]
@@ -55,6 +55,18 @@ pub(crate) enum Blueprint {
     Array(ClassId, u32),
     /// By this `valueOf`, which may give an object from its cache.
     Box(MethodId),
+    /// Each slot is a vector.
+    Vector(VectorClass),
+}
+
+/// A class of the Vector API's vectors, masks or shuffles. Its one field holds an array with an element for each lane.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct VectorClass {
+    pub class: ClassId,
+    pub array: ClassId,
+    /// The lanes are held in so many vectors of this shape. That is one, unless the processor's are too small.
+    pub parts: usize,
+    pub part: Shape,
 }
 
 impl Blueprint {
@@ -62,6 +74,7 @@ impl Blueprint {
         match self {
             Blueprint::Instance(class) | Blueprint::Array(class, _) => class,
             Blueprint::Box(method) => view.method(method).class,
+            Blueprint::Vector(vector) => vector.class,
         }
     }
 
@@ -71,6 +84,7 @@ impl Blueprint {
             Blueprint::Array(class, length) => {
                 vec![view.element_type(class).expect("it is an array class"); length as usize]
             }
+            Blueprint::Vector(vector) => vec![vector.part.lane; vector.parts],
             _ => view.instance_fields(self.class(view)).iter().map(|field| field.ty).collect(),
         }
     }

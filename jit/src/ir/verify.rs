@@ -13,7 +13,7 @@ use anyhow::{Context, Result, ensure};
 use cranelift_entity::SecondaryMap;
 use crease_classfile::ops::BinaryOp;
 
-use super::{Block, Dominators, Graph, Op, State, Test, Type, Value};
+use super::{Block, Dominators, Graph, LaneOp, Op, Shape, State, Test, Type, Value};
 
 pub(crate) fn verify(graph: &Graph) -> Result<()> {
     let flow = graph.flow();
@@ -68,6 +68,11 @@ fn check_node(graph: &Graph, value: Value) -> Result<()> {
         (Op::Binary(_), _) => types == [node.ty, node.op.second_operand_type(node.ty)],
         (Op::Load(place, _), _) => node.ty == place.basic_type().into(),
         (Op::Store(place, _), _) => types.last() == Some(&place.basic_type().into()),
+        (Op::Lanes(op), _) => are_lane_operands(op, node.ty, &types),
+        (Op::LoadLanes(_), _) => node.ty.shape().is_some_and(|shape| is_optional_mask(shape, types.get(2..))),
+        (Op::StoreLanes(_), _) => {
+            types.get(2).and_then(|ty| ty.shape()).is_some_and(|shape| is_optional_mask(shape, types.get(3..)))
+        }
         (Op::Call(method, _), _) => types.starts_with(&graph.view.method(method).parameters),
         (Op::Switch(_) | Op::NewArray(_), _) => types == [Type::Int],
         (Op::Throw | Op::DeoptThrowing(_) | Op::MonitorEnter | Op::MonitorExit, _) => types == [Type::Ref],
@@ -75,6 +80,38 @@ fn check_node(graph: &Graph, value: Value) -> Result<()> {
     };
     ensure!(well_typed, "wrong operand types {types:?}");
     Ok(())
+}
+
+fn is_optional_mask(shape: Shape, types: Option<&[Type]>) -> bool {
+    types.is_some_and(|types| types.is_empty() || types == [shape.integers().into()])
+}
+
+fn are_lane_operands(op: LaneOp, result: Type, operands: &[Type]) -> bool {
+    use LaneOp::*;
+    use Type::Vector;
+    match (op, result, operands) {
+        (Extract(lane), _, &[Vector(from)]) => result == from.scalar() && usize::from(lane) < from.count(),
+        (MaskBits, Type::Long, &[Vector(mask)]) | (MaskFromBits, Vector(mask), &[Type::Long]) => !mask.is_float(),
+        (Splat, Vector(to), _) => operands == [to.scalar()],
+        (Pack, Vector(to), _) => operands == vec![to.scalar(); to.count()],
+        (Reinterpret, Vector(_), &[Vector(_)]) => true,
+        (UpperHalf, Vector(half), &[Vector(whole)]) => half == whole.half(),
+        (Concat, Vector(whole), _) => operands == [whole.half().into(); 2],
+        (Convert | ZeroExtend | Truncate | HalfToFloat | FloatToHalf, Vector(to), &[Vector(from)]) => {
+            to.count() == from.count()
+        }
+        (Compare(_), Vector(mask), &[Vector(left), Vector(right)]) => left == right && mask == left.integers(),
+        (MulAddPairs, Vector(to), &[Vector(left), Vector(right)]) => left == right && left.bytes() == to.bytes(),
+        (Permute, Vector(to), _) => operands == [result, to.integers().into()],
+        (Blend, Vector(to), _) => operands == [to.integers().into(), result, result],
+        (Compress | Expand, Vector(to), _) => operands == [to.integers().into(), result],
+        (Call, Vector(_), [Type::Long, vectors @ ..]) => vectors.iter().all(|&ty| ty == result),
+        (Shl | Shr | Ushr | RotateLeft, Vector(_), &[shifted, Type::Int]) => shifted == result,
+        (Abs | Sqrt | Floor | Ceil | Rint | BitCount | LeadingZeros | ReverseBits, Vector(_), _) => operands == [result],
+        (Fma, Vector(_), _) => operands == [result; 3],
+        (_, Vector(_), _) => op.keeps_halves_apart() && operands == [result; 2],
+        _ => false,
+    }
 }
 
 fn check_state(graph: &Graph, state: &State) -> Result<()> {

@@ -216,6 +216,8 @@ pub(crate) trait View {
     fn field(&self, field: FieldId) -> Rc<FieldInfo>;
     fn known_class(&self, known: KnownClass) -> ClassId;
     fn object_layout(&self) -> ObjectLayout;
+    /// Of the JDK whose class library runs, such as 21.
+    fn release(&self) -> u32;
     /// Whether a value of `class` can be assigned to `target`.
     fn is_subtype(&self, class: ClassId, target: ClassId) -> bool;
     /// The class's own, then its superclass's, and so on.

@@ -9,7 +9,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::PassId;
+use super::{PassId, vector_api};
 use super::walk::{Rewrite, Subgraph, Walk};
 use crate::ir::{Dispatch, Graph, KnownClass, MethodId, MethodInfo, Op, Trap, Value};
 
@@ -34,6 +34,8 @@ const BUDGET: usize = 1000;
 const BUDGET_OUTSIDE_LOOPS: usize = 200;
 /// Nothing is inlined into a graph that has had so many nodes.
 const MAX_NODES: usize = 20_000;
+/// One operation of the Vector API comes as hundreds of nodes, which all fold away.
+const MAX_FORCED_NODES: usize = 150_000;
 const MAX_DEPTH: usize = 16;
 /// A loop that has been inlined must not lose its own callees by that.
 const MAX_DEPTH_IN_LOOP: usize = 32;
@@ -130,7 +132,8 @@ fn decide(walk: &Walk, call: Value, callee: MethodId, size: usize) -> Result<Rea
     let info = view.method(callee);
     let callers = || graph.call_chain(graph[call].pos).map(|pos| graph.method_at(pos));
     unless("excluded", info.forbids_inlining)?;
-    at_most("graph-size", graph.nodes.len(), MAX_NODES)?;
+    unless("unspecialised", vector_api::awaits_constants(walk, call))?;
+    at_most("graph-size", graph.nodes.len(), if info.forces_inlining { MAX_FORCED_NODES } else { MAX_NODES })?;
     at_most("depth", callers().count(), MAX_FORCED_DEPTH)?;
 
     let is_small = size <= SMALL_SIZE;

@@ -10,8 +10,8 @@ use crease_classfile::BasicType;
 use crease_classfile::ops::{self, BinaryOp, Kind, UnaryOp};
 
 use super::walk::{Rewrite, Walk};
-use super::{bits, rules};
-use crate::ir::{Args, Cond, Facts, IntFacts, Intrinsic, Op, Order, Place, Property, Test, Type, Value};
+use super::{bits, lanes, rules};
+use crate::ir::{Args, Cond, Facts, IntFacts, Intrinsic, Node, Op, Order, Place, Property, Test, Type, Value};
 
 pub(super) fn fold(walk: &mut Walk, value: Value) -> Option<Rewrite> {
     let node = &walk.graph[value];
@@ -25,7 +25,16 @@ pub(super) fn fold(walk: &mut Walk, value: Value) -> Option<Rewrite> {
             }
             Rewrite::use_value("known-order", node.args[usize::from(is_in_order != (extreme == Intrinsic::Min))])
         }
+        Op::Intrinsic(Intrinsic::Reinterpret) => match &walk.graph[node.args[0]] {
+            &Node { op: Op::Const(bits), .. } => {
+                let ty = node.ty;
+                Rewrite::use_value("constant", walk.graph.constant(ty, bits))
+            }
+            inner if inner.op == node.op => Rewrite::use_value("round-trip", inner.args[0]),
+            _ => None,
+        },
         Op::Intrinsic(_) => known_result(walk, value),
+        Op::Lanes(op) => lanes::fold::fold(walk, value, op),
         Op::Select(_) if node.args[2] == node.args[3] => Rewrite::use_value("same-choices", node.args[2]),
         Op::Select(cond) => {
             let holds = walk.known.decide(walk.graph, cond.test, node.args[0], node.args[1])? != cond.negated;

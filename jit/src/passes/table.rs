@@ -6,7 +6,7 @@ use super::walk::Fold;
 use super::{
     Context, booleans, boxes, class_queries, coarsen, constants, dead_code, devirtualise, division, escape, hot_cases,
     inline, intrinsics, leaves, linkers, loops, range_tests, redundancy, rules, samples, select, simplify, stable,
-    stores, threading, type_checks, widen_checks,
+    stores, threading, type_checks, vector_api, widen_checks,
 };
 use crate::ir::{Graph, Op, Value};
 use Action::*;
@@ -52,6 +52,7 @@ const WITH_INLINING: &[PassId] = &[
     P::Constants,
     P::ClassQueries,
     P::Intrinsics,
+    P::VectorApi,
     P::Linkers,
     P::Unboxing,
     P::TypeChecks,
@@ -95,6 +96,8 @@ passes! {
         "folds or inlines getClass, and Class.isPrimitive, isArray, isInterface, isInstance, isAssignableFrom and cast";
     Intrinsics "intrinsics" Walk { fold: intrinsics::fold, with: &[] },
         "replaces calls into Unsafe, Math, String, arraycopy, clone and their kin with instructions or leaf calls";
+    VectorApi "vector-api" Walk { fold: vector_api::fold, with: &[] },
+        "turns the Vector API's operations into operations on vectors, if vector-boxes is on too";
     Linkers "linkers" Walk { fold: linkers::fold, with: &[] },
         "calls the target of a constant method handle directly";
     Unboxing "unboxing" Walk { fold: boxes::unbox, with: &[] },
@@ -117,8 +120,12 @@ passes! {
         "copies the code after a merge, or a loop's first turn, for a new object that meets another there";
     PartialEscape "partial-escape" StepOf(P::Escape),
         "makes an object only on the rare paths on which it escapes";
+    VectorClasses "vector-classes" Rounds { round: vector_api::classes::round, most: 3, then: &[P::Inline, P::Booleans] },
+        "finds the class of each Vector API object that a loop carries, and guards it where it comes in";
     Boxes "boxes" Walk { fold: boxes::expand, with: WITH_INLINING },
         "inlines the boxing that escape analysis has left";
+    VectorBoxes "vector-boxes" Reshape { run: vector_api::boxes::run, then: &[] },
+        "keeps the Vector API's objects as vectors, and makes one only where it escapes";
     TypeChecks "type-checks" Walk { fold: type_checks::fold, with: &[] },
         "folds casts, instanceof and array-store checks from known types, and picks the cheapest test for the rest";
     Simplify "simplify" Walk { fold: simplify::fold, with: &[] },
@@ -156,7 +163,7 @@ passes! {
     ShortLoops "short-loops" StepOf(P::CountedLoops),
         "makes the range checks of a loop of a few turns before it starts, and drops its poll";
     Vectorise "vectorise" StepOf(P::CountedLoops),
-        "runs element-wise loops, integer reductions and searches on vectors";
+        "does several turns of a loop at once, on vectors";
     Unroll "unroll" StepOf(P::CountedLoops),
         "repeats the body of a fast copy";
     Division "division" Walk { fold: division::fold, with: &[P::Gvn] },
@@ -171,6 +178,8 @@ passes! {
         "drops the poll of a short loop, and moves the others to the end of the turn";
     CoarsenLocks "coarsen-locks" Once(coarsen::run),
         "keeps a lock that is taken again straight after it is left";
+    PackStores "pack-stores" Once(stores::pack::run),
+        "computes and stores neighbouring elements as one vector, outside the loops that are vectorised";
     MergeStores "merge-stores" Once(stores::merge::run),
         "writes neighbouring bytes, chars or ints with one wide store";
     Fences "fences" Once(stores::fences::run),
@@ -206,6 +215,7 @@ pub(super) fn subject(pass: PassId, context: &Context) -> Option<fn(&Graph, Valu
         P::Devirtualise | P::TypeChecks | P::Gvn if has_company => |_, _| false,
         // Each walk learns more about the values that a loop carries.
         P::Simplify if has_company => |graph, node| graph[node].op == Op::Poll,
+        P::VectorApi => vector_api::is_operation,
         P::Boxes => |graph, node| graph.boxing(node).is_some(),
         P::Shifts => |graph, node| matches!(graph[node].op, Op::Binary(Shl | Shr | Ushr)),
         P::Division => |graph, node| graph[node].op.divides() || matches!(graph[node].op, Op::Binary(Mul | Div | Rem)),
@@ -222,9 +232,12 @@ const MUST_PRECEDE: &[(PassId, PassId, &str)] = &[
     (P::SmallArrays,  P::Escape,       "an array escapes where its index is not a constant"),
     (P::Threading,    P::Escape,       "a merge of null and a new object keeps the object"),
     (P::Escape,       P::Boxes,        "an inlined valueOf hides the box behind a choice of the cache or a new object"),
+    (P::Boxes,        P::VectorBoxes,  "inlining may bring more vector objects, of which none may be left unmade"),
+    (P::WidenChecks,  P::PackStores,   "a check between two stores keeps them apart"),
+    (P::PackStores,   P::MergeStores,  "a wide store of a few bytes is no longer a neighbour of the others"),
     (P::Booleans,     P::Select,       "a test's own value is cheaper than a choice between 1 and 0"),
     (P::DeadCode,     P::Select,       "an arm must be one block that holds only what it needs"),
-    (P::Select,       P::CountedLoops, "a loop with a branch in it is not vectorised"),
+    (P::Select,       P::CountedLoops, "a choice is cheaper to vectorise than a branch"),
     (P::Flatten,      P::CountedLoops, "the loop around a flattened one becomes an inner loop"),
     (P::Hoist,        P::Peel,         "peeling is for the guards that could not be hoisted"),
     (P::Hoist,        P::Unswitch,     "a branch is seen to be fixed once its operands are outside the loop"),
@@ -237,7 +250,7 @@ const MUST_PRECEDE: &[(PassId, PassId, &str)] = &[
     (P::WidenChecks,  P::ReloadLengths, "checks are neighbours only while they share one length"),
     (P::ReloadLengths, P::Polls,       "it finds loops by their polls"),
     (P::WidenChecks,  P::MergeStores,  "a check between two stores keeps them apart"),
-    (P::CountedLoops, P::MergeStores,  "a wide store is to raw memory, which has no vector form"),
+    (P::CountedLoops, P::MergeStores,  "a wide store no longer has the value of one turn"),
     (P::Division,     P::FreshStores,  "no node may be made, moved or copied once a store has lost its card mark"),
     (P::Polls,        P::FreshStores,  "a poll that moves could come between an allocation and its unmarked store"),
     (P::FreshStores,  P::ShareCards,   "a store must keep its card mark once its neighbours rely on it"),

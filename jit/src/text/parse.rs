@@ -8,7 +8,7 @@
 //! | `guard v0 != null @3` | a node's instruction, which is otherwise 0 |
 //! | `poll {r0=v1 r2=v4 holds r2}` | its frame state, which is otherwise empty |
 //!
-//! What only a pass or the builder makes cannot be read: kernels, leaf calls, and instructions left to the VM.
+//! What only a pass or the builder makes cannot be read: vector objects, leaf calls, and instructions left to the VM.
 
 use std::rc::Rc;
 
@@ -21,8 +21,8 @@ use smallvec::SmallVec;
 use super::table::Table;
 use super::words::{lines, named, number, words};
 use crate::ir::{
-    Block, Cond, Dispatch, Fence, Graph, Intrinsic, Lookup, MethodId, Node, Null, OPERATORS, Op, Order, Place, Pos,
-    Property, Register, Resume, Scope, State, StateId, Test, Trap, Type, Value, View, verify,
+    Block, Cond, Dispatch, Fence, Graph, Intrinsic, LaneOp, Lookup, MethodId, Node, Null, OPERATORS, Op, Order, Place, Pos,
+    Property, Register, Resume, Scope, Shape, State, StateId, Test, Trap, Type, Value, View, verify,
 };
 
 /// An operation with its operands.
@@ -48,6 +48,12 @@ pub(super) fn graph(view: Rc<dyn View>, table: &Table, method: MethodId, text: &
 }
 
 pub(super) fn value_type(name: &str) -> Result<Type> {
+    if let Some((lane, count)) = name.split_once('x') {
+        let count = count.parse().ok().filter(|count: &usize| count.is_power_of_two() && *count <= 64);
+        let lane = stored_type(lane).ok().filter(|&lane| lane != BasicType::Reference);
+        let (lane, count) = lane.zip(count).with_context(|| format!("`{name}` is no type of vector"))?;
+        return Ok(Shape::new(lane, count).into());
+    }
     named(name, &[Type::Int, Type::Long, Type::Float, Type::Double, Type::Ref, Type::Class])
 }
 
@@ -90,10 +96,16 @@ fn keyword(name: &str) -> Option<(Op, usize)> {
         }
     }
     match name {
+        "address" => Some((Op::Address, 1)),
         "current_thread" => Some((Op::CurrentThread, 0)),
         "take_exception" => Some((Op::TakeException, 0)),
         _ => None,
     }
+}
+
+fn lane_op(name: &str) -> Result<LaneOp> {
+    let mut all = LaneOp::PLAIN.iter().copied().chain(LaneOp::comparisons()).chain((0..16).map(LaneOp::Extract));
+    all.find(|op| op.name() == name).with_context(|| format!("unknown operation `{name}`"))
 }
 
 struct Parser<'a> {
@@ -194,7 +206,13 @@ impl Parser<'_> {
                 ensure!(operands.len() == count, "`{name}` takes {count} operands");
                 (op, operands)
             }
-            ["convert", _] if ty != Type::Class => (Op::Unary(UnaryOp::Convert(ty.kind())), &words[1..]),
+            ["lanes", name, ref operands @ ..] => (Op::Lanes(lane_op(name)?), operands),
+            ["load_lanes", ref rest @ ..] => {
+                let (place, mask) = split(rest, "under").unwrap_or((rest, &[]));
+                let (place, address) = self.place(place)?;
+                return Ok((Op::LoadLanes(place), [address, self.values(mask)?].concat()));
+            }
+            ["convert", _] if ty != Type::Class && ty.shape().is_none() => (Op::Unary(UnaryOp::Convert(ty.kind())), &words[1..]),
             ["load", ref place @ ..] => {
                 let (order, place) = order(place);
                 let (place, address) = self.place(place)?;
@@ -238,6 +256,12 @@ impl Parser<'_> {
                     _ => (rest, Trap::Exception),
                 };
                 return self.condition(condition).map(|(cond, args)| (Op::Guard(cond, trap), args));
+            }
+            ["store_lanes", ref rest @ ..] => {
+                let (place, stored) = split(rest, "=")?;
+                let (vector, mask) = split(stored, "under").unwrap_or((stored, &[]));
+                let (place, address) = self.place(place)?;
+                return Ok((Op::StoreLanes(place), [address, self.values(vector)?, self.values(mask)?].concat()));
             }
             ["store", ref place @ .., "=", value] => return self.store(place, value),
             ["call" | "call_virtual" | "call_interface", ..] => return self.call(Type::Void, words),

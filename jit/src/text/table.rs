@@ -229,6 +229,10 @@ impl View for Table {
         self.class_named(name).expect("every table has it")
     }
 
+    fn release(&self) -> u32 {
+        25
+    }
+
     fn object_layout(&self) -> ObjectLayout {
         ObjectLayout { array_data: 16, premarked_size: 256, hash_word: 4, hash_tag_bits: 2 }
     }

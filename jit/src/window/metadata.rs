@@ -35,6 +35,13 @@ impl Window {
         match blueprint {
             Blueprint::Instance(class) => compiler::Blueprint::Instance(self.embed_class(class)),
             Blueprint::Array(class, length) => compiler::Blueprint::Array(self.embed_class(class), length),
+            Blueprint::Vector(vector) => compiler::Blueprint::Vector(compiler::VectorBlueprint {
+                class: self.embed_class(vector.class),
+                array: self.embed_class(vector.array),
+                parts: vector.parts as u32,
+                part_lanes: vector.part.count() as u32,
+                lane_size: vector.part.lane.size() as u32,
+            }),
             Blueprint::Box(method) => compiler::Blueprint::Box(self.embed_method(method)),
         }
     }

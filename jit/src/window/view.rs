@@ -74,6 +74,10 @@ impl View for Window {
         })
     }
 
+    fn release(&self) -> u32 {
+        compiler::release().number().into()
+    }
+
     fn object_layout(&self) -> ObjectLayout {
         ObjectLayout {
             array_data: layout::ARRAY_DATA,

@@ -20,6 +20,8 @@ pub struct Options {
     pub verbose_gc: bool,
     /// Run class files that use the JDK's preview features.
     pub enable_preview: bool,
+    /// The most bits in a vector.
+    pub vector_bits: Option<u32>,
     pub heap: HeapSizing,
     pub on_out_of_memory: OutOfMemoryActions,
     /// Collect when the program calls `System.gc`.
@@ -79,6 +81,7 @@ impl Options {
             verbose_class: false,
             verbose_gc: false,
             enable_preview: false,
+            vector_bits: None,
             heap: HeapSizing {
                 max: None,
                 initial: 0,

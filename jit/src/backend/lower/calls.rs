@@ -185,6 +185,7 @@ impl Lowering<'_> {
 
     pub(super) fn call_stub(&mut self, stub: Stub, args: &[clif::Value]) -> clif::Inst {
         let index = Stub::ALL.iter().position(|&other| other == stub).expect("each stub is listed");
+        self.site().note.keeps_registers |= matches!(stub, Stub::Slow(..));
         self.call_near(Callee::Stub(index), || stub.signature(), args)
     }
 

@@ -177,8 +177,15 @@ impl Lowering<'_> {
     /// Writes one frame after those of its callers, and gives the index that follows it.
     fn save_frame(&mut self, state: &State) -> usize {
         let mut index: usize = self.graph.frames(state.caller).map(|caller| caller.values().count()).sum();
+        let mut vector_bytes: u32 = self.graph.frames(state.caller).map(|caller| self.vector_bytes(caller)).sum();
         for value in state.values() {
-            if self.source(value).is_none() {
+            if let Some(shape) = self.graph[value].ty.shape() {
+                // The buffer gets the address of its lanes.
+                let address = self.slot_address(self.saved_vectors, vector_bytes, shape.bytes() as u32);
+                self.store_vector(value, (address, 0), None);
+                self.put_in_buffer(address, index);
+                vector_bytes += shape.bytes() as u32;
+            } else if self.source(value).is_none() {
                 let value = self.get(value);
                 self.put_in_buffer(value, index);
             }
@@ -187,6 +194,10 @@ impl Lowering<'_> {
         // The VM fills the gaps.
         self.slot_room(self.buffer, 8 * index as u32);
         index
+    }
+
+    fn vector_bytes(&self, state: &State) -> u32 {
+        state.values().filter_map(|value| self.graph[value].ty.shape()).map(|shape| shape.bytes() as u32).sum()
     }
 
     fn has_nothing_to_write(&mut self, state: &State) -> bool {

@@ -78,7 +78,7 @@ impl Lowering<'_> {
     }
 
     /// It may point inside an object, so it must be used before the next safepoint.
-    fn place_address(&mut self, place: Place, args: &[Value]) -> (clif::Value, u32) {
+    pub(super) fn place_address(&mut self, place: Place, args: &[Value]) -> (clif::Value, u32) {
         match place {
             Place::Field(field) => {
                 let view = self.graph.view();
@@ -106,13 +106,14 @@ impl Lowering<'_> {
                 (address, layout::ARRAY_DATA.wrapping_add((constant as u32) << size_shift(ty)))
             }
             Place::Raw(_) => {
-                let (base, offset) = (self.get(args[0]), self.get(args[1]));
-                (self.builder.ins().iadd(base, offset), 0)
+                let (offset, constant) = placement::displaced(self.graph, args[1]).unwrap_or((args[1], 0));
+                let (base, offset) = (self.get(args[0]), self.get(offset));
+                (self.builder.ins().iadd(base, offset), constant as u32)
             }
         }
     }
 
-    fn widen(&mut self, index: Value, is_signed: bool) -> clif::Value {
+    pub(super) fn widen(&mut self, index: Value, is_signed: bool) -> clif::Value {
         if let Some(&wide) = self.widened.get(&(index, is_signed)) {
             return wide;
         }
@@ -207,7 +208,8 @@ impl Lowering<'_> {
             let value = self.get(operand);
             if is_reference { self.encode_reference(value) } else { value }
         });
-        let (address, _) = self.place_address(Place::Raw(ty), args);
+        let (base, offset) = (self.get(args[0]), self.get(args[1]));
+        let address = self.builder.ins().iadd(base, offset);
         let found = self.builder.ins().atomic_cas(MEMORY, address, expected, new);
         self.mark_card(args[3], address, 0);
         if is_reference { self.decode_reference(Narrow::Value(found)) } else { found }

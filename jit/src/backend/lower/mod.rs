@@ -6,7 +6,7 @@ mod calls;
 mod conditions;
 mod exits;
 mod foreign;
-mod kernels;
+mod lanes;
 mod leaves;
 mod locks;
 mod memory;
@@ -26,6 +26,7 @@ use cranelift_codegen::ir::{
 };
 use cranelift_entity::SecondaryMap;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch, Variable};
+use crease_classfile::ops::BinaryOp;
 use rustc_hash::FxHashMap;
 
 use super::DeoptExit;
@@ -34,9 +35,11 @@ use super::linker::Callee;
 use super::machine::Note;
 use super::processor::Processor;
 use super::roots::Roots;
-use crate::ir::{Block, Dispatch, Flow, Graph, MethodId, Op, Pos, StateId, Trap, Type, Value};
+use super::vector::{InstructionSet, Template};
+use crate::ir::{Block, Dispatch, Flow, Graph, LaneOp, MethodId, Node, Op, Pos, StateId, Trap, Type, Value};
 use crate::target::Target;
 use exits::Exit;
+pub(super) use lanes::is_portable;
 
 /// Every address that compiled code uses is valid.
 const MEMORY: MemFlagsData = MemFlagsData::new().with_notrap();
@@ -60,6 +63,8 @@ pub(super) struct Lowered {
     /// Holds the references at every safepoint.
     pub roots: StackSlot,
     pub exits: Vec<DeoptExit>,
+    /// What is to replace each carrier of a vector instruction.
+    pub templates: Vec<Template>,
     /// See [`super::Code::unwritten`].
     pub unwritten: SecondaryMap<Value, Option<Source>>,
     /// What the embedded addresses are, if that was asked for.
@@ -101,6 +106,7 @@ enum Held {
 struct Lowering<'a> {
     graph: &'a Graph,
     target: &'a Target,
+    instruction_set: InstructionSet,
     roots: &'a Roots,
     builder: FunctionBuilder<'a>,
     addresses: &'a dyn Addresses,
@@ -112,12 +118,16 @@ struct Lowering<'a> {
     has_loop: bool,
     out_of_line: SecondaryMap<Block, bool>,
     is_late: SecondaryMap<Value, bool>,
+    plan: lanes::Plan,
+    opmasks: lanes::Opmasks,
     /// The indices that the current block has widened, with their sign or without.
     widened: FxHashMap<(Value, bool), clif::Value>,
     /// The addresses that it has made of an array, an index and a shift. A reference is a new value after a safepoint.
     elements: FxHashMap<(clif::Value, clif::Value, u32), clif::Value>,
     /// For frame states, an instruction's operands and the blackhole. It grows as it is used.
     buffer: StackSlot,
+    /// For the vectors of frame states.
+    saved_vectors: StackSlot,
     /// The state before each interface call.
     before_calls: FxHashMap<Value, StateId>,
     exits: Vec<Exit>,
@@ -144,12 +154,13 @@ pub(super) fn lower(
     let params = graph.blocks[Graph::ENTRY].params.iter().map(|&param| graph[param].ty);
     let result = graph.view.method(graph.method_at(Pos::default())).result;
     function.signature = calls::java_signature(params, result);
-    let [roots, buffer] =
-        [(); 2].map(|()| function.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 0, 3)));
+    let [roots, buffer, saved_vectors] =
+        [(); 3].map(|()| function.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 0, 3)));
     let mut scratch = FunctionBuilderContext::new();
     let mut lowering = Lowering {
         graph,
         target: &processor.target,
+        instruction_set: processor.instruction_set,
         roots: &Roots::new(graph, &flow),
         builder: FunctionBuilder::new(function, &mut scratch),
         out: Lowered {
@@ -158,6 +169,7 @@ pub(super) fn lower(
             callees: Vec::new(),
             roots,
             exits: Vec::new(),
+            templates: Vec::new(),
             unwritten: SecondaryMap::new(),
             names: FxHashMap::default(),
             method_names: FxHashMap::default(),
@@ -170,9 +182,12 @@ pub(super) fn lower(
         has_loop: flow.order.iter().any(|&block| flow.is_header(block)),
         out_of_line: placement::out_of_line(graph, &flow),
         is_late: placement::late_sums(graph, &flow),
+        plan: lanes::Plan::new(graph, &flow, processor.instruction_set),
+        opmasks: lanes::Opmasks::default(),
         widened: FxHashMap::default(),
         elements: FxHashMap::default(),
         buffer,
+        saved_vectors,
         before_calls,
         exits: Vec::new(),
         shared_exits: FxHashMap::default(),
@@ -184,6 +199,10 @@ pub(super) fn lower(
         lowering.lower_block(block, &flow);
     }
     lowering.finish_exits();
+    if !lowering.out.templates.is_empty() {
+        // The machine pass can only grow a frame that is there.
+        lowering.slot_room(buffer, 8);
+    }
     lowering.builder.seal_all_blocks();
     lowering.builder.finalize(processor.isa.frontend_config());
     lowering.out
@@ -195,7 +214,16 @@ fn clif_type(ty: Type) -> clif::Type {
         Type::Float => F32,
         Type::Double => F64,
         Type::Long | Type::Ref | Type::Class => I64,
+        Type::Vector(_) => lanes::VECTOR,
         Type::Void => unreachable!("no value is void"),
+    }
+}
+
+fn may_call(node: &Node) -> bool {
+    match node.op {
+        Op::Leaf(..) | Op::Sample | Op::Lanes(LaneOp::Call) => true,
+        Op::Binary(BinaryOp::Rem) => node.ty.is_float(),
+        op => op.is_safepoint(),
     }
 }
 
@@ -230,6 +258,7 @@ impl Lowering<'_> {
         self.in_cold_block = self.out_of_line[block];
         self.widened.clear();
         self.elements.clear();
+        self.opmasks.forget();
         self.set_site(Site { pos: Some(graph[data.nodes[0]].pos), ..Site::default() });
         let arguments = self.builder.block_params(start).to_vec();
         for (&param, &argument) in data.params.iter().rev().zip(arguments.iter().rev()) {
@@ -255,11 +284,14 @@ impl Lowering<'_> {
             self.set_site(Site { pos: Some(graph[node].pos), ..Site::default() });
             if graph[node].op.is_terminator() {
                 self.lower_terminator(node, &data.successors);
-            } else if !self.is_late[node] {
+            } else if !self.is_late[node] && !self.plan.is_deferred(node) {
                 let fences = graph[node].op.fences();
                 self.fence(fences.before);
                 let result = self.lower_node(node);
                 self.fence(fences.after);
+                if may_call(&graph[node]) {
+                    self.opmasks.forget();
+                }
                 if let Some(result) = result {
                     self.define(node, result);
                 }
@@ -279,8 +311,10 @@ impl Lowering<'_> {
             Op::Intrinsic(intrinsic) => return Some(self.intrinsic(intrinsic, node.ty, args)),
             Op::Test(cond) => return Some(self.test(cond, args)),
             Op::Select(cond) => return Some(self.select_value(cond, args)),
-            Op::Vector(kernel) => return Some(self.call_kernel(kernel, args)),
-            Op::VectorTotal(slot) => return Some(self.kernel_total(node.ty, slot)),
+            Op::Lanes(op) => return Some(self.lanes(value, op)),
+            Op::LoadLanes(place) => return Some(self.load_lanes(value, place)),
+            Op::Unbox(payload) => return Some(self.unbox(value, payload)),
+            Op::Address => return Some(self.get(args[0])),
             Op::OsrRegister(register) => return Some(self.osr_register(node.ty, args[0], register)),
             Op::Property(property) => return Some(self.property(property, args[0])),
             Op::CurrentThread => return Some(self.current_thread()),
@@ -299,6 +333,7 @@ impl Lowering<'_> {
             Op::Failure(class) => return Some(self.failure(value, class)),
             Op::Mismatch => return Some(self.mismatch(args)),
             Op::Store(place, _) => self.store(place, args, !self.graph.unmarked.contains(&value)),
+            Op::StoreLanes(place) => self.store_lanes(value, place),
             // It is nothing but its ordering.
             Op::Fence(_) => {}
             Op::Blackhole => self.blackhole(args),

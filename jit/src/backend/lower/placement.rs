@@ -3,12 +3,12 @@
 use cranelift_entity::SecondaryMap;
 use crease_classfile::ops::BinaryOp;
 
-use crate::ir::{Block, Flow, Graph, Op, Place, Type, Value};
+use crate::ir::{Block, Flow, Graph, Op, Place, Value};
 
 /// The share of a branch below which its arm goes out of line.
 const RARE: f32 = 0.1;
 /// The largest constant that is added to an index in the address.
-const MAX_DISPLACEMENT: i64 = 1 << 16;
+const MAX_DISPLACEMENT: u64 = 1 << 16;
 
 pub(super) fn out_of_line(graph: &Graph, flow: &Flow<Block>) -> SecondaryMap<Block, bool> {
     let mut out = SecondaryMap::new();
@@ -26,12 +26,12 @@ pub(super) fn out_of_line(graph: &Graph, flow: &Flow<Block>) -> SecondaryMap<Blo
     out
 }
 
-/// An int as `base + constant`.
+/// An integer as `base + constant`.
 pub(super) fn displaced(graph: &Graph, value: Value) -> Option<(Value, i64)> {
-    let node = Some(&graph[value]).filter(|node| node.op == Op::Binary(BinaryOp::Add) && node.ty == Type::Int)?;
+    let node = Some(&graph[value]).filter(|node| node.op == Op::Binary(BinaryOp::Add) && node.ty.is_integer())?;
     graph
         .as_constant(node.args[1])
-        .filter(|constant| constant.abs() < MAX_DISPLACEMENT)
+        .filter(|constant| constant.unsigned_abs() < MAX_DISPLACEMENT)
         .map(|constant| (node.args[0], constant))
 }
 
@@ -40,7 +40,10 @@ pub(super) fn late_sums(graph: &Graph, flow: &Flow<Block>) -> SecondaryMap<Value
     let mut is_late = SecondaryMap::new();
     for &node in flow.order.iter().flat_map(|&block| &graph.blocks[block].nodes) {
         is_late[node] = displaced(graph, node).is_some();
-        let has_index = matches!(graph[node].op, Op::Load(Place::Element(_), _) | Op::Store(Place::Element(_), _));
+        let has_index = match graph[node].op {
+            Op::Load(place, _) | Op::Store(place, _) => !matches!(place, Place::Field(_)),
+            op => matches!(op, Op::LoadLanes(_) | Op::StoreLanes(_)),
+        };
         for (position, &arg) in graph[node].args.iter().enumerate() {
             is_late[arg] &= has_index && position == 1;
         }

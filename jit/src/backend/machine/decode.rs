@@ -38,7 +38,7 @@ pub(super) fn decode(input: &Input) -> Result<Function> {
     decoded.sort_unstable_by_key(|it| it.x86.ip());
     let mut blocks = into_blocks(decoded, &starts_block);
     find_cold_blocks(&mut blocks, input);
-    Ok(Function { order: (0..blocks.len()).collect(), blocks })
+    Ok(Function { order: (0..blocks.len()).collect(), blocks, ..Function::default() })
 }
 
 fn ending(x86: &Instruction, input: &Input) -> Result<Option<End>> {

@@ -12,6 +12,7 @@
 //!
 //! Code whose prologue or epilogues have another shape than [`Frame`] describes is left as it is.
 
+use anyhow::{Context, Result};
 use iced_x86::{Code, Instruction, MemoryOperand, Mnemonic, OpKind, Register};
 
 use super::liveness::{Set, bit, mentions};
@@ -117,8 +118,25 @@ impl Frame {
     }
 }
 
-fn returns(block: &Block) -> bool {
+pub(super) fn returns(block: &Block) -> bool {
     block.insts.last().is_some_and(|last| last.x86.mnemonic() == Mnemonic::Ret)
+}
+
+/// Makes room for so many more bytes, just below `rbp`. Cranelift addresses its own slots from `rsp`.
+pub(super) fn grow(function: &mut Function, bytes: u32) -> Result<()> {
+    let frame = Frame::of(&function.blocks[ENTRY]).context("the prologue has an unknown shape")?;
+    let shrink = frame.epilogue.iter().position(|op| matches!(op, FrameOp::Shrink(_))).context("there is no frame")?;
+    let enlarge = |inst: &mut Inst, code: Code| -> Result<()> {
+        inst.change(Instruction::with2(code, Register::RSP, inst.x86.immediate(1) as i32 + bytes as i32)?);
+        Ok(())
+    };
+    for (id, block) in function.blocks.iter_mut().enumerate().filter(|(_, block)| returns(block)) {
+        frame.body(id, block).context("an epilogue has an unknown shape")?;
+        let position = block.insts.len() - frame.epilogue.len() + shrink;
+        enlarge(&mut block.insts[position], Code::Add_rm64_imm32)?;
+    }
+    function.frame_growth = bytes;
+    enlarge(&mut function.blocks[ENTRY].insts[2], Code::Sub_rm64_imm32)
 }
 
 /// Says whether it changed anything.

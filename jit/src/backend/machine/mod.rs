@@ -1,5 +1,5 @@
 //! A last pass over Cranelift's machine code, for what Cranelift has no way to express: memory operands in compares,
-//! null checks by page fault, methods without a frame, short jumps and aligned loops.
+//! wide vectors, null checks by page fault, methods without a frame, short jumps and aligned loops.
 //!
 //! The code is decoded into blocks, changed, and laid out again. No register is reassigned and no stack slot moves,
 //! so the stack maps stay right. All that the pass knows of the VM is in its [`Input`].
@@ -15,12 +15,14 @@ mod peephole;
 mod stand_ins;
 #[cfg(test)]
 mod tests;
+mod vectors;
 
 use std::ops::Range;
 
 use anyhow::Result;
 use iced_x86::{Instruction, Mnemonic};
 
+use super::vector::Template;
 pub(super) use layout::Assembled;
 pub(super) use stand_ins::StandIn;
 
@@ -32,13 +34,18 @@ pub(super) struct Note {
     pub is_null_guard: bool,
     /// For a call, how many arguments it takes.
     pub arguments: Option<u8>,
+    /// A call that keeps every register, as far as Cranelift knows them.
+    pub keeps_registers: bool,
     pub stand_in: Option<StandIn>,
+    /// For a carrier, an index into [`Input::templates`].
+    pub template: Option<u32>,
 }
 
 pub(super) struct Input<'a> {
     pub bytes: &'a [u8],
     /// Sorted. A jump table ends with the range that it is in.
     pub notes: Vec<(Range<u32>, Note)>,
+    pub templates: &'a [Template],
     pub returns_value: bool,
     /// The word of the thread that a blackhole's value is stored in.
     pub blackhole_offset: u32,
@@ -71,6 +78,7 @@ pub(crate) struct Steps {
 pub(super) fn finish(input: &Input, enabled: Steps) -> Result<(Assembled, Steps)> {
     let mut function = decode::decode(input)?;
     stand_ins::replace(&mut function, input)?;
+    vectors::widen(&mut function, input)?;
     let peephole = enabled.peephole && peephole::run(&mut function, input);
     // After the peephole step, which must take a blackhole's value to be used.
     blackholes::drop_stores(&mut function, input);
@@ -169,11 +177,19 @@ struct Block {
     is_cold: bool,
 }
 
+/// An instruction addresses [`Function::constants`] as if they were at this offset in Cranelift's code.
+const VECTOR_CONSTANTS: u32 = 1 << 30;
+
+#[derive(Default)]
 struct Function {
     /// In Cranelift's order, and then those that a step has added.
     blocks: Vec<Block>,
     /// The blocks to lay out, the entry first.
     order: Vec<BlockId>,
+    /// Those of wide vectors.
+    constants: Vec<u8>,
+    /// How many bytes have been added to the frame, above Cranelift's slots.
+    frame_growth: u32,
 }
 
 impl Function {

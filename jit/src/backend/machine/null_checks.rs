@@ -55,5 +55,6 @@ fn tests_for_zero(test: &Instruction, register: Register) -> bool {
 fn faults_on_null(access: &Instruction, input: &Input) -> bool {
     access.memory_index() == Register::None
         && access.memory_displacement64() < input.unmapped_bytes.into()
-        && !matches!(access.mnemonic(), Mnemonic::Lea | Mnemonic::Call)
+        && !matches!(access.mnemonic(), Mnemonic::Lea | Mnemonic::Call | Mnemonic::Vmaskmovps)
+        && access.op_mask() == Register::None
 }

@@ -106,7 +106,7 @@ fn forward_copy(copy: &Instruction, later: &mut [Annotated]) -> bool {
     true
 }
 
-fn memory_operand(x86: &Instruction) -> MemoryOperand {
+pub(super) fn memory_operand(x86: &Instruction) -> MemoryOperand {
     MemoryOperand::with_base_index_scale_displ_size(
         x86.memory_base(),
         x86.memory_index(),

@@ -196,6 +196,7 @@ fn make_copy(graph: &mut Graph, object: Value, blueprint: Blueprint, block: Bloc
         Blueprint::Instance(class) => (Op::New(class), Vec::new()),
         Blueprint::Array(class, length) => (Op::NewArray(class), vec![graph.constant(Type::Int, length.into())]),
         Blueprint::Box(method) => (Op::Call(method, Dispatch::Direct), std::mem::take(&mut contents)),
+        Blueprint::Vector(_) => unreachable!("only `vector-boxes` removes those"),
     };
     let copy = graph.append(block, op, Type::Ref, &args, pos);
     graph.nodes[copy].state = Some(state);

@@ -8,7 +8,7 @@
 
 use crease_classfile::BasicType;
 
-use super::counted::range_of;
+use crate::passes::linear::range_of;
 use super::hoist::Hoisting;
 use crate::ir::{Graph, IntFacts, Op, Order, Place, Value};
 use crate::passes::walk::Writes;

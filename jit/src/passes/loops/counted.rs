@@ -12,46 +12,11 @@ use crease_classfile::ops::{BinaryOp, Kind, UnaryOp};
 use rustc_hash::FxHashSet;
 
 use super::Loop;
-use crate::ir::{Block, Cond, Facts, Graph, IntFacts, Op, Pos, Property, Test, Type, Value};
+use crate::ir::{Cond, Graph, Op, Test, Type, Value};
+use crate::passes::linear::{Linear, MAX_FACTOR, range_of};
 
-/// The largest step and scale. They keep the arithmetic on bounds far from overflowing a long.
-pub(super) const MAX_FACTOR: i64 = 1 << 15;
 /// How far back through its operands a value is followed.
-const MAX_DEPTH: u32 = 8;
-
-/// `scale * counter + constant + the sum of terms`, where each term is a multiple of a value that the loop does not
-/// change. It is equal to the int that it stands for in the low 32 bits, and so in all if it is in an int's range.
-#[derive(Clone, Default, PartialEq)]
-pub(super) struct Linear {
-    pub scale: i64,
-    pub constant: i64,
-    pub terms: Vec<(Value, i64)>,
-}
-
-impl Linear {
-    pub const COUNTER: Linear = Linear { scale: 1, constant: 0, terms: Vec::new() };
-
-    /// Computes the part that does not change, as an int, at the end of `block`.
-    pub fn offset(&self, graph: &mut Graph, block: Block, pos: Pos) -> Value {
-        let mut sum = graph.constant(Type::Int, self.constant);
-        for &(value, times) in &self.terms {
-            let factor = graph.constant(Type::Int, times.wrapping_abs());
-            let term = graph.append(block, Op::Binary(BinaryOp::Mul), Type::Int, &[value, factor], pos);
-            let op = if times < 0 { BinaryOp::Sub } else { BinaryOp::Add };
-            sum = graph.append(block, Op::Binary(op), Type::Int, &[sum, term], pos);
-        }
-        sum
-    }
-
-    /// `self + other * factor`, unless its scale is too large.
-    fn plus(mut self, other: &Linear, factor: i64) -> Option<Linear> {
-        self.scale = self.scale.checked_add(other.scale.checked_mul(factor)?)?;
-        self.constant = self.constant.wrapping_add(other.constant.wrapping_mul(factor));
-        self.terms.extend(other.terms.iter().map(|&(value, times)| (value, times.wrapping_mul(factor))));
-        self.terms.sort_unstable();
-        (self.scale.abs() <= MAX_FACTOR).then_some(self)
-    }
-}
+const MAX_DEPTH: u32 = 10;
 
 /// A guard or a branch that stays in the loop while `low <= value < high`.
 pub(super) struct Bound {
@@ -76,6 +41,8 @@ pub(super) enum Bounded {
     Linear(Linear),
     /// Anything from 0 to this, such as `i & 1023`.
     AtMost(i64),
+    /// The test is that it has none of these low bits, which no step changes.
+    Aligned(Linear, i64),
 }
 
 pub(super) struct Counted {
@@ -119,17 +86,16 @@ impl Induction {
         inductions
     }
 
-    /// It follows another int whose step divides its own: `self = self.first + scale * (counter - counter.first)`.
+    /// It follows another whose step divides its own: `self = self.first + scale * (counter - counter.first)`.
     fn following(&self, graph: &Graph, counter: &Induction) -> Option<Follower> {
         let own_step = graph.as_constant(self.step)?;
         let counter_step = graph.as_constant(counter.step)?;
-        let are_ints = graph[self.param].ty == Type::Int && graph[counter.param].ty == Type::Int;
-        if self.param == counter.param || !are_ints || own_step % counter_step != 0 {
+        if self.param == counter.param || own_step % counter_step != 0 {
             return None;
         }
         let scale = own_step / counter_step;
         let terms = vec![(self.first, 1), (counter.first, -scale)];
-        Some(Follower { param: self.param, value: Linear { scale, constant: 0, terms } })
+        Some(Follower { param: self.param, value: Linear { scale, terms, ..Linear::default() } })
     }
 }
 
@@ -232,18 +198,19 @@ impl Counted {
         if !graph[left].ty.is_integer() || !self.is_invariant(fixed) {
             return None;
         }
+        let test_holds = holds != cond.negated;
+        if cond.test == Test::Equal && test_holds && graph.as_constant(fixed) == Some(0) {
+            return Some(Bound { node, holds, value: self.alignment(graph, moving)?, low: None, high: None });
+        }
         let linear = self.linear(graph, moving).filter(|linear| linear.scale != 0);
         let grows = linear.as_ref().is_some_and(|linear| self.grows(linear));
-        let test_holds = holds != cond.negated;
 
         let below_fixed = (None, Some(Limit::At(fixed)));
         let at_most_fixed = (None, Some(Limit::Past(fixed)));
         let at_least_fixed = (Some(Limit::At(fixed)), None);
         let above_fixed = (Some(Limit::Past(fixed)), None);
         let (low, high) = match cond.test {
-            Test::Below if test_holds && left_moves && graph[left].ty == Type::Int => {
-                (Some(Limit::Zero), Some(Limit::At(fixed)))
-            }
+            Test::Below if test_holds && left_moves => (Some(Limit::Zero), Some(Limit::At(fixed))),
             Test::Less if test_holds && left_moves => below_fixed,
             Test::Less if test_holds => above_fixed,
             Test::Less if left_moves => at_least_fixed,
@@ -262,13 +229,18 @@ impl Counted {
         Some(Bound { node, holds, value, low, high })
     }
 
-    /// `value` in terms of the counter. No long has such a form but the counter itself.
+    fn alignment(&self, graph: &Graph, low_bits: Value) -> Option<Bounded> {
+        let (Op::Binary(BinaryOp::And), &[value, mask]) = (graph[low_bits].op, &graph[low_bits].args[..]) else {
+            return None;
+        };
+        let mask = graph.as_constant(mask).filter(|&mask| (0..MAX_FACTOR).contains(&mask) && mask & (mask + 1) == 0)?;
+        let linear = self.linear(graph, value)?;
+        ((linear.scale * graph.as_constant(self.step)?) & mask == 0).then_some(Bounded::Aligned(linear, mask))
+    }
+
+    /// `value` in terms of the counter.
     pub fn linear(&self, graph: &Graph, value: Value) -> Option<Linear> {
-        if graph[value].ty == Type::Int || value == self.counter {
-            self.linear_within(graph, value, MAX_DEPTH)
-        } else {
-            None
-        }
+        self.linear_within(graph, value, MAX_DEPTH)
     }
 
     fn linear_within(&self, graph: &Graph, value: Value, depth: u32) -> Option<Linear> {
@@ -278,15 +250,19 @@ impl Counted {
         let right = || operand(1);
         let constant_right = node.args.get(1).and_then(|&right| graph.as_constant(right));
         match node.op {
+            _ if !node.ty.is_integer() => None,
             _ if value == self.counter => Some(Linear::COUNTER),
             Op::Const(constant) => Some(Linear { constant, ..Linear::default() }),
-            _ if self.is_invariant(value) => Some(Linear { terms: vec![(value, 1)], ..Linear::default() }),
+            _ if self.is_invariant(value) => Some(Linear::of_term(value)),
             Op::Param => self.follower(value).map(|follower| follower.value.clone()),
             Op::Binary(BinaryOp::Add) => left()?.plus(&right()?, 1),
             Op::Binary(BinaryOp::Sub) => left()?.plus(&right()?, -1),
             Op::Binary(BinaryOp::Mul) => Linear::default().plus(&left()?, constant_right?),
-            Op::Binary(BinaryOp::Shl) => Linear::default().plus(&left()?, 1 << (constant_right? & 31)),
-            Op::Unary(UnaryOp::Convert(Kind::Int)) if node.args[0] == self.counter => left(),
+            Op::Binary(BinaryOp::Shl) => Linear::default().plus(&left()?, 1 << (constant_right? & i64::from(node.ty.bits() - 1))),
+            Op::Unary(UnaryOp::Convert(Kind::Int)) => Some(Linear { widened: Vec::new(), ..left()? }),
+            // The counter itself never wraps.
+            Op::Unary(UnaryOp::Convert(Kind::Long)) if node.args[0] == self.counter => left(),
+            Op::Unary(UnaryOp::Convert(Kind::Long)) => left().map(|int| Linear { widened: vec![int.clone()], ..int }),
             _ => None,
         }
     }
@@ -314,26 +290,4 @@ fn largest_masked(graph: &Graph, index: Value) -> Option<i64> {
     }
     let range = range_of(graph, index);
     (range.low >= 0 && range.high < MAX_FACTOR * 2).then_some(range.high)
-}
-
-/// What an integer's own definition says of it.
-pub(super) fn range_of(graph: &Graph, value: Value) -> IntFacts {
-    fn within(graph: &Graph, value: Value, depth: u32) -> IntFacts {
-        let node = &graph[value];
-        let operand = |index: usize| within(graph, node.args[index], depth - 1);
-        let own = match node.op {
-            Op::Const(bits) => IntFacts::exactly(bits),
-            Op::Binary(op) if depth > 0 && graph[node.args[0]].ty == node.ty => {
-                IntFacts::binary(op, node.ty, operand(0), operand(1))
-            }
-            Op::Unary(UnaryOp::ToByte) => IntFacts::range(i8::MIN.into(), i8::MAX.into()),
-            Op::Unary(UnaryOp::ToChar) => IntFacts::range(0, u16::MAX.into()),
-            Op::Unary(UnaryOp::ToShort) => IntFacts::range(i16::MIN.into(), i16::MAX.into()),
-            Op::Load(place, _) => IntFacts::stored(place.basic_type()),
-            Op::Property(Property::Length) => IntFacts::range(0, i32::MAX.into()),
-            _ => IntFacts::any(node.ty),
-        };
-        if let Facts::Int(declared) = graph.declared[value] { own.meet(declared) } else { own }
-    }
-    within(graph, value, MAX_DEPTH / 2)
 }

@@ -5,12 +5,17 @@
 
 use crease_classfile::ops::{BinaryOp, UnaryOp};
 
-use super::counted::{Bound, Bounded, Counted, Limit, Linear, MAX_FACTOR};
+use super::counted::{Bound, Bounded, Counted, Limit};
 use super::{Loop, closure, peel, relay};
 use crate::ir::{Args, Block, Cond, Graph, Intrinsic, Op, Pos, Test, Type, Value};
+use crate::passes::linear::{Linear, MAX_FACTOR};
 
 /// A long counter beyond this stays in the original loop.
 const MAX_LONG: i64 = 1 << 46;
+/// So does a long that is linear in the counter, if its offset is beyond this. Any address is within it.
+const MAX_OFFSET: i64 = 1 << 57;
+/// No such long comes near this.
+const FAR: i64 = 1 << 62;
 /// One more than the largest int.
 const INT_END: i64 = 1 << 31;
 /// The share of entries that a test is taken to turn away.
@@ -103,8 +108,17 @@ impl<'a> Gate<'a> {
         self.leave_unless(Test::Less.fails(), operands, share, header, nexts);
     }
 
+    /// The part of an int's form that does not change.
     pub fn offset(&mut self, linear: &Linear) -> Value {
-        linear.offset(self.graph, self.block, self.pos)
+        linear.offset(self.graph, Type::Int, self.block, self.pos)
+    }
+
+    /// The value of a form at some value of the counter.
+    pub fn evaluate(&mut self, linear: &Linear, ty: Type, counter: Value) -> Value {
+        let counter = self.convert(counter, ty);
+        let scaled = self.with_constant(BinaryOp::Mul, counter, linear.scale);
+        let offset = linear.offset(self.graph, ty, self.block, self.pos);
+        self.binary(BinaryOp::Add, scaled, offset)
     }
 
     /// The progress at a value of the counter.
@@ -127,6 +141,11 @@ impl<'a> Gate<'a> {
     /// The progress before which so many more `iterations` all pass the counter's bounds. It is beyond the first
     /// iteration's, and the counter cannot wrap on the way there.
     pub fn limit(&mut self, counted: &Counted, iterations: i64) -> Value {
+        self.limit_with(counted, iterations, &[])
+    }
+
+    /// The same, and these `longs` too are equal to their forms until then.
+    pub fn limit_with(&mut self, counted: &Counted, iterations: i64, longs: &[&Linear]) -> Value {
         let first = self.firsts[counted.position];
         let is_long = self.graph[counted.counter].ty == Type::Long;
         let stride = self.progress(counted, counted.step);
@@ -142,6 +161,16 @@ impl<'a> Gate<'a> {
         for bound in &counted.bounds {
             if let Some(bound_end) = self.end_of_bound(counted, bound, start) {
                 end = self.least(bound_end, end);
+            }
+        }
+        let bounded = counted.bounds.iter().filter_map(|bound| match &bound.value {
+            Bounded::Linear(linear) => Some(linear),
+            _ => None,
+        });
+        for int in bounded.chain(longs.iter().copied()).flat_map(|long| &long.widened) {
+            let [low, high] = [-INT_END, INT_END].map(|end| Some(self.long(end)));
+            if let Some(wraps) = self.end_of_linear(counted, int, Type::Long, start, [low, high]) {
+                end = self.least(wraps, end);
             }
         }
         let later_strides = self.with_constant(BinaryOp::Mul, stride, iterations - 1);
@@ -160,16 +189,24 @@ impl<'a> Gate<'a> {
                 self.require(Test::Less.holds(), most, high.expect("it is a range check"));
                 None
             }
+            Bounded::Aligned(linear, mask) => {
+                let first = self.evaluate(linear, Type::Int, self.firsts[counted.position]);
+                let low_bits = self.with_constant(BinaryOp::And, first, *mask);
+                let zero = self.graph.constant(Type::Int, 0);
+                self.require(Test::Equal.holds(), low_bits, zero);
+                None
+            }
             Bounded::Linear(linear) => {
-                // Anything but the counter itself must also keep from wrapping.
-                let is_counter = self.graph[bound.node].args.contains(&counted.counter);
-                if !is_counter {
+                // Any int but the counter itself must also keep from wrapping.
+                let tested = &self.graph[bound.node].args;
+                let ty = self.graph[tested[0]].ty;
+                if ty == Type::Int && !tested.contains(&counted.counter) {
                     let int_start = self.long(i32::MIN.into());
                     let int_end = self.long(INT_END);
                     low = low.or(Some(int_start));
                     high = high.or(Some(int_end));
                 }
-                self.end_of_linear(counted, linear, start, low, high)
+                self.end_of_linear(counted, linear, ty, start, [low, high])
             }
         }
     }
@@ -179,15 +216,22 @@ impl<'a> Gate<'a> {
         &mut self,
         counted: &Counted,
         linear: &Linear,
+        ty: Type,
         start: Value,
-        low: Option<Value>,
-        high: Option<Value>,
+        [low, high]: [Option<Value>; 2],
     ) -> Option<Value> {
         let rate = if counted.is_rising { linear.scale } else { -linear.scale };
-        let offset = self.offset(linear);
+        let offset = linear.offset(self.graph, ty, self.block, self.pos);
+        if ty == Type::Long {
+            self.require_within(offset, -MAX_OFFSET, MAX_OFFSET);
+        }
         let offset = self.convert(offset, Type::Long);
         let scaled = self.with_constant(BinaryOp::Mul, start, rate);
         let at_start = self.binary(BinaryOp::Add, scaled, offset);
+        if rate == 0 {
+            self.require_within(at_start, -INT_END, INT_END - 1);
+            return None;
+        }
         let room = if rate > 0 {
             if let Some(low) = low {
                 self.require(Test::Less.fails(), at_start, low);
@@ -200,8 +244,14 @@ impl<'a> Gate<'a> {
             let above_low = self.binary(BinaryOp::Sub, offset, low?);
             self.with_constant(BinaryOp::Add, above_low, 1)
         };
+        // Rounding up makes it exact.
+        let rate = rate.abs();
+        if rate.count_ones() == 1 {
+            let rounded = self.with_constant(BinaryOp::Add, room, rate - 1);
+            return Some(self.with_constant(BinaryOp::Shr, rounded, rate.trailing_zeros().into()));
+        }
         // Rounding toward zero can only end the copy early.
-        Some(self.with_constant(BinaryOp::Div, room, rate.abs()))
+        Some(self.with_constant(BinaryOp::Div, room, rate))
     }
 
     /// Tests that `low <= long <= high`.
@@ -222,10 +272,10 @@ impl<'a> Gate<'a> {
         self.with_constant(BinaryOp::Add, long, addend)
     }
 
-    /// Brings a long to where it cannot overflow, which is still beyond any progress that the copy makes.
+    /// Brings a long to where it cannot overflow, which is still beyond any value that a form takes in the copy.
     fn clamp(&mut self, long: Value) -> Value {
-        let low = self.long(-2 * MAX_LONG);
-        let high = self.long(2 * MAX_LONG);
+        let low = self.long(-FAR);
+        let high = self.long(FAR);
         let capped = self.least(long, high);
         self.emit(Op::Intrinsic(Intrinsic::Max), Type::Long, &[capped, low])
     }

@@ -8,7 +8,6 @@ pub(super) mod flatten;
 mod gate;
 pub(super) mod hoist;
 pub(super) mod jam;
-mod lanes;
 pub(super) mod lengths;
 pub(super) mod lookups;
 pub(super) mod peel;

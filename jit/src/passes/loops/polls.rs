@@ -6,7 +6,8 @@
 //! ```
 
 use super::copy::Mapping;
-use super::counted::{Counted, range_of};
+use super::counted::Counted;
+use crate::passes::linear::range_of;
 use super::split::STRIP;
 use crate::ir::Graph;
 use crate::passes::{Context, PassId};

@@ -11,9 +11,10 @@ use crease_classfile::ops::{BinaryOp, UnaryOp};
 
 use super::Loop;
 use super::copy::Mapping;
-use super::counted::{Bound, Bounded, Counted, Limit, Linear};
+use super::counted::{Bound, Bounded, Counted, Limit};
 use super::split::STRIP;
 use crate::ir::{Block, Graph, Op, Pos, StateId, Test, Trap, Type, Value};
+use crate::passes::linear::Linear;
 use crate::passes::{Context, PassId};
 
 /// Below this the guards are as many as the checks.
@@ -69,7 +70,7 @@ impl<'a> Check<'a> {
         };
         let is_late_guard =
             matches!(graph[bound.node].op, Op::Guard(..)) && !graph.blocks[found.header].nodes.contains(&bound.node);
-        (is_late_guard && index.scale == 1).then_some(Check { node: bound.node, index, length })
+        (is_late_guard && index.scale == 1 && graph[length].ty == Type::Int).then_some(Check { node: bound.node, index, length })
     }
 }
 
@@ -85,7 +86,7 @@ impl Guards<'_> {
     fn cover(&mut self, check: &Check, first: Value, end: Value) {
         let mut ends = [self.graph.constant(Type::Int, 0), first, end, check.length];
         if *check.index != Linear::COUNTER {
-            let offset = check.index.offset(self.graph, self.block, self.pos);
+            let offset = check.index.offset(self.graph, Type::Int, self.block, self.pos);
             let offset = self.long_sum(offset, 0);
             ends = ends.map(|int| self.long_sum(int, 0));
             ends[1] = self.add(ends[1], offset);

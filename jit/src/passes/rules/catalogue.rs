@@ -57,7 +57,7 @@ const DESCRIBED: &[(PassId, &[(&str, &str)])] = &[
         ("constant-right",   "a constant operand moves to the right"),
         ("already-narrow",   "a narrowing cast of a value that fits goes"),
         ("rotation",         "x << n | x >>> -n is one instruction"),
-        ("round-trip",       "(int) (long) x is x"),
+        ("round-trip",       "(int) (long) x is x, and so is a float that is made from its own bits"),
         ("test-of-test",     "a branch on a boolean tests the condition that made it"),
         ("three-way",        "a test of lcmp, fcmp or dcmp compares the operands"),
         ("new-length",       "a new array's length is the one asked for"),
@@ -65,6 +65,8 @@ const DESCRIBED: &[(PassId, &[(&str, &str)])] = &[
         ("unsigned",         "a comparison of two numbers with flipped sign bits is an unsigned one"),
         ("divisible",        "x % 8 == 0 tests the low bits"),
         ("nothing-to-compute", "a blackhole needs no register for a constant"),
+        ("constant-lanes",   "an operation on constant vectors is computed"),
+        ("lane-identity",    "an operation that leaves a vector as it is goes"),
         ("no-loop",          "a poll goes with its loop"),
     ]),
     (PassId::Division, &[

@@ -5,3 +5,4 @@ pub(super) mod dead;
 pub(super) mod fences;
 pub(super) mod fresh;
 pub(super) mod merge;
+pub(super) mod pack;

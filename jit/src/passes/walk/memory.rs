@@ -58,7 +58,8 @@ impl Writes {
             Op::Store(Place::Element(BasicType::Boolean), _) => Writes::Only(vec![Place::Element(BasicType::Byte)]),
             Op::Store(place, _) => Writes::Only(vec![place]),
             Op::Copy(ty) => Writes::Only(vec![Place::Element(ty)]),
-            Op::Vector(_) => Writes::Anything,
+            Op::StoreLanes(Place::Raw(_)) => Writes::through(graph, graph[node].args[0]),
+            Op::StoreLanes(place) => Writes::Only(vec![place]),
             Op::Leaf(_, Effect::Writes(ty)) => Writes::Only(vec![Place::Element(ty)]),
             Op::Leaf(_, Effect::Anything) => Writes::Anything,
             Op::Failure(_) => return None,
@@ -144,7 +145,7 @@ impl Memory {
                 self.blanks.rotate_right(1);
                 self.blanks[0] = Some(Blank { object: node, written: 0 });
             }
-            (Op::Store(Place::Raw(_), _), Some(Writes::Anything)) => *self = Memory::default(),
+            (Op::Store(Place::Raw(_), _) | Op::StoreLanes(_), Some(Writes::Anything)) => *self = Memory::default(),
             (Op::Store(place, _), Some(Writes::Only(places))) => {
                 // A store to a static field has only its value.
                 let object = if let [object, _, ..] = graph[node].args[..] { Some(object) } else { None };

@@ -198,7 +198,7 @@ impl Walk<'_> {
         self.emit_with_state(Op::Guard(cond, trap), Type::Void, args, Some(state));
     }
 
-    fn emit_with_state(&mut self, op: Op, ty: Type, args: &[Value], state: Option<StateId>) -> Value {
+    pub fn emit_with_state(&mut self, op: Op, ty: Type, args: &[Value], state: Option<StateId>) -> Value {
         let node = self.graph.new_node(op, ty, args, self.pos);
         self.graph.nodes[node].state = state;
         let outer = std::mem::replace(&mut self.emitting, true);
@@ -238,6 +238,10 @@ impl Walk<'_> {
                 self.known.refine(self.graph, first, facts.meet(self.graph.declared[param], self.graph.view()));
             } else {
                 self.known.define(param, facts);
+                // The passes that remove objects have no walk's knowledge.
+                if matches!(facts, Facts::Ref(facts) if facts.exact && facts.non_null) {
+                    self.graph.declare(param, facts);
+                }
             }
         }
         self.memory = arrivals.into_iter().map(|arrival| arrival.memory).reduce(Memory::join).unwrap_or_default();

@@ -149,7 +149,7 @@ fn compile(pass: &Pass, is_on: bool, source: &str) -> Result<Outcome> {
 }
 
 fn check_round_trip(unit: &Unit) -> Result<()> {
-    let is_unreadable = |op| matches!(op, Op::Vector(_) | Op::Leaf(..) | Op::Mismatch | Op::DeoptThrowing(_));
+    let is_unreadable = |op| matches!(op, Op::Box(_) | Op::Unbox(_) | Op::Leaf(..) | Op::Mismatch | Op::DeoptThrowing(_));
     if unit.graph.nodes.values().any(|node| is_unreadable(node.op)) {
         return Ok(());
     }

@@ -36,8 +36,9 @@ pub use stubs::call_runtime_address;
 use crate::runtime::class::{self, Class, Method};
 pub use crate::runtime::compiled::{
     Assumption, Blueprint, CompiledCode, DeoptFrame, DeoptPoint, HeldLock, KeptObject, RemovedObject, Request, Resume,
-    Safepoint, Scope, Source, Trap,
+    Safepoint, Scope, Source, Trap, VectorBlueprint,
 };
+pub use crate::runtime::jdk::release;
 
 /// A JIT compiler. Its methods run on the compiler thread, or on a Java thread that counts as blocked, so
 /// collections and class loading go on meanwhile.

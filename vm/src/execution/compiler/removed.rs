@@ -2,10 +2,12 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use crease_classfile::BasicType;
+
 use crate::heap::{Handle, Value};
 use crate::layout::code::Kind;
 use crate::runtime::Result;
-use crate::runtime::compiled::{Blueprint, DeoptFrame, DeoptPoint, RemovedObject, Resume, Scope};
+use crate::runtime::compiled::{Blueprint, DeoptFrame, DeoptPoint, RemovedObject, Resume, Scope, VectorBlueprint};
 use crate::runtime::thread::{Thread, monitor};
 
 /// What each position in a deopt point's buffer holds.
@@ -44,7 +46,7 @@ impl Contents {
             contents.for_interpreter.push(start);
         }
 
-        for object in &point.objects {
+        for object in point.objects.iter().filter(|object| !matches!(object.blueprint, Blueprint::Vector(_))) {
             for (position, (_, ty)) in (object.start..).zip(object.blueprint.slots()) {
                 contents.kinds[position] = Kind::of(ty).expect("no slot is void");
             }
@@ -77,7 +79,9 @@ pub(super) unsafe fn restore(thread: &mut Thread, point: &DeoptPoint, buffer: &[
         }
         let exception = thread.take_exception();
 
-        let made: Result<Vec<Handle>> = point.objects.iter().map(|object| make(thread, object, &values)).collect();
+        // SAFETY: by the contract.
+        let make = |object| unsafe { make(thread, object, &values) };
+        let made: Result<Vec<Handle>> = point.objects.iter().map(make).collect();
         if made.is_err() {
             for lock in contents.locks.iter().filter_map(|&position| values[position].reference()) {
                 monitor::try_exit(thread, lock.get(thread));
@@ -103,10 +107,22 @@ pub(super) unsafe fn restore(thread: &mut Thread, point: &DeoptPoint, buffer: &[
     })
 }
 
-fn make<'s>(thread: &mut Thread<'s>, object: &RemovedObject, values: &[Value]) -> Result<Handle<'s>> {
+/// # Safety
+/// `values` has what the object's blueprint says for each slot.
+unsafe fn make<'s>(thread: &mut Thread<'s>, object: &RemovedObject, values: &[Value]) -> Result<Handle<'s>> {
     match object.blueprint {
         Blueprint::Instance(class) => thread.new_instance(class),
         Blueprint::Array(class, length) => thread.new_array(class, length as i32),
+        Blueprint::Vector(vector) => {
+            let array = thread.new_array(vector.array, (vector.parts * vector.part_lanes) as i32)?;
+            // SAFETY: the slots are as the blueprint says, and the frame with their lanes is this thread's caller.
+            unsafe { fill_lanes(thread, array, vector, &values[object.start..]) };
+            let holder = thread.new_instance(vector.class)?;
+            let (offset, ty) = object.blueprint.slots()[0];
+            // SAFETY: that is its field for the array.
+            unsafe { holder.get(thread).store_as(ty, offset, Value::from(array).bits(thread), Relaxed) };
+            Ok(holder)
+        }
         Blueprint::Box(method) => {
             // The frames may be leaving because the stack is full.
             let boxed = thread.with_stack_reserve(|thread| thread.call(method, &[values[object.start]]))?;
@@ -116,9 +132,26 @@ fn make<'s>(thread: &mut Thread<'s>, object: &RemovedObject, values: &[Value]) -
 }
 
 /// # Safety
+/// `array` was made for `vector`, and `addresses` starts with that of each part's lanes.
+unsafe fn fill_lanes(thread: &Thread, array: Handle, vector: VectorBlueprint, addresses: &[Value]) {
+    let elements = Blueprint::Array(vector.array, vector.parts * vector.part_lanes).slots();
+    for (elements, address) in elements.chunks(vector.part_lanes as usize).zip(addresses) {
+        let size = (vector.part_lanes * vector.lane_size) as usize;
+        // SAFETY: by the contract.
+        let lanes = unsafe { std::slice::from_raw_parts(address.bits(thread) as *const u8, size) };
+        for (&(offset, ty), lane) in elements.iter().zip(lanes.chunks(vector.lane_size as usize)) {
+            let bits = lane.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+            let bits = if ty == BasicType::Boolean { bits & 1 } else { bits };
+            // SAFETY: that is an element's offset and type.
+            unsafe { array.get(thread).store_as(ty, offset, bits, Relaxed) };
+        }
+    }
+}
+
+/// # Safety
 /// `handle` was made for `object`, and `values` has one of the right type for each slot.
 unsafe fn fill(thread: &mut Thread, object: &RemovedObject, handle: Handle, values: &[Value]) {
-    if !matches!(object.blueprint, Blueprint::Box(_)) {
+    if !matches!(object.blueprint, Blueprint::Box(_) | Blueprint::Vector(_)) {
         for ((offset, ty), value) in object.blueprint.slots().into_iter().zip(&values[object.start..]) {
             // SAFETY: by the contract.
             unsafe { handle.get(thread).store_as(ty, offset, value.bits(thread), Relaxed) };

@@ -12,4 +12,4 @@ pub use metadata::{
     Assumption, CompiledCode, DeoptFrame, DeoptPoint, HeldLock, KeptObject, Request, Resume, Safepoint, Scope, Source,
     Trap,
 };
-pub use removed::{Blueprint, RemovedObject};
+pub use removed::{Blueprint, RemovedObject, VectorBlueprint};

@@ -12,6 +12,19 @@ pub enum Blueprint {
     Array(&'static Class, u32),
     /// By this `valueOf`, which may give an object from its cache.
     Box(&'static Method),
+    Vector(VectorBlueprint),
+}
+
+/// A vector, mask or shuffle of the Vector API. Its one field holds an array, with the low bits of each lane. Each
+/// slot's value is the address of some lanes, in the frame that deoptimises.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct VectorBlueprint {
+    pub class: &'static Class,
+    pub array: &'static Class,
+    /// The number of slots, and of lanes for each.
+    pub parts: u32,
+    pub part_lanes: u32,
+    pub lane_size: u32,
 }
 
 impl Blueprint {
@@ -19,6 +32,7 @@ impl Blueprint {
         match self {
             Blueprint::Instance(class) | Blueprint::Array(class, _) => class,
             Blueprint::Box(method) => method.class(),
+            Blueprint::Vector(vector) => vector.class,
         }
     }
 

@@ -26,8 +26,7 @@ use super::{Result, vm};
 use crate::layout::{Shape, Strength};
 
 pub(crate) use members::{KnownClass, KnownField, KnownMethod, Reference};
-pub use release::Release;
-pub(crate) use release::release;
+pub use release::{Release, release};
 
 /// The classes that are loaded before any code runs.
 pub struct Core {
@@ -162,6 +161,7 @@ pub(crate) fn trusts_finals(class: &Class) -> bool {
         && match name.rsplit_once('/').unwrap_or_default() {
             ("java/lang/invoke", simple) => !simple.ends_with("CallSite"),
             ("java/lang" | "java/util/stream" | "sun/invoke" | "jdk/internal/reflect", _) => true,
+            ("jdk/incubator/vector" | "jdk/internal/vm/vector", _) => true,
             (package, _) if package.starts_with("jdk/internal/foreign") => true,
             ("java/util/concurrent/atomic", simple) => simple.contains("FieldUpdater$"),
             _ => false,

@@ -36,6 +36,6 @@ impl Release {
 }
 
 #[inline]
-pub(crate) fn release() -> Release {
+pub fn release() -> Release {
     vm().release
 }

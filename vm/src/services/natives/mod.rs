@@ -29,6 +29,7 @@ pub(crate) mod system;
 pub(crate) mod thread_dump;
 mod thread_snapshot;
 mod threads;
+mod vectors;
 
 use std::sync::atomic::Ordering::Release;
 
@@ -64,6 +65,7 @@ pub(super) fn bound_in_rust(method: &Method) -> Option<Binding> {
         object::bound,
         perf::bound,
         raw_memory::bound,
+        vectors::bound,
         reflection::array::bound,
         reflection::class::bound,
         |class, method| stack_walker::bound(class, method).map(Binding::Rust),

@@ -98,12 +98,6 @@ bindings! {
         "registerNatives"() = nothing;
         "closeScope0"([this]) = close_scope;
     }
-    "jdk/internal/vm/vector/VectorSupport" {
-        "registerNatives"() = |_| 0;
-        // As on a HotSpot without C2: the Vector API has no hardware support, and runs as plain Java.
-        "getMaxLaneCount"([element]) = |_| -1;
-        "getCPUFeatures"() = |thread| crate::runtime::jdk::strings::new(thread, "");
-    }
 }
 
 /// With no base, the offset is an address. Good until the next safepoint.

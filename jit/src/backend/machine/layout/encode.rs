@@ -1,12 +1,12 @@
-//! Writes the placed items as bytes, and Cranelift's constants after them.
+//! Writes the placed items as bytes, and the constants after them.
 
 use anyhow::{Context, Result, ensure};
 use iced_x86::Encoder;
 
-use super::Assembled;
+use super::{Assembled, CACHE_LINE};
 use super::items::{Item, Jump};
 use super::placement::Placement;
-use crate::backend::machine::{Condition, Function, Input, Inst};
+use crate::backend::machine::{Condition, Function, Input, Inst, VECTOR_CONSTANTS};
 
 const CONSTANT_ALIGNMENT: u32 = 16;
 
@@ -36,10 +36,12 @@ struct Data {
     tables: Vec<Move>,
     /// They move as one, from the first that is used to the end of Cranelift's code.
     constants: Option<Move>,
+    /// Where [`Function::constants`] go.
+    vector_constants: u32,
 }
 
 impl Data {
-    fn find(items: &[Item], placement: &Placement, function: &Function) -> Data {
+    fn find(items: &[Item], placement: &Placement, function: &Function, input: &Input) -> Data {
         let mut tables = Vec::new();
         for (item, &offset) in items.iter().zip(&placement.offsets) {
             if let Item::Table { origin, .. } = *item {
@@ -48,17 +50,20 @@ impl Data {
         }
         let insts = function.blocks.iter().flat_map(|block| &block.insts);
         let addressed = insts.filter(|it| it.x86.is_ip_rel_memory_operand()).map(|it| it.x86.memory_displacement32());
-        let first_constant = addressed.filter(|&origin| tables.iter().all(|table| table.from != origin)).min();
+        let is_constant = |&origin: &u32| origin < VECTOR_CONSTANTS && tables.iter().all(|table| table.from != origin);
+        let first_constant = addressed.filter(is_constant).min();
         let constants = first_constant.map(|first| Move {
             from: first - first % CONSTANT_ALIGNMENT,
             to: placement.end.next_multiple_of(CONSTANT_ALIGNMENT),
         });
-        Data { tables, constants }
+        let end = constants.map_or(placement.end, |moved| moved.to + input.bytes.len() as u32 - moved.from);
+        Data { tables, constants, vector_constants: end.next_multiple_of(CACHE_LINE) }
     }
 
     fn new_offset(&self, origin: u32) -> Option<u32> {
         match self.tables.iter().find(|table| table.from == origin) {
             Some(table) => Some(table.to),
+            None if origin >= VECTOR_CONSTANTS => Some(origin - VECTOR_CONSTANTS + self.vector_constants),
             None => self.constants.map(|constants| origin - constants.from + constants.to),
         }
     }
@@ -76,11 +81,12 @@ pub(super) fn encode(items: &[Item], placement: &Placement, function: &Function,
     let mut writer = Writer {
         input,
         labels: &placement.labels,
-        data: Data::find(items, placement, function),
+        data: Data::find(items, placement, function, input),
         encoder: Encoder::new(64),
         out: Assembled {
             has_aligned_loop: placement.has_aligned_loop,
             has_padded_jump: placement.has_padded_jump,
+            frame_growth: function.frame_growth,
             ..Assembled::default()
         },
     };
@@ -92,6 +98,10 @@ pub(super) fn encode(items: &[Item], placement: &Placement, function: &Function,
     if let Some(constants) = writer.data.constants {
         out.bytes.resize(constants.to as usize, 0);
         out.bytes.extend(&input.bytes[constants.from as usize..]);
+    }
+    if !function.constants.is_empty() {
+        out.bytes.resize(writer.data.vector_constants as usize, 0);
+        out.bytes.extend(&function.constants);
     }
     Ok(out)
 }

@@ -12,8 +12,6 @@ mod items;
 mod order;
 mod placement;
 
-use std::ops::Range;
-
 use anyhow::Result;
 
 use super::{Function, Input, Steps};
@@ -31,21 +29,10 @@ pub(in crate::backend) struct Assembled {
     pub calls: Vec<(u32, u32)>,
     /// Each instruction that may fault on null, and where to go on then.
     pub faults: Vec<(u32, u32)>,
-    /// The instructions of each function that follows.
-    pub appended: Vec<Range<usize>>,
+    /// How many bytes the frame has beyond Cranelift's.
+    pub frame_growth: u32,
     pub has_aligned_loop: bool,
     pub has_padded_jump: bool,
-}
-
-impl Assembled {
-    /// Adds a function whose instructions start at `entry`, and returns the offset of that.
-    pub fn append(&mut self, code: &[u8], entry: usize) -> usize {
-        let start = self.bytes.len().next_multiple_of(CACHE_LINE as usize);
-        self.bytes.resize(start, 0);
-        self.bytes.extend(code);
-        self.appended.push(start + entry..self.bytes.len());
-        start + entry
-    }
 }
 
 pub(super) fn assemble(function: &Function, input: &Input, enabled: Steps) -> Result<Assembled> {

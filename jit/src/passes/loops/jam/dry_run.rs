@@ -5,7 +5,8 @@ use rustc_hash::FxHashSet;
 
 use super::nest::{Nest, is_guard, is_load};
 use crate::ir::{Graph, Op, Order, Test, Type, Value};
-use crate::passes::loops::counted::{Bounded, Counted, Limit, Linear};
+use crate::passes::linear::Linear;
+use crate::passes::loops::counted::{Bounded, Counted, Limit};
 use crate::passes::loops::gate::Gate;
 use crate::passes::loops::tape::Tape;
 

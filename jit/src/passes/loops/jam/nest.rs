@@ -6,7 +6,8 @@ use rustc_hash::FxHashSet;
 use super::dry_run::DryRun;
 use crate::ir::{Block, Graph, Op, Order, Place, Property, Test, Trap, Value};
 use crate::passes::loops::Loop;
-use crate::passes::loops::counted::{Counted, Linear};
+use crate::passes::linear::Linear;
+use crate::passes::loops::counted::Counted;
 
 const MIN_TRIPS: f32 = 16.0;
 /// The most nodes of the inner loop that differ between lanes, for all lanes together.
