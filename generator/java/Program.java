@@ -2,6 +2,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MutableCallSite;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Map;
 import java.util.function.IntBinaryOperator;
@@ -14,6 +15,7 @@ abstract class Program {
     static final Colour[] COLOURS = Colour.values();
     static final Shape[] SHAPES = {new Square(2), new Circle(3), new Ring(5), new Blob(7)};
     static final VarHandle CHARS = MethodHandles.byteArrayViewVarHandle(char[].class, ByteOrder.LITTLE_ENDIAN);
+    static final ByteBuffer BLOCK = ByteBuffer.allocateDirect(4096);
     static final IntBinaryOperator SUBTRACT = (a, b) -> a - b;
     static final IntBinaryOperator[] OPERATORS = {SUBTRACT, Math::max, (a, b) -> a << b, (a, b) -> a * b};
 
@@ -55,6 +57,11 @@ abstract class Program {
     /** Gives the collector a chance to run under a compiled frame. Never inlined. */
     static void churn() {
         garbage = new long[4];
+    }
+
+    /** A copy outside the heap. All are parts of one block, at most 15 bytes apart, so two of them overlap. */
+    static ByteBuffer direct(byte[] bytes, int offset) {
+        return BLOCK.slice(offset & 15, bytes.length).put(0, bytes);
     }
 
     static MutableCallSite site(int value) {

@@ -12,7 +12,7 @@ use fastrand::Rng;
 const COMPILED: &str = "P* java.lang.Object java.lang.Class java.lang.Math java.lang.Number java.lang.Integer \
     java.lang.Long java.lang.Float java.lang.Double java.lang.Enum java.lang.Record java.lang.String \
     java.lang.StringLatin1 java.util.Arrays jdk.internal.util.ArraysSupport";
-const FENCES: [&str; 3] = ["exclude,P*::turn", "dontinline,Program::opaque", "dontinline,Program::churn"];
+const FENCES: [&str; 4] = ["exclude,P*::turn", "dontinline,Program::direct", "dontinline,Program::opaque", "dontinline,Program::churn"];
 
 /// The `java` of the JDK that Crease will choose.
 pub fn java() -> PathBuf {
@@ -75,14 +75,14 @@ impl Crease {
         Ok(Crease { executable: executable.to_owned(), passes, gc_stress })
     }
 
-    /// The seed chooses the passes that are off, the period of deoptimisation, and the policy under those two and
-    /// collector stress.
+    /// The seed chooses the passes that are off, the period of deoptimisation, and the policy of each engine that
+    /// is not named after one.
     pub fn engines(&self, seed: u64) -> Vec<Engine> {
         let mut random = Rng::with_seed(seed);
-        let engine = |name, policy, stress: Option<String>| Engine {
+        let engine = |name, policy, extra: Option<String>| Engine {
             name,
             executable: self.executable.clone(),
-            flags: [policy, "-Xstrict"].map(String::from).into_iter().chain(stress).collect(),
+            flags: [policy, "-Xstrict"].map(String::from).into_iter().chain(extra).collect(),
             disabled: Vec::new(),
         };
         let disabled = self.passes.iter().filter(|_| random.u8(..4) == 0).cloned().collect();
@@ -95,6 +95,8 @@ impl Crease {
             Engine { disabled, ..engine("passes-off", policy(), None) },
             engine("deopt-stress", policy(), Some(format!("-Xdeoptstress={period}"))),
             engine("gc-stress", policy(), Some(format!("-Xgcstress={}", self.gc_stress))),
+            engine("vector-256", policy(), Some("-Xvector=256".to_owned())),
+            engine("vector-128", policy(), Some("-Xvector=128".to_owned())),
         ]
     }
 }

@@ -38,6 +38,9 @@ struct Options {
     /// The binary to test
     #[arg(long, default_value = "target/debug/crease")]
     crease: PathBuf,
+    /// Only these engines, as in eager,vector-128 [default: all]
+    #[arg(long, value_delimiter = ',')]
+    engines: Vec<String>,
     /// Processes at once [default: one for each processor]
     #[arg(long)]
     jobs: Option<NonZeroUsize>,
@@ -67,8 +70,14 @@ fn main() -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let start = Instant::now();
+    let crease = Crease::new(&options.crease, options.gcstress.get())?;
+    let known: Vec<_> = crease.engines(0).iter().map(|engine| engine.name).collect();
+    for name in &options.engines {
+        ensure!(known.contains(&name.as_str()), "no engine is named `{name}`; there are {}", known.join(", "));
+    }
     let search = Search {
-        crease: Crease::new(&options.crease, options.gcstress.get())?,
+        crease,
+        engines: options.engines,
         javac: Javac::start()?,
         next_seed: options.seeds.start.into(),
         end: options.seeds.end,
@@ -98,6 +107,8 @@ fn main() -> Result<ExitCode> {
 
 struct Search {
     crease: Crease,
+    /// The names of those to run. Empty for all.
+    engines: Vec<String>,
     javac: Javac,
     next_seed: AtomicU64,
     end: u64,
@@ -127,7 +138,8 @@ impl Search {
         let mut programs: Vec<_> = seeds.clone().map(Program::generate).collect();
         let batch = self.timed("javac", || self.javac.compile(&programs))?;
         let expected = self.timed("hotspot", || batch.expected())?;
-        for engine in self.crease.engines(seeds.start) {
+        let is_wanted = |name| self.engines.is_empty() || self.engines.iter().any(|wanted| wanted == name);
+        for engine in self.crease.engines(seeds.start).into_iter().filter(|engine| is_wanted(engine.name)) {
             if let Some((index, outcome)) = self.timed(engine.name, || batch.first_failure(&engine, &expected))? {
                 programs.truncate(index + 1);
                 return Ok(Some(Failure { engine, programs, outcome }));

@@ -1,5 +1,6 @@
 // flags: --add-modules jdk.incubator.vector
-// crease-flags: -XX:CompileCommand=inline,vectors.Operation*::* -XX:CompileCommand=dontinline,*::$noinline$*
+// crease-flags: -XX:CompileCommand=compileonly,vectors.Operation*::* -XX:CompileCommand=inline,vectors.Operation*::*
+// crease-flags: -XX:CompileCommand=dontinline,*::$noinline$*
 // modes: int eager gcstress-eager
 // variants: -Xvector=128 -Xvector=256 -Xdeoptstress=40
 // gcstress: 20000
@@ -91,7 +92,7 @@ public class VectorApi {
     static void checkIfDefined(VectorOperators.Operator operator, Class<?> element) throws Exception {
         try {
             checkOperator(operator, element);
-        } catch (UnsupportedOperationException | AssertionError e) {
+        } catch (UnsupportedOperationException | IllegalArgumentException | AssertionError e) {
             report(operator + " is not defined for " + element);
         }
     }

@@ -18,11 +18,12 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-const FILES: [&str; 6] = [
+const FILES: [&str; 7] = [
     include_str!("../../grammar/numbers.txt"),
     include_str!("../../grammar/operators.txt"),
     include_str!("../../grammar/statements.txt"),
     include_str!("../../grammar/loops.txt"),
+    include_str!("../../grammar/vectors.txt"),
     include_str!("../../grammar/objects.txt"),
     include_str!("../../grammar/idioms.txt"),
 ];

@@ -34,8 +34,10 @@ const BUDGET: usize = 1000;
 const BUDGET_OUTSIDE_LOOPS: usize = 200;
 /// Nothing is inlined into a graph that has had so many nodes.
 const MAX_NODES: usize = 20_000;
-/// One operation of the Vector API comes as hundreds of nodes, which all fold away.
-const MAX_FORCED_NODES: usize = 150_000;
+/// An operation of the Vector API comes as hundreds of nodes. Each that is compiled, and so folds them away, allows
+/// for so many more, up to the second figure.
+const NODES_FOR_VECTOR_OPERATION: usize = 600;
+const MAX_EARNED_NODES: usize = 150_000;
 const MAX_DEPTH: usize = 16;
 /// A loop that has been inlined must not lose its own callees by that.
 const MAX_DEPTH_IN_LOOP: usize = 32;
@@ -48,6 +50,7 @@ const MAX_STRUCTURAL_COPIES: usize = 8;
 pub(super) struct Budgets {
     small: usize,
     hot: usize,
+    earned_nodes: usize,
     /// Those that had a new object for their receiver.
     visited: FxHashSet<(MethodId, Value)>,
 }
@@ -77,6 +80,10 @@ impl Budgets {
     pub fn refund(&mut self) {
         self.small /= 2;
         self.hot /= 2;
+    }
+
+    pub fn note_vector_operation(&mut self) {
+        self.earned_nodes = (self.earned_nodes + NODES_FOR_VECTOR_OPERATION).min(MAX_EARNED_NODES);
     }
 
     fn charge(&mut self, reason: Reason, size: usize) {
@@ -133,7 +140,7 @@ fn decide(walk: &Walk, call: Value, callee: MethodId, size: usize) -> Result<Rea
     let callers = || graph.call_chain(graph[call].pos).map(|pos| graph.method_at(pos));
     unless("excluded", info.forbids_inlining)?;
     unless("unspecialised", vector_api::awaits_constants(walk, call))?;
-    at_most("graph-size", graph.nodes.len(), if info.forces_inlining { MAX_FORCED_NODES } else { MAX_NODES })?;
+    at_most("graph-size", graph.nodes.len(), MAX_NODES + spent.earned_nodes)?;
     at_most("depth", callers().count(), MAX_FORCED_DEPTH)?;
 
     let is_small = size <= SMALL_SIZE;

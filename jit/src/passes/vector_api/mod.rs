@@ -65,6 +65,9 @@ pub(super) fn fold(walk: &mut Walk, node: Value) -> Option<Rewrite> {
         Some(lanes) => (signature.build)(&mut Call::new(lanes, node, signature)),
         None => Err("the processor has no vectors".into()),
     };
+    if built.is_ok() {
+        walk.context.inlined.note_vector_operation();
+    }
     match built {
         Ok(Outcome::Value(result)) => Rewrite::use_value(signature.name, result),
         Ok(Outcome::Done) => Rewrite::remove(signature.name),
