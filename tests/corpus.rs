@@ -213,7 +213,11 @@ impl Build {
             fs::create_dir_all(CACHE)?;
             let scratch = TempDir::new_in(CACHE)?;
             let mut javac = Command::new(jdk.join("bin/javac"));
-            let output = javac.args(["-encoding", "UTF-8", "--add-modules", VECTOR_API, "-d"]).arg(scratch.path()).args(&sources).output()?;
+            let output = javac
+                .args(["-encoding", "UTF-8", "--add-modules", VECTOR_API, "-d"])
+                .arg(scratch.path())
+                .args(&sources)
+                .output()?;
             ensure!(output.status.success(), "javac failed\n{}", String::from_utf8_lossy(&output.stderr));
             // Another test process may have finished first.
             fs::rename(scratch.path(), &folder).or_else(|error| if folder.exists() { Ok(()) } else { Err(error) })?;

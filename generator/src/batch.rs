@@ -83,7 +83,11 @@ pub fn class_name(index: usize) -> String {
 
 pub fn source_of(programs: &[Program]) -> String {
     let classes = programs.iter().enumerate().map(|(index, program)| program.source(&class_name(index)));
-    ["import java.nio.*;\nimport java.util.Arrays;\n".to_owned()].into_iter().chain(classes).collect::<Vec<_>>().join("\n")
+    ["import java.nio.*;\nimport java.util.Arrays;\n".to_owned()]
+        .into_iter()
+        .chain(classes)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 pub struct Batch {

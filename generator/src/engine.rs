@@ -12,7 +12,8 @@ use fastrand::Rng;
 const COMPILED: &str = "P* java.lang.Object java.lang.Class java.lang.Math java.lang.Number java.lang.Integer \
     java.lang.Long java.lang.Float java.lang.Double java.lang.Enum java.lang.Record java.lang.String \
     java.lang.StringLatin1 java.util.Arrays jdk.internal.util.ArraysSupport";
-const FENCES: [&str; 4] = ["exclude,P*::turn", "dontinline,Program::direct", "dontinline,Program::opaque", "dontinline,Program::churn"];
+const FENCES: [&str; 4] =
+    ["exclude,P*::turn", "dontinline,Program::direct", "dontinline,Program::opaque", "dontinline,Program::churn"];
 
 /// The `java` of the JDK that Crease will choose.
 pub fn java() -> PathBuf {

@@ -37,12 +37,7 @@ impl Linker {
     }
 
     /// `calls` are by the offsets of their return addresses.
-    pub fn install(
-        &mut self,
-        code: &[u8],
-        calls: &[(u32, Callee)],
-        addresses: &dyn Addresses,
-    ) -> Result<usize> {
+    pub fn install(&mut self, code: &[u8], calls: &[(u32, Callee)], addresses: &dyn Addresses) -> Result<usize> {
         let start = self.memory.install(code)?;
         for &(offset, callee) in calls {
             let site = start + offset as usize;

@@ -54,8 +54,7 @@ impl Graph {
         let flow = self.flow();
         let print = |&block: &Block| {
             let data = &self.blocks[block];
-            let params: Vec<_> =
-                data.params.iter().map(|&param| format!("{param}: {}", self[param].ty)).collect();
+            let params: Vec<_> = data.params.iter().map(|&param| format!("{param}: {}", self[param].ty)).collect();
             let params = if params.is_empty() { String::new() } else { format!("({})", params.join(", ")) };
             let line = |&node: &Value| {
                 let edges = if self[node].op.is_terminator() { self.edges(block, &flow) } else { String::new() };

@@ -107,7 +107,9 @@ fn are_lane_operands(op: LaneOp, result: Type, operands: &[Type]) -> bool {
         (Compress | Expand, Vector(to), _) => operands == [to.integers().into(), result],
         (Call, Vector(_), [Type::Long, vectors @ ..]) => vectors.iter().all(|&ty| ty == result),
         (Shl | Shr | Ushr | RotateLeft, Vector(_), &[shifted, Type::Int]) => shifted == result,
-        (Abs | Sqrt | Floor | Ceil | Rint | BitCount | LeadingZeros | ReverseBits, Vector(_), _) => operands == [result],
+        (Abs | Sqrt | Floor | Ceil | Rint | BitCount | LeadingZeros | ReverseBits, Vector(_), _) => {
+            operands == [result]
+        }
         (Fma, Vector(_), _) => operands == [result; 3],
         (_, Vector(_), _) => op.keeps_halves_apart() && operands == [result; 2],
         _ => false,

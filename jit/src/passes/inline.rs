@@ -9,8 +9,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{PassId, vector_api};
 use super::walk::{Rewrite, Subgraph, Walk};
+use super::{PassId, vector_api};
 use crate::ir::{Dispatch, Graph, KnownClass, MethodId, MethodInfo, Op, Trap, Value};
 
 /// No larger than the call that it replaces.

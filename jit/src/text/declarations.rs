@@ -63,7 +63,8 @@ pub(super) fn read(text: &str) -> Result<Parts> {
 }
 
 fn check_name(name: &str) -> Result<()> {
-    let is_name = !name.is_empty() && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    let is_name =
+        !name.is_empty() && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "_$".contains(letter));
     ensure!(is_name, "`{name}` is not a name");
     Ok(())
 }

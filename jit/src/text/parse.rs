@@ -21,8 +21,8 @@ use smallvec::SmallVec;
 use super::table::Table;
 use super::words::{lines, named, number, words};
 use crate::ir::{
-    Block, Cond, Dispatch, Fence, Graph, Intrinsic, LaneOp, Lookup, MethodId, Node, Null, OPERATORS, Op, Order, Place, Pos,
-    Property, Register, Resume, Scope, Shape, State, StateId, Test, Trap, Type, Value, View, verify,
+    Block, Cond, Dispatch, Fence, Graph, Intrinsic, LaneOp, Lookup, MethodId, Node, Null, OPERATORS, Op, Order, Place,
+    Pos, Property, Register, Resume, Scope, Shape, State, StateId, Test, Trap, Type, Value, View, verify,
 };
 
 /// An operation with its operands.
@@ -212,7 +212,9 @@ impl Parser<'_> {
                 let (place, address) = self.place(place)?;
                 return Ok((Op::LoadLanes(place), [address, self.values(mask)?].concat()));
             }
-            ["convert", _] if ty != Type::Class && ty.shape().is_none() => (Op::Unary(UnaryOp::Convert(ty.kind())), &words[1..]),
+            ["convert", _] if ty != Type::Class && ty.shape().is_none() => {
+                (Op::Unary(UnaryOp::Convert(ty.kind())), &words[1..])
+            }
             ["load", ref place @ ..] => {
                 let (order, place) = order(place);
                 let (place, address) = self.place(place)?;

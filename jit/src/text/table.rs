@@ -268,7 +268,10 @@ impl View for Table {
     }
 
     fn boot_class(&self, descriptor: &'static str) -> Option<ClassId> {
-        self.class_named(crate::ir::simple_name(descriptor.trim_end_matches(';'))).ok()
+        if let Some(element) = descriptor.strip_prefix('[') {
+            return self.array_of(self.class_named(FieldType::parse(element).ok()?.basic_type().java_name()).ok()?);
+        }
+        self.class_named(simple_name(descriptor.trim_end_matches(';'))).ok()
     }
 
     fn declared_class(&self, field: FieldId) -> Option<ClassId> {

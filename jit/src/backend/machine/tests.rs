@@ -28,6 +28,7 @@ fn run(steps: Steps, write: impl Fn(&mut CodeAssembler) -> Written) -> anyhow::R
     let input = Input {
         bytes: &bytes,
         notes: vec![(0..bytes.len() as u32, note)],
+        templates: &[],
         returns_value: true,
         blackhole_offset: BLACKHOLE,
         unmapped_bytes: UNMAPPED,

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use iced_x86::{Code, Encoder, Instruction, MemoryOperand, Mnemonic, OpKind, Register};
+use iced_x86::{Code, Encoder, EncodingKind, Instruction, MemoryOperand, Mnemonic, OpKind, Register};
 use rustc_hash::FxHashMap;
 
 use super::Masking;
@@ -14,11 +14,14 @@ pub(in crate::backend) enum Argument {
     Immediate(u8),
 }
 
-/// iced lists a mnemonic's VEX encodings before its EVEX ones, which are longer.
+/// The EVEX encodings come last: they are longer, and need AVX-512.
 static ENCODINGS: LazyLock<FxHashMap<Mnemonic, Vec<Code>>> = LazyLock::new(|| {
     let mut encodings = FxHashMap::<_, Vec<_>>::default();
     for code in Code::values() {
         encodings.entry(code.mnemonic()).or_default().push(code);
+    }
+    for codes in encodings.values_mut() {
+        codes.sort_by_key(|code| code.encoding() == EncodingKind::EVEX);
     }
     encodings
 });
@@ -51,7 +54,7 @@ pub(in crate::backend) fn instruction(
     let mut encoder = Encoder::new(64);
     ENCODINGS[&mnemonic].iter().find_map(|&code| {
         x86.set_code(code);
-        let can_mask = masking == Masking::None || code.encoding() == iced_x86::EncodingKind::EVEX;
+        let can_mask = masking == Masking::None || code.encoding() == EncodingKind::EVEX;
         let fits = x86.op_count() as usize == arguments.len() && can_mask && encoder.encode(&x86, 0).is_ok();
         (fits && is_wanted(&x86)).then_some(x86)
     })

@@ -365,13 +365,7 @@ pub(in crate::backend) fn load(emit: Emit, shape: Shape, place: Operand<Value>, 
     emit(steps)
 }
 
-pub(in crate::backend) fn store(
-    emit: Emit,
-    shape: Shape,
-    place: Operand<Value>,
-    stored: Value,
-    mask: Option<Mask>,
-) {
+pub(in crate::backend) fn store(emit: Emit, shape: Shape, place: Operand<Value>, stored: Value, mask: Option<Mask>) {
     let bytes = shape.bytes();
     let stored = Vector(stored, bytes);
     let steps = match mask {

@@ -9,21 +9,21 @@ use crate::ir::{Shape, Test, Value};
 
 /// Of the number that leaves the other operand of `op` as it is.
 pub(super) fn identity_bits(op: LaneOp, shape: Shape) -> i64 {
-        let float = |value: f32| match shape.lane {
-            BasicType::Float => value.to_bits().into(),
-            _ => f64::from(value).to_bits() as i64,
-        };
-        shape.wrap(match (op, shape.is_float()) {
-            (Mul, true) => float(1.0),
-            (Min, true) => float(f32::INFINITY),
-            (Max, true) => float(f32::NEG_INFINITY),
-            (Add, true) => float(-0.0),
-            (Mul, _) => 1,
-            (Min, _) => !shape.sign_bit(),
-            (Max, _) => shape.sign_bit(),
-            (And | MinUnsigned, _) => -1,
-            _ => 0,
-        })
+    let float = |value: f32| match shape.lane {
+        BasicType::Float => value.to_bits().into(),
+        _ => f64::from(value).to_bits() as i64,
+    };
+    shape.wrap(match (op, shape.is_float()) {
+        (Mul, true) => float(1.0),
+        (Min, true) => float(f32::INFINITY),
+        (Max, true) => float(f32::NEG_INFINITY),
+        (Add, true) => float(-0.0),
+        (Mul, _) => 1,
+        (Min, _) => !shape.sign_bit(),
+        (Max, _) => shape.sign_bit(),
+        (And | MinUnsigned, _) => -1,
+        _ => 0,
+    })
 }
 
 impl<E: Emit> Lanes<E> {

@@ -180,7 +180,8 @@ impl<E: Emit> Lanes<E> {
     pub(super) fn reverse_bits(&mut self, vector: Value) -> Built {
         let shape = self.shape(vector);
         if shape.lane == BasicType::Byte {
-            let tables: [fn(u8) -> u32; 2] = [|low| low.reverse_bits().into(), |high| (high << 4).reverse_bits().into()];
+            let tables: [fn(u8) -> u32; 2] =
+                [|low| low.reverse_bits().into(), |high| (high << 4).reverse_bits().into()];
             return self.by_nibbles(vector, Or, tables);
         }
         let bytes = self.view(vector, BasicType::Byte);

@@ -61,7 +61,8 @@ impl<E: Emit> Lanes<E> {
     /// Java gives 0 for a NaN, and the greatest integer for what is above that.
     fn truncate(&mut self, floats: Value, to: Shape) -> Built {
         let from = self.shape(floats);
-        let bits_of = |value: f64| if from.lane == Double { value.to_bits() as i64 } else { (value as f32).to_bits().into() };
+        let bits_of =
+            |value: f64| if from.lane == Double { value.to_bits() as i64 } else { (value as f32).to_bits().into() };
         let zero = self.constant(from, 0);
         let is_number = self.compare(Test::Equal.holds(), floats, floats)?;
         let numbers = self.blend(is_number, floats, zero)?;

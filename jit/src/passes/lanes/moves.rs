@@ -25,7 +25,8 @@ impl<E: Emit> Lanes<E> {
 
     /// A constant, with the bits of each lane.
     pub fn table(&mut self, shape: Shape, bits: impl Fn(usize) -> i64) -> Value {
-        let lanes: Vec<_> = (0..shape.count()).map(|index| self.number(shape.scalar(), shape.wrap(bits(index)))).collect();
+        let lanes: Vec<_> =
+            (0..shape.count()).map(|index| self.number(shape.scalar(), shape.wrap(bits(index)))).collect();
         self.pack(shape, &lanes)
     }
 
@@ -145,7 +146,8 @@ impl<E: Emit> Lanes<E> {
             vector
         } else if (0..to.count()).all(|lane| run_of(source(lane)) == run_of(lane)) {
             let bytes = self.view(vector, BasicType::Byte);
-            let indices = self.table(self.shape(bytes), |byte| ((source(byte / size) * size + byte % size) % 16) as i64);
+            let indices =
+                self.table(self.shape(bytes), |byte| ((source(byte / size) * size + byte % size) % 16) as i64);
             self.binary(ShuffleBytes, bytes, indices)?
         } else {
             let indices = self.table(larger.integers(), |lane| source(lane) as i64);

@@ -8,9 +8,9 @@
 
 use crease_classfile::BasicType;
 
-use crate::passes::linear::range_of;
 use super::hoist::Hoisting;
 use crate::ir::{Graph, IntFacts, Op, Order, Place, Value};
+use crate::passes::linear::range_of;
 use crate::passes::walk::Writes;
 use crate::passes::{Context, PassId};
 

@@ -258,7 +258,9 @@ impl Counted {
             Op::Binary(BinaryOp::Add) => left()?.plus(&right()?, 1),
             Op::Binary(BinaryOp::Sub) => left()?.plus(&right()?, -1),
             Op::Binary(BinaryOp::Mul) => Linear::default().plus(&left()?, constant_right?),
-            Op::Binary(BinaryOp::Shl) => Linear::default().plus(&left()?, 1 << (constant_right? & i64::from(node.ty.bits() - 1))),
+            Op::Binary(BinaryOp::Shl) => {
+                Linear::default().plus(&left()?, 1 << (constant_right? & i64::from(node.ty.bits() - 1)))
+            }
             Op::Unary(UnaryOp::Convert(Kind::Int)) => Some(Linear { widened: Vec::new(), ..left()? }),
             // The counter itself never wraps.
             Op::Unary(UnaryOp::Convert(Kind::Long)) if node.args[0] == self.counter => left(),

@@ -61,6 +61,9 @@ impl<'a> Gate<'a> {
     }
 
     pub fn with_constant(&mut self, op: BinaryOp, left: Value, constant: i64) -> Value {
+        if constant == 0 && matches!(op, BinaryOp::Add | BinaryOp::Shr | BinaryOp::Ushr) {
+            return left;
+        }
         let ty = Op::Binary(op).second_operand_type(self.graph[left].ty);
         let right = self.graph.constant(ty, constant);
         self.binary(op, left, right)

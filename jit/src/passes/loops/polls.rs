@@ -7,9 +7,9 @@
 
 use super::copy::Mapping;
 use super::counted::Counted;
-use crate::passes::linear::range_of;
 use super::split::STRIP;
 use crate::ir::Graph;
+use crate::passes::linear::range_of;
 use crate::passes::{Context, PassId};
 
 pub(in crate::passes) fn run(graph: &mut Graph, context: &mut Context) {

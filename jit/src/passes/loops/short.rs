@@ -70,7 +70,11 @@ impl<'a> Check<'a> {
         };
         let is_late_guard =
             matches!(graph[bound.node].op, Op::Guard(..)) && !graph.blocks[found.header].nodes.contains(&bound.node);
-        (is_late_guard && index.scale == 1 && graph[length].ty == Type::Int).then_some(Check { node: bound.node, index, length })
+        (is_late_guard && index.scale == 1 && graph[length].ty == Type::Int).then_some(Check {
+            node: bound.node,
+            index,
+            length,
+        })
     }
 }
 

@@ -11,10 +11,10 @@ use crease_classfile::ops::BinaryOp;
 
 use super::copy::{self, Mapping, Turn};
 use super::counted::Counted;
-use crate::passes::linear::range_of;
 use super::gate::Gate;
 use super::{Loop, copy_loops, short, skip, vectorise};
 use crate::ir::{Args, Facts, Graph, IntFacts, Op, Order, Place, Test, Trap, Value};
+use crate::passes::linear::range_of;
 use crate::passes::{Context, PassId};
 
 /// The iterations between polls: some tens of microseconds at most.

@@ -47,7 +47,8 @@ impl<E: Emit> Packer<'_, E> {
         if let Some(&known) = self.block_masks.get(blocks) {
             return Ok(Some(known));
         }
-        let entries: Vec<&[Entry]> = blocks.iter().map(|block| body.entries.get(block).map_or(&[][..], Vec::as_slice)).collect();
+        let entries: Vec<&[Entry]> =
+            blocks.iter().map(|block| body.entries.get(block).map_or(&[][..], Vec::as_slice)).collect();
         if entries.iter().any(|others| others.len() != entries[0].len()) {
             return Err(UNLIKE.into());
         }
@@ -102,7 +103,9 @@ impl<E: Emit> Packer<'_, E> {
             let (sources, values): (Blocks, Bundle) = paths.iter().map(|paths| paths[index]).unzip();
             let brought = pack(self, &values)?;
             merged = Some(match merged {
-                Some(others) if let Some(taken) = self.block_mask(&sources)? => self.lanes.blend(taken, brought, others)?,
+                Some(others) if let Some(taken) = self.block_mask(&sources)? => {
+                    self.lanes.blend(taken, brought, others)?
+                }
                 _ => brought,
             });
         }

@@ -44,7 +44,8 @@ impl<'a, E: Emit> Packer<'a, E> {
         let scattered = |this: &Self| format!("`{}` does not walk along one array", this.graph().describe(members[0]));
         let first = body.accesses.get(&members[0]).filter(|first| first.stride % first.size() == 0);
         let first = first.ok_or_else(|| scattered(self))?;
-        let offsets: Option<Vec<i64>> = members.iter().map(|member| first.elements_to(body.accesses.get(member)?)).collect();
+        let offsets: Option<Vec<i64>> =
+            members.iter().map(|member| first.elements_to(body.accesses.get(member)?)).collect();
         let offsets = offsets.ok_or_else(|| scattered(self))?;
         let per_turn = first.stride / first.size();
 
@@ -94,7 +95,8 @@ impl<'a, E: Emit> Packer<'a, E> {
         let one = self.lanes.number(Type::Long, 1);
         let next = self.lanes.scalar(BinaryOp::Shl, one, count);
         let leading = self.lanes.scalar_with(BinaryOp::Sub, next, 1);
-        let chosen = if bits == shape.all_lanes() { leading } else { self.lanes.scalar_with(BinaryOp::And, leading, bits) };
+        let chosen =
+            if bits == shape.all_lanes() { leading } else { self.lanes.scalar_with(BinaryOp::And, leading, bits) };
         self.lanes.mask_from_bits(shape, chosen)
     }
 

@@ -98,7 +98,8 @@ impl Access {
 
     /// How many bytes `other` is ahead of it in the same turn, if that is a small constant. The bases do not count.
     pub fn distance_to(&self, other: &Access) -> Option<i64> {
-        let is_comparable = self.index_type() == other.index_type() && Access::unit(self.place) == Access::unit(other.place);
+        let is_comparable =
+            self.index_type() == other.index_type() && Access::unit(self.place) == Access::unit(other.place);
         let units = self.index_type().wrap(other.index.constant.wrapping_sub(self.index.constant));
         let units = i32::try_from(units).ok().filter(|_| is_comparable && self.index.is_parallel(&other.index))?;
         Some(i64::from(units) * Access::unit(self.place))
@@ -204,7 +205,11 @@ impl<'a, E: Emit> Packer<'a, E> {
         for (value, times) in linear.terms.iter().copied().chain(scaled_counter) {
             let value = self.lanes.cast_scalar(value, ty);
             let term = if times == 1 { value } else { self.lanes.scalar_with(BinaryOp::Mul, value, times) };
-            sum = if self.graph().as_constant(sum) == Some(0) { term } else { self.lanes.scalar(BinaryOp::Add, sum, term) };
+            sum = if self.graph().as_constant(sum) == Some(0) {
+                term
+            } else {
+                self.lanes.scalar(BinaryOp::Add, sum, term)
+            };
         }
         sum
     }

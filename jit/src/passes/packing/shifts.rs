@@ -34,7 +34,13 @@ impl<E: Emit> Packer<'_, E> {
 
     /// The shift, and the lanes smaller than the operand's type, that give the result's low bits for this count. One to
     /// the right brings in bits that such lanes lack, and so those must follow from the ones that they have.
-    fn narrow_shift(&self, op: LaneOp, shifted: &[Value], lane: BasicType, count: Value) -> Option<(LaneOp, BasicType)> {
+    fn narrow_shift(
+        &self,
+        op: LaneOp,
+        shifted: &[Value],
+        lane: BasicType,
+        count: Value,
+    ) -> Option<(LaneOp, BasicType)> {
         let whole = whole_lane(self.graph()[shifted[0]].ty);
         let exact = self.exact_lanes(shifted, lane.size());
         let whole_bits = 8 * whole.size() as i64;
@@ -54,7 +60,11 @@ impl<E: Emit> Packer<'_, E> {
         let most = shape.lane_bits() - 1;
         if let Some(count) = self.graph().as_constant(count).map(|count| count & (whole_bits - 1)) {
             let is_cleared = count > most && op != LaneOp::Shr;
-            return if is_cleared { Ok(self.lanes.constant(shape, 0)) } else { self.lanes.with(op, operand, count.min(most)) };
+            return if is_cleared {
+                Ok(self.lanes.constant(shape, 0))
+            } else {
+                self.lanes.with(op, operand, count.min(most))
+            };
         }
         let count = self.lanes.scalar_with(BinaryOp::And, count, whole_bits - 1);
         let most = self.lanes.number(Type::Int, most);

@@ -70,14 +70,17 @@ impl<E: Emit> Packer<'_, E> {
     /// `among` are the values that stand for each array and each form.
     fn likeness(&self, value: Value, among: &[Value]) -> Likeness {
         let body = self.body;
-        let first = |is_like: &dyn Fn(&Value) -> Option<bool>| among.iter().copied().find(|it| is_like(it) == Some(true));
+        let first =
+            |is_like: &dyn Fn(&Value) -> Option<bool>| among.iter().copied().find(|it| is_like(it) == Some(true));
         let node = &self.graph()[value];
         if self.fixed(value).is_some() {
             Likeness::Fixed
         } else if let Some(linear) = body.linears.get(&value) {
             Likeness::Linear(first(&|other| Some(body.linears.get(other)?.is_parallel(linear))).unwrap_or(value))
         } else if let Some(access) = body.accesses.get(&value) {
-            Likeness::Load(first(&|other| Some(body.accesses.get(other)?.elements_to(access).is_some())).unwrap_or(value))
+            Likeness::Load(
+                first(&|other| Some(body.accesses.get(other)?.elements_to(access).is_some())).unwrap_or(value),
+            )
         } else {
             Likeness::Operation(node.op, node.args.first().map(|&operand| self.graph()[operand].ty))
         }
@@ -98,7 +101,8 @@ impl<E: Emit> Packer<'_, E> {
             Likeness::Linear(_) => self.counter_values(members, shape),
             Likeness::Load(first) => {
                 let loaded = self.load(members)?;
-                let is_unsigned = matches!(self.body.accesses[&first].place.basic_type(), BasicType::Char | BasicType::Boolean);
+                let is_unsigned =
+                    matches!(self.body.accesses[&first].place.basic_type(), BasicType::Char | BasicType::Boolean);
                 if is_unsigned { self.lanes.convert_unsigned(loaded, shape.lane) } else { Ok(loaded) }
             }
             Likeness::Operation(op, _) => self.operation(op, members, shape.lane),
@@ -120,7 +124,9 @@ impl<E: Emit> Packer<'_, E> {
             if self.graph()[members[0]].op == Op::Binary(BinaryOp::Add) { both } else { [both[1], both[0]] }
         } else {
             let side = |wanted: bool| -> Bundle {
-                let own = || members.iter().zip(&is_like).map(move |(&member, &is_like)| (is_like == wanted).then_some(member));
+                let own = || {
+                    members.iter().zip(&is_like).map(move |(&member, &is_like)| (is_like == wanted).then_some(member))
+                };
                 let stand_in = own().flatten().next().expect("the members differ");
                 own().map(|member| member.unwrap_or(stand_in)).collect()
             };
@@ -135,7 +141,8 @@ impl<E: Emit> Packer<'_, E> {
         let start = self.start_of(&linears[&members[0]], shape.scalar());
         let starts = self.lanes.splat(shape, start);
         let addend = |lane| {
-            self.owner(lane, members.len()).map_or(0, |(turn, member)| self.constant_in(&linears[&members[member]], turn))
+            self.owner(lane, members.len())
+                .map_or(0, |(turn, member)| self.constant_in(&linears[&members[member]], turn))
         };
         let addends: Vec<i64> = (0..shape.count()).map(addend).collect();
         let addends = self.lanes.table(shape, |lane| addends[lane]);
@@ -188,23 +195,27 @@ impl<E: Emit> Packer<'_, E> {
 
     fn lanewise(&mut self, op: Op, members: &[Value], lane: BasicType) -> Built {
         let Some(op) = lane_op(op) else { return self.unsupported(members[0]) };
-        let operands: Vec<Value> = self.all_operands(members).iter().map(|bundle| self.pack(bundle, lane)).collect::<Built<_>>()?;
+        let operands: Vec<Value> =
+            self.all_operands(members).iter().map(|bundle| self.pack(bundle, lane)).collect::<Built<_>>()?;
         self.lanes.apply(op, self.lanes.shape(operands[0]), &operands)
     }
 
     /// `a[2 * i] * b[2 * i] + a[2 * i + 1] * b[2 * i + 1]`, on shorts.
     fn paired_products(&mut self, sums: &[Value], lane: BasicType) -> Option<Value> {
         let products: Bundle = sums.iter().flat_map(|&sum| self.graph()[sum].args.clone()).collect();
-        let is_short_load = |factor: &Value| self.body.accesses.get(factor).is_some_and(|it| it.place.basic_type() == BasicType::Short);
+        let is_short_load =
+            |factor: &Value| self.body.accesses.get(factor).is_some_and(|it| it.place.basic_type() == BasicType::Short);
         let is_product = |&product: &Value| {
-            self.graph()[product].op == Op::Binary(BinaryOp::Mul) && self.graph()[product].args.iter().all(is_short_load)
+            self.graph()[product].op == Op::Binary(BinaryOp::Mul)
+                && self.graph()[product].args.iter().all(is_short_load)
         };
         if lane != BasicType::Int || !products.iter().all(is_product) {
             return None;
         }
         let factors = self.all_operands(&products);
         let shape = self.shape_for(sums.len(), lane).ok()?;
-        let is_one_run = |bundle: &Bundle| bundle.iter().all(|&load| self.likeness(load, bundle) == Likeness::Load(bundle[0]));
+        let is_one_run =
+            |bundle: &Bundle| bundle.iter().all(|&load| self.likeness(load, bundle) == Likeness::Load(bundle[0]));
         let shorts = Type::from(shape.viewed_as(BasicType::Short));
         let is_legal = self.lanes.vectors.instructions.has(LaneOp::MulAddPairs, shape.into(), &[shorts; 2]);
         if !is_legal || !factors.iter().all(is_one_run) {
@@ -219,7 +230,9 @@ impl<E: Emit> Packer<'_, E> {
         let from = self.graph()[operands[0]].ty;
         let to = self.graph()[members[0]].ty;
         let kept_bits = match op {
-            UnaryOp::Convert(_) if from.is_integer() && to.is_integer() && lane.size() <= 4 => return self.pack(&operands, lane),
+            UnaryOp::Convert(_) if from.is_integer() && to.is_integer() && lane.size() <= 4 => {
+                return self.pack(&operands, lane);
+            }
             UnaryOp::Convert(_) => {
                 let whole = self.pack(&operands, whole_lane(from))?;
                 return self.lanes.convert(whole, whole_lane(to));
@@ -267,7 +280,9 @@ impl<E: Emit> Packer<'_, E> {
             Reinterpret => Ok(self.lanes.view(first, result_lane)),
             ReverseBytes => self.lanes.reverse_bytes(first),
             TrailingZeros => self.lanes.trailing_zeros(first),
-            FloatToHalf => self.lanes.apply(LaneOp::FloatToHalf, self.lanes.shape(first).with_lane(BasicType::Short), &[first]),
+            FloatToHalf => {
+                self.lanes.apply(LaneOp::FloatToHalf, self.lanes.shape(first).with_lane(BasicType::Short), &[first])
+            }
             RotateLeft => {
                 let count = self.count(members, whole)?;
                 self.lanes.shift_wrapping(LaneOp::RotateLeft, first, count)

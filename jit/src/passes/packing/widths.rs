@@ -42,7 +42,8 @@ impl<E: Emit> Packer<'_, E> {
             _ if self.fixed(value).is_some() || self.body.linears.contains_key(&value) => 1,
             Op::Load(place, _) => place.basic_type().size(),
             Op::Param => {
-                let brought: Vec<Value> = self.body.merges.get(&value).into_iter().flatten().map(|path| path.1).collect();
+                let brought: Vec<Value> =
+                    self.body.merges.get(&value).into_iter().flatten().map(|path| path.1).collect();
                 self.source_size(&brought)
             }
             _ if node.ty.is_float() => whole,
@@ -58,7 +59,9 @@ impl<E: Emit> Packer<'_, E> {
         let smaller = [1, 2, 4].into_iter().filter(|size| (least..whole.size()).contains(size));
         for size in smaller.filter(|_| self.graph()[values[0]].ty.is_integer()) {
             let half = 1 << (8 * size - 1);
-            for (range, is_unsigned) in [(IntFacts::range(-half, half - 1), false), (IntFacts::range(0, 2 * half - 1), true)] {
+            for (range, is_unsigned) in
+                [(IntFacts::range(-half, half - 1), false), (IntFacts::range(0, 2 * half - 1), true)]
+            {
                 if values.iter().all(|&value| range_of(self.graph(), value).within(range)) {
                     return Exact { lane: Shape::integer(size), is_unsigned };
                 }

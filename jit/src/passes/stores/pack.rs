@@ -93,11 +93,16 @@ impl Run {
         let last = &accesses[&self.stores[0]];
         let sizes = Vectors::REGISTER_BYTES..=vectors.loop_bytes;
         let counts = (0..=self.stores.len().ilog2()).rev().map(|power| 1 << power);
-        counts.filter(move |count| *count >= MIN_STORES && sizes.contains(&(count * last.size() as usize))).filter_map(|count| {
-            let mut stores = self.stores[..count].to_vec();
-            stores.sort_by_key(|store| last.elements_to(&accesses[store]));
-            stores.windows(2).all(|pair| accesses[&pair[0]].elements_to(&accesses[&pair[1]]) == Some(1)).then_some(stores)
-        })
+        counts.filter(move |count| *count >= MIN_STORES && sizes.contains(&(count * last.size() as usize))).filter_map(
+            |count| {
+                let mut stores = self.stores[..count].to_vec();
+                stores.sort_by_key(|store| last.elements_to(&accesses[store]));
+                stores
+                    .windows(2)
+                    .all(|pair| accesses[&pair[0]].elements_to(&accesses[&pair[1]]) == Some(1))
+                    .then_some(stores)
+            },
+        )
     }
 
     /// Whether no load passes a store that it may meet. In a loop, one that overlaps a store of an earlier turn in part
@@ -144,11 +149,13 @@ impl Run {
         };
         let is_masked = |&node: &Value| matches!(graph[node].op, Op::LoadLanes(_)) && graph[node].args.len() > 2;
         let cost: usize = code.iter().map(|&node| packing::cost(graph[node].op)).sum();
-        let pays = !code.iter().any(|node| moves_lanes(node) || is_masked(node)) && cost <= self.scalar_cost(graph, &stores) / 2;
+        let pays = !code.iter().any(|node| moves_lanes(node) || is_masked(node))
+            && cost <= self.scalar_cost(graph, &stores) / 2;
         if !pays || !self.keeps_order(&stores, &moved_loads) {
             return None;
         }
-        context.done(PassId::PackStores, "neighbours", pos, || format!("{} stores become one of a vector", stores.len()));
+        context
+            .done(PassId::PackStores, "neighbours", pos, || format!("{} stores become one of a vector", stores.len()));
         let nodes = &mut graph.blocks[self.block].nodes;
         nodes.splice(self.last..self.last, code);
         nodes.retain(|node| !stores.contains(node));

@@ -118,7 +118,9 @@ pub(super) fn lanewise(call: &mut Call) -> Built<Outcome> {
         }
         (Operator::Lanes(op), _) => lanes.apply(op, shape, &operands)?,
         (Operator::Scalar(intrinsic), _) if lanes.target.computes(intrinsic) => {
-            lanes.lane_by_lane(shape.lane, &operands, |lanes, args| lanes.out.emit(Op::Intrinsic(intrinsic), scalar, args))
+            lanes.lane_by_lane(shape.lane, &operands, |lanes, args| {
+                lanes.out.emit(Op::Intrinsic(intrinsic), scalar, args)
+            })
         }
         (Operator::Function(function), _) => lanes.lane_by_lane(shape.lane, &operands, |lanes, args| {
             let doubles: Vec<Value> = args.iter().map(|&arg| lanes.cast_scalar(arg, Type::Double)).collect();

@@ -20,7 +20,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::classes::{Link, certain_class};
 use super::objects;
 use super::sites::{self, Site};
-use crate::ir::{Block, Blueprint, Flow, Graph, Op, Order, Payload, Place, Pos, RemovedObject, StateId, Type, Value, VectorClass};
+use crate::ir::{
+    Block, Blueprint, Flow, Graph, Op, Order, Payload, Place, Pos, RemovedObject, StateId, Type, Value, VectorClass,
+};
 use crate::passes::lanes::{Emit, Lanes, NodeList, Start};
 use crate::passes::variables::StateCopies;
 use crate::passes::{Context, PassId, dead_code};
@@ -73,7 +75,11 @@ pub(in crate::passes) fn run(graph: &mut Graph, context: &mut Context) -> bool {
 
 impl Remover<'_> {
     fn nodes(&self) -> Vec<(Block, Value)> {
-        self.flow.order.iter().flat_map(|&block| self.graph.blocks[block].nodes.iter().map(move |&node| (block, node))).collect()
+        self.flow
+            .order
+            .iter()
+            .flat_map(|&block| self.graph.blocks[block].nodes.iter().map(move |&node| (block, node)))
+            .collect()
     }
 
     /// What `write` emits will go before `next`.
@@ -239,12 +245,14 @@ impl Remover<'_> {
         let mut states = StateCopies::default();
         for (_, node) in self.nodes().into_iter().filter(|(_, node)| !self.boxed.contains_key(node)) {
             let Some(state) = self.graph[node].state else { continue };
-            let mut named: Vec<Value> = self.graph.state_values(node).filter(|it| self.boxed.contains_key(it)).collect();
+            let mut named: Vec<Value> =
+                self.graph.state_values(node).filter(|it| self.boxed.contains_key(it)).collect();
             named.sort_unstable();
             named.dedup();
             let describe = |name: &Value| {
                 let boxed = &self.boxed[name];
-                let marker = *markers.entry(*name).or_insert_with(|| self.graph.removed_object(Blueprint::Vector(boxed.class)));
+                let marker =
+                    *markers.entry(*name).or_insert_with(|| self.graph.removed_object(Blueprint::Vector(boxed.class)));
                 RemovedObject { marker, slots: boxed.parts.clone(), lock_count: None }
             };
             let objects: Vec<RemovedObject> = named.iter().map(describe).collect();

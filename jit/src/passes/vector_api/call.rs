@@ -2,7 +2,9 @@
 
 use super::objects;
 use super::signatures::Signature;
-use crate::ir::{Blueprint, ClassId, Cond, Intrinsic, Lookup, Null, Op, Shape, StateId, Test, Trap, Type, Value, VectorClass};
+use crate::ir::{
+    Blueprint, ClassId, Cond, Intrinsic, Lookup, Null, Op, Shape, StateId, Test, Trap, Type, Value, VectorClass,
+};
 use crate::passes::lanes::{Built, Lanes};
 use crate::passes::packing::MAX_LANES;
 use crate::passes::walk::Walk;
@@ -76,7 +78,8 @@ impl<'w, 'g> Call<'w, 'g> {
 
     /// The class in the argument with this name, for a species of this shape.
     pub fn class_for(&self, name: &str, species: Shape) -> Built<VectorClass> {
-        let class = objects::describe(self.lanes.graph().view(), self.mirrored(name)?, species, self.lanes.vectors.bytes);
+        let class =
+            objects::describe(self.lanes.graph().view(), self.mirrored(name)?, species, self.lanes.vectors.bytes);
         class.ok_or_else(|| format!("its {} has not been initialised", name.replace('_', " ")))
     }
 

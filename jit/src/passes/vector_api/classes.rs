@@ -89,7 +89,8 @@ pub(in crate::passes) fn round(graph: &mut Graph, context: &mut Context) -> bool
 
 /// A walk learns a loop parameter's class only at its end, and so leaves the tests of it to the next.
 fn tests_known_class(graph: &Graph) -> bool {
-    let is_known = |param: Value| certain_class(graph, param).is_some_and(|it| objects::kind_of(graph.view(), it).is_some());
+    let is_known =
+        |param: Value| certain_class(graph, param).is_some_and(|it| objects::kind_of(graph.view(), it).is_some());
     let mut nodes = graph.blocks.values().flat_map(|data| &data.nodes).map(|&node| &graph[node]);
     nodes.any(|node| {
         let looks_at_class = node.op.cond().is_some() || matches!(node.op, Op::Call(_, Dispatch::Virtual));
@@ -109,7 +110,11 @@ fn settle(graph: &Graph, context: &Context, links: &[Link], beliefs: &mut FxHash
             let new = match belief_in(graph, beliefs, link.arg(graph)) {
                 Belief::Open => old,
                 Belief::Unknown if context.speculate && can_guard(graph, link) => old,
-                brought @ Belief::Class(class) if old == Belief::Open && objects::kind_of(graph.view(), class).is_some() => brought,
+                brought @ Belief::Class(class)
+                    if old == Belief::Open && objects::kind_of(graph.view(), class).is_some() =>
+                {
+                    brought
+                }
                 brought if brought == old => old,
                 _ => Belief::Unknown,
             };

@@ -77,7 +77,8 @@ fn indices_from_map(call: &mut Call, count: usize) -> Built<Vec<Value>> {
     let mut indices = Vec::new();
     for lane in 0..count {
         let position = call.lanes.scalar_with(BinaryOp::Add, call.get("map_index")?, lane as i64);
-        let entry = call.lanes.out.emit(Op::Load(Place::Element(BasicType::Int), Order::Plain), Type::Int, &[map, position]);
+        let entry =
+            call.lanes.out.emit(Op::Load(Place::Element(BasicType::Int), Order::Plain), Type::Int, &[map, position]);
         let index = call.lanes.scalar(BinaryOp::Add, entry, call.get("index")?);
         call.require(Test::Below.holds(), &[index, length])?;
         indices.push(index);
@@ -95,7 +96,8 @@ pub(super) fn gather(call: &mut Call) -> Built<Outcome> {
     let load = Op::Load(element_place(call)?, Order::Plain);
     let array = call.get("base")?;
     let indices = indices(call, shape.count())?;
-    let elements: Vec<Value> = indices.iter().map(|&index| call.lanes.out.emit(load, shape.scalar(), &[array, index])).collect();
+    let elements: Vec<Value> =
+        indices.iter().map(|&index| call.lanes.out.emit(load, shape.scalar(), &[array, index])).collect();
     let mut gathered = call.lanes.pack(shape, &elements);
     if let Some(mask) = call.mask()? {
         gathered = call.lanes.keep(mask, gathered)?;

@@ -2,7 +2,9 @@
 
 use crease_classfile::BasicType;
 
-use crate::ir::{Blueprint, ClassId, Constant, FieldId, Graph, ObjectId, Op, Payload, Shape, Test, Type, Value, VectorClass, View};
+use crate::ir::{
+    Blueprint, ClassId, Constant, FieldId, Graph, ObjectId, Op, Payload, Shape, Test, Type, Value, VectorClass, View,
+};
 use crate::passes::lanes::{Built, Emit, Lanes};
 
 /// Before this release, a shuffle's indices are bytes whatever its vector's lanes are.
@@ -88,7 +90,9 @@ pub(super) fn unbox<E: Emit>(lanes: &mut Lanes<E>, object: Value, class: VectorC
 
 fn constant_lanes(view: &dyn View, object: ObjectId, class: VectorClass) -> Option<Vec<i64>> {
     let is_of_class = view.class_of(object) == class.class;
-    let Constant::Object(array) = is_of_class.then(|| view.field_value(object, class.field(view)))?? else { return None };
+    let Constant::Object(array) = is_of_class.then(|| view.field_value(object, class.field(view)))?? else {
+        return None;
+    };
     let lane = |index| match view.element(array, index)? {
         Constant::Bits(bits) if class.is_mask(view) => Some(-i64::from(bits != 0)),
         Constant::Bits(bits) => Some(bits as i64),

@@ -86,7 +86,9 @@ pub(super) fn insert(call: &mut Call) -> Built<Outcome> {
 fn cast(call: &mut Call, vector: Value, lane: BasicType) -> Value {
     let to = Type::from(lane);
     let lanes = &mut call.lanes;
-    lanes.convert(vector, lane).unwrap_or_else(|_| lanes.lane_by_lane(lane, &[vector], |lanes, it| lanes.cast_scalar(it[0], to)))
+    lanes
+        .convert(vector, lane)
+        .unwrap_or_else(|_| lanes.lane_by_lane(lane, &[vector], |lanes, it| lanes.cast_scalar(it[0], to)))
 }
 
 /// What does not fit in the result is dropped, and what it has beyond the source is zero.
@@ -105,8 +107,11 @@ pub(super) fn convert(call: &mut Call) -> Built<Outcome> {
         let indices = if from.lane.size() < 4 { vector } else { cast(call, vector, BasicType::Int) };
         vector = mark_invalid(call, indices)?;
     }
-    let converted =
-        if operator == UNSIGNED_CAST { call.lanes.convert_unsigned(vector, to.lane)? } else { cast(call, vector, to.lane) };
+    let converted = if operator == UNSIGNED_CAST {
+        call.lanes.convert_unsigned(vector, to.lane)?
+    } else {
+        cast(call, vector, to.lane)
+    };
     let padded = call.lanes.pad(converted, to.count());
     call.give_as(class, padded)
 }

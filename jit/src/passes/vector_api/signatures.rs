@@ -70,7 +70,8 @@ signatures! {
 pub(super) fn find(graph: &Graph, call: Value) -> Option<&'static Signature> {
     let Op::Call(method, _) = graph[call].op else { return None };
     let method = graph.view.method(method);
-    let fits = |row: &&Signature| row.name == method.name && row.parameters.split(' ').count() + 1 == method.parameters.len();
+    let fits =
+        |row: &&Signature| row.name == method.name && row.parameters.split(' ').count() + 1 == method.parameters.len();
     SIGNATURES.iter().find(fits)
 }
 

@@ -17,7 +17,13 @@ fn has_state_before(graph: &Graph, node: Value) -> bool {
 }
 
 /// `None` if there is none since `definition`, or since paths last met.
-pub(super) fn before(graph: &Graph, flow: &Flow<Block>, definition: Value, user: Value, mut block: Block) -> Option<Site> {
+pub(super) fn before(
+    graph: &Graph,
+    flow: &Flow<Block>,
+    definition: Value,
+    user: Value,
+    mut block: Block,
+) -> Option<Site> {
     let mut site = Site { block, next: user, with_state: user };
     if has_state_before(graph, user) || matches!(graph[user].op, Op::Call(..)) {
         return Some(site);

@@ -24,7 +24,7 @@ use crate::backend;
 use crate::backend::processor::{Options, Processor};
 use crate::ir::{Graph, Op, State};
 use crate::passes::{self, Context, PASSES, Pass, Switches};
-use crate::text::words::lines;
+use crate::text::words::{lines, number};
 use crate::text::{Unit, read, reprint_ir};
 
 const CASE: &str = "=== ";
@@ -97,7 +97,7 @@ fn with_results(pass: &Pass, text: &str) -> Result<String> {
             changed += 1;
         } else if title.starts_with("leaves") {
             ensure!(
-                !on.has_fired && on.text == off.text,
+                !on.has_fired && renumbered(&on.text) == renumbered(&off.text),
                 "{title}: the pass changed it from\n{}to\n{}",
                 off.text,
                 on.text
@@ -110,6 +110,27 @@ fn with_results(pass: &Pass, text: &str) -> Result<String> {
     ensure!(changed > 0, "there is no case that the pass changes");
     ensure!(left > 0, "there is no case that the pass leaves alone");
     Ok(actual)
+}
+
+/// A pass that writes code on trial uses up numbers of values and blocks. This counts them by first appearance.
+fn renumbered(text: &str) -> Vec<String> {
+    let mut seen = Vec::new();
+    let mut renumber = |word| {
+        if number(word, 'v').is_err() && number(word, 'b').is_err() {
+            return word.to_owned();
+        }
+        let position = seen.iter().position(|&earlier| earlier == word).unwrap_or(seen.len());
+        seen.push(word);
+        format!("#{position}")
+    };
+    text.split_inclusive(|letter: char| !letter.is_alphanumeric())
+        .flat_map(split_separator)
+        .map(&mut renumber)
+        .collect()
+}
+
+fn split_separator(piece: &str) -> [&str; 2] {
+    piece.split_at(piece.trim_end_matches(|letter: char| !letter.is_alphanumeric()).len()).into()
 }
 
 struct Outcome {
@@ -149,7 +170,8 @@ fn compile(pass: &Pass, is_on: bool, source: &str) -> Result<Outcome> {
 }
 
 fn check_round_trip(unit: &Unit) -> Result<()> {
-    let is_unreadable = |op| matches!(op, Op::Box(_) | Op::Unbox(_) | Op::Leaf(..) | Op::Mismatch | Op::DeoptThrowing(_));
+    let is_unreadable =
+        |op| matches!(op, Op::Box(_) | Op::Unbox(_) | Op::Leaf(..) | Op::Mismatch | Op::DeoptThrowing(_));
     if unit.graph.nodes.values().any(|node| is_unreadable(node.op)) {
         return Ok(());
     }

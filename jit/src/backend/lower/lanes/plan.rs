@@ -111,8 +111,12 @@ impl Plan {
                 Op::LoadLanes(_) if args.len() == 2 && uses[node] == 1 && graph.shape(node).bytes() >= LEAST_MOVE => {
                     waiting.push(node)
                 }
-                Op::Lanes(op) if !self.is_opmask[node] && let Some(positions) = memory_positions(graph, node, op) => {
-                    if let Some(load) = positions.iter().map(|&position| args[position]).find(|arg| waiting.contains(arg))
+                Op::Lanes(op)
+                    if !self.is_opmask[node]
+                        && let Some(positions) = memory_positions(graph, node, op) =>
+                {
+                    if let Some(load) =
+                        positions.iter().map(|&position| args[position]).find(|arg| waiting.contains(arg))
                     {
                         self.is_fused[load] = true;
                     }
@@ -131,7 +135,9 @@ fn memory_positions(graph: &Graph, node: Value, op: LaneOp) -> Option<&'static [
         Min | Max if graph.shape(node).is_float() => None,
         _ if op.is_commutative() => Some(&[1, 0]),
         Sub | Div | Fma => Some(&[1]),
-        Convert if graph.shape(node).is_float() || graph.shape(node).bytes() > graph.shape(graph[node].args[0]).bytes() => {
+        Convert
+            if graph.shape(node).is_float() || graph.shape(node).bytes() > graph.shape(graph[node].args[0]).bytes() =>
+        {
             Some(&[0])
         }
         ZeroExtend | HalfToFloat | Abs | Sqrt | BitCount | LeadingZeros => Some(&[0]),

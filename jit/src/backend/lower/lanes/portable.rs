@@ -27,7 +27,8 @@ pub(in crate::backend) fn is_portable(op: LaneOp, result: Type, operands: &[Type
         Shl | Shr | Ushr => operands[1] == Type::Int,
         ZeroExtend => widens_once,
         Convert => {
-            widens_once || matches!((from.lane, shape.lane), (Int | Double, Float) | (Int | Float, Double) | (Float, Int))
+            widens_once
+                || matches!((from.lane, shape.lane), (Int | Double, Float) | (Int | Float, Double) | (Float, Int))
         }
         _ => false,
     }

@@ -101,9 +101,8 @@ impl<'a> Lowering<'a> {
             call_conv: CallConv::SystemV,
         });
         let carrier = Carrier::Call(vectors.len(), self.graph.shape(node).bytes());
-        let call = self.noting_template(carrier, Vec::new(), |this| {
-            this.builder.ins().call_indirect(signature, address, vectors)
-        });
+        let call = self
+            .noting_template(carrier, Vec::new(), |this| this.builder.ins().call_indirect(signature, address, vectors));
         self.builder.inst_results(call)[0]
     }
 }

@@ -3,9 +3,9 @@
 use anyhow::{Context, Result, ensure};
 use iced_x86::Encoder;
 
-use super::{Assembled, CACHE_LINE};
 use super::items::{Item, Jump};
 use super::placement::Placement;
+use super::{Assembled, CACHE_LINE};
 use crate::backend::machine::{Condition, Function, Input, Inst, VECTOR_CONSTANTS};
 
 const CONSTANT_ALIGNMENT: u32 = 16;

@@ -21,7 +21,8 @@ pub(super) struct Demand {
 impl Demand {
     pub fn of(function: &Function, input: &Input) -> Demand {
         let count = function.blocks.len();
-        let mut demand = Demand { at_ends: vec![[0; REGISTERS]; count], slots: FxHashMap::default(), has_changed: true };
+        let mut demand =
+            Demand { at_ends: vec![[0; REGISTERS]; count], slots: FxHashMap::default(), has_changed: true };
         let mut at_starts = demand.at_ends.clone();
         let involved = |inst: &Inst| Some((*inst, role(inst, input))).filter(|(_, role)| !matches!(role, Role::Other));
         let roles: Vec<Vec<_>> =

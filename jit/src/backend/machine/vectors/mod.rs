@@ -30,11 +30,22 @@ const SHADOW_SIZE: u32 = 64;
 #[derive(Clone, Copy)]
 enum Role<'a> {
     Carrier(&'a Template),
-    Move { to: usize, from: usize },
+    Move {
+        to: usize,
+        from: usize,
+    },
     /// A slot is named by its offset.
-    Spill { slot: u32, from: usize },
-    Reload { to: usize, slot: u32 },
-    Call { keeps_registers: bool },
+    Spill {
+        slot: u32,
+        from: usize,
+    },
+    Reload {
+        to: usize,
+        slot: u32,
+    },
+    Call {
+        keeps_registers: bool,
+    },
     /// It gives a register a value of its own, which is not wide.
     Writes(usize),
     Other,
@@ -130,7 +141,11 @@ fn check_carriers(function: &Function, input: &Input) -> Result<()> {
         counts[input.note(inst.origin()).template.unwrap_or(0) as usize] += 1;
     }
     for index in input.notes.iter().filter_map(|(_, note)| note.template).map(|index| index as usize) {
-        ensure!(counts[index] == 1, "Cranelift has not chosen the expected {:?} carrier", input.templates[index].carrier);
+        ensure!(
+            counts[index] == 1,
+            "Cranelift has not chosen the expected {:?} carrier",
+            input.templates[index].carrier
+        );
     }
     Ok(())
 }

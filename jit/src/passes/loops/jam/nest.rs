@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 
 use super::dry_run::DryRun;
 use crate::ir::{Block, Graph, Op, Order, Place, Property, Test, Trap, Value};
-use crate::passes::loops::Loop;
 use crate::passes::linear::Linear;
+use crate::passes::loops::Loop;
 use crate::passes::loops::counted::Counted;
 
 const MIN_TRIPS: f32 = 16.0;

@@ -44,7 +44,13 @@ impl Plan<'_> {
     }
 
     pub(super) fn whole_group(&self, counter: Value) -> Group {
-        Group { turns: self.turns, counter: Some(counter), turns_before: 0, is_reversed: self.survey.is_reversed, active: None }
+        Group {
+            turns: self.turns,
+            counter: Some(counter),
+            turns_before: 0,
+            is_reversed: self.survey.is_reversed,
+            active: None,
+        }
     }
 
     /// Writes a group in blocks that nothing leads to.
@@ -60,14 +66,21 @@ impl Plan<'_> {
         placer.note_varying(self.counted.counter);
         placer.note_varying(active);
         let zero = placer.graph.constant(Type::Int, 0);
-        let starts: Args = self.survey.totals.iter().map(|it| it.start(&mut self.lanes_at(&mut placer), turns, zero)).collect();
+        let starts: Args =
+            self.survey.totals.iter().map(|it| it.start(&mut self.lanes_at(&mut placer), turns, zero)).collect();
         let loaded: Vec<_> = self.survey.fixed_loads.iter().map(|&load| (load, load)).collect();
         let group = Group { turns, active: is_masked.then_some(active), ..self.whole_group(self.counted.counter) };
         // They are no constants in the loop.
-        let mut accumulators: Args = starts.iter().map(|&it| placer.graph.new_node(Op::Param, placer.graph[it].ty, &[], pos)).collect();
+        let mut accumulators: Args =
+            starts.iter().map(|&it| placer.graph.new_node(Op::Param, placer.graph[it].ty, &[], pos)).collect();
         accumulators.iter().for_each(|&accumulator| placer.note_varying(accumulator));
 
-        let report = self.emit_group(&mut placer, group, &mut accumulators, &Surroundings { exit: first_block, loaded: &loaded });
+        let report = self.emit_group(
+            &mut placer,
+            group,
+            &mut accumulators,
+            &Surroundings { exit: first_block, loaded: &loaded },
+        );
         let cost = placer.cost;
         for block in graph.blocks.keys().skip_while(|&block| block != first_block) {
             graph.blocks[block] = Default::default();
@@ -109,7 +122,13 @@ impl Plan<'_> {
     }
 
     /// A plain search has nothing to do for the turns before its exit, so it passes them.
-    fn leave_if_any(&self, packer: &mut Packer<&mut Placer>, ends: Value, accumulators: &[Value], exit: Block) -> Built<()> {
+    fn leave_if_any(
+        &self,
+        packer: &mut Packer<&mut Placer>,
+        ends: Value,
+        accumulators: &[Value],
+        exit: Block,
+    ) -> Built<()> {
         let survey = &self.survey;
         let lanes = &mut packer.lanes;
         let (bits, bits_per_lane) = lanes.any_bits(ends)?;

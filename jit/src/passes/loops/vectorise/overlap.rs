@@ -54,12 +54,15 @@ impl Pair<'_> {
         let mut ranges = Vec::new();
         for first in &self.first {
             for second in &self.second {
-                let from_firsts = |bundle: &[&Access], member| bundle[0].distance_to(member).expect("they are a bundle");
+                let from_firsts =
+                    |bundle: &[&Access], member| bundle[0].distance_to(member).expect("they are a bundle");
                 let shift = from_firsts(&self.first, first) - from_firsts(&self.second, second);
                 // The second should go first if it is from an earlier turn, or earlier in the same one.
                 let nearest = i64::from(second.position > first.position);
                 let at = |turns_earlier| first.stride * turns_earlier + shift;
-                ranges.extend((nearest..turns).map(at).map(|distance| (distance - second.size(), distance + first.size())));
+                ranges.extend(
+                    (nearest..turns).map(at).map(|distance| (distance - second.size(), distance + first.size())),
+                );
             }
         }
         ranges
@@ -67,7 +70,8 @@ impl Pair<'_> {
 
     fn need(&self, turns: i64, plan: &Plan) -> Need {
         let (first, second) = (self.first[0], self.second[0]);
-        let may_be_out_of_bounds = self.first.iter().chain(&self.second).any(|it| plan.survey.body.entries.contains_key(&it.block));
+        let may_be_out_of_bounds =
+            self.first.iter().chain(&self.second).any(|it| plan.survey.body.entries.contains_key(&it.block));
         if first.stride != second.stride {
             return if may_be_out_of_bounds { Need::OtherBase } else { Need::Disjoint };
         }
@@ -75,7 +79,9 @@ impl Pair<'_> {
         let lowest = wrong.iter().map(|range| range.0).min();
         let highest = wrong.iter().map(|range| range.1).max();
         match (first.distance_to(second), lowest.zip(highest)) {
-            (Some(distance), _) if wrong.iter().any(|&(low, high)| low < distance && distance < high) => Need::OtherBase,
+            (Some(distance), _) if wrong.iter().any(|&(low, high)| low < distance && distance < high) => {
+                Need::OtherBase
+            }
             (Some(_), _) | (_, None) => Need::Nothing,
             _ if may_be_out_of_bounds && first.index_type() != second.index_type() => Need::OtherBase,
             (_, Some((low, high))) => Need::DistanceOutside(low, high),
@@ -92,13 +98,17 @@ impl Pair<'_> {
         let group_bytes = turns * store.stride.abs();
         let behind = load.distance_to(store).map_or(0, |bytes| bytes * store.stride.signum());
         let is_of_earlier_turn = behind >= store.stride.abs();
-        store.base == load.base && is_of_earlier_turn && behind < RECENT_GROUPS * group_bytes && behind % group_bytes != 0
+        store.base == load.base
+            && is_of_earlier_turn
+            && behind < RECENT_GROUPS * group_bytes
+            && behind % group_bytes != 0
     }
 }
 
 impl Plan<'_> {
     fn pairs(&self, graph: &Graph) -> Vec<Pair<'_>> {
-        let members = |bundle: &[Value]| -> Vec<&Access> { bundle.iter().map(|it| &self.survey.body.accesses[it]).collect() };
+        let members =
+            |bundle: &[Value]| -> Vec<&Access> { bundle.iter().map(|it| &self.survey.body.accesses[it]).collect() };
         let fixed = self.survey.fixed_loads.chunks(1).map(members);
         let bundles: Vec<_> = fixed.chain(self.trial.report.accesses.iter().map(|bundle| members(bundle))).collect();
         let mut pairs = Vec::new();
@@ -122,12 +132,18 @@ impl Plan<'_> {
                 Need::OtherBase if pair.first[0].base == pair.second[0].base => {
                     return Err("a turn needs an element that a turn just before it writes".into());
                 }
-                _ if pair.stalls(turns) => return Err("a turn loads a part of what one just before it has stored".into()),
+                _ if pair.stalls(turns) => {
+                    return Err("a turn loads a part of what one just before it has stored".into());
+                }
                 Need::Nothing => {}
                 _ => tests += 1,
             }
         }
-        if tests > MAX_TESTS { Err(format!("it would take {tests} tests for overlap, limit {MAX_TESTS}")) } else { Ok(()) }
+        if tests > MAX_TESTS {
+            Err(format!("it would take {tests} tests for overlap, limit {MAX_TESTS}"))
+        } else {
+            Ok(())
+        }
     }
 
     /// The counter goes no further than `last`.
@@ -152,10 +168,14 @@ impl Plan<'_> {
                     let second_last = gate.with_constant(BinaryOp::Sub, second_end, 1);
                     let first_bytes = gate.binary(BinaryOp::Sub, first_end, first_start);
                     let second_later_bytes = gate.binary(BinaryOp::Sub, second_last, second_start);
-                    (gate.binary(BinaryOp::Sub, second_last, first_start), gate.binary(BinaryOp::Add, first_bytes, second_later_bytes))
+                    (
+                        gate.binary(BinaryOp::Sub, second_last, first_start),
+                        gate.binary(BinaryOp::Add, first_bytes, second_later_bytes),
+                    )
                 }
             };
-            let position = gate.emit(Op::Select(Test::Equal.holds()), Type::Long, &[first.base, second.base, position, extent]);
+            let position =
+                gate.emit(Op::Select(Test::Equal.holds()), Type::Long, &[first.base, second.base, position, extent]);
             gate.require(Test::Below.fails(), position, extent);
         }
     }

@@ -39,7 +39,14 @@ struct Strip<'a, 'g> {
 
 impl Plan<'_> {
     /// Runs at most `turns` turns, from the header's arguments `firsts`, and gives the arguments after them.
-    pub(super) fn emit_strip(&self, gate: &mut Gate, firsts: &[Value], turns: Value, trips: f32, loaded: &[(Value, Value)]) -> Args {
+    pub(super) fn emit_strip(
+        &self,
+        gate: &mut Gate,
+        firsts: &[Value],
+        turns: Value,
+        trips: f32,
+        loaded: &[(Value, Value)],
+    ) -> Args {
         let first = firsts[self.counted.position];
         let head = self.aligning_turns(gate, first, turns, trips);
         let half_is_possible = self.can_do_half(gate);
@@ -87,9 +94,11 @@ impl Plan<'_> {
     fn can_do_half(&self, gate: &mut Gate) -> bool {
         let is_worth_it = self.trial.report.widest > Vectors::REGISTER_BYTES && self.turns >= 4;
         let is_plain = !self.masks_last_group() && self.survey.totals.is_empty();
-        is_worth_it && is_plain && self.try_with_turns(gate.graph, self.turns / 2, false).is_ok_and(|trial| {
-            self.trial.report.reads_ahead || !trial.report.reads_ahead
-        })
+        is_worth_it
+            && is_plain
+            && self
+                .try_with_turns(gate.graph, self.turns / 2, false)
+                .is_ok_and(|trial| self.trial.report.reads_ahead || !trial.report.reads_ahead)
     }
 
     /// The turns that bring the first store, or else the first load, to a whole vector. It is 0 in a short strip.

@@ -57,7 +57,8 @@ impl Survey {
         let step = graph.as_constant(counted.step).filter(|step| step.abs() <= MAX_STEP);
         let step = step.ok_or("the counter's step is no small constant")?;
         let body = Body { varying: found.values(graph), step, ..Body::default() };
-        let mut surveyor = Surveyor { graph, found, counted, survey: Survey { body, ..Survey::default() }, stores: Vec::new() };
+        let mut surveyor =
+            Surveyor { graph, found, counted, survey: Survey { body, ..Survey::default() }, stores: Vec::new() };
         for &block in &found.blocks {
             surveyor.note_edges(block);
             for &node in graph.blocks[block].nodes.iter().filter(|&&node| counted.is_work(graph, node)) {
@@ -115,7 +116,9 @@ impl Surveyor<'_> {
         let is_linear = self.counted.linear(graph, node).is_some();
         self.survey.cost += usize::from(!is_linear);
         match graph[node].op {
-            Op::Load(place @ (Place::Element(_) | Place::Raw(_)), Order::Plain) => self.note_access(block, node, place)?,
+            Op::Load(place @ (Place::Element(_) | Place::Raw(_)), Order::Plain) => {
+                self.note_access(block, node, place)?
+            }
             Op::Store(place @ (Place::Element(_) | Place::Raw(_)), Order::Plain) => {
                 self.note_access(block, node, place)?;
                 self.stores.push(node);
@@ -175,7 +178,8 @@ impl Surveyor<'_> {
         for &store in &self.stores {
             let access = &accesses[&store];
             let per_turn = (access.stride / access.size()).abs();
-            let is_beside = |member: &Value| accesses[member].elements_to(access).is_some_and(|it| it != 0 && it.abs() < per_turn);
+            let is_beside =
+                |member: &Value| accesses[member].elements_to(access).is_some_and(|it| it != 0 && it.abs() < per_turn);
             let mut bundle = match bundles.iter().position(|bundle| bundle.iter().all(is_beside)) {
                 Some(position) => bundles.remove(position),
                 None => Bundle::new(),

@@ -78,7 +78,9 @@ impl Tracer<'_> {
                 self.terms = None;
                 self.body.merges.get(&value).ok_or(CARRIED)?.iter().try_for_each(|&(_, arg)| self.trace(arg))
             }
-            (_, Some(Add | Sub | Mul)) if node.ty.is_float() => Err("a floating-point total must keep its order".into()),
+            (_, Some(Add | Sub | Mul)) if node.ty.is_float() => {
+                Err("a floating-point total must keep its order".into())
+            }
             (_, Some(Min | Max)) if self.narrowing.is_some() => Err(CARRIED.into()),
             (_, Some(op @ (Add | Sub | Mul | And | Or | Xor | Min | Max))) => {
                 let operator = if op == Sub { Op::Binary(BinaryOp::Add) } else { node.op };
@@ -102,7 +104,9 @@ fn as_polynomial(graph: &Graph, param: Value, next: Value) -> Option<Update> {
         }
         _ => None,
     };
-    let (Op::Binary(BinaryOp::Add), Type::Int, &[left, right]) = (graph[next].op, graph[next].ty, &graph[next].args[..]) else {
+    let (Op::Binary(BinaryOp::Add), Type::Int, &[left, right]) =
+        (graph[next].op, graph[next].ty, &graph[next].args[..])
+    else {
         return None;
     };
     with_product(left, right).or_else(|| with_product(right, left))
@@ -132,10 +136,12 @@ impl Total {
         let operator = tracer.operator.ok_or(CARRIED)?;
         let are_alike = |terms: &Bundle| {
             let first = &graph[terms[0]];
-            let is_strided = body.accesses.values().any(|access| access.stride.abs() >= access.size() * terms.len() as i64);
+            let is_strided =
+                body.accesses.values().any(|access| access.stride.abs() >= access.size() * terms.len() as i64);
             terms.len().is_power_of_two() && is_strided && terms.iter().all(|&term| graph[term].op == first.op)
         };
-        let update = tracer.terms.filter(are_alike).map_or(Update::Tree(operator, next), |terms| Update::Terms(operator, terms));
+        let update =
+            tracer.terms.filter(are_alike).map_or(Update::Tree(operator, next), |terms| Update::Terms(operator, terms));
         Ok(Total { position, param, lane, narrowing, update })
     }
 
@@ -190,7 +196,8 @@ impl Total {
             Update::Polynomial { .. } if packer.group.active.is_some() => return Err("it needs whole groups".into()),
             Update::Polynomial { base, term } => {
                 let terms = packer.pack(&[term], self.lane)?;
-                let scaled = packer.lanes.with(LaneOp::Mul, accumulator, base.wrapping_pow(packer.group.turns as u32))?;
+                let scaled =
+                    packer.lanes.with(LaneOp::Mul, accumulator, base.wrapping_pow(packer.group.turns as u32))?;
                 packer.lanes.binary(LaneOp::Add, scaled, terms)?
             }
         };
