@@ -49,7 +49,8 @@ fn compare_compilers(compiler: &str, sources: &str) -> usize {
 
 #[test]
 fn javac_compiles_the_corpus() {
-    assert!(compare_compilers("-m jdk.compiler/com.sun.tools.javac.Main", "tests/corpus") > 200);
+    let javac = "-m jdk.compiler/com.sun.tools.javac.Main --add-modules jdk.incubator.vector";
+    assert!(compare_compilers(javac, "tests/corpus") > 200);
 }
 
 #[test]

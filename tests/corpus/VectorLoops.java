@@ -242,6 +242,64 @@ public class VectorLoops {
         return 0;
     }
 
+    static long pairs(Data x, Data y, int from, int to, int o) {
+        for (int k = from; k < to - 1; k += 2) {
+            x.i[k + o] = y.i[k] * 3;
+            x.i[k + o + 1] = y.i[k + 1] * 5;
+        }
+        return 0;
+    }
+
+    static long interleaved(Data x, Data y, int from, int to, int o) {
+        for (int k = from / 2; k < to / 2; k++) x.i[k + o] = y.s[2 * k] * y.s[2 * k + 1];
+        for (int k = from / 2; k < to / 2; k++) {
+            x.f[2 * k + o] = y.f[k];
+            x.f[2 * k + o + 1] = -y.f[k];
+        }
+        return 0;
+    }
+
+    static long gaps(Data x, Data y, int from, int to, int o) {
+        for (int k = from; k < to; k += 2) x.s[k + o] = (short) (y.s[k] + 1);
+        for (int k = from; k < to; k += 4) x.l[k + o] ^= y.l[k];
+        return 0;
+    }
+
+    static long reversed(Data x, Data y, int from, int to, int o) {
+        for (int k = from; k < to; k++) x.b[k + o] = y.b[to - 1 - k];
+        return 0;
+    }
+
+    static long chosen(Data x, Data y, int from, int to, int o) {
+        for (int k = from; k < to; k++) if (y.f[k] > 0) x.i[k + o] = y.b[k];
+        for (int k = from; k < to; k++) x.d[k + o] = y.b[k] < o ? y.d[k] : y.f[k];
+        for (int k = from; k < to; k++) if (y.b[k] != o) x.b[k + o] = 1;
+        return 0;
+    }
+
+    static long narrowTotals(Data x, Data y, int from, int to, int o) {
+        short sum = 0;
+        long product = 1;
+        for (int k = from; k < to; k++) sum += y.s[k + o];
+        for (int k = from; k < to; k++) product *= y.l[k] | 1;
+        return sum + product;
+    }
+
+    static long fourAtOnce(Data x, Data y, int from, int to, int o) {
+        for (int k = from; k < to - 3; k += (y.b[k] & 7) + 1) {
+            long[] in = y.l;
+            long a = in[k];
+            long b = in[k + 1];
+            long c = in[k + 2];
+            long d = in[k + 3];
+            x.l[k + o] = a ^ 1;
+            x.l[k + o + 1] = b ^ 2;
+            x.l[k + o + 2] = c ^ 3;
+            x.l[k + o + 3] = d ^ 4;
+        }
+        return 0;
+    }
+
     static void attempt(Loop loop, int xLength, int yLength, int from, int to, int o) {
         Data x = new Data(START, xLength);
         // A negative length stands for the same arrays.
@@ -345,6 +403,13 @@ public class VectorLoops {
         check("field", VectorLoops::field);
         check("strided", VectorLoops::strided);
         check("scaled", VectorLoops::scaled);
+        check("pairs", VectorLoops::pairs);
+        check("interleaved", VectorLoops::interleaved);
+        check("gaps", VectorLoops::gaps);
+        check("reversed", VectorLoops::reversed);
+        check("chosen", VectorLoops::chosen);
+        check("narrow totals", VectorLoops::narrowTotals);
+        check("four at once", VectorLoops::fourAtOnce);
         nests();
     }
 }

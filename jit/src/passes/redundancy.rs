@@ -13,7 +13,11 @@ pub(super) fn number_values(walk: &mut Walk, value: Value) -> Option<Rewrite> {
         return None;
     }
     let mut operands = node.args.clone();
-    if node.op.is_commutative() && node.ty.is_integer() {
+    let is_commutative = match node.op {
+        Op::Lanes(op) => op.is_commutative() && node.ty.shape().is_some_and(|shape| !shape.is_float()),
+        op => op.is_commutative() && node.ty.is_integer(),
+    };
+    if is_commutative {
         operands.sort_unstable();
     }
     let key = (node.op, node.ty, operands);

@@ -1,9 +1,12 @@
 //! What constants and identities make of an operation on lanes. It is part of `simplify`.
 
+use crease_classfile::BasicType;
+
 use super::arithmetic::identity_bits;
 use crate::ir::LaneOp::{self, *};
 use crate::ir::{Args, Graph, Op, Shape, Test, Type, Value};
 use crate::passes::walk::{Rewrite, Walk};
+use crate::target::Vectors;
 
 pub(super) enum Folded {
     Value(Value),
@@ -13,7 +16,13 @@ pub(super) enum Folded {
 
 pub(in crate::passes) fn fold(walk: &mut Walk, value: Value, op: LaneOp) -> Option<Rewrite> {
     let ty = walk.graph[value].ty;
-    let (rule, folded) = of(walk.graph, op, ty, &walk.graph[value].args)?;
+    let args = walk.graph[value].args.clone();
+    let Some((rule, folded)) = of(walk.graph, op, ty, &args) else {
+        let is_narrow = op == Mul && args.iter().all(|&factor| has_low_halves_only(walk.graph, factor));
+        let is_legal = |vectors: Vectors| vectors.instructions.has(MulLowHalves, ty, &[ty, ty]);
+        let is_narrow = is_narrow && walk.context.target.vectors.is_some_and(is_legal);
+        return is_narrow.then(|| Rewrite::turn_into("narrow-product", Op::Lanes(MulLowHalves), &args))?;
+    };
     match folded {
         Folded::Value(simpler) => Rewrite::use_value(rule, simpler),
         Folded::Number(bits) => Rewrite::use_value(rule, walk.graph.constant(ty, bits)),
@@ -26,6 +35,23 @@ pub(in crate::passes) fn fold(walk: &mut Walk, value: Value, op: LaneOp) -> Opti
             Rewrite::turn_into(rule, Op::Lanes(Pack), &lanes)
         }
     }
+}
+
+/// Whether its lanes are longs below 2^32, whose product takes a quicker instruction.
+fn has_low_halves_only(graph: &Graph, vector: Value) -> bool {
+    let all = |value: Value, holds: fn(i64) -> bool| match graph.as_constant_lanes(value) {
+        Some(lanes) => lanes.into_iter().all(holds),
+        None => graph.as_constant(value).is_some_and(holds),
+    };
+    let is_low = |lane: i64| lane >> 32 == 0;
+    let node = &graph[vector];
+    let is_narrow = match node.op {
+        Op::Lanes(And) => node.args.iter().any(|&mask| all(mask, is_low)),
+        Op::Lanes(Ushr) => all(node.args[1], |count| count >= 32),
+        Op::Lanes(ZeroExtend) => true,
+        _ => all(vector, is_low),
+    };
+    is_narrow && graph.shape(vector).lane == BasicType::Long
 }
 
 /// With the name of its rule.

@@ -67,6 +67,7 @@ const DESCRIBED: &[(PassId, &[(&str, &str)])] = &[
         ("nothing-to-compute", "a blackhole needs no register for a constant"),
         ("constant-lanes",   "an operation on constant vectors is computed"),
         ("lane-identity",    "an operation that leaves a vector as it is goes"),
+        ("narrow-product",   "lanes of longs that are below 2^32 are multiplied by their low halves"),
         ("no-loop",          "a poll goes with its loop"),
     ]),
     (PassId::Division, &[

@@ -23,6 +23,13 @@ fn start(call: &mut Call, lane: BasicType) -> Built<Start> {
         Some(element) => {
             Start { place: Place::Element(element), base, index: call.lanes.cast_scalar(call.get("index")?, Type::Int) }
         }
+        // A store to elements spares the fields that a loop would load only once.
+        None if element == Some(BasicType::Byte) => {
+            let header = call.lanes.graph().view.object_layout().array_data;
+            let header = call.lanes.number(Type::Long, header.into());
+            let index = call.lanes.out.emit(Op::Binary(BinaryOp::Sub), Type::Long, &[call.get("offset")?, header]);
+            Start { place: Place::Element(BasicType::Byte), base, index: call.lanes.cast_scalar(index, Type::Int) }
+        }
         None => Start { place: Place::Raw(lane), base, index: call.get("offset")? },
     })
 }

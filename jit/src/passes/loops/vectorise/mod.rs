@@ -66,12 +66,12 @@ pub(super) fn try_loop(graph: &mut Graph, context: &mut Context, found: &Loop, c
     match Plan::new(graph, context, found, counted) {
         Ok(plan) => {
             context.note_fired(PassId::Vectorise);
-            context.done(PassId::Vectorise, "groups", pos, || format!("vectorised in {} lanes", plan.lanes()));
+            context.done(PassId::Vectorise, "kernel", pos, || format!("vectorised in {} lanes", plan.lanes()));
             plan.emit(graph);
             true
         }
         Err(reason) => {
-            context.missed(PassId::Vectorise, "groups", pos, || format!("not vectorised: {reason}"));
+            context.missed(PassId::Vectorise, "kernel", pos, || format!("not vectorised: {reason}"));
             false
         }
     }
