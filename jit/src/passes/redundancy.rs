@@ -52,6 +52,16 @@ pub(super) fn forward_loads(walk: &mut Walk, value: Value) -> Option<Rewrite> {
                 walk.memory.set(walk.graph.view(), place, address, *stored);
             }
         }
+        // Only those with no mask have so few operands.
+        (Op::LoadLanes(place @ Place::Element(_)), address @ [_, _]) => {
+            match walk.memory.get_lanes(walk.graph, place, address, node.ty) {
+                Some(known) => return Rewrite::use_value("known-content", known),
+                None => walk.memory.set_lanes(place, address, value),
+            }
+        }
+        (Op::StoreLanes(place @ Place::Element(_)), &[array, index, stored]) => {
+            walk.memory.set_lanes(place, &[array, index], stored);
+        }
         _ => {}
     }
     None

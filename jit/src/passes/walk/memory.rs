@@ -5,7 +5,7 @@ use std::rc::Rc;
 use cranelift_entity::SecondaryMap;
 use crease_classfile::BasicType;
 
-use crate::ir::{Block, Effect, Flow, Graph, Op, Order, Place, Value, View};
+use crate::ir::{Block, Effect, Flow, Graph, Op, Order, Place, Type, Value, View};
 
 /// Forgetting the oldest keeps a walk linear.
 const CAPACITY: usize = 48;
@@ -39,6 +39,8 @@ struct Cell {
     address: [Option<Value>; 2],
     value: Value,
     is_immutable: bool,
+    /// Whether the value is a vector, which also covers the elements after its index.
+    has_lanes: bool,
 }
 
 /// What some code may change, or allow another thread's changes to be seen in.
@@ -114,8 +116,16 @@ fn padded(address: &[Value]) -> [Option<Value>; 2] {
 
 impl Memory {
     pub fn get(&self, place: Place, address: &[Value]) -> Option<Value> {
+        self.cells_at(place, address).find(|cell| !cell.has_lanes).map(|cell| cell.value)
+    }
+
+    pub fn get_lanes(&self, graph: &Graph, place: Place, address: &[Value], ty: Type) -> Option<Value> {
+        self.cells_at(place, address).map(|cell| cell.value).find(|&value| graph[value].ty == ty)
+    }
+
+    fn cells_at(&self, place: Place, address: &[Value]) -> impl Iterator<Item = &Cell> {
         let address = padded(address);
-        self.cells.iter().find(|cell| cell.address == address && cell.place == place).map(|cell| cell.value)
+        self.cells.iter().filter(move |cell| cell.address == address && cell.place == place)
     }
 
     pub fn is_still_zero(&self, place: Place, address: &[Value]) -> bool {
@@ -123,12 +133,20 @@ impl Memory {
     }
 
     pub fn set(&mut self, view: &dyn View, place: Place, address: &[Value], value: Value) {
+        let is_immutable = matches!(place, Place::Field(field) if view.field(field).is_immutable);
+        self.add(Cell { place, address: padded(address), value, is_immutable, has_lanes: false });
+    }
+
+    pub fn set_lanes(&mut self, place: Place, address: &[Value], value: Value) {
+        self.add(Cell { place, address: padded(address), value, is_immutable: false, has_lanes: true });
+    }
+
+    fn add(&mut self, cell: Cell) {
         let cells = Rc::make_mut(&mut self.cells);
         if cells.len() == CAPACITY {
             cells.remove(0);
         }
-        let is_immutable = matches!(place, Place::Field(field) if view.field(field).is_immutable);
-        cells.push(Cell { place, address: padded(address), value, is_immutable });
+        cells.push(cell);
     }
 
     fn retain(&mut self, stays: impl Fn(&Cell) -> bool) {
@@ -155,8 +173,9 @@ impl Memory {
                 let index = graph[node].args.get(1).filter(|_| matches!(place, Place::Element(_)));
                 let index = index.and_then(|&index| graph.as_constant(index));
                 let is_elsewhere = |other: Value| index.zip(graph.as_constant(other)).is_some_and(|(a, b)| a != b);
-                self.retain(|&Cell { place, address: [object, index], .. }| {
-                    !places.contains(&place) || object.is_some_and(is_other) || index.is_some_and(is_elsewhere)
+                self.retain(|&Cell { place, address: [object, index], has_lanes, .. }| {
+                    let is_beside = !has_lanes && index.is_some_and(is_elsewhere);
+                    !places.contains(&place) || object.is_some_and(is_other) || is_beside
                 });
                 for blank in self.blanks.iter_mut().flatten().filter(|blank| !is_other(blank.object)) {
                     blank.written |= bit(place);

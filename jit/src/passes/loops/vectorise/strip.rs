@@ -12,7 +12,7 @@ use crease_classfile::ops::BinaryOp;
 use super::group::Surroundings;
 use super::{Plan, overlap};
 use crate::ir::{Args, Block, LaneOp, Op, Test, Type, Value};
-use crate::passes::lanes::Lanes;
+use crate::passes::lanes::{Emit, Lanes};
 use crate::passes::loops::copy::Mapping;
 use crate::passes::loops::gate::Gate;
 use crate::passes::packing::{Group, Placer};
@@ -48,7 +48,7 @@ impl Plan<'_> {
         loaded: &[(Value, Value)],
     ) -> Args {
         let first = firsts[self.counted.position];
-        let head = self.aligning_turns(gate, first, turns, trips);
+        let head = self.aligning_turns(gate, first, trips);
         let half_is_possible = self.can_do_half(gate);
         let frequency = gate.graph.blocks[gate.block].frequency;
         let mut placer = Placer::after(gate.graph, gate.block, gate.pos);
@@ -60,11 +60,7 @@ impl Plan<'_> {
         let exit = placer.block_for(&state, frequency / 2.0);
         let mut strip = Strip { plan: self, placer, around: Surroundings { exit, loaded }, state, frequency };
 
-        let mut turns = turns;
-        if let Some(head) = head {
-            strip.partial_group(head);
-            turns = strip.lanes().scalar(BinaryOp::Sub, turns, head);
-        }
+        let turns = head.map_or(turns, |head| strip.align(head, turns));
         let start = strip.state[0];
         let groups = trips / self.turns as f32;
         if self.trial.cost <= MAX_REPEATED_COST && groups >= GROUPS_TOGETHER as f32 {
@@ -101,15 +97,18 @@ impl Plan<'_> {
                 .is_ok_and(|trial| self.trial.report.reads_ahead || !trial.report.reads_ahead)
     }
 
-    /// The turns that bring the first store, or else the first load, to a whole vector. It is 0 in a short strip.
-    fn aligning_turns(&self, gate: &mut Gate, counter: Value, turns: Value, trips: f32) -> Option<Value> {
-        let survey = &self.survey;
+    fn fewest_aligned_turns(&self) -> usize {
         let [cheap, slow] = ALIGNED_GROUPS;
-        let fewest = self.turns * if self.masks_last_group() { cheap } else { slow };
+        self.turns * if self.masks_last_group() { cheap } else { slow }
+    }
+
+    /// The turns that bring the first store, or else the first load, to a whole vector.
+    fn aligning_turns(&self, gate: &mut Gate, counter: Value, trips: f32) -> Option<Value> {
+        let survey = &self.survey;
         let bundle = survey.stores.first().or(self.trial.report.accesses.first())?;
         let access = &survey.body.accesses[&bundle[0]];
         // A search mostly ends too soon to gain.
-        let is_worth_it = self.can_mask && survey.exits.is_empty() && 2.0 * trips >= fewest as f32;
+        let is_worth_it = self.can_mask && survey.exits.is_empty() && 2.0 * trips >= self.fewest_aligned_turns() as f32;
         if !is_worth_it || access.stride.count_ones() != 1 || access.stride * self.turns as i64 <= 16 {
             return None;
         }
@@ -120,9 +119,7 @@ impl Plan<'_> {
         let zero = gate.graph.constant(Type::Int, 0);
         let to_boundary = gate.binary(BinaryOp::Sub, zero, address);
         let head = gate.with_constant(BinaryOp::Ushr, to_boundary, access.stride.trailing_zeros().into());
-        let head = gate.with_constant(BinaryOp::And, head, self.turns as i64 - 1);
-        let fewest = gate.graph.constant(Type::Int, fewest as i64);
-        Some(gate.emit(Op::Select(Test::Less.holds()), Type::Int, &[turns, fewest, zero, head]))
+        Some(gate.with_constant(BinaryOp::And, head, self.turns as i64 - 1))
     }
 
     /// The header's arguments where the counter and the accumulators are `state`.
@@ -209,6 +206,20 @@ impl<'g> Strip<'_, 'g> {
             set_aside.push((position, op, std::mem::replace(&mut self.state[position], identity)));
         }
         set_aside
+    }
+
+    /// Does the `head` if the strip is long, and gives the turns that are left. A branch decides that, so that no
+    /// address has to wait for the arrays' lengths to be loaded.
+    fn align(&mut self, head: Value, turns: Value) -> Value {
+        let fewest = self.plan.fewest_aligned_turns() as i64;
+        let [fewest, zero] = [fewest, 0].map(|number| self.lanes().number(Type::Int, number));
+        let done = self.lanes().out.emit(Op::Select(Test::Less.holds()), Type::Int, &[turns, fewest, zero, head]);
+        let left = self.lanes().scalar(BinaryOp::Sub, turns, done);
+        let after = self.placer.block_for(&self.state, self.frequency);
+        self.placer.leave_unless(Test::Less.fails(), [turns, fewest], 1.0 - REPEATED, after, &self.state);
+        self.partial_group(head);
+        self.enter(after);
+        left
     }
 
     /// Does fewer turns than a group has, which may be none.
