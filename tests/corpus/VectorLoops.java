@@ -265,6 +265,15 @@ public class VectorLoops {
         return 0;
     }
 
+    static long overwritten(Data x, Data y, int from, int to, int o) {
+        int[] out = x.i;
+        for (int k = from + 2; k < to; k++) {
+            out[k - 2] = y.i[k + o] * 3;
+            out[k] = y.i[k] + 1;
+        }
+        return 0;
+    }
+
     static long reversed(Data x, Data y, int from, int to, int o) {
         for (int k = from; k < to; k++) x.b[k + o] = y.b[to - 1 - k];
         return 0;
@@ -406,6 +415,7 @@ public class VectorLoops {
         check("pairs", VectorLoops::pairs);
         check("interleaved", VectorLoops::interleaved);
         check("gaps", VectorLoops::gaps);
+        check("overwritten", VectorLoops::overwritten);
         check("reversed", VectorLoops::reversed);
         check("chosen", VectorLoops::chosen);
         check("narrow totals", VectorLoops::narrowTotals);

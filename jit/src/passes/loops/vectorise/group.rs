@@ -16,6 +16,8 @@ pub(super) struct Schedule {
     pub loads: Vec<Bundle>,
     /// Whether they all go before the first store. Otherwise each stays where its first member is.
     pub loads_first: bool,
+    /// Whether the stores go from the last to the first, as is right where the first overwrites the last's earlier work.
+    pub reverses_stores: bool,
 }
 
 /// What writing a group has shown.
@@ -106,7 +108,11 @@ impl Plan<'_> {
         }
 
         let position = |member: &Value| survey.body.accesses[member].position;
-        for stores in &survey.stores {
+        let mut ordered: Vec<_> = survey.stores.iter().collect();
+        if self.schedule.reverses_stores {
+            ordered.reverse();
+        }
+        for stores in ordered {
             let last_store = stores.iter().map(position).max();
             for loads in &self.schedule.loads {
                 if self.schedule.loads_first || loads.iter().map(position).min() < last_store {

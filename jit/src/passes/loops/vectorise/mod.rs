@@ -125,8 +125,12 @@ impl<'a> Plan<'a> {
 
     fn choose_order(&mut self, graph: &mut Graph) -> Built<()> {
         let mut outcome = Ok(());
-        for loads_first in [false, true] {
+        for (loads_first, reverses_stores) in [(false, false), (true, false), (true, true)] {
+            if reverses_stores && self.survey.stores.len() < 2 {
+                break;
+            }
             self.schedule.loads_first = loads_first;
+            self.schedule.reverses_stores = reverses_stores;
             self.trial = self.try_group(graph, false)?;
             outcome = self.check_overlaps(graph);
             if outcome.is_ok() {
