@@ -60,3 +60,41 @@ fn a_main_runs_only_if_its_file_or_its_class_is_named() {
         assert_eq!(folder.path(trace).exists(), runs, "{arguments}");
     }
 }
+
+/// It is not in `tests/check`, since javac warns of every use of an incubating module.
+#[test]
+fn the_vector_api_allocates_nothing_and_names_what_it_leaves_to_java() {
+    let source = r"import jdk.incubator.vector.*;
+    class A {
+        static final VectorSpecies<Integer> INTS = IntVector.SPECIES_PREFERRED;
+        static VectorSpecies<Integer> changing = INTS;
+
+        /// CHECK-START: dot final
+        /// CHECK-NOT: = new
+        /// CHECK: lanes mul
+        /// CHECK-NOT: = new
+        static int dot(int[] a, int[] b) {
+            IntVector sum = IntVector.zero(INTS);
+            for (int i = 0; i < INTS.loopBound(a.length); i += INTS.length()) {
+                sum = sum.add(IntVector.fromArray(INTS, a, i).mul(IntVector.fromArray(INTS, b, i)));
+            }
+            return sum.reduceLanes(VectorOperators.ADD);
+        }
+
+        /// CHECK-START: mask remarks
+        /// CHECK: load runs the library's Java code: its length is not a constant
+        static Object mask(boolean[] bits) {
+            return VectorMask.fromArray(changing, bits, 0);
+        }
+
+        public static void main(String[] args) {
+            for (int turn = 0; turn < 3000; turn++) {
+                dot(new int[64], new int[64]);
+                mask(new boolean[64]);
+            }
+        }
+    }";
+    let folder = Folder::new();
+    folder.write("A.java", source);
+    folder.crease("check A.java --add-modules jdk.incubator.vector").exits(0).prints("2 passed, 0 failed");
+}

@@ -122,7 +122,25 @@ pub(super) fn returns(block: &Block) -> bool {
     block.insts.last().is_some_and(|last| last.x86.mnemonic() == Mnemonic::Ret)
 }
 
-/// Makes room for so many more bytes, just below `rbp`. Cranelift addresses its own slots from `rsp`.
+/// The bytes from `rsp` up that Cranelift uses.
+pub(super) fn size(function: &Function) -> u32 {
+    match function.blocks[ENTRY].insts.get(2).and_then(|inst| FrameOp::of(&inst.x86)) {
+        Some(FrameOp::Grow(size)) => size as u32,
+        _ => 0,
+    }
+}
+
+/// Rounds `rsp` down in a frame that has been grown. Nothing depends on its distance from `rbp`.
+pub(super) fn align(function: &mut Function, bytes: u32) -> Result<()> {
+    let insts = &mut function.blocks[ENTRY].insts;
+    let mut rounding = insts[2];
+    rounding.change(Instruction::with2(Code::And_rm64_imm8, Register::RSP, -(bytes as i32))?);
+    insts.insert(3, rounding);
+    function.frame_growth += bytes;
+    Ok(())
+}
+
+/// Makes room for so many more bytes, above Cranelift's own slots.
 pub(super) fn grow(function: &mut Function, bytes: u32) -> Result<()> {
     let frame = Frame::of(&function.blocks[ENTRY]).context("the prologue has an unknown shape")?;
     let shrink = frame.epilogue.iter().position(|op| matches!(op, FrameOp::Shrink(_))).context("there is no frame")?;

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! vsubps xmm3, xmm1, xmm2          vpaddd zmm3, zmm1, zmm2
-//! vmovdqu [rsp+0x20], xmm3         vmovups [rbp-0x40], zmm3
+//! vmovdqu [rsp+0x20], xmm3         vmovups [rsp+0x80], zmm3
 //!                                  vzeroupper
 //! call …                           call …
 //! ```
@@ -94,6 +94,8 @@ struct Widener<'a> {
     demand: Demand,
     /// The number of each shadow slot.
     shadows: FxHashMap<Shadow, u32>,
+    /// From `rsp`.
+    first_shadow: u32,
     constants: Vec<u8>,
     /// The current block's instructions so far.
     out: Vec<Inst>,
@@ -110,6 +112,7 @@ pub(super) fn widen(function: &mut Function, input: &Input) -> Result<()> {
         input,
         demand: Demand::of(function, input),
         shadows: FxHashMap::default(),
+        first_shadow: frames::size(function).next_multiple_of(SHADOW_SIZE),
         constants: Vec::new(),
         out: Vec::new(),
         fusible: None,
@@ -127,10 +130,15 @@ pub(super) fn widen(function: &mut Function, input: &Input) -> Result<()> {
     }
     upper_halves::clear(function, &clean_points);
     function.constants = widener.constants;
-    match widener.shadows.len() as u32 {
-        0 => Ok(()),
-        count => frames::grow(function, count * SHADOW_SIZE),
+    if !widener.shadows.is_empty() {
+        let end = widener.first_shadow + widener.shadows.len() as u32 * SHADOW_SIZE;
+        frames::grow(function, end - frames::size(function))?;
     }
+    // A slot that straddles two pages takes tens of cycles to reload. Registers are saved only on cold paths.
+    if widener.shadows.keys().any(|shadow| !matches!(shadow, Shadow::Saved(_))) {
+        frames::align(function, SHADOW_SIZE)?;
+    }
+    Ok(())
 }
 
 /// Each template that Cranelift has not dropped as unused must have exactly one carrier.
@@ -189,9 +197,12 @@ impl Widener<'_> {
     }
 
     fn shadow(&mut self, purpose: Shadow) -> Argument {
-        let next = self.shadows.len() as u32 + 1;
+        let next = self.shadows.len() as u32;
         let number = *self.shadows.entry(purpose).or_insert(next);
-        Argument::Memory(MemoryOperand::with_base_displ(Register::RBP, -i64::from(number * SHADOW_SIZE)))
+        Argument::Memory(MemoryOperand::with_base_displ(
+            Register::RSP,
+            (self.first_shadow + number * SHADOW_SIZE).into(),
+        ))
     }
 
     fn save(&mut self, beside: &Inst, purpose: Shadow, register: usize, bytes: usize) -> Result<()> {
