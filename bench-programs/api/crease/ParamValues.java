@@ -17,6 +17,10 @@ final class ParamValues {
             new StringBuilder("@Param value \"").append(text).append("\" is no ").append(type.getName()).toString());
     }
 
+    private static boolean isBoolean(String text) {
+        return text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false");
+    }
+
     private static Object convert(Class<?> type, String text) {
         if (type == String.class) {
             return text;
@@ -32,7 +36,7 @@ final class ParamValues {
             return Double.valueOf(text);
         } else if (type == float.class || type == Float.class) {
             return Float.valueOf(text);
-        } else if ((type == boolean.class || type == Boolean.class) && (text.equals("true") || text.equals("false"))) {
+        } else if ((type == boolean.class || type == Boolean.class) && isBoolean(text)) {
             return Boolean.valueOf(text);
         } else if ((type == char.class || type == Character.class) && text.length() == 1) {
             return text.charAt(0);

@@ -4,6 +4,7 @@ import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
+import java.util.Locale;
 
 /** Tells the JIT how to treat a method, or every method of a class. */
 @Target({ElementType.METHOD, ElementType.CONSTRUCTOR, ElementType.TYPE})
@@ -18,6 +19,10 @@ public @interface CompilerControl {
         EXCLUDE,
         INLINE,
         DONT_INLINE,
-        COMPILE_ONLY,
+        COMPILE_ONLY;
+
+        public String command() {
+            return name().replace("_", "").toLowerCase(Locale.ROOT);
+        }
     }
 }

@@ -12,11 +12,15 @@ import java.util.concurrent.TimeUnit;
 @Target({ElementType.METHOD, ElementType.TYPE})
 @Retention(RetentionPolicy.RUNTIME)
 public @interface Warmup {
-    int iterations() default -1;
+    int BLANK_ITERATIONS = -1;
+    int BLANK_TIME = -1;
+    int BLANK_BATCHSIZE = -1;
 
-    int time() default -1;
+    int iterations() default BLANK_ITERATIONS;
+
+    int time() default BLANK_TIME;
 
     TimeUnit timeUnit() default TimeUnit.SECONDS;
 
-    int batchSize() default -1;
+    int batchSize() default BLANK_BATCHSIZE;
 }

@@ -1,12 +1,14 @@
 package org.openjdk.jmh.infra;
 
+import crease.Unsupported;
 import java.util.Collection;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.runner.options.TimeValue;
+import org.openjdk.jmh.util.Version;
 
 /** How the running benchmark is set up. A benchmark or a fixture may take one. */
-public abstract class BenchmarkParams {
+public abstract class BenchmarkParams implements Comparable<BenchmarkParams> {
     protected BenchmarkParams() {}
 
     public abstract String getBenchmark();
@@ -55,4 +57,21 @@ public abstract class BenchmarkParams {
 
     /** The benchmark, its mode and its parameters, fit for a file's name. */
     public abstract String id();
+
+    public String getJmhVersion() {
+        return Version.getPlainVersion();
+    }
+
+    public String generatedBenchmark() {
+        throw new Unsupported("BenchmarkParams.generatedBenchmark");
+    }
+
+    /** A process has one of these, so only JMH's runner has two to compare. */
+    @Override
+    public int compareTo(BenchmarkParams other) {
+        if (other != this) {
+            throw new Unsupported("BenchmarkParams.compareTo");
+        }
+        return 0;
+    }
 }

@@ -12,6 +12,9 @@ public final class Blackhole {
     /** JMH asks for a pass phrase here, to discourage making one by hand. Any text will do. */
     public Blackhole(String passPhrase) {}
 
+    /** JMH drops here the object that its blackhole last kept. This one keeps none. */
+    public void evaporate(String passPhrase) {}
+
     public void consume(boolean value) {
         consumeCompiler(value);
     }

@@ -1,5 +1,6 @@
 package org.openjdk.jmh.infra;
 
+import java.util.Objects;
 import org.openjdk.jmh.runner.IterationType;
 import org.openjdk.jmh.runner.options.TimeValue;
 
@@ -31,5 +32,22 @@ public final class IterationParams {
 
     public int getBatchSize() {
         return batchSize;
+    }
+
+    /** As in JMH, the type does not count. */
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof IterationParams params
+            && count == params.count && time.equals(params.time) && batchSize == params.batchSize;
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(count, time, batchSize);
+    }
+
+    @Override
+    public String toString() {
+        return "IterationParams(" + count + ", " + time + ", " + batchSize + ")";
     }
 }

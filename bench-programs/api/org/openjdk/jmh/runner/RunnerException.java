@@ -4,8 +4,14 @@ package org.openjdk.jmh.runner;
 public class RunnerException extends Exception {
     private static final long serialVersionUID = 1;
 
+    public RunnerException() {}
+
     public RunnerException(String message) {
         super(message);
+    }
+
+    public RunnerException(Throwable cause) {
+        super(cause);
     }
 
     public RunnerException(String message, Throwable cause) {

@@ -4,5 +4,9 @@ package org.openjdk.jmh.runner.options;
 public enum VerboseMode {
     SILENT,
     NORMAL,
-    EXTRA,
+    EXTRA;
+
+    public boolean equalsOrHigherThan(VerboseMode other) {
+        return compareTo(other) >= 0;
+    }
 }

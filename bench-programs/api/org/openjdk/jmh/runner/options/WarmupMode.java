@@ -4,5 +4,13 @@ package org.openjdk.jmh.runner.options;
 public enum WarmupMode {
     INDI,
     BULK,
-    BULK_INDI,
+    BULK_INDI;
+
+    public boolean isBulk() {
+        return this != INDI;
+    }
+
+    public boolean isIndi() {
+        return this != BULK;
+    }
 }

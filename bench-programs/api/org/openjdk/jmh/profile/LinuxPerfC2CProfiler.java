@@ -1,0 +1,4 @@
+package org.openjdk.jmh.profile;
+
+/** Only a name: see {@link Profiler}. */
+public final class LinuxPerfC2CProfiler implements Profiler {}
