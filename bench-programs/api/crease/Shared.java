@@ -1,44 +1,56 @@
 package crease;
 
 /**
- * A state that several threads use. The first to arrive sets it up and the last to leave tears it down. Callers hold
- * its monitor, through the fixture too.
+ * A state that several threads use. As in JMH, the first to reach a fixture runs it, and the others wait for that.
+ * Callers hold its monitor, through the fixture too.
  */
 public final class Shared {
     public Object state;
 
-    private int inTrial;
-    private int inIteration;
-    private boolean inInvocation;
+    private final Turn trial = new Turn();
+    private final Turn iteration = new Turn();
+    private final Turn invocation = new Turn();
 
     Shared() {}
 
     public boolean isDueBeforeTrial() {
-        return inTrial++ == 0;
+        return trial.open();
     }
 
     public boolean isDueAfterTrial() {
-        return --inTrial == 0;
+        return trial.close();
     }
 
     public boolean isDueBeforeIteration() {
-        return inIteration++ == 0;
+        return iteration.open();
     }
 
     public boolean isDueAfterIteration() {
-        return --inIteration == 0;
+        return iteration.close();
     }
 
-    /** Calls may overlap without end, so these two only take turns. */
     public boolean isDueBeforeInvocation() {
-        boolean isDue = !inInvocation;
-        inInvocation = true;
-        return isDue;
+        return invocation.open();
     }
 
     public boolean isDueAfterInvocation() {
-        boolean isDue = inInvocation;
-        inInvocation = false;
-        return isDue;
+        return invocation.close();
+    }
+
+    /** The set-ups and tear-downs of one level take turns. */
+    private static final class Turn {
+        private boolean isOpen;
+
+        boolean open() {
+            boolean isDue = !isOpen;
+            isOpen = true;
+            return isDue;
+        }
+
+        boolean close() {
+            boolean isDue = isOpen;
+            isOpen = false;
+            return isDue;
+        }
     }
 }

@@ -2,6 +2,7 @@ package crease;
 
 import java.io.DataOutputStream;
 import java.io.IOException;
+import org.openjdk.jmh.annotations.Mode;
 
 /** Calls one worker's loop in batches, and times them. */
 final class Stopwatch {
@@ -15,6 +16,8 @@ final class Stopwatch {
     private final Pace shortBatches = new Pace();
     private final Pace longBatches = new Pace();
     private volatile boolean isCut;
+    /** In sample mode, JMH runs invocation fixtures around a whole batch. */
+    private boolean hasFixturesAroundBatches;
     private long loopEntries;
     private int random = 1;
 
@@ -40,6 +43,8 @@ final class Stopwatch {
 
     void prepare(Request request) {
         isCut = false;
+        hasFixturesAroundBatches = request.batchSize > 1 && worker.benchmarkParams.getMode() == Mode.SampleTime;
+        worker.callsBetweenFixtures = request.batchSize;
         calls = nanos = allCalls = elapsed = sampleCount = 0;
         long room = request.kind != Request.Kind.SAMPLE ? 0 : 16 + 2 * (request.nanos / SAMPLE_GAP_NANOS);
         if (samples.length < Math.min(room, MAX_SAMPLES)) {
@@ -108,8 +113,8 @@ final class Stopwatch {
             // A gap of random length keeps the samples out of step with any rhythm in the benchmark.
             random = random * 1_664_525 + 1_013_904_223;
             int skipped = (int) (2.0 * gap * allCalls / elapsed * (random >>> 8) / (1 << 24));
-            if (skipped > 0) {
-                time(skipped);
+            if (skipped >= batchSize) {
+                time(skipped - skipped % batchSize);
             }
         } while (elapsed < duration && !isCut);
     }
@@ -120,7 +125,7 @@ final class Stopwatch {
             worker.batch = 1;
         }
         long start = System.nanoTime();
-        int done = worker.$noinline$loop();
+        int done = hasFixturesAroundBatches ? worker.$noinline$loopOverBatches() : worker.$noinline$loop();
         lastElapsed = Math.max(1, System.nanoTime() - start);
         lastCalls = done;
         lastNanos = worker.nanosInCalls < 0 ? lastElapsed : worker.nanosInCalls;

@@ -11,13 +11,18 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.openjdk.jmh.infra.ThreadParams;
 
-/** Takes the workers through each step together. A lone worker runs on the calling thread. */
+/**
+ * Takes the workers through each step together. A lone worker runs on the calling thread, unless it needs that thread
+ * to tell it, through its {@code Control}, when the time is up.
+ */
 final class Team {
     /** The least time that a thread has to return from its last, untimed call. */
     private static final long GRACE_NANOS = 20_000_000;
 
     private final Driver driver;
     private final Trial trial;
+    /** Whether the mode is one that runs for a time. */
+    private final boolean isTimed;
     private final List<Stopwatch> members = new ArrayList<>();
     /** One for each member, or none. */
     private final List<ExecutorService> threads = new ArrayList<>();
@@ -25,11 +30,12 @@ final class Team {
     Team(Driver driver, Trial trial) {
         this.driver = driver;
         this.trial = trial;
+        isTimed = trial.shouldSynchIterations();
         for (ThreadParams place : trial.threads()) {
             Worker worker = driver.newWorker(place.getSubgroupIndex());
             worker.join(trial, place);
             members.add(new Stopwatch(worker));
-            if (worker.hasCompany()) {
+            if (worker.hasCompany() || worker.takesControl()) {
                 threads.add(Executors.newSingleThreadExecutor());
             }
         }
@@ -58,10 +64,10 @@ final class Team {
             member.prepare(request);
         }
         perform(Worker.Step.SET_UP_ITERATION);
+        // As in JMH, the time of a single shot is up from the start.
+        trial.control.stopMeasurement = !isTimed;
         if (threads.isEmpty()) {
-            trial.control.startMeasurement = true;
             members.get(0).run(request);
-            trial.control.stopMeasurement = true;
         } else {
             new Race(request).supervise();
         }
@@ -142,8 +148,9 @@ final class Team {
             cut();
             trial.control.stopMeasurement = true;
             try {
-                // Even after a single shot, another method of the group may need this one's calls to finish.
-                keepPace(member, timed, !isShot || member.worker.threadParams.getSubgroupCount() > 1);
+                // Where a shot stands in for a timed iteration, as in `crease dump`, a partner may need more calls.
+                boolean hasPartner = member.worker.threadParams.getSubgroupCount() > 1;
+                keepPace(member, timed, !isShot || (isTimed && hasPartner));
             } catch (InterruptedException released) {
                 // By `supervise`.
             }
@@ -164,6 +171,7 @@ final class Team {
                 for (Stopwatch member : members) {
                     member.cut();
                 }
+                trial.control.stopMeasurement = true;
             }
         }
     }

@@ -1,5 +1,7 @@
 package crease;
 
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -60,6 +62,11 @@ final class Trial extends BenchmarkParams {
             }
         }
         return threads;
+    }
+
+    /** What a fixture of the trial sees as the current iteration. */
+    IterationParams firstIteration() {
+        return settings.getOrDefault("warmsUp", "true").equals("true") ? warmup : measurement;
     }
 
     synchronized Shared shared(String stateClass, int group) {
@@ -192,6 +199,6 @@ final class Trial extends BenchmarkParams {
         for (Map.Entry<String, String> param : params.entrySet()) {
             id.append('-').append(param.getKey()).append('-').append(param.getValue());
         }
-        return id.toString().replaceAll("[^\\w.-]", "_");
+        return URLEncoder.encode(id.toString(), StandardCharsets.UTF_8);
     }
 }

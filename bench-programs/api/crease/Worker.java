@@ -16,6 +16,8 @@ public abstract class Worker {
      * loop, and lets another thread cut it short.
      */
     protected volatile int batch;
+    /** For {@link #$noinline$loopOverBatches}. It is volatile for the first of those reasons. */
+    protected volatile int callsBetweenFixtures = 1;
     /** A loop that has fixtures between its calls leaves here the time of the calls alone. */
     protected long nanosInCalls = -1;
 
@@ -34,6 +36,11 @@ public abstract class Worker {
     /** Performs the benchmark {@link #batch} times, and returns how often it did. */
     protected abstract int $noinline$loop() throws Throwable;
 
+    /** The same, but any invocation fixtures run once for {@link #callsBetweenFixtures} calls. */
+    protected int $noinline$loopOverBatches() throws Throwable {
+        return $noinline$loop();
+    }
+
     protected abstract void tearDownIteration() throws Throwable;
 
     protected abstract void tearDownTrial() throws Throwable;
@@ -41,11 +48,14 @@ public abstract class Worker {
     /** The values of the {@code @AuxCounters}. */
     protected abstract double[] counters() throws Throwable;
 
+    /** Whether the benchmark or one of its fixtures takes a {@link Control}. */
+    protected abstract boolean takesControl();
+
     final void join(Trial joined, ThreadParams place) {
         trial = joined;
         control = joined.control;
         benchmarkParams = joined;
-        iterationParams = joined.getWarmup();
+        iterationParams = joined.firstIteration();
         threadParams = place;
     }
 

@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use crease_classfile::attributes::Annotation;
 
+use super::benchmark::MethodName;
 use super::jmh;
 use crate::java::class::{Annotated, Class};
 use crate::java::targets::Targets;
@@ -52,18 +53,9 @@ impl Ancestry {
         self.classes.iter().find_map(|class| jmh::find(&class.annotations, name))
     }
 
-    /// The wanted methods. One that overrides another stands for both.
-    pub fn methods(&self, is_wanted: impl Fn(&Annotated) -> bool) -> Vec<Declared> {
-        let mut found: Vec<Declared> = Vec::new();
-        for &owner in &self.classes {
-            for method in owner.methods.iter().filter(|method| is_wanted(method)) {
-                let is_overridden = found.iter().any(|nearer| have_same_signature(nearer.method, method));
-                if !is_overridden {
-                    found.push(Declared { owner, method });
-                }
-            }
-        }
-        found
+    /// Every method, overridden or not: those of the nearest class first, in the order of its source.
+    pub fn methods(&self) -> impl Iterator<Item = Declared> {
+        self.classes.iter().flat_map(|&owner| owner.methods.iter().map(move |method| Declared { owner, method }))
     }
 }
 
@@ -71,12 +63,25 @@ impl Declared {
     pub fn name(&self) -> &'static str {
         self.method.member.name
     }
-}
 
-/// The return type is left out, since an override may narrow it.
-fn have_same_signature(first: &Annotated, second: &Annotated) -> bool {
-    let parameters = |method: &Annotated| method.member.descriptor.split(')').next();
-    first.member.name == second.member.name && parameters(first) == parameters(second)
+    /// The return type is left out, since an override may narrow it.
+    pub fn has_signature_of(&self, other: &Declared) -> bool {
+        let parameters = |declared: &Declared| declared.method.member.descriptor.split(')').next();
+        self.name() == other.name() && parameters(self) == parameters(other)
+    }
+
+    /// Whether it or its class has a `@CompilerControl`.
+    pub fn is_controlled(&self) -> bool {
+        jmh::compiler_control(&self.method.annotations).or(jmh::compiler_control(&self.owner.annotations)).is_some()
+    }
+
+    pub fn method_name(&self) -> MethodName {
+        MethodName {
+            class: self.owner.name().to_owned(),
+            name: self.name().to_owned(),
+            descriptor: self.method.member.descriptor.to_owned(),
+        }
+    }
 }
 
 pub fn is_in_jdk(class: &str) -> bool {

@@ -39,14 +39,21 @@ pub struct Plan {
 /// What some of a benchmark's threads do.
 pub struct Role {
     pub method: MethodName,
-    /// How many threads of each group have this role.
+    /// How many threads of each group have this role. There may be none.
     pub threads: u32,
     pub call: Call,
-    /// Whether the method is to be inlined into the measuring loop, as JMH's are unless they say otherwise.
-    pub inline: bool,
-    /// The objects that a thread needs. Each comes after those that its fixtures take.
+    /// Whether the method is to be inlined into the measuring loop. None leaves that to its `@CompilerControl`.
+    pub inline: Option<bool>,
+    /// The objects that a thread needs.
     pub states: Vec<State>,
+    pub order: Order,
     pub counters: Vec<Counter>,
+}
+
+/// The order in which a role's states run their fixtures, as indices into them.
+pub struct Order {
+    pub set_up: Vec<usize>,
+    pub tear_down: Vec<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -64,6 +71,13 @@ pub struct Call {
     pub arguments: Vec<Argument>,
 }
 
+impl Call {
+    /// The states that the call itself uses: its arguments, and then its receiver.
+    pub fn states(&self) -> Vec<usize> {
+        self.arguments.iter().filter_map(Argument::state).chain([self.receiver]).collect()
+    }
+}
+
 pub enum Argument {
     /// The field of `crease.Worker` that holds one of the `infra` types.
     Infra(&'static str),
@@ -71,6 +85,12 @@ pub enum Argument {
     Count,
     /// An index into the role's states.
     State(usize),
+}
+
+impl Argument {
+    pub fn state(&self) -> Option<usize> {
+        if let Argument::State(index) = *self { Some(index) } else { None }
+    }
 }
 
 /// An object that the driver creates: the benchmark's own instance, or a `@State`.
@@ -83,6 +103,8 @@ pub struct State {
     pub params: Vec<ParamField>,
     /// In the order in which they run.
     pub fixtures: Vec<Fixture>,
+    /// The states that its fixtures take, in the order of the source, as indices into the role's states.
+    pub dependencies: Vec<usize>,
 }
 
 /// Which threads share one instance of a state.
@@ -97,13 +119,16 @@ pub struct ParamField {
     /// The internal name of the declaring class.
     pub owner: String,
     pub name: String,
+    pub values: Vec<String>,
 }
 
 /// A `@Setup` or `@TearDown` method.
 pub struct Fixture {
     pub moment: Moment,
-    pub method: String,
+    pub method: MethodName,
     pub arguments: Vec<Argument>,
+    /// Whether it is to be inlined, as it is unless it has a `@CompilerControl`.
+    pub inline: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -122,6 +147,8 @@ pub struct Counter {
     pub state: usize,
     pub name: String,
     pub is_field: bool,
+    /// Its type in Java source, or the one that it boxes.
+    pub primitive: &'static str,
     /// Events are summed. Any other counter counts operations, which are divided by the time.
     pub counts_events: bool,
 }

@@ -54,3 +54,8 @@ pub fn strings(value: &ElementValue) -> Option<Vec<String>> {
     let texts: Vec<String> = members(value).iter().filter_map(text).map(str::to_owned).collect();
     (texts != [BLANK]).then_some(texts)
 }
+
+/// Whether this is the value that a count, a unit or a string has where it is left out.
+pub fn is_default(value: &ElementValue) -> bool {
+    int(value) == Some(-1) || constant(value) == Some("SECONDS") || strings(value).is_none()
+}

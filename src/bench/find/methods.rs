@@ -1,15 +1,14 @@
 //! Which methods of a class are benchmarks, and how each is called.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
 use crease_classfile::AccessFlags;
 
 use super::ancestry::{Ancestry, Declared};
-use super::benchmark::{Argument, Benchmark, Call, MethodName, Plan, Role, Scope, Style};
-use super::jmh;
-use super::settings::Levels;
-use super::states::{States, check_identifier};
+use super::benchmark::{Argument, Benchmark, Call, Plan, Role, Scope, Style};
+use super::states::States;
+use super::{fixtures, group, jmh, params};
 use crate::java::class::{Annotated, Class};
 use crate::java::targets::Targets;
 
@@ -18,20 +17,23 @@ pub fn benchmarks_of(class: &'static Class, targets: &Targets) -> Result<Vec<Ben
     let Some(class_name) = class.source_name()? else { return Ok(Vec::new()) };
     let ancestry = Ancestry::of(class, targets)?;
     let mut by_name = BTreeMap::<&str, Vec<Declared>>::new();
-    for declared in ancestry.methods(|method| style_of(method).is_some()) {
-        let name = group_of(declared.method).unwrap_or(declared.name());
-        by_name.entry(name).or_default().push(declared);
+    for declared in ancestry.methods().filter(|declared| style_of(declared.method).is_some()) {
+        let name = group::name_of(declared.method).unwrap_or(declared.name());
+        let methods = by_name.entry(name).or_default();
+        // A method that overrides another stands for both.
+        if !methods.iter().any(|nearer| nearer.has_signature_of(&declared)) {
+            methods.push(declared);
+        }
     }
 
     let mut benchmarks = Vec::new();
-    for (name, mut methods) in by_name {
-        methods.sort_by_key(Declared::name);
-        let first = methods[0];
+    for (name, methods) in by_name {
+        let first = methods.iter().min_by_key(|declared| declared.name()).expect("a name has a method");
         let style = style_of(first.method).expect("it was found by its style");
         benchmarks.push(Benchmark {
             name: format!("{class_name}.{name}"),
             class: class.name().to_owned(),
-            method: method_name(first),
+            method: first.method_name(),
             plan: plan(targets, &ancestry, &methods, style).map_err(|refusal| format!("{refusal:#}")),
         });
     }
@@ -50,43 +52,20 @@ fn style_of(method: &Annotated) -> Option<Style> {
     (has_art_name && takes_count && is_public_instance).then_some(Style::Art)
 }
 
-fn group_of(method: &'static Annotated) -> Option<&'static str> {
-    let group = jmh::find(&method.annotations, "Group")?;
-    Some(group.get("value").and_then(jmh::text).unwrap_or("group"))
-}
-
-fn method_name(Declared { owner, method }: Declared) -> MethodName {
-    MethodName {
-        class: owner.name().to_owned(),
-        name: method.member.name.to_owned(),
-        descriptor: method.member.descriptor.to_owned(),
-    }
-}
-
-/// `methods` share a benchmark's name.
+/// `methods` share a benchmark's name, and are in the order of the source.
 fn plan(targets: &Targets, ancestry: &Ancestry, methods: &[Declared], style: Style) -> Result<Plan> {
-    check_names(methods)?;
+    group::check_names(methods)?;
+    let settings = group::settings(methods, ancestry, style)?;
 
-    let of_methods = methods.iter().map(|declared| declared.method.annotations.as_slice());
-    let of_classes = ancestry.classes().iter().map(|class| class.annotations.as_slice());
-    let settings = Levels(of_methods.chain(of_classes).collect()).settings(style)?;
-
-    let mut params = BTreeMap::new();
     let mut roles = Vec::new();
     for &declared in methods {
-        let states = States::new(targets, ancestry.class().package(), &mut params);
+        let states = States::new(targets, ancestry.class().package());
         roles.push(role(declared, style, ancestry, states)?);
     }
+    ensure!(roles.iter().any(|role| role.threads > 0), "@GroupThreads leaves it no thread");
+    let params = params::values(&roles);
+    roles.sort_by(|first, second| first.method.name.cmp(&second.method.name));
     Ok(Plan { style, roles, params, settings })
-}
-
-/// Several methods may share a benchmark's name only as a `@Group`, in which each has a name of its own.
-fn check_names(methods: &[Declared]) -> Result<()> {
-    let names: BTreeSet<&str> = methods.iter().map(Declared::name).collect();
-    let groups: Vec<&str> = methods.iter().filter_map(|declared| group_of(declared.method)).collect();
-    let is_group = groups.len() == methods.len() && names.len() == methods.len();
-    ensure!(is_group || methods.len() == 1, "two benchmarks have this name");
-    names.into_iter().chain(groups).try_for_each(check_identifier)
 }
 
 fn role(declared: Declared, style: Style, ancestry: &Ancestry, mut states: States) -> Result<Role> {
@@ -96,23 +75,20 @@ fn role(declared: Declared, style: Style, ancestry: &Ancestry, mut states: State
         Style::Art => vec![Argument::Count],
         Style::Jmh => states.arguments(&method.member)?,
     };
-    let needs_group = states.states.iter().any(|state| state.scope == Scope::Group);
-    ensure!(group_of(method).is_some() || !needs_group, "only a @Group method may use a Scope.Group state");
+    let call = Call { receiver, arguments };
+    let States { states, counters, .. } = states;
+    let needs_group = call.states().into_iter().any(|index| states[index].scope == Scope::Group);
+    ensure!(group::name_of(method).is_some() || !needs_group, "only a @Group method may use a Scope.Group state");
 
     let threads = jmh::value(&method.annotations, "GroupThreads").map_or(Some(1), jmh::count);
+    let is_inlined = style == Style::Jmh && !declared.name().starts_with("$noinline$");
     Ok(Role {
-        method: method_name(declared),
-        threads: threads.filter(|&threads| threads > 0).context("@GroupThreads must be positive")?,
-        call: Call { receiver, arguments },
-        inline: is_inlined(declared, style),
-        states: states.states,
-        counters: states.counters,
+        method: declared.method_name(),
+        threads: threads.context("@GroupThreads must not be negative")?,
+        inline: (!declared.is_controlled()).then_some(is_inlined),
+        order: fixtures::order(&call, &states),
+        call,
+        states,
+        counters,
     })
-}
-
-fn is_inlined(Declared { owner, method }: Declared, style: Style) -> bool {
-    match jmh::compiler_control(&method.annotations).or(jmh::compiler_control(&owner.annotations)) {
-        Some(command) => command == "inline",
-        None => style == Style::Jmh && !method.member.name.starts_with("$noinline$"),
-    }
 }

@@ -2,8 +2,12 @@
 
 mod ancestry;
 pub mod benchmark;
+mod counters;
+mod fixtures;
+mod group;
 pub mod jmh;
 mod methods;
+mod params;
 pub mod search;
 mod settings;
 mod states;

@@ -13,13 +13,14 @@ use crate::bench::units::{Mode, Threads, TimeUnit};
 pub struct Levels<'a>(pub Vec<&'a [Annotation<'static>]>);
 
 impl Levels<'_> {
-    pub fn settings(&self, style: Style) -> Result<Settings> {
+    /// `modes` are those that the benchmark asks for, if any.
+    pub fn settings(&self, style: Style, modes: Vec<Mode>) -> Result<Settings> {
         ensure!(self.element("Fork", "jvm", jmh::strings).is_none(), "@Fork(jvm) is not supported; see --hotspot");
         let (default_mode, default_unit) = match style {
             Style::Art => (Mode::AverageTime, TimeUnit::NANOSECONDS),
             Style::Jmh => (Mode::Throughput, TimeUnit::SECONDS),
         };
-        let operations = self.element("OperationsPerInvocation", "value", jmh::int).unwrap_or(1);
+        let operations = self.nearest_value("OperationsPerInvocation").and_then(jmh::int).unwrap_or(1);
         ensure!(operations > 0, "@OperationsPerInvocation must be positive");
         let jvm_args = |name| self.element("Fork", name, jmh::strings).unwrap_or_default();
         let threads = match self.element("Threads", "value", jmh::int).unwrap_or(1) {
@@ -29,7 +30,7 @@ impl Levels<'_> {
             _ => bail!("@Threads must be positive, MAX or HALF_MAX"),
         };
         Ok(Settings {
-            modes: self.element("BenchmarkMode", "value", modes).unwrap_or(vec![default_mode]),
+            modes: if modes.is_empty() { vec![default_mode] } else { modes },
             unit: self.element("OutputTimeUnit", "value", time_unit).unwrap_or(default_unit),
             operations_per_call: operations.unsigned_abs(),
             threads,
@@ -44,6 +45,12 @@ impl Levels<'_> {
                 appended: jvm_args("jvmArgsAppend"),
             },
         })
+    }
+
+    /// The modes of the nearest `@BenchmarkMode`.
+    pub fn modes(&self) -> Vec<Mode> {
+        let values = self.nearest_value("BenchmarkMode").map(jmh::members).unwrap_or_default();
+        values.iter().filter_map(jmh::constant).filter_map(Mode::named).flatten().collect()
     }
 
     fn iterations(&self, name: &str) -> Result<Requested> {
@@ -65,15 +72,15 @@ impl Levels<'_> {
         self.all(name).find_map(|annotation| read(annotation.get(element)?))
     }
 
-    fn all(&self, name: &str) -> impl Iterator<Item = &Annotation<'static>> {
+    /// The `value` of the nearest annotation, which hides the others even if it has none.
+    fn nearest_value(&self, name: &str) -> Option<&ElementValue<'static>> {
+        self.all(name).next()?.get("value")
+    }
+
+    /// The annotations with this name, the nearest first.
+    pub fn all(&self, name: &str) -> impl Iterator<Item = &Annotation<'static>> {
         self.0.iter().filter_map(move |annotations| jmh::find(annotations, name))
     }
-}
-
-fn modes(value: &ElementValue) -> Option<Vec<Mode>> {
-    let constants = jmh::members(value).iter().filter_map(jmh::constant);
-    let modes: Vec<Mode> = constants.filter_map(Mode::named).flatten().collect();
-    (!modes.is_empty()).then_some(modes)
 }
 
 fn time_unit(value: &ElementValue) -> Option<TimeUnit> {

@@ -6,9 +6,9 @@ use anyhow::{Context, Result, bail, ensure};
 use crease_classfile::{AccessFlags, FieldType, Member, MethodDescriptor};
 
 use super::ancestry::{Ancestry, is_in_jdk};
-use super::benchmark::{Argument, Counter, Fixture, Moment, ParamField, Scope, State};
-use super::jmh;
-use crate::java::class::{Annotated, Class};
+use super::benchmark::{Argument, Counter, Scope, State};
+use super::{counters, fixtures, jmh, params};
+use crate::java::class::Class;
 use crate::java::targets::Targets;
 
 /// The types of `org.openjdk.jmh.infra` that a method may take, each with the field of `crease.Worker` that holds it.
@@ -29,20 +29,18 @@ pub struct States<'a> {
     shared: BTreeMap<&'static str, usize>,
     /// The classes whose fixtures are being resolved. To meet one of them again is a cycle.
     unfinished: Vec<&'static str>,
-    params: &'a mut BTreeMap<String, Vec<String>>,
     pub states: Vec<State>,
     pub counters: Vec<Counter>,
 }
 
 impl<'a> States<'a> {
-    pub fn new(targets: &'a Targets, package: &'a str, params: &'a mut BTreeMap<String, Vec<String>>) -> States<'a> {
+    pub fn new(targets: &'a Targets, package: &'a str) -> States<'a> {
         States {
             targets,
             package,
             shared: BTreeMap::new(),
             unfinished: Vec::new(),
             states: Vec::new(),
-            params,
             counters: Vec::new(),
         }
     }
@@ -58,21 +56,30 @@ impl<'a> States<'a> {
             bail!(not_found(missing));
         }
         let scope = scope(ancestry);
+        let source_name = self.constructible(class)?;
         self.unfinished.push(class.name());
+        let mut fixtures = fixtures::of(ancestry, |method| self.arguments(method))?;
+        self.unfinished.pop();
+        let dependencies = fixtures::dependencies(&fixtures);
+        fixtures.sort_by_cached_key(fixtures::qualified_name);
         let state = State {
-            class: self.constructible(class)?,
+            class: source_name,
             internal_name: class.name(),
             is_final: class.file.flags.contains(AccessFlags::FINAL),
             scope: scope.unwrap_or(Scope::Thread),
-            params: self.params(ancestry)?,
-            fixtures: self.fixtures(ancestry)?,
+            params: params::fields(ancestry, self.targets)?,
+            fixtures,
+            dependencies,
         };
-        self.unfinished.pop();
         let is_plain = state.params.is_empty() && state.fixtures.is_empty();
         ensure!(scope.is_some() || is_plain, "{} has @Param, @Setup or @TearDown, but is not a @State", state.class);
         if let Some(annotation) = jmh::find(&class.annotations, "AuxCounters") {
             ensure!(state.scope == Scope::Thread, "{} has @AuxCounters, so it needs Scope.Thread", state.class);
-            self.add_counters(class, annotation.get("value").and_then(jmh::constant) == Some("EVENTS"))?;
+            for counter in counters::of(class, annotation, self.states.len())? {
+                let name = &counter.name;
+                ensure!(self.counters.iter().all(|other| other.name != *name), "two counters are called {name}");
+                self.counters.push(counter);
+            }
         }
         if state.scope != Scope::Thread {
             self.shared.insert(class.name(), self.states.len());
@@ -124,80 +131,6 @@ impl<'a> States<'a> {
         );
         Ok(name)
     }
-
-    fn params(&mut self, ancestry: &Ancestry) -> Result<Vec<ParamField>> {
-        let mut fields = Vec::new();
-        for owner in ancestry.classes() {
-            for field in &owner.fields {
-                if let Some(param) = jmh::find(&field.annotations, "Param") {
-                    let values = param.get("value").and_then(jmh::strings);
-                    fields.push(self.param(owner, &field.member, values)?);
-                }
-            }
-        }
-        Ok(fields)
-    }
-
-    /// A `@Param` that lists no values takes the constants of its enum.
-    fn param(&mut self, owner: &Class, field: &Member, values: Option<Vec<String>>) -> Result<ParamField> {
-        let name = field.name;
-        owner.name().split('/').chain([name]).try_for_each(check_identifier)?;
-        ensure!(!field.flags.contains(AccessFlags::FINAL), "@Param {name} is final");
-        let mut values = match values {
-            Some(values) => values,
-            None => self.enum_constants(FieldType::parse(field.descriptor)?)?,
-        };
-        // Fields that share a name share their values.
-        let known = self.params.entry(name.to_owned()).or_default();
-        values.retain(|value| !known.contains(value));
-        known.extend(values);
-        Ok(ParamField { owner: owner.name().to_owned(), name: name.to_owned() })
-    }
-
-    /// Adds the counters of the state that is about to be added.
-    fn add_counters(&mut self, class: &Class, counts_events: bool) -> Result<()> {
-        let methods = class.methods.iter().filter(|method| !method.member.descriptor.ends_with(")V"));
-        for Annotated { member, .. } in class.fields.iter().chain(methods) {
-            if !member.flags.contains(AccessFlags::PUBLIC) {
-                continue;
-            }
-            let name = member.name;
-            let return_type = member.descriptor.strip_prefix("()");
-            let is_field = return_type.is_none();
-            check_identifier(name)?;
-            let is_number = matches!(return_type.unwrap_or(member.descriptor), "B" | "S" | "I" | "J" | "F" | "D");
-            ensure!(is_number, "the counter {name} must be a primitive number, and take no arguments");
-            ensure!(!(is_field && member.flags.contains(AccessFlags::FINAL)), "the counter {name} is final");
-            ensure!(self.counters.iter().all(|other| other.name != name), "two counters are called {name}");
-            self.counters.push(Counter { state: self.states.len(), name: name.to_owned(), is_field, counts_events });
-        }
-        Ok(())
-    }
-
-    fn enum_constants(&self, field_type: FieldType) -> Result<Vec<String>> {
-        let Some(name) = field_type.class_name() else { return Ok(Vec::new()) };
-        let class = if is_in_jdk(name) { self.targets.jdk.class(name)? } else { self.targets.find(name)? };
-        let Some(class) = class else { return Ok(Vec::new()) };
-        let constants = class.file.fields.iter().filter(|field| field.flags.contains(AccessFlags::ENUM));
-        Ok(constants.map(|constant| constant.name.to_owned()).collect())
-    }
-
-    /// JMH runs fixtures in the order of their qualified names, not superclass first.
-    fn fixtures(&mut self, ancestry: &Ancestry) -> Result<Vec<Fixture>> {
-        let mut named = Vec::new();
-        for annotation in ["Setup", "TearDown"] {
-            for declared in ancestry.methods(|method| jmh::find(&method.annotations, annotation).is_some()) {
-                let moment = moment(declared.method, annotation)?;
-                let name = declared.name();
-                check_identifier(name)?;
-                let arguments = self.arguments(&declared.method.member)?;
-                let qualified_name = format!("{}.{name}", declared.owner.binary_name().replace('$', "."));
-                named.push((qualified_name, Fixture { moment, method: name.to_owned(), arguments }));
-            }
-        }
-        named.sort_by(|(first, _), (second, _)| first.cmp(second));
-        Ok(named.into_iter().map(|(_, fixture)| fixture).collect())
-    }
 }
 
 fn scope(ancestry: &Ancestry) -> Option<Scope> {
@@ -206,20 +139,6 @@ fn scope(ancestry: &Ancestry) -> Option<Scope> {
         "Benchmark" => Scope::Benchmark,
         "Group" => Scope::Group,
         _ => Scope::Thread,
-    })
-}
-
-/// When a fixture runs. `annotation` is `Setup` or `TearDown`.
-fn moment(fixture: &Annotated, annotation: &str) -> Result<Moment> {
-    let level = jmh::value(&fixture.annotations, annotation).and_then(jmh::constant).unwrap_or("Trial");
-    Ok(match (annotation, level) {
-        ("Setup", "Trial") => Moment::BeforeTrial,
-        ("Setup", "Iteration") => Moment::BeforeIteration,
-        ("Setup", "Invocation") => Moment::BeforeInvocation,
-        ("TearDown", "Invocation") => Moment::AfterInvocation,
-        ("TearDown", "Iteration") => Moment::AfterIteration,
-        ("TearDown", "Trial") => Moment::AfterTrial,
-        _ => bail!("@{annotation}(Level.{level}) is not supported"),
     })
 }
 

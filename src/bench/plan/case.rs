@@ -108,6 +108,7 @@ impl<'a> Case<'a> {
         add("groups", &self.groups);
         add("forks", &schedule.forks.unwrap_or(1));
         add("warmupForks", &schedule.warm_up_forks);
+        add("warmsUp", &(schedule.warm_up.count != Some(0)));
         add("timeout", &format_time(schedule.timeout));
         add("jvm", &engine.program.display());
         for (name, phase) in [("WARMUP", schedule.warm_up), ("MEASUREMENT", schedule.measurement)] {

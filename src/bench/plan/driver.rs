@@ -63,13 +63,13 @@ new {name}().serve(args, new java.lang.String[] {{{names}}}, new int[] {{{thread
 /// The members of a role's worker. It keeps the role's nth state in the field `stateN`.
 fn worker(role: &Role, style: Style) -> String {
     let mut fields = String::new();
-    let mut creations = String::new();
     for (index, state) in role.states.iter().enumerate() {
         fields += &format!("private {} state{index};\nprivate crease.Shared shared{index};\n", state.class);
-        creations += &creation(role, index);
     }
+    let creations: String = role.order.set_up.iter().map(|&index| creation(role, index)).collect();
     let counter_fields = role.counters.iter().filter(|counter| counter.is_field);
-    let resets: String = counter_fields.map(|field| format!("{} = 0;\n", counter(field))).collect();
+    let resets: String =
+        counter_fields.map(|field| format!("{} = ({}) 0;\n", counter(field), field.primitive)).collect();
     let counters: Vec<String> = role.counters.iter().map(counter).collect();
     let method = |head: &str, body: String| format!("protected {head}() throws java.lang.Throwable {{\n{body}}}\n");
     [
@@ -77,11 +77,19 @@ fn worker(role: &Role, style: Style) -> String {
         method("void setUpTrial", creations),
         method("void setUpIteration", fixtures_at(role, Moment::BeforeIteration) + &resets),
         method("int $noinline$loop", measuring_loop(role, style)),
+        loop_over_batches(role, style).map(|body| method("int $noinline$loopOverBatches", body)).unwrap_or_default(),
         method("void tearDownIteration", fixtures_at(role, Moment::AfterIteration)),
         method("void tearDownTrial", fixtures_at(role, Moment::AfterTrial)),
         method("double[] counters", format!("return new double[] {{{}}};\n", counters.join(", "))),
+        format!("protected boolean takesControl() {{ return {}; }}\n", takes_control(role)),
     ]
     .concat()
+}
+
+fn takes_control(role: &Role) -> bool {
+    let fixtures = role.states.iter().flat_map(|state| &state.fixtures);
+    let mut arguments = fixtures.flat_map(|fixture| &fixture.arguments).chain(&role.call.arguments);
+    arguments.any(|argument| matches!(argument, Argument::Infra("control")))
 }
 
 /// The expression that reads a counter.
@@ -120,21 +128,24 @@ fn new_instance(state: &State) -> String {
     format!("hasCompany() ? {padded} : new {class}()")
 }
 
-/// Every state's fixtures. States are torn down in the reverse of the order in which they are set up.
+/// Every state's fixtures.
 fn fixtures_at(role: &Role, moment: Moment) -> String {
-    let of_state = |index: usize| {
+    let of_state = |&index: &usize| {
         let state = &role.states[index];
         let code = fixtures(role, index, moment);
         // A lock in the measuring loop would be timed, so it is there only for a state that needs it.
-        let has_invocation_fixtures = state.fixtures.iter().any(|fixture| is_per_invocation(fixture.moment));
-        let needs_lock = state.scope != Scope::Thread && (has_invocation_fixtures || !is_per_invocation(moment));
+        let needs_lock = state.scope != Scope::Thread && (has_invocation_fixtures(state) || !is_per_invocation(moment));
         if needs_lock { once_for_all(index, moment, &code) } else { code }
     };
-    let codes = (0..role.states.len()).map(of_state);
-    match moment {
-        Moment::BeforeTrial | Moment::BeforeIteration | Moment::BeforeInvocation => codes.collect(),
-        Moment::AfterInvocation | Moment::AfterIteration | Moment::AfterTrial => codes.rev().collect(),
-    }
+    let order = match moment {
+        Moment::BeforeTrial | Moment::BeforeIteration | Moment::BeforeInvocation => &role.order.set_up,
+        Moment::AfterInvocation | Moment::AfterIteration | Moment::AfterTrial => &role.order.tear_down,
+    };
+    order.iter().map(of_state).collect()
+}
+
+fn has_invocation_fixtures(state: &State) -> bool {
+    state.fixtures.iter().any(|fixture| is_per_invocation(fixture.moment))
 }
 
 fn is_per_invocation(moment: Moment) -> bool {
@@ -143,7 +154,7 @@ fn is_per_invocation(moment: Moment) -> bool {
 
 fn fixtures(role: &Role, state: usize, moment: Moment) -> String {
     let due = role.states[state].fixtures.iter().filter(|fixture| fixture.moment == moment);
-    due.map(|fixture| call(state, &fixture.method, &fixture.arguments) + ";\n").collect()
+    due.map(|fixture| call(state, &fixture.method.name, &fixture.arguments) + ";\n").collect()
 }
 
 /// Lets only one of the threads that share a state run this code.
@@ -152,29 +163,52 @@ fn once_for_all(state: usize, moment: Moment, code: &str) -> String {
 }
 
 fn measuring_loop(role: &Role, style: Style) -> String {
-    // The loop's volatile read would have fields loaded again in every iteration, so locals shadow them.
-    let mut code = "org.openjdk.jmh.infra.Blackhole blackhole = this.blackhole;\n".to_owned();
-    for (index, state) in role.states.iter().enumerate() {
-        code += &format!("{} state{index} = this.state{index};\n", state.class);
-    }
-    let mut operation = call(role.call.receiver, &role.method.name, &role.call.arguments);
-    if !role.method.descriptor.ends_with(")V") {
-        operation = format!("blackhole.consume({operation})");
-    }
-    operation += ";\n";
-    let before = fixtures_at(role, Moment::BeforeInvocation);
-    let after = fixtures_at(role, Moment::AfterInvocation);
-    if !before.is_empty() || !after.is_empty() {
-        // Each call is timed on its own, to leave the fixtures out.
-        const NOW: &str = "java.lang.System.nanoTime()";
+    let mut code = locals(role);
+    let mut operation = operation(role);
+    if role.states.iter().any(has_invocation_fixtures) {
         code += "nanosInCalls = 0;\n";
-        operation =
-            format!("{before}long start = {NOW};\n{operation}long end = {NOW};\nnanosInCalls += end - start;\n{after}");
+        operation = between_fixtures(role, &operation);
     }
     code + &match style {
         Style::Art => format!("int count = batch;\n{operation}return count;\n"),
         Style::Jmh => format!("int done = 0;\ndo {{\n{operation}}} while (++done < batch);\nreturn done;\n"),
     }
+}
+
+/// The loop for a role with invocation fixtures that are to run around each batch of calls, and not each call.
+fn loop_over_batches(role: &Role, style: Style) -> Option<String> {
+    if style == Style::Art || !role.states.iter().any(has_invocation_fixtures) {
+        return None;
+    }
+    let calls = format!("int calls = 0;\ndo {{\n{}}} while (++calls < callsBetweenFixtures);\n", operation(role));
+    let turn = between_fixtures(role, &calls) + "done += calls;\n";
+    Some(
+        locals(role)
+            + &format!("nanosInCalls = 0;\nint done = 0;\ndo {{\n{turn}}} while (done < batch);\nreturn done;\n"),
+    )
+}
+
+/// A loop's volatile read would have fields loaded again in every iteration, so locals shadow them.
+fn locals(role: &Role) -> String {
+    let mut code = "org.openjdk.jmh.infra.Blackhole blackhole = this.blackhole;\n".to_owned();
+    for (index, state) in role.states.iter().enumerate() {
+        code += &format!("{} state{index} = this.state{index};\n", state.class);
+    }
+    code
+}
+
+/// The statement that calls the benchmark once.
+fn operation(role: &Role) -> String {
+    let call = call(role.call.receiver, &role.method.name, &role.call.arguments);
+    if role.method.descriptor.ends_with(")V") { format!("{call};\n") } else { format!("blackhole.consume({call});\n") }
+}
+
+/// Puts the invocation fixtures around some calls, which are timed on their own to leave the fixtures out.
+fn between_fixtures(role: &Role, calls: &str) -> String {
+    const NOW: &str = "java.lang.System.nanoTime()";
+    let before = fixtures_at(role, Moment::BeforeInvocation);
+    let after = fixtures_at(role, Moment::AfterInvocation);
+    format!("{before}long start = {NOW};\n{calls}long end = {NOW};\nnanosInCalls += end - start;\n{after}")
 }
 
 fn call(receiver: usize, method: &str, arguments: &[Argument]) -> String {

@@ -3,7 +3,7 @@
 
 use anyhow::Result;
 
-use crate::bench::find::benchmark::{Plan, Role};
+use crate::bench::find::benchmark::{MethodName, Plan};
 use crate::bench::find::{jmh, search};
 use crate::java::targets::Targets;
 
@@ -34,10 +34,25 @@ pub fn of_targets(targets: &Targets) -> Result<Vec<String>> {
     Ok(flags)
 }
 
-/// The flags that put the benchmark's methods into their measuring loops, or keep them out.
+/// The flags that put the benchmark's methods and fixtures into their measuring loops, or keep them out.
 pub fn of_benchmark(plan: &Plan) -> Vec<String> {
-    let command = |role: &Role| if role.inline { "inline" } else { "dontinline" };
-    plan.roles.iter().map(|role| flag(command(role), &role.method.class, &role.method.name)).collect()
+    let mut flags = Vec::new();
+    let mut add = |is_inlined: bool, method: &MethodName| {
+        let flag = flag(if is_inlined { "inline" } else { "dontinline" }, &method.class, &method.name);
+        if !flags.contains(&flag) {
+            flags.push(flag);
+        }
+    };
+    for role in &plan.roles {
+        if let Some(is_inlined) = role.inline {
+            add(is_inlined, &role.method);
+        }
+        let fixtures = role.states.iter().flat_map(|state| &state.fixtures);
+        for fixture in fixtures.filter(|fixture| fixture.inline) {
+            add(true, &fixture.method);
+        }
+    }
+    flags
 }
 
 pub fn flag(command: &str, class: &str, method: &str) -> String {

@@ -41,7 +41,7 @@ pub struct Schedule {
 pub struct Phase {
     /// None is adaptive.
     pub count: Option<u32>,
-    /// Zero for single shots.
+    /// Single shots only report it. Theirs is zero unless one is given.
     pub time: Duration,
     pub batch_size: u32,
 }
@@ -53,7 +53,7 @@ impl Schedule {
         let phase = |given: Requested, annotated: Requested, default_shots: u32| {
             if mode == Mode::SingleShotTime {
                 // How warm a single shot is, is the very thing that it measures, so its counts never adapt.
-                Phase { time: Duration::ZERO, ..Phase::fixed(given, annotated, default_shots, Duration::ZERO) }
+                Phase::fixed(given, annotated, default_shots, Duration::ZERO)
             } else if as_annotated {
                 Phase::fixed(given, annotated, JMH_COUNT, JMH_TIME)
             } else if is_given(given) {

@@ -15,6 +15,8 @@ use crate::bench::units::{Mode, Scale};
 
 /// JMH's label for bytes per operation.
 pub const ALLOCATION: &str = "gc.alloc.rate.norm";
+/// The unit of a count of events.
+const EVENTS: &str = "#";
 const PERCENTILES: [(&str, f64); 8] = [
     ("p0.00", 0.0),
     ("p0.50", 50.0),
@@ -45,6 +47,12 @@ impl Metric {
         Metric { unit, score: all.mean(), error: all.error(), all, forks, histograms: None }
     }
 
+    /// The score's confidence interval. A count of events is exact.
+    pub fn interval(&self) -> [f64; 2] {
+        let error = if self.unit == EVENTS { 0.0 } else { self.error };
+        [self.score - error, self.score + error]
+    }
+
     pub fn into_estimate(self) -> Estimate {
         Estimate { score: self.score, forks: self.forks }
     }
@@ -56,16 +64,16 @@ pub fn primary(case: &Case, trials: &[Trial]) -> Metric {
 
 pub fn secondary(case: &Case, trials: &[Trial]) -> BTreeMap<String, Metric> {
     let mut metrics = BTreeMap::new();
-    if case.scale.mode == Mode::SampleTime {
-        let times = primary(case, trials).all;
-        for (label, percent) in PERCENTILES {
-            metrics.insert(label.to_owned(), percentile(case, trials, &times, percent));
-        }
-    }
+    metrics.extend(percentiles(case, trials, &|_| true));
     let roles = &case.plan.roles;
-    for (index, role) in roles.iter().enumerate() {
+    for (index, role) in roles.iter().enumerate().filter(|(_, role)| role.threads > 0) {
         if roles.len() > 1 {
-            metrics.insert(role.method.name.clone(), of_threads(case, trials, &|work| work.role == index));
+            let name = &role.method.name;
+            let has_role = |work: &&Work| work.role == index;
+            metrics.insert(name.clone(), of_role(case, trials, &has_role));
+            for (label, metric) in percentiles(case, trials, &has_role) {
+                metrics.insert(format!("{name}:{label}"), metric);
+            }
         }
         for counter in &role.counters {
             if let Some(metric) = counted(case, trials, counter) {
@@ -108,17 +116,35 @@ fn histogram<'a>(case: &Case, work: impl Iterator<Item = &'a Work>) -> Distribut
     samples.map(|(&nanos, &count)| (case.scale.score(nanos as f64 / calls), count)).collect()
 }
 
-/// The score is a percentile of all the sampled `times`, and the raw data are that percentile of each iteration.
-fn percentile(case: &Case, trials: &[Trial], times: &Distribution, percent: f64) -> Metric {
-    let score = times.percentile(percent);
-    Metric {
-        unit: case.scale.label(),
-        score,
-        error: f64::NAN,
-        all: Distribution::from_iter([score]),
-        forks: per_iteration(trials, |iteration| histogram(case, iteration.work.iter()).percentile(percent)),
-        histograms: None,
+/// A method of a group. In sample mode, JMH gives the mean of each iteration's times in place of their histogram.
+fn of_role(case: &Case, trials: &[Trial], has_role: &dyn Fn(&&Work) -> bool) -> Metric {
+    let mut metric = of_threads(case, trials, has_role);
+    if let Some(histograms) = metric.histograms.take() {
+        metric.forks = histograms.iter().map(|fork| fork.iter().map(Distribution::mean).collect()).collect();
     }
+    metric
+}
+
+/// In sample mode, the percentiles of the wanted threads' times, by label. The raw data are those of each iteration.
+fn percentiles(case: &Case, trials: &[Trial], is_wanted: &dyn Fn(&&Work) -> bool) -> Vec<(String, Metric)> {
+    let Metric { all: times, histograms: Some(histograms), .. } = of_threads(case, trials, is_wanted) else {
+        return Vec::new();
+    };
+    let mut metrics = Vec::new();
+    for (label, percent) in PERCENTILES {
+        let score = times.percentile(percent);
+        let of_fork = |fork: &Vec<Distribution>| fork.iter().map(|times| times.percentile(percent)).collect();
+        let metric = Metric {
+            unit: case.scale.label(),
+            score,
+            error: f64::NAN,
+            all: Distribution::from_iter([score]),
+            forks: histograms.iter().map(of_fork).collect(),
+            histograms: None,
+        };
+        metrics.push((label.to_owned(), metric));
+    }
+    metrics
 }
 
 /// An `@AuxCounters` member, over the threads that have it.
@@ -130,7 +156,7 @@ fn counted(case: &Case, trials: &[Trial], counter: &Counter) -> Option<Metric> {
     if counter.counts_events {
         let events = per_iteration(trials, |iteration| iteration.work.iter().filter_map(count_in).sum());
         let total = events.iter().flatten().sum();
-        return Some(Metric { score: total, error: f64::NAN, ..Metric::mean("#".to_owned(), events) });
+        return Some(Metric { score: total, error: f64::NAN, ..Metric::mean(EVENTS.to_owned(), events) });
     }
     // As in JMH, operations are counted only in a mode that runs for a time.
     if !matches!(case.scale.mode, Mode::Throughput | Mode::AverageTime) {

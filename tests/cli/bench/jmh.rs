@@ -1,9 +1,17 @@
 //! JMH's annotations and types, as people use them.
 
+mod scores;
+mod states;
+
 use serde_json::{Value, json};
 
 use super::{ART, BRIEFLY, column, folder_with, number, results};
 use crate::support::{Folder, Outcome};
+
+/// What follows the marker in each of the source's line comments that start with it.
+fn comments<'a>(source: &'a str, marker: &'a str) -> impl Iterator<Item = &'a str> {
+    source.lines().filter_map(move |line| line.split_once("// ")?.1.strip_prefix(marker))
+}
 
 #[test]
 fn a_source_saved_on_windows_runs_on_all_five_engines() {
@@ -40,7 +48,7 @@ fn the_four_modes_with_batches_counters_and_invocation_fixtures() {
     assert!(score(rate) <= 1.0 && [time, sample, shot].into_iter().all(|entry| score(entry) >= 0.99));
     assert_eq!(number(sample, "/primaryMetric/rawDataHistogram/0/2/0/1"), 1.0);
     assert!(number(sample, "/secondaryMetrics/p1.00/score") >= score(sample));
-    assert_eq!((&shot["measurementTime"], &batch["measurementBatchSize"]), (&json!("single-shot"), &json!(7)));
+    assert_eq!((&shot["measurementTime"], &batch["measurementBatchSize"]), (&json!("1 ms"), &json!(7)));
     assert_eq!(number(batch, "/secondaryMetrics/calls/score"), 21.0);
     assert!((number(counted, "/secondaryMetrics/doubled/score") / score(counted) - 2.0).abs() < 1e-9);
     assert!(number(turns, "/primaryMetric/scorePercentiles/0.0") < 200.0, "a fixture's sleep was timed");
@@ -63,6 +71,16 @@ fn a_main_that_uses_the_runner_compiles_and_says_what_to_do() {
 }
 
 #[test]
+fn the_api_around_benchmarks_compiles_and_answers_as_jmh_does() {
+    let folder = folder_with("Reporting");
+    let mut outcome = folder.crease("bench . --engines jit").exits(0);
+    for line in comments(include_str!("../programs/Reporting.java"), "prints: ") {
+        outcome = outcome.says(&format!("    {line}\n"));
+    }
+    folder.crease("run Reporting.java").exits(1).says("JMH's Options.getForkCount is not supported");
+}
+
+#[test]
 fn threads_share_states_by_scope_and_groups_that_block_still_end() {
     let folder = folder_with("Teams");
     let outcome =
@@ -71,9 +89,8 @@ fn threads_share_states_by_scope_and_groups_that_block_still_end() {
     assert_eq!(outcome.stderr.matches(log).count(), 2, "{}", outcome.stderr);
     let results = results(&folder);
     assert_eq!(column(&results, "/benchmark"), json!(["Teams.queue", "Teams.queue", "Teams.rally", "Teams.rally"]));
-    assert_eq!(column(&results, "/threads"), json!([6, 6, 2, 2]));
+    assert_eq!(column(&results, "/threads"), json!([6, 6, 4, 4]));
     let parts = ["put", "take"].map(|role| number(&results[0], &format!("/secondaryMetrics/{role}/score")));
-    folder.crease("bench . --engines hotspot --include queue -bm ss -wi 1 -i 1").exits(0);
     assert!(((parts[0] + parts[1]) / number(&results[0], "/primaryMetric/score") - 1.0).abs() < 1e-9);
 }
 
@@ -81,10 +98,8 @@ fn threads_share_states_by_scope_and_groups_that_block_still_end() {
 fn what_is_not_supported_is_refused_by_name() {
     let folder = folder_with("Unsupported");
     let mut outcome = folder.crease(&format!("bench . --engines hotspot {BRIEFLY}")).exits(1);
-    for line in include_str!("../programs/Unsupported.java").lines() {
-        if let Some((_, refusal)) = line.split_once("// refused: ") {
-            outcome = outcome.says(refusal);
-        }
+    for refusal in comments(include_str!("../programs/Unsupported.java"), "refused: ") {
+        outcome = outcome.says(refusal);
     }
     assert_eq!(column(&results(&folder), "/benchmark"), json!(["Unsupported.fine"]));
 }

@@ -3,6 +3,7 @@ import java.util.concurrent.atomic.*;
 import org.openjdk.jmh.annotations.*;
 import org.openjdk.jmh.infra.*;
 
+@Threads(4)
 public class Teams {
     static final ConcurrentSkipListSet<String> places = new ConcurrentSkipListSet<>();
     static final AtomicInteger groups = new AtomicInteger();
@@ -45,7 +46,7 @@ public class Teams {
         }
     }
 
-    @Benchmark @Group("queue") @GroupThreads(2) @Threads(4)
+    @Benchmark @Group("queue") @GroupThreads(2)
     public void put(Pipe pipe, Own own) throws InterruptedException { pipe.queue.put(1); }
 
     @Benchmark @Group("queue")

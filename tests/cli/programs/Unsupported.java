@@ -23,5 +23,10 @@ public class Unsupported {
     @Benchmark public void noValue(NoValue state) {} // refused: @Param size has no values
     @Benchmark public void inner(Inner state) {} // refused: Unsupported.Inner needs a public constructor
     @Benchmark public void text(String text) {} // refused: text takes java.lang.String
+    @Benchmark @Group("none") @GroupThreads(0) public void idle() {} // refused: @GroupThreads leaves it no thread
+    @Benchmark @Group("minus") @GroupThreads(-1) public void minus() {} // refused: must not be negative
+    @Benchmark @Group("vague") @Threads(2) public void vague() {} // refused: a @Group method cannot have @Threads
+    @Benchmark @Group("split") @Fork(1) public void one() {} // refused: have different @Fork annotations
+    @Benchmark @Group("split") @Fork(2) public void two() {}
     @Benchmark void hidden() {} // refused: hidden is not public
 }
