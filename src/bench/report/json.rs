@@ -83,13 +83,15 @@ fn percentiles<S: Serializer>(all: &Distribution, serializer: S) -> Result<S::Ok
 }
 
 impl From<Metric> for Figures {
-    fn from(Metric { unit, score, error, all, forks, histograms }: Metric) -> Figures {
+    fn from(metric: Metric) -> Figures {
+        let score_confidence = metric.interval().map(Number);
+        let Metric { unit, score, error, all, forks, histograms } = metric;
         let buckets = |fork: &Vec<Distribution>| fork.iter().map(|times| times.buckets().to_vec()).collect();
         let numbers = |fork: Vec<f64>| fork.into_iter().map(Number).collect();
         Figures {
             score: Number(score),
             score_error: Number(error),
-            score_confidence: [Number(score - error), Number(score + error)],
+            score_confidence,
             score_percentiles: all,
             score_unit: unit,
             raw: match histograms {
