@@ -7,50 +7,46 @@ package crease;
 public final class Shared {
     public Object state;
 
-    private final Turn trial = new Turn();
-    private final Turn iteration = new Turn();
-    private final Turn invocation = new Turn();
+    // Whether each level has been set up since it was last torn down.
+    private boolean inTrial;
+    private boolean inIteration;
+    private boolean inInvocation;
 
     Shared() {}
 
     public boolean isDueBeforeTrial() {
-        return trial.open();
+        boolean isDue = !inTrial;
+        inTrial = true;
+        return isDue;
     }
 
     public boolean isDueAfterTrial() {
-        return trial.close();
+        boolean isDue = inTrial;
+        inTrial = false;
+        return isDue;
     }
 
     public boolean isDueBeforeIteration() {
-        return iteration.open();
+        boolean isDue = !inIteration;
+        inIteration = true;
+        return isDue;
     }
 
     public boolean isDueAfterIteration() {
-        return iteration.close();
+        boolean isDue = inIteration;
+        inIteration = false;
+        return isDue;
     }
 
     public boolean isDueBeforeInvocation() {
-        return invocation.open();
+        boolean isDue = !inInvocation;
+        inInvocation = true;
+        return isDue;
     }
 
     public boolean isDueAfterInvocation() {
-        return invocation.close();
-    }
-
-    /** The set-ups and tear-downs of one level take turns. */
-    private static final class Turn {
-        private boolean isOpen;
-
-        boolean open() {
-            boolean isDue = !isOpen;
-            isOpen = true;
-            return isDue;
-        }
-
-        boolean close() {
-            boolean isDue = isOpen;
-            isOpen = false;
-            return isDue;
-        }
+        boolean isDue = inInvocation;
+        inInvocation = false;
+        return isDue;
     }
 }
