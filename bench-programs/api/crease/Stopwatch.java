@@ -52,13 +52,15 @@ final class Stopwatch {
         }
     }
 
-    /** The timed part of an iteration. It makes one call at least. */
+    /** The timed part of an iteration. It makes one call at least, unless it is a shot of none. */
     void run(Request request) throws Throwable {
         long allocatedBefore = Allocation.ofCurrentThread();
         long quarter = request.nanos / 4;
         if (request.kind == Request.Kind.SHOT) {
-            time(request.batchSize);
-            score();
+            if (request.batchSize > 0) {
+                time(request.batchSize);
+                score();
+            }
         } else if (request.kind == Request.Kind.SAMPLE) {
             sample(request.nanos, request.batchSize);
         } else {
@@ -88,7 +90,8 @@ final class Stopwatch {
 
     void report(DataOutputStream out, double[] counters) throws IOException {
         out.writeInt(worker.threadParams.getSubgroupIndex());
-        out.writeLong(calls);
+        // The parent divides by these two.
+        out.writeLong(Math.max(1, calls));
         out.writeLong(Math.max(1, nanos));
         out.writeLong(loopEntries);
         out.writeDouble((double) allocated / allCalls);

@@ -22,6 +22,8 @@ impl Levels<'_> {
         };
         let operations = self.nearest_value("OperationsPerInvocation").and_then(jmh::int).unwrap_or(1);
         ensure!(operations > 0, "@OperationsPerInvocation must be positive");
+        let measurement = self.iterations("Measurement");
+        ensure!(measurement.batch_size != Some(0), "@Measurement(batchSize) must be positive");
         let jvm_args = |name| self.element("Fork", name, jmh::strings).unwrap_or_default();
         let threads = match self.element("Threads", "value", jmh::int).unwrap_or(1) {
             -1 => Threads::Max,
@@ -36,8 +38,8 @@ impl Levels<'_> {
             threads,
             forks: self.element("Fork", "value", jmh::count),
             warm_up_forks: self.element("Fork", "warmups", jmh::count).unwrap_or(0),
-            warm_up: self.iterations("Warmup")?,
-            measurement: self.iterations("Measurement")?,
+            warm_up: self.iterations("Warmup"),
+            measurement,
             timeout: self.time("Timeout"),
             jvm_args: JvmArgs {
                 prepended: jvm_args("jvmArgsPrepend"),
@@ -53,10 +55,12 @@ impl Levels<'_> {
         values.iter().filter_map(jmh::constant).filter_map(Mode::named).flatten().collect()
     }
 
-    fn iterations(&self, name: &str) -> Result<Requested> {
-        let batch_size = self.element(name, "batchSize", jmh::count);
-        ensure!(batch_size != Some(0), "@{name}(batchSize) must be positive");
-        Ok(Requested { count: self.element(name, "iterations", jmh::count), time: self.time(name), batch_size })
+    fn iterations(&self, name: &str) -> Requested {
+        Requested {
+            count: self.element(name, "iterations", jmh::count),
+            time: self.time(name),
+            batch_size: self.element(name, "batchSize", jmh::count),
+        }
     }
 
     /// A time and its unit come from the same annotation.

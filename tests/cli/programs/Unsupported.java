@@ -13,7 +13,7 @@ public class Unsupported {
     @Benchmark @Threads(0) public void noThreads() {} // refused: @Threads must be positive
     @Benchmark @Threads(100_000) public void crowd() {} // refused: more than 4096 threads
     @Benchmark @Group("a b") public void group() {} // refused: `a b` is not a Java identifier
-    @Benchmark @Warmup(batchSize = 0) public void batch() {} // refused: @Warmup(batchSize)
+    @Benchmark @Measurement(batchSize = 0) public void batch() {} // refused: @Measurement(batchSize)
     @Benchmark @Fork(jvm = "java") public void jvm() {} // refused: @Fork(jvm) is not supported
     @Benchmark public void grouped(Grouped state) {} // refused: only a @Group method
     @Benchmark public void shared(SharedCounters state) {} // refused: so it needs Scope.Thread
