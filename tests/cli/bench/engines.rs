@@ -49,7 +49,7 @@ fn ablating_all_ranks_the_passes_that_fire() {
     let (_, ranking) = outcome.stdout.split_once("What each pass is worth").unwrap();
     let (ranked, idle) = ranking.split_once("Did not fire:").unwrap();
     assert!(ranked.contains("\nshifts ") && ranked.contains("\nshifts:right-left "));
-    assert!(idle.contains("division") && idle.contains("vectorise"), "{idle}");
+    assert!(idle.contains("division") && idle.contains("vector-api"), "{idle}");
     let engines = column(&results(&folder), "/params/engine");
     let ran = |engine: &str| engines.as_array().unwrap().contains(&json!(engine));
     assert!(ran("jit-without-shifts") && !ran("jit-without-division"));
