@@ -12,6 +12,9 @@ use crate::check::CheckOptions;
 use crate::dump::DumpOptions;
 use crate::java::access::Access;
 use crate::java::class_path::ClassPath;
+use crate::java::jdk::Jdk;
+use crate::java::load;
+use crate::java::targets::{Context, Targets};
 use crate::launcher::home::HomeOptions;
 use crate::passes::PassesOptions;
 use crate::usage;
@@ -19,6 +22,7 @@ use crate::usage;
 const EXAMPLES: &str = "\
 Examples:
   crease bench                               the bundled workloads, beside HotSpot
+  crease bench . --against main              whether a change made a project faster
   crease bench MyBench.java --ablate shifts  what one optimisation is worth
   crease dump IsPrimitive byte_inline        the IR before and after folding
   crease run Hello.java                      a program
@@ -101,7 +105,7 @@ impl VmOptions {
 pub struct Libraries {
     /// Folders and jars that the targets need (also -cp)
     #[arg(long, value_name = "PATH")]
-    class_path: Option<OsString>,
+    pub class_path: Option<OsString>,
     #[command(flatten)]
     pub access: Access,
 }
@@ -109,6 +113,11 @@ pub struct Libraries {
 impl Libraries {
     pub fn class_path(&self) -> ClassPath {
         self.class_path.as_deref().map(ClassPath::parse).unwrap_or_default()
+    }
+
+    /// The classes of targets that make one program.
+    pub fn load(&self, targets: &[PathBuf], jdk: &Jdk) -> anyhow::Result<Targets> {
+        load::one_module(targets, Context { jdk, libraries: &self.class_path(), access: &self.access })
     }
 }
 

@@ -6,10 +6,13 @@ mod bench;
 mod check;
 mod cli;
 mod dump;
+mod git;
+mod interrupt;
 mod java;
 mod launcher;
 mod output;
 mod passes;
+mod process;
 mod usage;
 
 use std::ffi::OsString;

@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
 
 /// Prints to standard output. A reader that has gone away, as `head` does, is no error.
 pub fn print(text: &str) -> Result<()> {
@@ -25,6 +25,12 @@ pub fn note(text: &str) {
 /// Keeps a user's text on its line, and from commanding the terminal.
 pub fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
+}
+
+/// A temporary folder that nobody else can change, whatever the umask.
+pub fn private_folder() -> Result<TempDir> {
+    let folder = tempfile::Builder::new().prefix("crease-").permissions(Permissions::from_mode(0o700)).tempdir();
+    folder.context("cannot make a temporary folder")
 }
 
 /// Fails now if `write_file` is bound to fail after minutes of work.

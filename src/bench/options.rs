@@ -12,16 +12,25 @@ use crate::cli::{Libraries, VmOptions, parse_pass};
 use crate::usage;
 
 pub const ALL_PASSES: &str = "all";
+/// The options of which a run may have one.
+const CONTRAST: &str = "contrast";
+const COMPARISONS: &str = "Comparisons";
 const ADAPTIVE: &str = "Adaptive schedule";
 const SCHEDULE: &str = "As in JMH (one dash works too, as in -wi)";
 
 #[derive(Args)]
 pub struct BenchOptions {
-    /// A .java or .class file, a folder of them, a jar, a bundled workload or suite (loops, general) [default: workloads]
+    /// A project's folder, a .java or .class file, a folder of them, a jar, a bundled workload or suite (loops, general) [default: workloads]
     #[arg(value_name = "TARGET")]
     pub targets: Vec<PathBuf>,
     #[command(flatten)]
     pub libraries: Libraries,
+    /// Have the project's own Maven or Gradle compile it and give the class path; this runs the project's code
+    #[arg(long)]
+    pub build: bool,
+    /// One more argument for Maven or Gradle, such as -Pbenchmarks
+    #[arg(long = "build-arg", value_name = "ARG", allow_hyphen_values = true, requires = "build")]
+    pub build_arguments: Vec<String>,
     /// Run only the benchmarks whose full name contains a match
     #[arg(long, value_name = "REGEX")]
     pub include: Vec<Regex>,
@@ -31,26 +40,40 @@ pub struct BenchOptions {
     /// Print the benchmarks' names and run nothing
     #[arg(long, short = 'l')]
     pub list: bool,
-    /// Any of interp, jit, hotspot, hotspot-c1 and hotspot-int
-    #[arg(long, value_name = "ENGINE,...", value_delimiter = ',', default_value = "interp,jit,hotspot")]
-    pub engines: Vec<String>,
+    /// Any of interp, jit, hotspot, hotspot-c1 and hotspot-int [default: interp,jit,hotspot; in a comparison, jit,hotspot]
+    #[arg(long, value_name = "ENGINE,...", value_delimiter = ',')]
+    engines: Vec<String>,
     /// The JDK, of any version, that the hotspot engines use; repeat it to time several [default: that of --jdk]
     #[arg(long, value_name = "DIR")]
     pub hotspot: Vec<PathBuf>,
     /// For each pass or integer rule, add the engine jit-without-PASS; `all` ranks the passes that fire
-    #[arg(long, value_name = "PASS,...", value_delimiter = ',', value_parser = parse_ablation)]
+    #[arg(long, value_name = "PASS,...", value_delimiter = ',', value_parser = parse_ablation, conflicts_with = CONTRAST)]
     pub ablate: Vec<String>,
+
+    /// Time the work tree beside this git revision, and say what changed
+    #[arg(long, value_name = "REV", group = CONTRAST, help_heading = COMPARISONS)]
+    pub against: Option<String>,
+    /// Time a set of JVM flags; repeat it to compare the others with the first
+    #[arg(long = "variant", value_name = "NAME=ARGS", value_parser = parse_variant, group = CONTRAST, help_heading = COMPARISONS)]
+    pub variants: Vec<Variant>,
+    /// Time each benchmark beside this method of its class
+    #[arg(long, value_name = "METHOD", group = CONTRAST, help_heading = COMPARISONS)]
+    pub baseline: Option<String>,
+    /// Exit with status 1 if a row is clearly slower, and takes over this much more time
+    #[arg(long, value_name = "PERCENT", value_parser = parse_percent, requires = CONTRAST, help_heading = COMPARISONS)]
+    pub fail_over: Option<f64>,
+
     #[command(flatten)]
     pub files: ReportFiles,
     #[command(flatten)]
     pub vm: VmOptions,
 
-    /// Stop when every interval is within this part of its figure
-    #[arg(long, value_name = "PERCENT", value_parser = parse_percent, default_value = "2", help_heading = ADAPTIVE)]
-    pub precision: f64,
-    /// Or when this time is up, for each benchmark and engine
-    #[arg(long, value_name = "TIME", value_parser = parse_time, default_value = "1200ms", help_heading = ADAPTIVE)]
-    pub budget: Duration,
+    /// Stop when every interval is within this part of its figure [default: 2; in a comparison, 5]
+    #[arg(long, value_name = "PERCENT", value_parser = parse_percent, help_heading = ADAPTIVE)]
+    pub precision: Option<f64>,
+    /// Or when this time is up, for each benchmark and engine [default: 1200ms; in a comparison, 20s for each side]
+    #[arg(long, value_name = "TIME", value_parser = parse_time, help_heading = ADAPTIVE)]
+    pub budget: Option<Duration>,
     /// Follow the source's forks and iterations, instead
     #[arg(long, help_heading = ADAPTIVE)]
     pub as_annotated: bool,
@@ -110,10 +133,35 @@ pub struct ReportFiles {
     pub html: Option<PathBuf>,
 }
 
+/// A named set of JVM flags.
+#[derive(Clone)]
+pub struct Variant {
+    pub name: String,
+    pub arguments: Vec<String>,
+}
+
 /// The modes that one word stands for. The alias keeps clap from reading a list of lists into it.
 type Modes = Vec<Mode>;
 
 impl BenchOptions {
+    pub fn has_contrast(&self) -> bool {
+        self.against.is_some() || !self.variants.is_empty() || self.baseline.is_some()
+    }
+
+    pub fn engines(&self) -> Vec<&str> {
+        match &self.engines[..] {
+            [] if self.has_contrast() => vec!["jit", "hotspot"],
+            [] => vec!["interp", "jit", "hotspot"],
+            named => named.iter().map(String::as_str).collect(),
+        }
+    }
+
+    /// Whether `--baseline` names this benchmark, by its method or by more of the end of its name.
+    pub fn is_baseline(&self, benchmark: &str) -> bool {
+        let before = self.baseline.as_ref().and_then(|method| benchmark.strip_suffix(method));
+        before.is_some_and(|before| before.is_empty() || before.ends_with('.'))
+    }
+
     pub fn ablates_all(&self) -> bool {
         self.ablate.iter().any(|name| name == ALL_PASSES)
     }
@@ -147,6 +195,12 @@ fn parse_modes(text: &str) -> Result<Modes, &'static str> {
 fn parse_param(text: &str) -> Result<(String, Vec<String>), &'static str> {
     let (name, values) = text.split_once('=').ok_or("expected NAME=VALUE,...")?;
     Ok((name.to_owned(), values.split(',').map(str::to_owned).collect()))
+}
+
+fn parse_variant(text: &str) -> Result<Variant, &'static str> {
+    let is_name = |name: &str| !name.is_empty() && !name.starts_with('-');
+    let (name, arguments) = text.split_once('=').filter(|(name, _)| is_name(name)).ok_or("expected NAME=ARGS")?;
+    Ok(Variant { name: name.to_owned(), arguments: arguments.split_whitespace().map(str::to_owned).collect() })
 }
 
 fn parse_threads(text: &str) -> Result<Threads, &'static str> {

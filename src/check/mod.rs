@@ -23,7 +23,6 @@ use crate::dump::warm_up::WarmUp;
 use crate::java::class_path::{files_under, has_extension};
 use crate::java::javac::Source;
 use crate::java::jdk::Jdk;
-use crate::java::targets::Targets;
 use crate::{output, usage};
 
 /// How much of a listing is shown with a failure.
@@ -45,7 +44,7 @@ pub struct CheckOptions {
 pub fn run(options: &CheckOptions) -> Result<ExitCode> {
     let groups = read_groups(&options.targets)?;
     let jdk = Jdk::find(options.vm.jdk.as_deref())?;
-    let targets = Targets::load(&jdk, &options.targets, &options.libraries.class_path(), &options.libraries.access)?;
+    let targets = options.libraries.load(&options.targets, &jdk)?;
     let (mut methods, mut subjects) = (Vec::<Method>::new(), Vec::new());
     for group in &groups {
         let method = methods::named(&targets, &group.method).map_err(|error| group.place.error(error))?;

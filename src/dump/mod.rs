@@ -32,7 +32,6 @@ use self::warm_up::WarmUp;
 use crate::bench::find;
 use crate::cli::{self, Libraries, VmOptions};
 use crate::java::jdk::Jdk;
-use crate::java::targets::Targets;
 use crate::output;
 
 #[derive(Args)]
@@ -93,7 +92,7 @@ pub fn run(options: &DumpOptions) -> Result<ExitCode> {
     options.after.filter(|_| options.diff).map(view::separate_pass).transpose()?;
     let jdk = Jdk::find(options.vm.jdk.as_deref())?;
     let paths = std::slice::from_ref(&options.target);
-    let targets = Targets::load(&jdk, paths, &options.libraries.class_path(), &options.libraries.access)?;
+    let targets = options.libraries.load(paths, &jdk)?;
     let benchmarks = if options.main.is_explicit() { Vec::new() } else { find::benchmarks(&targets)? };
     let mut programs = Programs::new(&options.main, paths, &targets, &benchmarks)?;
     programs.wants_every_benchmark = options.method.is_none();

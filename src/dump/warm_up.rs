@@ -1,7 +1,6 @@
 //! Running whatever calls some methods, in a child `crease` that watches them.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -16,6 +15,7 @@ use super::watch::{self, Request};
 use crate::bench::find::benchmark::{Plan, Style};
 use crate::bench::plan::case::Case;
 use crate::bench::plan::engine::Engine;
+use crate::bench::plan::program::Program as Drivers;
 use crate::bench::plan::{driver, fences};
 use crate::bench::run::child::Child;
 use crate::bench::run::protocol::{self, Kind};
@@ -53,13 +53,17 @@ struct Ending {
 
 impl<'a> WarmUp<'a> {
     pub fn new(targets: &Targets, programs: &'a Programs<'a>, vm: &VmOptions, detail: Detail) -> Result<Self> {
+        let Drivers { class_path, fences, failures, .. } = Drivers::of(targets, programs.benchmarks())?;
+        for (benchmark, failure) in failures {
+            output::note(&format!("warning: {benchmark} cannot run: {failure}"));
+        }
         Ok(WarmUp {
             programs,
             detail,
             shows_stats: vm.stats,
             engine: engine(&targets.jdk, vm)?,
-            class_path: driver::compile(targets, programs.benchmarks())?,
-            fences: fences::of_targets(targets)?,
+            class_path,
+            fences,
             has_failed: false,
         })
     }
@@ -127,18 +131,12 @@ impl<'a> WarmUp<'a> {
 }
 
 /// Compiles methods under one row of `crease bench`: its benchmark, with the parameters, threads and flags that were
-/// timed. The class path has the benchmark's driver.
-pub fn compile_in_case(
-    case: &Case,
-    methods: &[Method],
-    jdk: &Jdk,
-    vm: &VmOptions,
-    class_path: &ClassPath,
-) -> Result<Vec<Compilation>> {
-    let engine = engine(jdk, vm)?;
+/// timed.
+pub fn compile_in_case(case: &Case, methods: &[Method], vm: &VmOptions) -> Result<Vec<Compilation>> {
+    let engine = engine(&case.program.targets.jdk, vm)?;
     let exchange = Exchange::new(&Vec::from_iter(methods), Detail::default())?;
     let jvm_args = [case.jvm_args.as_slice(), &[exchange.flag()]].concat();
-    let mut command = engine.command(&jvm_args, class_path, &driver::class_name(case.benchmark))?;
+    let mut command = engine.command(&jvm_args, &case.program.class_path, &driver::class_name(case.benchmark))?;
     command.args(case.driver_arguments(&engine));
     run_benchmark(command, case.plan, &case.params, Detail::default())?.outcome.context("the warm-up failed")?;
     methods.iter().zip(exchange.reply()?).map(|(method, dump)| compilation(method, dump)).collect()
@@ -161,9 +159,7 @@ impl Exchange {
     const REQUEST: &str = "request";
 
     fn new(methods: &[&Method], detail: Detail) -> Result<Exchange> {
-        // Private whatever the umask, so that nobody else can change the request or the reply.
-        let folder = tempfile::Builder::new().permissions(Permissions::from_mode(0o700)).tempdir();
-        let folder = folder.context("cannot make a temporary folder")?;
+        let folder = output::private_folder()?;
         let request = Request { methods: methods.iter().map(|method| method.watched()).collect(), detail };
         fs::write(folder.path().join(Exchange::REQUEST), serde_json::to_vec(&request)?)?;
         Ok(Exchange { folder })

@@ -12,6 +12,9 @@ use super::javac::{self, Source};
 use super::jdk::Jdk;
 
 static API: Dir = include_dir!("$CARGO_MANIFEST_DIR/bench-programs/api");
+static TOOLS: Dir = include_dir!("$CARGO_MANIFEST_DIR/bench-programs/tools");
+/// The part of the API that needs no other.
+const UTILITIES: [&str; 2] = ["org/openjdk/jmh/util", "crease/Unsupported.java"];
 
 /// The first is the default.
 pub static SUITES: [Suite; 3] = [
@@ -34,7 +37,7 @@ impl Suite {
 
     /// The folder of all its classes.
     pub fn compile(&self, jdk: &Jdk) -> Result<PathBuf> {
-        javac::compile(jdk, &sources_in(&self.sources), &ClassPath::from_iter([api(jdk)?]), &Access::default())
+        javac::compile(jdk, &sources_in(&self.sources), &Api::compile(jdk)?.around(&[]), &Access::default())
     }
 }
 
@@ -54,9 +57,32 @@ pub fn sources() -> Vec<Source> {
     SUITES.iter().map(|suite| &suite.sources).chain([&API]).flat_map(sources_in).collect()
 }
 
-/// The folder of the benchmark API's classes.
-pub fn api(jdk: &Jdk) -> Result<PathBuf> {
-    javac::compile(jdk, &sources_in(&API), &ClassPath::default(), &Access::default())
+/// The folders of the benchmark API's classes.
+pub struct Api {
+    /// What the drivers rely on, which must hide JMH's own.
+    pub harness: PathBuf,
+    /// A part of JMH's `util` package, which must not hide the whole if that is there.
+    utilities: PathBuf,
+}
+
+impl Api {
+    pub fn compile(jdk: &Jdk) -> Result<Api> {
+        let is_utility = |source: &Source| UTILITIES.iter().any(|path| source.path.starts_with(path));
+        let (utilities, harness): (Vec<Source>, Vec<Source>) = sources_in(&API).into_iter().partition(is_utility);
+        let utilities = javac::compile(jdk, &utilities, &ClassPath::default(), &Access::default())?;
+        let harness = javac::compile(jdk, &harness, &ClassPath::from_iter([utilities.clone()]), &Access::default())?;
+        Ok(Api { harness, utilities })
+    }
+
+    /// A class path of the API and these entries.
+    pub fn around(&self, entries: &[PathBuf]) -> ClassPath {
+        [&self.harness].into_iter().chain(entries).chain([&self.utilities]).cloned().collect()
+    }
+}
+
+/// The folder of the class `PartialCompiler`.
+pub fn partial_compiler(jdk: &Jdk) -> Result<PathBuf> {
+    javac::compile(jdk, &sources_in(&TOOLS), &ClassPath::default(), &Access::default())
 }
 
 fn sources_in(dir: &Dir) -> Vec<Source> {

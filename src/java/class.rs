@@ -1,5 +1,7 @@
 //! A class file with its annotations decoded.
 
+use std::path::{Path, PathBuf};
+
 use anyhow::Result;
 use crease_classfile::attributes::{Annotation, Retention};
 use crease_classfile::{AccessFlags, Attributes, ClassFile, Member};
@@ -76,6 +78,11 @@ impl Class {
 
     pub fn method(&self, name: &str, descriptor: &str) -> Option<&Member<'static>> {
         self.file.methods.iter().find(|method| method.name == name && method.descriptor == descriptor)
+    }
+
+    /// The file that it was compiled from, within its package's folder. It may have been compiled without that name.
+    pub fn source_path(&self) -> Option<PathBuf> {
+        Some(Path::new(self.package()).join(self.file.source_file().ok()??))
     }
 
     /// Whether both were compiled from one source file. Without debugging information, only nesting shows that.

@@ -24,6 +24,11 @@ impl FromIterator<PathBuf> for ClassPath {
 impl ClassPath {
     /// Reads `-cp` as `java` does: an empty entry is the current folder, and `DIR/*` is every jar in DIR.
     pub fn parse(text: &OsStr) -> ClassPath {
+        ClassPath::expand(std::env::split_paths(text))
+    }
+
+    /// The same, for entries that are apart already.
+    pub fn expand(entries: impl Iterator<Item = PathBuf>) -> ClassPath {
         let expand = |entry: PathBuf| {
             if entry.as_os_str().is_empty() {
                 vec![".".into()]
@@ -33,7 +38,7 @@ impl ClassPath {
                 vec![entry]
             }
         };
-        std::env::split_paths(text).flat_map(expand).collect()
+        entries.flat_map(expand).collect()
     }
 
     pub fn entries(&self) -> &[PathBuf] {

@@ -47,6 +47,11 @@ impl Jdk {
         Some(value.trim().trim_matches('"'))
     }
 
+    pub fn has_module(&self, name: &str) -> bool {
+        let modules = self.release.lines().find_map(|line| line.strip_prefix("MODULES=")).unwrap_or_default();
+        modules.split([' ', '"']).any(|module| module == name) && !name.is_empty()
+    }
+
     /// A class of its library, by internal name. This reads the whole image, so it is for rare needs.
     pub fn class(&self, name: &str) -> Result<Option<&'static Class>> {
         let path = self.home.join("lib/modules");

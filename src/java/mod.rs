@@ -1,4 +1,4 @@
-//! From what the user names to class files: the JDK, javac and its cache, class paths and targets.
+//! From what the user names to class files: the JDK, javac and its cache, class paths, projects and targets.
 
 pub mod access;
 pub mod bundled;
@@ -7,4 +7,8 @@ pub mod class;
 pub mod class_path;
 pub mod javac;
 pub mod jdk;
+pub mod load;
+pub mod partial;
+pub mod project;
+mod source;
 pub mod targets;

@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context as _, Result};
 
 use super::access::Access;
-use super::bundled;
+use super::bundled::{self, Api};
 use super::class::Class;
 use super::class_path::{ClassPath, Jar, classes_under, files_under, has_extension, read_class};
 use super::javac::{self, Source};
 use super::jdk::Jdk;
+use super::source::outline::Outline;
 use crate::usage;
 
 pub struct Targets {
@@ -20,6 +21,26 @@ pub struct Targets {
     pub class_path: ClassPath,
     pub access: Access,
     pub jdk: Jdk,
+    /// The folder of their module, from the project's root. None outside a project.
+    pub module: Option<String>,
+    pub uncompiled: Vec<Uncompiled>,
+    /// What the user should know about how the module was compiled.
+    pub caveat: Option<String>,
+}
+
+/// A project's file of benchmarks that could not be compiled.
+pub struct Uncompiled {
+    /// Their names, as far as the source shows them.
+    pub benchmarks: Vec<String>,
+    pub reason: String,
+}
+
+/// What all targets are compiled with.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub jdk: &'a Jdk,
+    pub libraries: &'a ClassPath,
+    pub access: &'a Access,
 }
 
 /// The targets by kind, with folders opened.
@@ -33,7 +54,8 @@ struct Sorted<'a> {
 
 impl Targets {
     /// Compiles what needs compiling. No target at all means the default suite.
-    pub fn load(jdk: &Jdk, targets: &[PathBuf], libraries: &ClassPath, access: &Access) -> Result<Targets> {
+    pub fn load(targets: &[PathBuf], Context { jdk, libraries, access }: Context) -> Result<Targets> {
+        let mut access = access.clone();
         let sorted = sort(targets)?;
         let mut classes = Vec::new();
         let mut entries = Vec::new();
@@ -63,30 +85,40 @@ impl Targets {
             }
             entries.push(folder);
         }
+        entries.extend_from_slice(libraries.entries());
         // Without javac there is no API, but a plain program's classes can still be dumped.
         if jdk.javac().is_ok() {
-            entries.insert(0, bundled::api(jdk)?);
+            entries = Api::compile(jdk)?.around(&entries).entries().to_vec();
         }
-        entries.extend_from_slice(libraries.entries());
         if !sorted.sources.is_empty() {
             let sources = sorted.sources.iter().map(|path| Source::read(path)).collect::<Result<Vec<_>>>()?;
-            let folder = javac::compile(jdk, &sources, &entries.iter().cloned().collect(), access)?;
+            for source in &sources {
+                access.admit(&Outline::of(&source.text).fork_strings, jdk);
+            }
+            let folder = javac::compile(jdk, &sources, &entries.iter().cloned().collect(), &access)?;
             // A source hides any stale class file of the same name.
             classes.splice(..0, classes_under(&folder)?);
             // Only the API comes before it.
             entries.insert(1, folder);
         }
-        classes.retain(|class| !is_jmhs(Path::new(class.name())));
+        Ok(Targets::of(classes, entries.into_iter().collect(), access, jdk))
+    }
+
+    /// Of several classes with one name, the first counts.
+    pub fn of(classes: Vec<&'static Class>, class_path: ClassPath, access: Access, jdk: &Jdk) -> Targets {
         let mut by_name = BTreeMap::new();
-        for class in classes {
+        for class in classes.into_iter().filter(|class| !is_jmhs(Path::new(class.name()))) {
             by_name.entry(class.name()).or_insert(class);
         }
-        Ok(Targets {
+        Targets {
             classes: by_name,
-            class_path: entries.into_iter().collect(),
-            access: access.clone(),
+            class_path,
+            access,
             jdk: jdk.clone(),
-        })
+            module: None,
+            uncompiled: Vec::new(),
+            caveat: None,
+        }
     }
 
     /// In the order of their names.

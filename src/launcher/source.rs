@@ -29,7 +29,7 @@ pub struct Program<'a> {
     /// What `-cp` or `CLASSPATH` gives.
     libraries: Option<&'a ClassPath>,
     /// The benchmark API, if the file uses it.
-    api: Option<PathBuf>,
+    api: ClassPath,
 }
 
 pub struct Compiled {
@@ -48,15 +48,21 @@ impl<'a> Program<'a> {
         jdk.javac()?;
         let text = fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
         let has_byte_order_mark = text.starts_with(BYTE_ORDER_MARK);
-        let mut program = Program { jdk, source: Source::new(file, &text), has_byte_order_mark, libraries, api: None };
+        let mut program = Program {
+            jdk,
+            source: Source::new(file, &text),
+            has_byte_order_mark,
+            libraries,
+            api: ClassPath::default(),
+        };
         if program.mentions("org.openjdk.jmh") {
-            program.api = Some(bundled::api(jdk)?);
+            program.api = bundled::Api::compile(jdk)?.around(&[]);
         }
         Ok(program)
     }
 
-    pub fn api(&self) -> Option<PathBuf> {
-        self.api.clone()
+    pub fn api(&self) -> Vec<PathBuf> {
+        self.api.entries().to_vec()
     }
 
     /// `None` if the program needs the JDK's launcher.

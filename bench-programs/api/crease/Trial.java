@@ -69,6 +69,11 @@ final class Trial extends BenchmarkParams {
         return settings.getOrDefault("warmsUp", "true").equals("true") ? warmup : measurement;
     }
 
+    /** By how many bytes this fork is to move the benchmark's objects. */
+    int shift() {
+        return number("shift");
+    }
+
     synchronized Shared shared(String stateClass, int group) {
         List<Object> key = List.of(stateClass, group);
         shared.putIfAbsent(key, new Shared());

@@ -28,6 +28,8 @@ public abstract class Worker {
     protected ThreadParams threadParams;
 
     private Trial trial;
+    /** Moves the states in the heap. As a field before theirs, it does so after a collection too. */
+    private byte[] shift;
 
     protected abstract void setUpTrial() throws Throwable;
 
@@ -61,6 +63,7 @@ public abstract class Worker {
 
     final void perform(Step step) throws Throwable {
         if (step == Step.SET_UP_TRIAL) {
+            shift = new byte[trial.shift()];
             setUpTrial();
         } else if (step == Step.SET_UP_ITERATION) {
             setUpIteration();

@@ -13,7 +13,7 @@ use clap::Args;
 use self::read::Measured;
 use super::report::document::{Block, Note};
 use super::report::{figures, markdown, text};
-use super::summarise::ratio::Verdict;
+use super::summarise::gate;
 use super::units::parse_percent;
 use crate::output;
 
@@ -48,15 +48,9 @@ pub fn run(options: &CompareOptions) -> Result<ExitCode> {
             notes.push(format!("No ratio for {title}: only one of the two ran without {flags}"));
             continue;
         };
-        if let Some(limit) = options.fail_over.filter(|limit| ratio.value > 1.0 + limit) {
-            // Without an interval, the scores are all that there is to go by.
-            let is_shown = ratio.verdict() == Verdict::Slower || ratio.interval().is_none();
-            has_failed |= is_shown;
-            let judgement = if is_shown { "Over" } else { "Too noisy to hold to" };
-            // The narrower type hides the rounding error in a limit such as 0.07.
-            let limit_percent = (limit * 100.0) as f32;
-            let extra_percent = (ratio.value - 1.0) * 100.0;
-            notes.push(format!("{judgement} the limit of {limit_percent}%: {title} takes {extra_percent:.1}% longer"));
+        if let Some(excess) = options.fail_over.and_then(|limit| gate::judge(&title, ratio, limit)) {
+            has_failed |= excess.fails;
+            notes.push(excess.note);
         }
     }
     notes.push(figures::LEGEND.to_owned());

@@ -1,6 +1,8 @@
 //! An old result with the new one that it is compared with.
 
-use super::read::Measured;
+use std::collections::BTreeMap;
+
+use super::read::{Key, Measured};
 use crate::bench::summarise::ratio::Ratio;
 
 pub struct Pair<'a> {
@@ -10,22 +12,36 @@ pub struct Pair<'a> {
 
 /// In the order of the new results.
 pub fn all<'a>(old: &'a [Measured], new: &'a [Measured]) -> Vec<Pair<'a>> {
-    let mut pairs = Vec::new();
-    for new in new {
-        pairs.extend(old.iter().filter(|old| are_partners(old, new)).map(|old| Pair { old, new }));
-    }
-    pairs
+    let old = Index::of(old);
+    new.iter().flat_map(|new| old.partners(new).map(move |old| Pair { old, new })).collect()
 }
 
 /// The results that have no partner among the `others`.
 pub fn unpaired<'a>(results: &'a [Measured], others: &[Measured]) -> Vec<&'a Measured> {
-    results.iter().filter(|result| !others.iter().any(|other| are_partners(result, other))).collect()
+    let others = Index::of(others);
+    results.iter().filter(|result| others.partners(result).next().is_none()).collect()
+}
+
+struct Index<'a>(BTreeMap<&'a Key, Vec<&'a Measured>>);
+
+impl<'a> Index<'a> {
+    fn of(results: &'a [Measured]) -> Index<'a> {
+        let mut index = Index(BTreeMap::new());
+        for result in results {
+            index.0.entry(&result.key).or_default().push(result);
+        }
+        index
+    }
+
+    fn partners(&self, result: &Measured) -> impl Iterator<Item = &'a Measured> {
+        self.0.get(&result.key).into_iter().flatten().copied().filter(|other| are_partners(result, other))
+    }
 }
 
 fn are_partners(first: &Measured, second: &Measured) -> bool {
     // A result of JMH's own has no engine, and stands against every one.
     let engines_match = first.engine == second.engine || first.engine.is_none() || second.engine.is_none();
-    first.key == second.key && engines_match && first.scale.is_rate() == second.scale.is_rate()
+    engines_match && first.scale.is_rate() == second.scale.is_rate()
 }
 
 impl<'a> Pair<'a> {

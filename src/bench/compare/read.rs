@@ -25,7 +25,7 @@ pub struct Measured {
 }
 
 /// What two results must share to be compared, beside the engine.
-#[derive(PartialEq)]
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key {
     pub benchmark: String,
     pub mode: String,

@@ -14,6 +14,7 @@ pub struct Benchmark {
     pub class: String,
     /// The benchmark method. For a `@Group`, it is the first of the group's methods.
     pub method: MethodName,
+    pub style: Style,
     /// How to run it, or why it cannot be run.
     pub plan: Result<Plan, String>,
 }

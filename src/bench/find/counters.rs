@@ -5,8 +5,8 @@ use crease_classfile::AccessFlags;
 use crease_classfile::attributes::Annotation;
 
 use super::benchmark::Counter;
+use super::identifier::check_identifier;
 use super::jmh;
-use super::states::check_identifier;
 use crate::java::class::{Annotated, Class};
 
 /// The types that a counter may have: each one's name in source, its descriptor, and that of its box.

@@ -5,8 +5,8 @@ use crease_classfile::{Member, MethodDescriptor};
 
 use super::ancestry::Ancestry;
 use super::benchmark::{Argument, Call, Fixture, Moment, Order, State};
+use super::identifier::check_identifier;
 use super::jmh;
-use super::states::check_identifier;
 use crate::java::class::Annotated;
 
 /// A state's fixtures, in the order of the source. `arguments` says what to pass to one.

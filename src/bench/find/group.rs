@@ -7,9 +7,9 @@ use crease_classfile::attributes::{Annotation, ElementValue};
 
 use super::ancestry::{Ancestry, Declared};
 use super::benchmark::{Settings, Style};
+use super::identifier::check_identifier;
 use super::jmh;
 use super::settings::Levels;
-use super::states::check_identifier;
 use crate::bench::units::Mode;
 use crate::java::class::Annotated;
 

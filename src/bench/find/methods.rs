@@ -34,6 +34,7 @@ pub fn benchmarks_of(class: &'static Class, targets: &Targets) -> Result<Vec<Ben
             name: format!("{class_name}.{name}"),
             class: class.name().to_owned(),
             method: first.method_name(),
+            style,
             plan: plan(targets, &ancestry, &methods, style).map_err(|refusal| format!("{refusal:#}")),
         });
     }

@@ -7,8 +7,8 @@ use crease_classfile::{AccessFlags, FieldType};
 
 use super::ancestry::{Ancestry, is_in_jdk};
 use super::benchmark::{ParamField, Role, State};
+use super::identifier::check_identifier;
 use super::jmh;
-use super::states::check_identifier;
 use crate::java::class::Annotated;
 use crate::java::targets::Targets;
 

@@ -7,6 +7,7 @@ use crease_classfile::{AccessFlags, FieldType, Member, MethodDescriptor};
 
 use super::ancestry::{Ancestry, is_in_jdk};
 use super::benchmark::{Argument, Counter, Scope, State};
+use super::identifier::check_identifier;
 use super::{counters, fixtures, jmh, params};
 use crate::java::class::Class;
 use crate::java::targets::Targets;
@@ -144,11 +145,4 @@ fn scope(ancestry: &Ancestry) -> Option<Scope> {
 
 fn not_found(class: &str) -> String {
     format!("class {} not found; name its folder or jar with -cp", class.replace('/', "."))
-}
-
-/// A class file can hold names that would be something else in the driver's source.
-pub fn check_identifier(name: &str) -> Result<()> {
-    let is_allowed = |letter: char| !letter.is_ascii() || letter.is_ascii_alphanumeric() || "_$".contains(letter);
-    ensure!(!name.is_empty() && name.chars().all(is_allowed), "`{name}` is not a Java identifier");
-    Ok(())
 }

@@ -1,10 +1,12 @@
 //! A case: one benchmark in one mode, with one value for each parameter. It becomes a row of the results.
 
 use std::num::NonZero;
+use std::path::PathBuf;
 use std::thread;
 
 use super::engine::Engine;
 use super::fences;
+use super::program::Program;
 use super::schedule::Schedule;
 use crate::bench::find::benchmark::{Benchmark, Plan};
 use crate::bench::options::BenchOptions;
@@ -16,27 +18,47 @@ const MOST_COMBINATIONS: usize = 10_000;
 /// The name and the value of each parameter, sorted by name.
 type Params = Vec<(String, String)>;
 
+#[derive(Clone)]
 pub struct Case<'a> {
+    pub program: &'a Program<'a>,
     pub benchmark: &'a Benchmark,
     pub plan: &'a Plan,
     pub params: Params,
     pub scale: Scale,
     pub schedule: Schedule,
     /// How many groups of threads run it. Without `@Group`, a group is one thread.
-    groups: u32,
+    pub groups: u32,
     /// What every engine is given, beside its own flags.
     pub jvm_args: Vec<String>,
     /// Those of them that come from `@Fork` or the command line.
     pub requested_args: Vec<String>,
+    pub counterpart: Counterpart<'a>,
+    /// The folders on its class path that the case beside it does not have.
+    pub own_folders: Vec<PathBuf>,
+}
+
+/// What a case is timed beside: the same benchmark at a revision, or its class's baseline.
+#[derive(Clone)]
+pub enum Counterpart<'a> {
+    Case(Box<Case<'a>>),
+    /// There is none, or none was asked for.
+    Missing,
+    /// The case is the baseline.
+    Itself,
+    /// The case is the revision's, and the work tree no longer has it.
+    Gone,
 }
 
 impl<'a> Case<'a> {
-    /// The benchmark's cases, or why it cannot run. `fences` are the flags for all benchmarks.
-    pub fn all_of(benchmark: &'a Benchmark, fences: &[String], options: &BenchOptions) -> Result<Vec<Self>, String> {
+    /// The benchmark's cases, or why it cannot run.
+    pub fn all_of(benchmark: &'a Benchmark, program: &'a Program, options: &BenchOptions) -> Result<Vec<Self>, String> {
+        if let Some(failure) = program.failures.get(benchmark.name.as_str()) {
+            return Err(failure.clone());
+        }
         let plan = benchmark.plan.as_ref()?;
         let settings = &plan.settings;
         let requested_args = requested_args(plan, options);
-        let jvm_args = [fences, &fences::of_benchmark(plan), &requested_args].concat();
+        let jvm_args = [program.fences.as_slice(), &fences::of_benchmark(plan), &requested_args].concat();
         let groups = groups(plan, options.threads.unwrap_or(settings.threads))?;
         let unit = options.unit.unwrap_or(settings.unit);
         let mut cases = Vec::new();
@@ -46,6 +68,7 @@ impl<'a> Case<'a> {
             let operations_per_call = f64::from(settings.operations_per_call) / batch_size;
             for params in combinations(plan, options)? {
                 cases.push(Case {
+                    program,
                     benchmark,
                     plan,
                     params,
@@ -54,6 +77,8 @@ impl<'a> Case<'a> {
                     groups,
                     jvm_args: jvm_args.clone(),
                     requested_args: requested_args.clone(),
+                    counterpart: Counterpart::Missing,
+                    own_folders: Vec::new(),
                 });
             }
         }
@@ -61,18 +86,47 @@ impl<'a> Case<'a> {
     }
 
     /// The empty benchmark, which no option affects.
-    pub fn floor(benchmark: &'a Benchmark, fences: &[String]) -> Result<Self, String> {
+    pub fn floor(benchmark: &'a Benchmark, program: &'a Program) -> Result<Self, String> {
         let plan = benchmark.plan.as_ref()?;
         Ok(Case {
+            program,
             benchmark,
             plan,
             params: Vec::new(),
             scale: Scale { mode: Mode::AverageTime, unit: plan.settings.unit, operations_per_call: 1.0 },
             schedule: Schedule::brief(),
             groups: 1,
-            jvm_args: [fences, &fences::of_benchmark(plan)].concat(),
+            jvm_args: [program.fences.clone(), fences::of_benchmark(plan)].concat(),
             requested_args: Vec::new(),
+            counterpart: Counterpart::Missing,
+            own_folders: Vec::new(),
         })
+    }
+
+    /// With this counterpart, which is scored in the same unit.
+    pub fn beside(mut self, counterpart: Option<Case<'a>>) -> Case<'a> {
+        if let Some(mut other) = counterpart {
+            other.scale.unit = self.scale.unit;
+            other.own_folders = other.folders_not_in(&self);
+            self.own_folders = self.folders_not_in(&other);
+            self.counterpart = Counterpart::Case(Box::new(other));
+        }
+        self
+    }
+
+    fn folders_not_in(&self, other: &Case) -> Vec<PathBuf> {
+        let is_own = |entry: &&PathBuf| entry.is_dir() && !other.program.class_path.entries().contains(entry);
+        self.program.class_path.entries().iter().filter(is_own).cloned().collect()
+    }
+
+    /// What an engine runs for this row, if anything.
+    pub fn on(&self, engine: &Engine) -> Option<&Case<'a>> {
+        match (&self.counterpart, engine.runs_counterpart()) {
+            (Counterpart::Case(other), true) => Some(other),
+            (Counterpart::Gone, true) => Some(self),
+            (Counterpart::Gone, false) | (_, true) => None,
+            (_, false) => Some(self),
+        }
     }
 
     /// What progress and failures call it.
@@ -84,11 +138,6 @@ impl<'a> Case<'a> {
     pub fn title_with_name(&self, name: &str) -> String {
         let params: String = self.params.iter().map(|(name, value)| format!(" {name}={value}")).collect();
         format!("{name}{params}")
-    }
-
-    pub fn param(&self, wanted: &str) -> Option<&str> {
-        let (_, value) = self.params.iter().find(|(name, _)| name == wanted)?;
-        Some(value)
     }
 
     pub fn threads(&self) -> u32 {

@@ -1,27 +1,7 @@
 //! Generates each benchmark's subclasses of `crease.Driver` and `crease.Worker`, which every engine runs.
 
-use anyhow::Result;
-
 use crate::bench::find::benchmark::{Argument, Benchmark, Counter, Moment, Plan, Role, Scope, State, Style};
-use crate::java::class_path::ClassPath;
-use crate::java::javac::{self, Source};
-use crate::java::targets::Targets;
-
-/// Compiles the drivers in one run of javac, and returns the class path on which they run.
-pub fn compile<'a>(targets: &Targets, benchmarks: impl IntoIterator<Item = &'a Benchmark>) -> Result<ClassPath> {
-    let Targets { jdk, class_path, access, .. } = targets;
-    let mut sources = Vec::new();
-    for benchmark in benchmarks {
-        if let Ok(plan) = &benchmark.plan {
-            sources.push(source(benchmark, plan));
-        }
-    }
-    if sources.is_empty() {
-        return Ok(class_path.clone());
-    }
-    let drivers = javac::compile(jdk, &sources, class_path, access)?;
-    Ok(class_path.preceded_by(drivers))
-}
+use crate::java::javac::Source;
 
 /// The driver shares its benchmark's package: nothing else can name a class in the default package.
 pub fn class_name(benchmark: &Benchmark) -> String {
@@ -29,7 +9,7 @@ pub fn class_name(benchmark: &Benchmark) -> String {
     format!("{}__{last_name}__Driver", benchmark.class.replace('/', "."))
 }
 
-fn source(benchmark: &Benchmark, plan: &Plan) -> Source {
+pub fn source(benchmark: &Benchmark, plan: &Plan) -> Source {
     let full_name = class_name(benchmark);
     let (package, name) = match full_name.rsplit_once('.') {
         Some((package, name)) => (format!("package {package};"), name),

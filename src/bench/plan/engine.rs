@@ -14,6 +14,7 @@ use crate::launcher::flags::{Treatment, missing_feature, treatment};
 /// On these short, single-threaded runs it is HotSpot's fastest collector: no barriers to speak of, no helper threads.
 const HOTSPOT_COLLECTOR: &str = "-XX:+UseSerialGC";
 
+#[derive(Clone)]
 pub struct Engine {
     pub name: String,
     pub is_hotspot: bool,
@@ -21,13 +22,26 @@ pub struct Engine {
     pub compiles: bool,
     pub program: PathBuf,
     /// What comes before the JVM's flags on its command line.
-    launcher_arguments: Vec<OsString>,
+    pub(super) launcher_arguments: Vec<OsString>,
     /// What sets it apart from the other engines.
     pub flags: Vec<String>,
     pub ablation: Option<Ablation>,
+    pub side: Option<Side>,
+}
+
+/// An engine's part in a contrast.
+#[derive(Clone)]
+pub struct Side {
+    /// The name of the engine of which it is one side.
+    pub of: String,
+    /// Whether it runs each case's counterpart: the revision's benchmark, or the baseline.
+    pub runs_counterpart: bool,
+    /// A variant's flags. They are treated as a benchmark's are.
+    pub arguments: Vec<String>,
 }
 
 /// The pass or rule that an engine goes without.
+#[derive(Clone)]
 pub struct Ablation {
     pub name: String,
     /// `--ablate all` added it, so it runs only the benchmarks in which the pass fires, and has no column.
@@ -44,6 +58,7 @@ impl Engine {
             launcher_arguments: vec!["run".into(), "--jdk".into(), jdk.home.clone().into()],
             flags: vm.to_flags().into_iter().chain(flags.iter().map(|&flag| flag.to_owned())).collect(),
             ablation: None,
+            side: None,
         })
     }
 
@@ -63,6 +78,7 @@ impl Engine {
             launcher_arguments: Vec::new(),
             flags: flags.iter().chain(&[HOTSPOT_COLLECTOR]).map(|&flag| flag.to_owned()).collect(),
             ablation: None,
+            side: None,
         })
     }
 
@@ -70,9 +86,17 @@ impl Engine {
         self.ablation.as_ref().is_some_and(|ablation| ablation.is_swept)
     }
 
+    pub fn runs_counterpart(&self) -> bool {
+        self.side.as_ref().is_some_and(|side| side.runs_counterpart)
+    }
+
+    pub fn variant_args(&self) -> &[String] {
+        self.side.as_ref().map_or(&[], |side| &side.arguments)
+    }
+
     /// The flags that change the work, and that the engine must run without.
     pub fn unsupported(&self, benchmark_args: &[String]) -> Vec<String> {
-        benchmark_args.iter().filter(|flag| self.lacks(flag)).cloned().collect()
+        benchmark_args.iter().chain(self.variant_args()).filter(|flag| self.lacks(flag)).cloned().collect()
     }
 
     /// The flags that it accepts to no effect.
@@ -86,13 +110,15 @@ impl Engine {
         !self.is_hotspot && missing_feature(flag).is_some()
     }
 
-    /// A benchmark's flags, and then the engine's own, which come last so that they win. The exception is the
-    /// collector: HotSpot refuses two, so ours yields to the benchmark's.
+    /// A benchmark's flags, then the variant's, and then the engine's own, so that the later win. The exception is the
+    /// collector: HotSpot refuses two, so the variant's counts, or else the benchmark's, or else ours.
     pub fn jvm_args(&self, benchmark_args: &[String]) -> Vec<String> {
-        const COLLECTORS: [&str; 6] = ["Serial", "Parallel", "G1", "Z", "Shenandoah", "Epsilon"];
-        let names_collector = COLLECTORS.iter().any(|name| benchmark_args.contains(&format!("-XX:+Use{name}GC")));
-        let own = self.flags.iter().filter(|&flag| !(names_collector && flag == HOTSPOT_COLLECTOR));
-        let supported = benchmark_args.iter().filter(|flag| !self.lacks(flag));
+        let names_collector = |flags: &[String]| flags.iter().any(|flag| is_collector(flag));
+        let variant_chooses = names_collector(self.variant_args());
+        let others_choose = variant_chooses || names_collector(benchmark_args);
+        let of_benchmark = benchmark_args.iter().filter(|flag| !(variant_chooses && is_collector(flag)));
+        let supported = of_benchmark.chain(self.variant_args()).filter(|flag| !self.lacks(flag));
+        let own = self.flags.iter().filter(|flag| !(others_choose && is_collector(flag)));
         supported.chain(own).cloned().collect()
     }
 
@@ -102,4 +128,10 @@ impl Engine {
         command.arg("-cp").arg(class_path.joined()?).arg(main_class);
         Ok(command)
     }
+}
+
+fn is_collector(flag: &str) -> bool {
+    const COLLECTORS: [&str; 6] = ["Serial", "Parallel", "G1", "Z", "Shenandoah", "Epsilon"];
+    let name = flag.strip_prefix("-XX:+Use").and_then(|rest| rest.strip_suffix("GC"));
+    name.is_some_and(|name| COLLECTORS.contains(&name))
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use crease_jit::PASSES;
 
+use super::contrast::Contrast;
 use super::engine::{Ablation, Engine};
 use crate::bench::options::{ALL_PASSES, BenchOptions};
 use crate::java::jdk::Jdk;
@@ -21,13 +22,13 @@ pub struct Comparison {
 }
 
 /// The engines that the command line asks for, in its order. One that is given again is numbered.
-pub fn chosen(options: &BenchOptions, jdk: &Jdk) -> Result<Vec<Engine>> {
+pub fn chosen(options: &BenchOptions, contrast: Option<&Contrast>, jdk: &Jdk) -> Result<Vec<Engine>> {
     let mut hotspot_jdks: Vec<Jdk> =
         options.hotspot.iter().map(|home| Jdk::at(home, "--hotspot")).collect::<Result<_>>()?;
     if hotspot_jdks.is_empty() {
         hotspot_jdks.push(jdk.clone());
     }
-    let mut names: Vec<&str> = options.engines.iter().map(String::as_str).collect();
+    let mut names = options.engines();
     if !options.ablate.is_empty() && !names.contains(&JIT) {
         names.push(JIT);
     }
@@ -43,6 +44,9 @@ pub fn chosen(options: &BenchOptions, jdk: &Jdk) -> Result<Vec<Engine>> {
         }
     }
     number_repeats(&mut engines);
+    if let Some(contrast) = contrast {
+        return Ok(engines.iter().flat_map(|engine| contrast.sides_of(engine)).collect());
+    }
     for ablation in ablations(options) {
         engines.push(Engine::without(ablation, jdk, &options.vm)?);
     }
@@ -90,8 +94,23 @@ pub fn reference(engines: &[Engine]) -> usize {
     engines.iter().position(|engine| engine.name == JIT).unwrap_or(0)
 }
 
-/// Crease's other engines are divided by the reference, and the reference is divided by HotSpot's.
+/// The engines that are timed together. That is all of them, but in a contrast only the sides of one.
+pub fn heats(engines: &[Engine]) -> Vec<Vec<usize>> {
+    let origin = |engine: usize| engines[engine].side.as_ref().map(|side| &side.of);
+    let all: Vec<usize> = (0..engines.len()).collect();
+    all.chunk_by(|&first, &second| origin(first) == origin(second)).map(<[usize]>::to_vec).collect()
+}
+
+/// Crease's other engines are divided by the reference, and the reference is divided by HotSpot's. In a contrast, each
+/// engine's other sides are divided by its first.
 pub fn comparisons(engines: &[Engine]) -> Vec<Comparison> {
+    if engines.iter().any(|engine| engine.side.is_some()) {
+        let mut comparisons = Vec::new();
+        for sides in heats(engines) {
+            comparisons.extend(sides[1..].iter().map(|&numerator| Comparison { numerator, denominator: sides[0] }));
+        }
+        return comparisons;
+    }
     let reference = reference(engines);
     let comparison = |other: usize| {
         if engines[other].is_hotspot && !engines[reference].is_hotspot {

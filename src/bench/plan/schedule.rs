@@ -20,6 +20,22 @@ const MEASURED_SHOTS: u32 = 1;
 /// The time of an iteration in the adaptive schedule.
 const SHORT_TIME: Duration = Duration::from_millis(15);
 
+/// The defaults of the adaptive schedule.
+struct Effort {
+    /// Two processes of one JVM can differ by more than the samples in either, and only several forks show by how much.
+    fewest_forks: u32,
+    budget: Duration,
+    /// A fork samples each engine for at least the budget divided by this.
+    parts_of_budget: u32,
+    precision: f64,
+}
+
+const USUAL: Effort =
+    Effort { fewest_forks: 3, budget: Duration::from_millis(1200), parts_of_budget: 12, precision: 0.02 };
+/// A verdict rests on the number of forks, so they are as short as usual, and there may be many more.
+const IN_CONTRAST: Effort =
+    Effort { fewest_forks: 5, budget: Duration::from_secs(20), parts_of_budget: 200, precision: 0.05 };
+
 #[derive(Clone, Copy)]
 pub struct Schedule {
     /// None is adaptive.
@@ -34,6 +50,13 @@ pub struct Schedule {
     pub budget: Duration,
     /// Adaptive forks also stop once every interval is within this fraction of its figure.
     pub precision: f64,
+    /// How long an adaptive fork samples each engine, at the least.
+    pub sampling_time: Duration,
+    /// How long an adaptive warm-up may go on, if that is more than its own limit.
+    pub patience: Duration,
+    fewest_forks: u32,
+    /// Whether a fork that overruns the budget by itself is the only one.
+    may_fork_once: bool,
 }
 
 /// The iterations of the warm-up, or those of the measurement.
@@ -67,9 +90,13 @@ impl Schedule {
         let given_measurement = Requested { count: options.iterations, time: options.time, batch_size: None };
         let measurement = phase(given_measurement, settings.measurement, MEASURED_SHOTS);
 
+        let is_contrast = options.has_contrast();
+        let effort = if is_contrast { IN_CONTRAST } else { USUAL };
+        let budget = options.budget.unwrap_or(effort.budget);
         let default_forks = if as_annotated {
-            Some(settings.forks.unwrap_or(JMH_COUNT))
-        } else if is_given(given_measurement) {
+            let forks = settings.forks.unwrap_or(JMH_COUNT);
+            Some(if is_contrast { forks.max(effort.fewest_forks) } else { forks })
+        } else if is_given(given_measurement) && !is_contrast {
             Some(1)
         } else {
             None
@@ -81,8 +108,12 @@ impl Schedule {
             warm_up: phase(given_warm_up, settings.warm_up, WARM_UP_SHOTS),
             measurement,
             timeout: options.timeout.or(settings.timeout).unwrap_or(default_timeout),
-            budget: options.budget,
-            precision: options.precision,
+            budget,
+            precision: options.precision.unwrap_or(effort.precision),
+            sampling_time: budget / effort.parts_of_budget,
+            patience: budget / effort.parts_of_budget * USUAL.parts_of_budget,
+            fewest_forks: effort.fewest_forks,
+            may_fork_once: !is_contrast,
         };
         if schedule.forks == Some(0) {
             Err("@Fork(0) is not supported, since each engine needs a process; -f 1 overrides it".to_owned())
@@ -93,10 +124,16 @@ impl Schedule {
         }
     }
 
-    /// How long an adaptive fork samples each engine, at the least.
-    pub fn sampling_time(&self) -> Duration {
-        const PARTS_OF_BUDGET: u32 = 12;
-        self.budget / PARTS_OF_BUDGET
+    /// Whether this many forks are enough. `budget` is that of all their engines together.
+    pub fn has_enough(&self, forks: u32, spent: Duration, budget: Duration, is_precise: impl Fn() -> bool) -> bool {
+        if let Some(wanted) = self.forks {
+            return forks >= wanted;
+        }
+        if forks < self.fewest_forks {
+            return self.may_fork_once && forks == 1 && spent > budget;
+        }
+        let next_would_overrun = spent + spent / forks > budget;
+        next_would_overrun || is_precise()
     }
 
     /// One adaptive fork, which is enough for the floor.
@@ -110,6 +147,10 @@ impl Schedule {
             timeout: DEFAULT_TIMEOUT,
             budget: Duration::ZERO,
             precision: 0.0,
+            sampling_time: Duration::ZERO,
+            patience: Duration::ZERO,
+            fewest_forks: 1,
+            may_fork_once: true,
         }
     }
 }

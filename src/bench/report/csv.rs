@@ -27,7 +27,7 @@ pub fn render(results: &Results) -> String {
     }
     let mut csv = line(&headings);
     for row in &results.rows {
-        for (index, engine) in results.engines.iter().enumerate() {
+        for (index, engine) in results.stored_engines() {
             let Some(primary) = row.primary(index) else { continue };
             let params = params::with_engine(row.case, engine);
             let param = |name| params.get(name).map(|text| value(text)).unwrap_or_default();
@@ -37,9 +37,9 @@ pub fn render(results: &Results) -> String {
             }
 
             let name = &row.case.benchmark.name;
-            csv += &metric_line(name, row.case, &primary, &last_fields);
+            csv += &metric_line(name, row.case_of(index), &primary, &last_fields);
             for (label, metric) in row.secondary(index) {
-                csv += &metric_line(&format!("{name}:{label}"), row.case, &metric, &last_fields);
+                csv += &metric_line(&format!("{name}:{label}"), row.case_of(index), &metric, &last_fields);
             }
         }
     }

@@ -26,6 +26,7 @@ pub struct Column {
     pub holds_figures: bool,
 }
 
+#[derive(Clone)]
 pub struct Line {
     pub kind: LineKind,
     /// As many as there are columns.
@@ -34,6 +35,8 @@ pub struct Line {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum LineKind {
+    /// A heading for the lines under it, in its first entry.
+    Group,
     /// With the index of its row in the results, if it has one.
     Main(Option<usize>),
     /// More about the line above.

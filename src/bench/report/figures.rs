@@ -8,6 +8,8 @@ use crate::bench::summarise::ratio::{Ratio, Verdict};
 pub const LEGEND: &str = "Scores are means ± 99.9% error. Ratios divide times, with a 95% interval; \
     \"no diff\" is no difference shown.";
 
+pub const LEGEND_OF_CHANGES: &str = "Scores are means ± 99.9% error. Ratios divide times, with a 99% interval.";
+
 /// Four digits of the score. A very large or small one shares a power of a thousand with its error.
 pub fn score(score: f64, error: f64) -> Entry {
     let is_extreme = score.is_normal() && !(1e-4..1e6).contains(&score.abs());
@@ -32,6 +34,16 @@ pub fn ratio(ratio: Ratio) -> Entry {
     };
     let main = format!("{:.decimals$}", ratio.value);
     Entry { main, range: range.unwrap_or_default(), remark: verdict.to_owned(), tone }
+}
+
+/// The ratio of two sides of a contrast.
+pub fn change(change: Ratio) -> Entry {
+    let entry = ratio(change);
+    if change.verdict() == Verdict::NoDifferenceShown {
+        Entry { remark: "no clear change".to_owned(), ..entry }
+    } else {
+        entry
+    }
 }
 
 /// In place of the ratio of two scores that are not of the same work.

@@ -106,7 +106,7 @@ impl From<Metric> for Figures {
 pub fn render(results: &Results) -> Result<String> {
     let mut entries = Vec::new();
     for row in &results.rows {
-        for (index, engine) in results.engines.iter().enumerate() {
+        for (index, engine) in results.stored_engines() {
             entries.extend(entry(row, index, engine));
         }
     }
@@ -114,7 +114,7 @@ pub fn render(results: &Results) -> Result<String> {
 }
 
 fn entry<'a>(row: &'a Row, index: usize, engine: &'a Engine) -> Option<Entry<'a>> {
-    let case = row.case;
+    let case = row.case_of(index);
     let primary = row.primary(index)?;
     let trials = &row.cells[index].trials;
     let first_fork = trials.first()?;

@@ -30,15 +30,20 @@ fn table(table: &Table) -> String {
             match line.kind {
                 _ if column.holds_figures => figure(entry),
                 _ if entry.main.is_empty() => String::new(),
+                LineKind::Group => format!("**{}**", in_cell(&entry.main)),
                 LineKind::Footer if is_first => format!("**{}**", entry.main),
                 LineKind::Secondary if is_first => format!("&emsp;{}", prose(&entry.main)),
-                // A table is cut into cells before its code spans are read.
-                _ => code(&entry.main).replace('|', "\\|"),
+                _ => in_cell(&entry.main),
             }
         });
         text += &row(cells);
     }
     text
+}
+
+/// A table is cut into cells before its code spans are read.
+fn in_cell(text: &str) -> String {
+    code(text).replace('|', "\\|")
 }
 
 fn row(cells: impl Iterator<Item = String>) -> String {

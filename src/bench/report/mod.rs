@@ -3,12 +3,15 @@
 //! `summary` lays them out as a `document`, which `text`, `markdown` and `html` render. `json` and `csv` write JMH's
 //! formats straight from the results.
 
+mod cells;
+mod changes;
 mod csv;
 pub mod document;
 pub mod figures;
 mod html;
 mod json;
-pub mod listing;
+pub mod labels;
+mod listing;
 mod machine;
 pub mod markdown;
 pub mod params;
@@ -18,8 +21,7 @@ pub mod text;
 
 use anyhow::Result;
 
-use self::listing::Listings;
-use super::options::ReportFiles;
+use super::options::{BenchOptions, ReportFiles};
 use super::summarise::results::Results;
 use crate::output;
 
@@ -29,7 +31,8 @@ pub fn check_files(ReportFiles { json, csv, markdown, html }: &ReportFiles) -> R
 }
 
 /// Prints the table and writes the files. All are tried, and the first failure is returned.
-pub fn write(results: &Results, files: &ReportFiles, listings: &Listings) -> Result<()> {
+pub fn write(results: &Results, options: &BenchOptions) -> Result<()> {
+    let files = &options.files;
     let document = summary::of(results);
     let mut outcomes = vec![output::print(&text::render(&document))];
     if let Some(path) = &files.json {
@@ -42,7 +45,7 @@ pub fn write(results: &Results, files: &ReportFiles, listings: &Listings) -> Res
         outcomes.push(output::write_file(path, &markdown::render(&document)));
     }
     if let Some(path) = &files.html {
-        outcomes.push(output::write_file(path, &html::render(results, &document, listings)));
+        outcomes.push(output::write_file(path, &html::render(results, &document, options)));
     }
     outcomes.into_iter().collect()
 }

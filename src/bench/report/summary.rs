@@ -1,16 +1,26 @@
 //! The results as a document: the main table, its notes, the ranking of passes, and what was run.
 
+use std::collections::HashSet;
+
 use super::document::{Block, Column, Entry, Line, LineKind, Note, Table};
-use super::{figures, machine, table};
-use crate::bench::plan::Refusal;
+use super::{changes, figures, machine, table};
+use crate::bench::plan::contrast::Contrast;
+use crate::bench::plan::engine::Engine;
 use crate::bench::summarise::ranking::{self, Worth};
 use crate::bench::summarise::results::Results;
 use crate::bench::summarise::row::Row;
 
 pub fn of(results: &Results) -> Vec<Block> {
-    let (main_table, mut notes) = table::with_notes(results);
+    let (main_table, mut notes) = match results.contrast {
+        Some(contrast) => changes::with_notes(results, contrast),
+        None => table::with_notes(results),
+    };
     notes.extend(remarks(results).into_iter().map(Note::unlabelled));
     let mut blocks = vec![Block::Table(main_table), Block::Notes(notes)];
+
+    if let Some(table) = results.contrast.and_then(|_| changes::clear_ones(results)) {
+        blocks.extend([Block::Heading("Clear changes".to_owned()), Block::Table(table)]);
+    }
 
     let ablations = results.engines.iter().filter(|engine| engine.ablation.is_some());
     if ablations.count() > 1 {
@@ -31,9 +41,10 @@ pub fn of(results: &Results) -> Vec<Block> {
 /// What no cell of the table can say.
 fn remarks(results: &Results) -> Vec<String> {
     let mut remarks = Vec::new();
-    for Refusal { benchmark, reason } in &results.refusals {
-        remarks.push(format!("{benchmark} cannot run: {reason}"));
+    for refusal in &results.refusals {
+        remarks.push(format!("{}: {}", refusal.heading(), refusal.reason));
     }
+    remarks.extend_from_slice(results.caveats);
     for row in &results.rows {
         for (engine, cell) in results.engines.iter().zip(row.cells) {
             if engine.is_swept()
@@ -47,7 +58,11 @@ fn remarks(results: &Results) -> Vec<String> {
         let total = results.rows.len() + results.unfinished;
         remarks.push(format!("Interrupted after {} of {total} benchmarks.", results.rows.len()));
     }
-    remarks.push(figures::LEGEND.to_owned());
+    remarks.extend(results.excesses().into_iter().map(|excess| excess.note));
+    remarks.push(match results.contrast {
+        Some(_) => format!("{} {}", changes::tally(results), figures::LEGEND_OF_CHANGES),
+        None => figures::LEGEND.to_owned(),
+    });
     remarks
 }
 
@@ -77,12 +92,16 @@ fn ranking_table(results: &Results, ranking: &[Worth]) -> Table {
 /// What was run, so that a pasted table stands alone.
 fn facts(results: &Results) -> Vec<(String, String)> {
     let mut facts = vec![("machine".to_owned(), machine::describe())];
-    for (index, engine) in results.engines.iter().enumerate().filter(|(_, engine)| !engine.is_swept()) {
+    if let (Some(Contrast::Revision(name)), Some(commit)) = (results.contrast, results.commit) {
+        facts.push((name.clone(), commit.to_owned()));
+    }
+    let is_shown = |engine: &Engine| !engine.is_swept() && !engine.runs_counterpart();
+    for (index, engine) in results.engines.iter().enumerate().filter(|(_, engine)| is_shown(engine)) {
         let trials = results.rows.iter().flat_map(|row| &row.cells[index].trials);
         // A JVM that failed to boot never gave its name.
         if let Some(vm) = trials.map(|trial| &trial.vm).find(|vm| !vm.name.is_empty()) {
-            let mut words = vec![vm.name.as_str(), &vm.version];
-            words.extend(engine.flags.iter().map(String::as_str));
+            let mut words = vec![vm.name.clone(), vm.version.clone()];
+            words.extend(engine.jvm_args(&[]));
             facts.push((engine.name.clone(), words.join(" ")));
         }
     }
@@ -110,7 +129,8 @@ fn shared_flags(rows: &[Row]) -> Vec<String> {
     let Some(first) = rows.first() else { return Vec::new() };
     let mut flags = first.case.jvm_args.clone();
     for row in rows {
-        flags.retain(|flag| row.case.jvm_args.contains(flag));
+        let own: HashSet<&String> = row.case.jvm_args.iter().collect();
+        flags.retain(|flag| own.contains(flag));
         for cell in row.cells {
             flags.retain(|flag| !cell.unsupported.contains(flag));
         }

@@ -9,10 +9,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
 
-use super::interrupt;
-use super::process::Process;
 use super::protocol::{self, Kind, Reader, Reply, Request, VmIdentity, Work};
 use crate::bench::units::format_time;
+use crate::interrupt;
+use crate::process::Process;
 
 const TIME_TO_BOOT: Duration = Duration::from_secs(120);
 /// How long a JVM that has no more to say may take to exit.

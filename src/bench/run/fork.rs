@@ -6,48 +6,54 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
-
 use super::lane::{LONGEST_WARM_UP, Lane, Step};
 use super::measurement::Trial;
 use crate::bench::plan::case::Case;
 use crate::bench::plan::engine::Engine;
-use crate::java::class_path::ClassPath;
+use crate::bench::plan::schedule::Schedule;
 
 const FEWEST_SAMPLES: u32 = 4;
 /// An adaptive fork samples for at least the time that it took to get ready, divided by this.
 const PARTS_OF_PREPARATION: u32 = 3;
 
-/// Returns a trial for each engine. One that fails leaves the others running.
-pub fn run(case: &Case, engines: &[&Engine], class_path: &ClassPath) -> Result<Vec<Trial>> {
+/// Returns a trial for each engine, which runs the case beside it. One that fails leaves the others running.
+pub fn run(schedule: &Schedule, entrants: &[(&Case, &Engine)]) -> Vec<Trial> {
     let start = Instant::now();
     let mut lanes = Vec::new();
-    for engine in engines {
-        lanes.push(Lane::start(case, engine, class_path)?);
+    let mut unstarted = Vec::new();
+    for (position, (case, engine)) in entrants.iter().enumerate() {
+        match Lane::start(case, engine) {
+            Ok(lane) => lanes.push(lane),
+            Err(error) => unstarted.push((position, format!("{error:#}"))),
+        }
     }
     in_turn(&mut lanes, Lane::boot);
     in_turn(&mut lanes, Lane::set_up);
     in_turn(&mut lanes, Lane::warm_up);
-    if let Some(count) = case.schedule.measurement.count {
+    if let Some(count) = schedule.measurement.count {
         for round in 0..count {
             sample_each(&mut lanes, round);
         }
     } else {
-        let share_of_budget = case.schedule.sampling_time() * lanes.len() as u32;
+        let share_of_budget = schedule.sampling_time * lanes.len() as u32;
         let share_of_preparation = start.elapsed() / PARTS_OF_PREPARATION;
         sample_for(&mut lanes, share_of_budget.max(share_of_preparation));
     }
     in_turn(&mut lanes, Lane::finish);
-    Ok(lanes.into_iter().map(Lane::into_trial).collect())
+    let mut trials: Vec<Trial> = lanes.into_iter().map(Lane::into_trial).collect();
+    for (position, failure) in unstarted {
+        trials.insert(position, Trial { failure: Some(failure), ..Trial::default() });
+    }
+    trials
 }
 
 /// The passes that fire while `jit` sets the benchmark up and warms it up. If it fails, measuring it will say why.
-pub fn passes_that_fire(case: &Case, jit: &Engine, class_path: &ClassPath) -> Result<BTreeSet<String>> {
-    let mut lane = Lane::start(case, jit, class_path)?;
+pub fn passes_that_fire(case: &Case, jit: &Engine) -> BTreeSet<String> {
+    let Ok(mut lane) = Lane::start(case, jit) else { return BTreeSet::new() };
     for step in [Lane::boot, Lane::set_up, Lane::warm_up, Lane::sample, Lane::finish] {
         lane.take(step);
     }
-    Ok(if lane.is_running() { lane.into_fired_passes() } else { BTreeSet::new() })
+    if lane.is_running() { lane.into_fired_passes() } else { BTreeSet::new() }
 }
 
 fn in_turn<'a>(lanes: &mut [Lane<'a>], step: Step<'a>) {

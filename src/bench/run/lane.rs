@@ -1,11 +1,13 @@
 //! A lane: one engine's part in a fork. It takes one child from its start, through its warm-up, to its samples.
 
 use std::collections::BTreeSet;
+use std::hash::{BuildHasher, RandomState};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use statrs::statistics::Statistics;
 
+use super::aliases::Aliases;
 use super::child::{Child, Iteration};
 use super::jit_log::{Event, JitLog};
 use super::measurement::Trial;
@@ -14,7 +16,6 @@ use crate::bench::plan::case::Case;
 use crate::bench::plan::driver;
 use crate::bench::plan::engine::Engine;
 use crate::bench::units::Mode;
-use crate::java::class_path::ClassPath;
 
 /// An adaptive warm-up ends after this many iterations in a row that do not compile, speed up or grow...
 const QUIET_ITERATIONS: u32 = 4;
@@ -31,11 +32,15 @@ const GROWING: f64 = 32e6;
 const IDLE_COMPILER: Duration = Duration::from_micros(200);
 /// Compiling a small method of the driver's takes less.
 const BUSY_COMPILER: Duration = Duration::from_millis(3);
+/// Where objects fall in cache lines and pages affects a score, and a JVM puts them in the same places every time.
+/// So in a contrast each child shifts them at random, by up to this many bytes, and the intervals cover the effect.
+const WIDEST_SHIFT: u64 = 4096;
 
 pub struct Lane<'a> {
     case: &'a Case<'a>,
     compiles: bool,
     child: Child,
+    _aliases: Aliases,
     log: JitLog,
     /// The passes that have changed a method since the JVM booted.
     fired: BTreeSet<String>,
@@ -48,15 +53,29 @@ pub struct Lane<'a> {
 pub type Step<'a> = fn(&mut Lane<'a>) -> Result<()>;
 
 impl<'a> Lane<'a> {
-    pub fn start(case: &'a Case, engine: &Engine, class_path: &ClassPath) -> Result<Lane<'a>> {
+    pub fn start(case: &'a Case, engine: &Engine) -> Result<Lane<'a>> {
+        let aliases = Aliases::of(&case.program.class_path, &case.own_folders)?;
         let log = JitLog::new()?;
         let jvm_args = [case.jvm_args.as_slice(), &[log.flag(engine)]].concat();
-        let mut command = engine.command(&jvm_args, class_path, &driver::class_name(case.benchmark))?;
+        let mut command = engine.command(&jvm_args, &aliases.class_path, &driver::class_name(case.benchmark))?;
         command.args(case.driver_arguments(engine));
+        if engine.side.is_some() {
+            let shift = RandomState::new().hash_one(()) % WIDEST_SHIFT;
+            command.args(["shift", &shift.to_string()]);
+        }
         let mut child = Child::spawn(command, &case.params)?;
         child.timeout = case.schedule.timeout;
         let trial = Trial::default();
-        Ok(Lane { case, compiles: engine.compiles, child, log, fired: BTreeSet::new(), grew: false, trial })
+        Ok(Lane {
+            case,
+            compiles: engine.compiles,
+            child,
+            _aliases: aliases,
+            log,
+            fired: BTreeSet::new(),
+            grew: false,
+            trial,
+        })
     }
 
     /// Takes a step, unless an earlier one has failed. A failure is kept in the trial.
@@ -151,7 +170,7 @@ impl<'a> Lane<'a> {
         let start = Instant::now();
         let mut quiet_iterations = 0;
         let mut best_time = f64::INFINITY;
-        while start.elapsed() < LONGEST_WARM_UP.max(schedule.budget) {
+        while start.elapsed() < LONGEST_WARM_UP.max(schedule.patience) {
             let iteration = self.warm_up_once()?;
             let time = iteration.work.iter().map(Work::nanos_per_call).mean();
             let is_compiling = iteration.compiling > IDLE_COMPILER;
@@ -161,7 +180,7 @@ impl<'a> Lane<'a> {
             best_time = best_time.min(time);
 
             let is_hot = iteration.work.iter().all(|work| work.loop_entries >= HOT_LOOP_ENTRIES);
-            let has_waited_enough = start.elapsed() >= SLOW_WARM_UP.max(schedule.sampling_time());
+            let has_waited_enough = start.elapsed() >= SLOW_WARM_UP.max(schedule.sampling_time);
             if quiet_iterations >= QUIET_ITERATIONS && (is_hot || has_waited_enough) {
                 break;
             }

@@ -3,11 +3,20 @@
 use super::child::Iteration;
 use super::protocol::VmIdentity;
 use crate::bench::plan::case::Case;
+use crate::bench::plan::engine::Engine;
 
 pub struct Measurement<'a> {
     pub case: Case<'a>,
     /// One for each engine.
     pub cells: Vec<Cell>,
+    pub engines: &'a [Engine],
+}
+
+impl<'a> Measurement<'a> {
+    /// What an engine runs for this row, if anything.
+    pub fn case_of(&self, engine: usize) -> Option<&Case<'a>> {
+        self.case.on(&self.engines[engine])
+    }
 }
 
 /// What one engine did with one case.

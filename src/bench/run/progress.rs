@@ -25,7 +25,9 @@ impl Progress {
         }
         // Drawing would take processor time from the benchmark.
         self.bar.disable_steady_tick();
-        self.bar.set_style(ProgressStyle::with_template("{bar:28.cyan} {wide_msg}").expect("the template is valid"));
+        self.bar.set_style(
+            ProgressStyle::with_template("{bar:28.cyan} {eta:>3} {wide_msg}").expect("the template is valid"),
+        );
         self.bar.set_length(count as u64);
         self.bar.set_position(index as u64);
         self.bar.set_message(message);

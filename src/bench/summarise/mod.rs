@@ -1,5 +1,6 @@
 //! The fourth stage: from raw iterations to scores, ratios and warnings.
 
+pub mod gate;
 pub mod metric;
 pub mod ranking;
 pub mod ratio;

@@ -3,6 +3,8 @@
 use super::statistics::{Distribution, students_t};
 
 const CONFIDENCE: f64 = 0.95;
+/// A contrast looks at its interval after every fork, and each look is a chance to see a change that is not there.
+const CONFIDENCE_IN_CHANGE: f64 = 0.99;
 /// Neighbouring samples are not independent, so an interval over them needs a higher confidence.
 const CONFIDENCE_IN_SAMPLES: f64 = 0.99;
 /// Intervals are widened by this for what no number of forks averages out, such as the order of the engines...
@@ -44,12 +46,28 @@ impl Ratio {
         for (above, below) in numerator.relative().into_iter().zip(denominator.relative()) {
             differences.push(above.iter().zip(below).map(|(above, below)| above - below).collect());
         }
-        Ratio { value: numerator.score / denominator.score, spread: spread(&[differences]) }
+        Ratio { value: numerator.score / denominator.score, spread: spread(&[differences], CONFIDENCE) }
+    }
+
+    /// The geometric mean of the ratios of forks that ran side by side. Each fork counts alike, however slow the machine
+    /// was at the time.
+    pub fn of_forks(numerator: &Estimate, denominator: &Estimate) -> Ratio {
+        let mut differences = Forks::new();
+        for (above, below) in numerator.forks.iter().zip(&denominator.forks) {
+            let mean_above = mean(above);
+            let mean_below = mean(below);
+            let logarithm = (mean_above / mean_below).ln();
+            // The samples scatter about that, which is their mean.
+            let difference = |(above, below): (&f64, &f64)| logarithm + above / mean_above - below / mean_below;
+            differences.push(above.iter().zip(below).map(difference).collect());
+        }
+        let value = means_of_forks(&differences).mean().exp();
+        Ratio { value, spread: spread(&[differences], CONFIDENCE_IN_CHANGE) }
     }
 
     /// Of samples from two runs.
     pub fn independent(numerator: &Estimate, denominator: &Estimate) -> Ratio {
-        let spread = spread(&[numerator.relative(), denominator.relative()]);
+        let spread = spread(&[numerator.relative(), denominator.relative()], CONFIDENCE);
         Ratio { value: numerator.score / denominator.score, spread }
     }
 
@@ -76,6 +94,11 @@ impl Ratio {
         self.spread.is_finite().then(|| (self.value / factor, self.value * factor))
     }
 
+    /// Whether more forks would add little. A change that is twice its margin of error needs no narrower one.
+    pub fn is_settled(self, precision: f64) -> bool {
+        self.spread <= precision.max(self.value.ln().abs() / 2.0)
+    }
+
     pub fn verdict(self) -> Verdict {
         match self.interval() {
             Some((_, high)) if high < 1.0 => Verdict::Faster,
@@ -97,10 +120,10 @@ impl Estimate {
 ///
 /// The samples of one fork are not independent. So there are two intervals, one over the samples and one over the
 /// forks' means, and the wider stands.
-fn spread(terms: &[Forks]) -> f64 {
+fn spread(terms: &[Forks], confidence: f64) -> f64 {
     let samples: Vec<Distribution> = terms.iter().map(all_samples).collect();
     let means: Vec<Distribution> = terms.iter().map(means_of_forks).collect();
-    let wider = welch(&samples, CONFIDENCE_IN_SAMPLES).max(welch(&means, CONFIDENCE));
+    let wider = welch(&samples, CONFIDENCE_IN_SAMPLES).max(welch(&means, confidence));
     let bias = if terms.iter().all(|forks| forks.len() > 1) { BIAS } else { BIAS_OF_ONE_FORK };
     wider + bias
 }
@@ -114,7 +137,11 @@ fn means_of_forks(forks: &Forks) -> Distribution {
     if forks.len() <= 1 {
         return all_samples(forks);
     }
-    forks.iter().map(|fork| Distribution::from_iter(fork.iter().copied()).mean()).collect()
+    forks.iter().map(|fork| mean(fork)).collect()
+}
+
+fn mean(samples: &[f64]) -> f64 {
+    samples.iter().sum::<f64>() / samples.len() as f64
 }
 
 /// Half of Welch's interval, with the degrees of freedom from the Welch–Satterthwaite equation.
@@ -157,23 +184,49 @@ mod tests {
         assert_eq!((ratio.value, ratio.interval(), ratio.verdict()), (9.0, None, Verdict::NoDifferenceShown));
     }
 
-    /// Each process has a speed of its own, which differs by far more than its samples do.
+    /// Makes up forks. Each process has a speed of its own, which differs by far more than its samples do.
+    struct Machine(u64);
+
+    impl Machine {
+        fn noise(&mut self, width: f64) -> f64 {
+            self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+            1.0 + width * ((self.0 >> 11) as f64 / (1u64 << 53) as f64 - 0.5)
+        }
+
+        fn fork(&mut self, time: f64) -> Vec<f64> {
+            let level = time * self.noise(0.15);
+            (0..8).map(|_| level * self.noise(0.02)).collect()
+        }
+
+        /// Forks until the ratio is settled, as a contrast does.
+        fn contrast(&mut self, new_time: f64) -> Verdict {
+            let mut old = Forks::new();
+            let mut new = Forks::new();
+            loop {
+                old.push(self.fork(1.0));
+                new.push(self.fork(new_time));
+                let ratio = Ratio::of_forks(&estimate(new.clone()), &estimate(old.clone()));
+                if old.len() == 25 || (old.len() >= 5 && ratio.is_settled(0.05)) {
+                    return ratio.verdict();
+                }
+            }
+        }
+    }
+
     #[test]
     fn an_engine_is_seldom_called_different_from_itself() {
-        let mut seed = 1u64;
-        let mut noise = |width: f64| {
-            seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-            1.0 + width * ((seed >> 11) as f64 / (1u64 << 53) as f64 - 0.5)
-        };
-        let mut engine = || {
-            let mut fork = |_| {
-                let level = noise(0.1);
-                (0..8).map(|_| level * noise(0.02)).collect()
-            };
-            estimate((0..3).map(&mut fork).collect())
-        };
-        let different =
-            (0..1000).filter(|_| Ratio::paired(&engine(), &engine()).verdict() != Verdict::NoDifferenceShown);
-        assert!(different.count() <= 50);
+        let mut machine = Machine(1);
+        let mut engine = || estimate((0..3).map(|_| machine.fork(1.0)).collect());
+        let verdicts = (0..1000).map(|_| Ratio::paired(&engine(), &engine()).verdict());
+        assert!(verdicts.filter(|&verdict| verdict != Verdict::NoDifferenceShown).count() <= 50);
+    }
+
+    #[test]
+    fn a_contrast_finds_a_tenth_and_seldom_finds_what_is_not_there() {
+        let mut machine = Machine(1);
+        let mut count = |new_time, wanted| (0..200).filter(|_| machine.contrast(new_time) == wanted).count();
+        assert!(count(1.0, Verdict::NoDifferenceShown) >= 194);
+        assert!(count(1.1, Verdict::Slower) >= 194);
+        assert!(count(0.9, Verdict::Faster) >= 194);
     }
 }

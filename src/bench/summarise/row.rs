@@ -16,23 +16,29 @@ pub struct Row<'a> {
     pub case: &'a Case<'a>,
     /// One for each engine.
     pub cells: &'a [Cell],
+    engines: &'a [Engine],
 }
 
 impl<'a> Row<'a> {
     pub fn of(measurement: &'a Measurement) -> Row<'a> {
-        Row { case: &measurement.case, cells: &measurement.cells }
+        Row { case: &measurement.case, cells: &measurement.cells, engines: measurement.engines }
+    }
+
+    /// What an engine's score is of: the row's case, or its counterpart.
+    pub fn case_of(&self, engine: usize) -> &'a Case<'a> {
+        self.case.on(&self.engines[engine]).unwrap_or(self.case)
     }
 
     /// The engine's score. None if it failed, or was not asked.
     pub fn primary(&self, engine: usize) -> Option<Metric> {
         let trials = self.cells[engine].finished()?;
-        Some(metric::primary(self.case, trials))
+        Some(metric::primary(self.case_of(engine), trials))
     }
 
     /// Its other results, by JMH's label.
     pub fn secondary(&self, engine: usize) -> BTreeMap<String, Metric> {
         match self.cells[engine].finished() {
-            Some(trials) => metric::secondary(self.case, trials),
+            Some(trials) => metric::secondary(self.case_of(engine), trials),
             None => BTreeMap::new(),
         }
     }
@@ -53,29 +59,41 @@ impl<'a> Row<'a> {
         }
         let numerator = self.primary(comparison.numerator)?.into_estimate();
         let denominator = self.primary(comparison.denominator)?.into_estimate();
-        let of_scores = Ratio::paired(&numerator, &denominator);
+        let divide = if self.is_contrast() { Ratio::of_forks } else { Ratio::paired };
+        let of_scores = divide(&numerator, &denominator);
         Some(if self.case.scale.is_rate() { of_scores.inverse() } else { of_scores })
     }
 
-    /// Whether the interval of every score and every ratio is as narrow as the schedule asks.
-    pub fn is_precise(&self, engines: &[Engine]) -> bool {
-        let precision = self.case.schedule.precision;
-        let mut scores = (0..engines.len()).filter_map(|engine| self.primary(engine));
-        let mut ratios = lineup::comparisons(engines).into_iter().filter_map(|comparison| self.ratio(comparison));
+    /// Whether these engines have been measured enough. Every score and ratio must be as precise as the schedule asks.
+    /// In a contrast only the ratios count.
+    pub fn is_precise(measurement: &Measurement, engines: &[usize]) -> bool {
+        let row = Row::of(measurement);
+        let precision = row.case.schedule.precision;
+        let comparisons = lineup::comparisons(row.engines).into_iter();
+        let mut ratios = comparisons.filter(|it| engines.contains(&it.numerator)).filter_map(|it| row.ratio(it));
+        if row.is_contrast() {
+            return ratios.all(|ratio| ratio.is_settled(precision));
+        }
+        let mut scores = engines.iter().filter_map(|&engine| row.primary(engine));
         scores.all(|metric| metric.error / metric.score <= precision) && ratios.all(|ratio| ratio.spread <= precision)
+    }
+
+    fn is_contrast(&self) -> bool {
+        self.engines.iter().any(|engine| engine.side.is_some())
     }
 
     /// Whether the engine was too fast to have done the work at all.
     pub fn is_deleted(&self, engine: usize) -> bool {
-        let operations = f64::from(self.case.plan.settings.operations_per_call);
+        let operations = f64::from(self.case_of(engine).plan.settings.operations_per_call);
         self.best_nanos_per_call(engine).is_some_and(|nanos| nanos / operations < IMPOSSIBLE_NANOS)
     }
 
     /// For one thread, in the fastest iteration: the one that the machine disturbed least.
     pub fn best_nanos_per_call(&self, engine: usize) -> Option<f64> {
-        let scale = self.case.scale;
+        let case = self.case_of(engine);
+        let scale = case.scale;
         // A rate is the sum of the threads' rates.
-        let threads = if scale.is_rate() { self.case.threads().into() } else { 1.0 };
+        let threads = if scale.is_rate() { case.threads().into() } else { 1.0 };
         let scores = self.primary(engine)?.forks.concat();
         scores.into_iter().map(|score| scale.nanos_per_call(score) * threads).reduce(f64::min)
     }

@@ -58,15 +58,20 @@ pub fn unsupported_flags(row: &Row, engine: usize) -> Option<String> {
     Some(format!("No ratio: Crease cannot honour {flags}. It ran without that, so it may have timed other work."))
 }
 
-/// A tuning flag matters only in a comparison with HotSpot.
+/// A benchmark's tuning flag matters only in a comparison with HotSpot. A variant's is what the user is comparing.
 fn ignored_flags(results: &Results, row: &Row, engine: usize) -> Option<String> {
-    let ignored = results.engines[engine].ignored(&row.case.requested_args);
-    let has_hotspot = results.engines.iter().any(|other| other.is_hotspot);
-    (has_hotspot && !ignored.is_empty())
-        .then(|| format!("Crease ignores what only tunes HotSpot: {}", ignored.join(" ")))
+    let has_hotspot = results.engines.iter().any(|other| other.is_hotspot) && results.contrast.is_none();
+    let requested = if has_hotspot { row.case.requested_args.as_slice() } else { &[] };
+    let engine = &results.engines[engine];
+    let ignored = engine.ignored(&[requested, engine.variant_args()].concat());
+    (!ignored.is_empty()).then(|| format!("Crease ignores what only tunes HotSpot: {}", ignored.join(" ")))
 }
 
 fn outruns_an_interpreter(results: &Results, row: &Row, engine: usize) -> bool {
+    // There, the other side may be other code.
+    if results.contrast.is_some() {
+        return false;
+    }
     let interpreters = (0..results.engines.len()).filter(|&other| !results.engines[other].compiles);
     let mut gains = interpreters.filter_map(|other| row.ratio(Comparison { numerator: other, denominator: engine }));
     gains.any(|gain| gain.value > IMPOSSIBLE_GAIN)
@@ -74,7 +79,10 @@ fn outruns_an_interpreter(results: &Results, row: &Row, engine: usize) -> bool {
 
 fn is_at_floor(results: &Results, row: &Row, engine: usize) -> bool {
     // An ART-style benchmark has a loop of its own, which may well beat ours.
-    if row.case.plan.style == Style::Art || !results.engines[engine].compiles {
+    if row.case.plan.style == Style::Art
+        || !results.engines[engine].compiles
+        || results.engines[engine].runs_counterpart()
+    {
         return false;
     }
     let Some(empty) = &results.floor else { return false };

@@ -4,6 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
+use super::words;
 use crate::support::Folder;
 
 /// Three forks, each `noise` further from the score.
@@ -26,10 +27,6 @@ fn folder_of(old: &[Value], new: &[Value]) -> Folder {
     folder.write("old.json", format!("\u{feff}{:#}", json!(old)).replace('\n', "\r\n"));
     folder.write("new.json", json!(new).to_string());
     folder
-}
-
-fn words(text: &str) -> String {
-    text.split(' ').filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
 #[test]

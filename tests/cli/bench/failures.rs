@@ -2,13 +2,11 @@
 
 use std::fs;
 use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, Stdio};
-use std::thread::sleep;
-use std::time::Duration;
+use std::process::{Child, Stdio};
 
 use serde_json::json;
 
-use super::{BRIEFLY, column, folder_with, results};
+use super::{BRIEFLY, column, folder_with, results, signal, wait_until};
 use crate::support::Folder;
 
 #[test]
@@ -66,19 +64,6 @@ fn run_until_stuck(folder: &Folder) -> (Child, [String; 2]) {
     (run, <[&str; 2]>::from(pids.split_once(' ').unwrap()).map(str::to_owned))
 }
 
-fn signal(name: &str, target: &str) {
-    assert!(Command::new("bash").args(["-c", "kill -s $0 -- $1", name, target]).status().unwrap().success());
-}
-
 fn has_ended(pid: &str) -> bool {
     fs::read_to_string(format!("/proc/{pid}/stat")).map_or(true, |stat| stat.contains(") Z "))
-}
-
-#[track_caller]
-fn wait_until(condition: impl Fn() -> bool) {
-    let is_met = (0..5000).any(|_| {
-        sleep(Duration::from_millis(10));
-        condition()
-    });
-    assert!(is_met);
 }

@@ -68,7 +68,11 @@ fn the_cache_follows_edits_and_is_shared_safely() {
             scope.spawn(|| assert_eq!(list(), "Sum.timeSum\n"));
         }
     });
-    assert_eq!(fs::read_dir(folder.path("cache/crease/classes")).unwrap().count(), 2, "the API and Sum");
+    assert_eq!(
+        fs::read_dir(folder.path("cache/crease/classes")).unwrap().count(),
+        3,
+        "the two parts of the API, and Sum"
+    );
     folder.write("Sum.java", ART.replace("timeSum", "timeAdd"));
     assert_eq!(list(), "Sum.timeAdd\n");
 }

@@ -6,9 +6,10 @@ use std::collections::BTreeMap;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::document::{Block, Entry, LineKind, Note, Table, Tone};
-use super::listing::Listings;
+use super::document::{Block, Entry, Line, LineKind, Note, Table, Tone};
+use super::listing;
 use super::table::row_names;
+use crate::bench::options::BenchOptions;
 use crate::bench::summarise::results::Results;
 use crate::bench::summarise::row::Row;
 use crate::bench::summarise::warnings;
@@ -24,13 +25,13 @@ struct Ir {
 }
 
 impl Ir {
-    fn of(results: &Results, listings: &Listings) -> Ir {
+    fn of(results: &Results, options: &BenchOptions) -> Ir {
         let mut ir = Ir { listings: BTreeMap::new(), links: Vec::new() };
         let mut first_rows = BTreeMap::new();
         for (index, row) in results.rows.iter().enumerate() {
             let code = (&row.case.benchmark.name, &row.case.params);
             if !first_rows.contains_key(&code)
-                && let Some(listing) = listings.of(results, row)
+                && let Some(listing) = listing::of(results, row, options)
             {
                 first_rows.insert(code, index);
                 ir.listings.insert(index, listing);
@@ -41,9 +42,9 @@ impl Ir {
     }
 }
 
-pub fn render(results: &Results, document: &[Block], listings: &Listings) -> String {
+pub fn render(results: &Results, document: &[Block], options: &BenchOptions) -> String {
     let names = row_names(results);
-    let Ir { listings, links } = Ir::of(results, listings);
+    let Ir { listings, links } = Ir::of(results, options);
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -113,14 +114,25 @@ fn table(table: &Table) -> Markup {
             thead { tr { @for column in &table.columns { th.figure[column.holds_figures] { (column.heading) } } } }
             tbody {
                 @for line in &table.lines {
-                    tr.secondary[line.kind == LineKind::Secondary].footer[line.kind == LineKind::Footer] {
-                        @for (index, (column, cell)) in table.columns.iter().zip(&line.entries).enumerate() {
-                            td.figure[column.holds_figures] {
-                                @if let (0, LineKind::Main(Some(row))) = (index, line.kind) {
-                                    a href={ "#row-" (row) } { (breakable(&cell.main)) }
-                                } @else { (entry(cell)) }
-                            }
-                        }
+                    @if line.kind == LineKind::Group {
+                        tr.group { th colspan=(table.columns.len()) { (line.entries[0].main) } }
+                    } @else { (table_row(table, line)) }
+                }
+            }
+        }
+    }
+}
+
+fn table_row(table: &Table, line: &Line) -> Markup {
+    html! {
+        tr.secondary[line.kind == LineKind::Secondary].footer[line.kind == LineKind::Footer] {
+            @for (index, (column, cell)) in table.columns.iter().zip(&line.entries).enumerate() {
+                td.figure[column.holds_figures] {
+                    @match (index, line.kind) {
+                        (0, LineKind::Main(Some(row))) if !cell.main.is_empty() => {
+                            a href={ "#row-" (row) } { (breakable(&cell.main)) }
+                        },
+                        _ => (entry(cell)),
                     }
                 }
             }

@@ -69,7 +69,7 @@ impl Curve {
         let mut seconds = 0.0;
         for iteration in trial.warm_up.iter().chain(&trial.samples) {
             seconds += iteration.elapsed.as_secs_f64();
-            points.push(Point { seconds, power: score_of(row.case.scale, iteration.work.iter()).log10() });
+            points.push(Point { seconds, power: score_of(row.case_of(engine).scale, iteration.work.iter()).log10() });
         }
         Some(Curve { engine, points, warm_up: trial.warm_up.len() })
     }

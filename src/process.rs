@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
-use super::interrupt;
+use crate::interrupt;
 
 /// How much is kept of the end of what a child prints.
 const OUTPUT_BYTES: usize = 16 * 1024;

@@ -1,4 +1,4 @@
-//! Ctrl-C, which ends the measuring and leaves time to report what has been measured.
+//! Ctrl-C, which ends the work and leaves time to report what has been measured, and to delete temporary files.
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
