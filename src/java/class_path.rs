@@ -1,5 +1,6 @@
 //! Lists of folders and jars, and reading classes from them.
 
+use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -58,26 +59,39 @@ impl ClassPath {
         std::env::join_paths(&self.0).context("a folder or jar on the class path has `:` in its path")
     }
 
-    /// The first folder or jar that has a class of this internal name.
-    pub fn entry_with(&self, name: &str) -> Result<Option<&Path>> {
-        let file_name = format!("{name}.class");
-        for entry in &self.0 {
-            let is_in_jar = entry.is_file() && Jar::open(entry)?.archive.index_for_name(&file_name).is_some();
-            if is_in_jar || entry.join(&file_name).is_file() {
-                return Ok(Some(entry));
+    /// Opens each jar once, for all the searches that follow.
+    pub fn index(&self) -> Index {
+        let mut first_jars = HashMap::new();
+        for (position, entry) in self.0.iter().enumerate().filter(|(_, entry)| entry.is_file()) {
+            // As a JVM does, this passes over a file that is no jar. Maven may list a `pom.xml`.
+            let Ok(jar) = Jar::open(entry) else { continue };
+            for name in jar.archive.file_names().filter_map(|name| name.strip_suffix(".class")) {
+                first_jars.entry(name.to_owned()).or_insert(position);
             }
         }
-        Ok(None)
+        Index { class_path: self.clone(), first_jars }
     }
+}
 
+/// A class path, with the names of the classes in its jars.
+pub struct Index {
+    class_path: ClassPath,
+    /// For each class, the position of the first jar that has it.
+    first_jars: HashMap<String, usize>,
+}
+
+impl Index {
     /// The first class with this internal name.
     pub fn find(&self, name: &str) -> Result<Option<&'static Class>> {
         let file_name = format!("{name}.class");
-        match self.entry_with(name)? {
-            Some(jar) if jar.is_file() => Jar::open(jar)?.read(&file_name),
-            Some(folder) => read_class(&folder.join(file_name)).map(Some),
-            None => Ok(None),
+        for (position, entry) in self.class_path.0.iter().enumerate() {
+            if self.first_jars.get(name) == Some(&position) {
+                return Jar::open(entry)?.read(&file_name);
+            } else if entry.join(&file_name).is_file() {
+                return read_class(&entry.join(file_name)).map(Some);
+            }
         }
+        Ok(None)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The classes that a command's targets stand for.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -8,7 +9,7 @@ use anyhow::{Context as _, Result};
 use super::access::Access;
 use super::bundled::{self, Api};
 use super::class::Class;
-use super::class_path::{ClassPath, Jar, classes_under, files_under, has_extension, read_class};
+use super::class_path::{ClassPath, Index, Jar, classes_under, files_under, has_extension, read_class};
 use super::javac::{self, Source};
 use super::jdk::Jdk;
 use super::source::outline::Outline;
@@ -19,6 +20,7 @@ pub struct Targets {
     classes: BTreeMap<&'static str, &'static Class>,
     /// The benchmark API, the targets, then the libraries.
     pub class_path: ClassPath,
+    index: OnceCell<Index>,
     pub access: Access,
     pub jdk: Jdk,
     /// The folder of their module, from the project's root. None outside a project.
@@ -113,6 +115,7 @@ impl Targets {
         Targets {
             classes: by_name,
             class_path,
+            index: OnceCell::new(),
             access,
             jdk: jdk.clone(),
             module: None,
@@ -130,7 +133,7 @@ impl Targets {
     pub fn find(&self, name: &str) -> Result<Option<&'static Class>> {
         match self.classes.get(name) {
             Some(&class) => Ok(Some(class)),
-            None => self.class_path.find(name),
+            None => self.index.get_or_init(|| self.class_path.index()).find(name),
         }
     }
 }
