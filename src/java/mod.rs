@@ -10,5 +10,5 @@ pub mod jdk;
 pub mod load;
 pub mod partial;
 pub mod project;
-mod source;
+pub mod source;
 pub mod targets;

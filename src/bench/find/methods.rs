@@ -10,6 +10,7 @@ use super::benchmark::{Argument, Benchmark, Call, Plan, Role, Scope, Style};
 use super::states::States;
 use super::{fixtures, group, jmh, params};
 use crate::java::class::{Annotated, Class};
+use crate::java::source::outline::is_art_name;
 use crate::java::targets::Targets;
 
 /// The benchmarks that a class declares or inherits, by name. The methods of a `@Group` are one benchmark.
@@ -46,11 +47,9 @@ fn style_of(method: &Annotated) -> Option<Style> {
         return Some(Style::Jmh);
     }
     let member = &method.member;
-    // `timeSum` is a benchmark, and `timeout` is not.
-    let has_art_name = member.name.strip_prefix("time").is_some_and(|rest| !rest.starts_with(char::is_lowercase));
     let takes_count = member.descriptor.starts_with("(I)");
     let is_public_instance = member.flags.contains(AccessFlags::PUBLIC) && !member.flags.contains(AccessFlags::STATIC);
-    (has_art_name && takes_count && is_public_instance).then_some(Style::Art)
+    (is_art_name(member.name) && takes_count && is_public_instance).then_some(Style::Art)
 }
 
 /// `methods` share a benchmark's name, and are in the order of the source.

@@ -48,7 +48,7 @@ impl Outline {
 }
 
 /// `timeSum` is a benchmark, and `timeout` is not.
-fn is_art_name(name: &str) -> bool {
+pub fn is_art_name(name: &str) -> bool {
     name.strip_prefix("time").is_some_and(|rest| !rest.starts_with(char::is_lowercase))
 }
 
