@@ -2,14 +2,14 @@
 
 mod class_loader;
 mod diff;
-mod explorer;
+pub mod explorer;
 mod json;
 pub mod mains;
 pub mod methods;
 mod outline;
 mod profile;
 pub mod programs;
-mod sources;
+pub mod sources;
 mod text;
 pub mod view;
 pub mod warm_up;
@@ -76,11 +76,13 @@ enum Format {
 }
 
 /// One method's compilation.
-struct Dumped<'a> {
+pub struct Dumped<'a> {
     /// With its class and descriptor.
-    name: String,
-    compilation: &'a Compilation,
-    sources: &'a Sources,
+    pub name: String,
+    pub compilation: &'a Compilation,
+    /// C2's code for the same method, to show beside it.
+    pub hotspot: Option<&'a Compilation>,
+    pub sources: &'a Sources,
 }
 
 fn pass_name(name: &str) -> Result<&'static str> {
@@ -125,7 +127,7 @@ pub fn run(options: &DumpOptions) -> Result<ExitCode> {
     let dumps = dumped(&methods, &compilations, &sources);
     let view = options.stage.map(View::Stage).or(options.after.map(View::After));
     if let Some(path) = &options.html {
-        output::write_file(path, &explorer::page(&dumps))?;
+        output::write_file(path, &explorer::page(&dumps, None))?;
     } else if is_json {
         output::print(&json::render(&dumps, view))?;
     } else {
@@ -143,7 +145,8 @@ pub fn plain_text(methods: &[Method], compilations: &[Compilation], targets: &[P
 }
 
 fn dumped<'a>(methods: &[Method], compilations: &'a [Compilation], sources: &'a Sources) -> Vec<Dumped<'a>> {
-    let dumped = |(method, compilation): (&Method, _)| Dumped { name: method.to_string(), compilation, sources };
+    let dumped =
+        |(method, compilation): (&Method, _)| Dumped { name: method.to_string(), compilation, hotspot: None, sources };
     methods.iter().zip(compilations).map(dumped).collect()
 }
 

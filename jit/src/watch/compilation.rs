@@ -6,6 +6,8 @@ use super::WatchedMethod;
 
 #[derive(Serialize, Deserialize)]
 pub struct Compilation {
+    /// `Crease`, or `C2 25` for the code of that release of HotSpot, which has no steps and no CLIF.
+    pub compiler: String,
     pub origin: Origin,
     /// The compiled method, then each that was inlined.
     pub methods: Vec<MethodOutline>,

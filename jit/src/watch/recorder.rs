@@ -154,6 +154,7 @@ impl Recorder {
         }
         let step = |DraftStep { name, lines, blocks }| Step { name: name.to_owned(), lines: writer.ir(lines), blocks };
         let mut compilation = Compilation {
+            compiler: "Crease".to_owned(),
             origin,
             methods: methods.into_iter().map(|method| sources.outline(method)).collect(),
             scopes,

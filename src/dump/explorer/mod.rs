@@ -2,6 +2,7 @@
 //! types `explorer.js` declares again.
 
 mod graph;
+pub mod overview;
 
 use std::collections::BTreeMap;
 
@@ -28,7 +29,7 @@ struct Row {
     percent: Option<f64>,
 }
 
-pub fn page(dumps: &[Dumped]) -> String {
+pub fn page(dumps: &[Dumped], _overview: Option<&overview::Overview>) -> String {
     // With no `<` in it, no text in the data can end its element.
     let data = dumps.iter().map(|dump| Page::new(dump).data()).collect::<Value>().to_string().replace('<', "\\u003c");
     let script = [include_str!("listing.js"), include_str!("graph.js"), include_str!("explorer.js")].concat();
