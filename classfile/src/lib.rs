@@ -20,6 +20,7 @@ pub mod mutf8;
 pub mod ops;
 mod pool;
 mod reader;
+mod source_map;
 pub mod verify;
 
 pub use attributes::{Attribute, Attributes, Code, ExceptionHandler};
@@ -29,3 +30,4 @@ pub use error::{Error, ErrorKind, Result};
 pub use flags::AccessFlags;
 pub use image::{Image, ImageError};
 pub use pool::{Constant, ConstantPool, DynamicRef, MemberRef, ReferenceKind};
+pub use source_map::{SourceLine, SourceMap};
