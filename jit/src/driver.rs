@@ -80,6 +80,7 @@ impl Jit {
             compiler::log::compiled(method, &fired.iter().map(|pass| pass.name()).collect::<Vec<_>>());
         }
         if let Some(watcher) = &self.watcher {
+            watcher.inlined(method, window.inlined_calls(&graph));
             watcher.compiled(method, &code, context.dump.map(|recorder| recorder.finish(&graph, origin)));
         }
         if let Some(perf_map) = &self.perf_map {

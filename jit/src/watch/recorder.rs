@@ -103,6 +103,7 @@ impl Recorder {
                 start: lines.len(),
                 successors: block.successors.iter().map(|successor| indices[successor]).collect(),
                 is_cold: graph.blocks[block.block].is_cold(),
+                frequency: graph.blocks[block.block].frequency.min(f32::MAX),
             });
             lines.push(Draft { text: block.header, ..Draft::default() });
             for (node, text) in block.nodes {
@@ -167,9 +168,11 @@ impl Recorder {
             profile: None,
             times: self.times,
             dependencies: sources.dependencies(),
+            history: Default::default(),
         };
         let notes = still_true(self.notes, graph);
         compilation.remarks = notes.into_iter().map(|note| writer.remark(note, &compilation)).collect();
+        compilation.separate_inline_functions();
         compilation
     }
 }
