@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use clap::{Args, value_parser};
+use clap::{Args, Command, FromArgMatches, value_parser};
 use regex_lite::Regex;
 
 use super::units::{Mode, Threads, TimeUnit, parse_percent, parse_time};
@@ -144,6 +144,14 @@ pub struct Variant {
 type Modes = Vec<Mode>;
 
 impl BenchOptions {
+    /// Those of a `crease bench` that is given nothing but one value for each of these parameters.
+    pub fn with_params(params: &[(String, String)]) -> BenchOptions {
+        let matches = BenchOptions::augment_args(Command::new("bench")).get_matches_from(["bench"]);
+        let defaults = BenchOptions::from_arg_matches(&matches).expect("no option is required");
+        let params = params.iter().map(|(name, value)| (name.clone(), vec![value.clone()])).collect();
+        BenchOptions { params, ..defaults }
+    }
+
     pub fn has_contrast(&self) -> bool {
         self.against.is_some() || !self.variants.is_empty() || self.baseline.is_some()
     }
@@ -192,7 +200,7 @@ fn parse_modes(text: &str) -> Result<Modes, &'static str> {
     Mode::named(text).ok_or("expected thrpt, avgt, sample, ss or all")
 }
 
-fn parse_param(text: &str) -> Result<(String, Vec<String>), &'static str> {
+pub fn parse_param(text: &str) -> Result<(String, Vec<String>), &'static str> {
     let (name, values) = text.split_once('=').ok_or("expected NAME=VALUE,...")?;
     Ok((name.to_owned(), values.split(',').map(str::to_owned).collect()))
 }

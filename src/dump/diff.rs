@@ -1,5 +1,7 @@
 //! What each pass added to the IR and removed from it.
 
+use std::hash::Hash;
+
 use crease_jit::watch::{Compilation, Line, Step};
 use similar::{Algorithm, ChangeTag};
 
@@ -17,13 +19,18 @@ pub fn changes(compilation: &Compilation) -> impl Iterator<Item = Change<'_>> {
     changed.map(|(index, step)| Change {
         index,
         step,
-        lines: compare(&compilation.graph_after(index - 1).lines, &step.lines),
+        // With its node in the key, a line such as `poll` is not taken for another that reads the same.
+        lines: compare(&compilation.graph_after(index - 1).lines, &step.lines, |line| (&line.value, &line.text)),
     })
 }
 
-fn compare<'a>(old: &'a [Line], new: &'a [Line]) -> Vec<(ChangeTag, &'a Line)> {
-    // With its node in the key, a line such as `poll` is not taken for another that reads the same.
-    let keys = |lines: &'a [Line]| lines.iter().map(|line| (&line.value, &line.text)).collect::<Vec<_>>();
+/// The lines of both, in order. Two are the same if their keys are.
+pub fn compare<'a, K: Ord + Hash + Clone>(
+    old: &'a [Line],
+    new: &'a [Line],
+    key: fn(&'a Line) -> K,
+) -> Vec<(ChangeTag, &'a Line)> {
+    let keys = |lines: &'a [Line]| lines.iter().map(key).collect::<Vec<_>>();
     let (old_keys, new_keys) = (keys(old), keys(new));
     let operations = similar::capture_diff_slices(Algorithm::Patience, &old_keys, &new_keys);
     let changes = operations.iter().flat_map(|operation| operation.iter_changes(&old_keys, &new_keys));

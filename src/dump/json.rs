@@ -3,18 +3,33 @@
 use crease_jit::watch::{Compilation, Line, Position, Remark};
 use serde_json::{Value, json};
 
-use super::Dumped;
+use super::columns::instruction_count;
+use super::gather::Entry;
+use super::heat::Heats;
 use super::profile::Shares;
 use super::view::{Stage, View};
 
-pub fn render(dumps: &[Dumped], view: Option<View>) -> String {
-    format!("{:#}\n", dumps.iter().map(|dump| method(dump, view)).collect::<Value>())
+pub fn render(entries: &[Entry], view: Option<View>) -> String {
+    let methods = entries.iter().flat_map(|entry| entry.compilations.iter().map(|it| method(&entry.name, it, view)));
+    format!("{:#}\n", methods.collect::<Value>())
 }
 
-fn method(dump: &Dumped, view: Option<View>) -> Value {
-    let (compilation, shares) = (dump.compilation, Shares::of(dump.compilation));
-    let remarks: Value = compilation.remarks.iter().map(|it| remark(compilation, it)).collect();
-    let mut method = json!({ "method": dump.name, "origin": compilation.origin, "remarks": remarks });
+fn method(name: &str, compilation: &Compilation, view: Option<View>) -> Value {
+    let shares = Shares::of(compilation);
+    let heats = Heats::of(compilation);
+    let history = &compilation.history;
+    let mut method = json!({
+        "method": name,
+        "compiler": compilation.compiler,
+        "origin": compilation.origin,
+        "program": history.program,
+        "persuasion": history.persuasion,
+        "inlinedInto": history.hosts,
+        "compilations": history.versions,
+        "compilation": history.shown + 1,
+        "instructions": instruction_count(compilation),
+        "remarks": compilation.remarks.iter().map(|it| remark(compilation, &heats, it)).collect::<Value>(),
+    });
     let line = |line: &Line| {
         let percent = shares.as_ref().and_then(|shares| shares.percent(line.samples));
         let location = line.at.map(|at| compilation.location(at));
@@ -30,7 +45,7 @@ fn method(dump: &Dumped, view: Option<View>) -> Value {
     method
 }
 
-fn remark(compilation: &Compilation, remark: &Remark) -> Value {
+fn remark(compilation: &Compilation, heats: &Heats, remark: &Remark) -> Value {
     json!({
         "kind": remark.kind,
         "pass": remark.pass,
@@ -38,6 +53,7 @@ fn remark(compilation: &Compilation, remark: &Remark) -> Value {
         "location": remark.location,
         "inlinedAt": callers(compilation, remark.at),
         "message": remark.message,
+        "frequency": heats.of_remark(compilation, remark).frequency,
     })
 }
 

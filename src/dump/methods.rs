@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use anyhow::{Context, Result};
-use crease_classfile::Member;
+use crease_classfile::bytecode::disassemble;
+use crease_classfile::{AccessFlags, Member};
 use crease_jit::watch::{Compilation, WatchedMethod};
 
+use super::library::Library;
 use super::programs::Programs;
 use crate::bench::find::benchmark::{Benchmark, MethodName};
 use crate::java::class::Class;
@@ -42,6 +44,11 @@ impl Method {
         WatchedMethod { class, name, descriptor }
     }
 
+    pub fn bytecode(&self) -> Result<String> {
+        let pool = &self.class.file.pool;
+        Ok(disassemble(&self.member.code(pool)?.context("it is abstract or native")?, pool)?)
+    }
+
     /// Its full name, and each ending of that: `a.B.C.m`, `B.C.m`, `C.m`, `m`.
     fn spellings(&self) -> Vec<String> {
         let class = self.class.binary_name();
@@ -54,29 +61,61 @@ impl Method {
     }
 }
 
-/// The one method that `wanted` names.
+/// The one method that `wanted` names: in the targets, or else on the class path or in the JDK.
 pub fn named(targets: &Targets, wanted: &str) -> Result<Method> {
     let (name, descriptor) = wanted.split_at(wanted.find('(').unwrap_or(wanted.len()));
-    let all =
-        || targets.classes().flat_map(|class| class.file.methods.iter().map(move |member| Method { class, member }));
-    let namesakes = || all().filter(|method| method.spellings().iter().any(|spelling| spelling == name));
-    if namesakes().next().is_none() {
-        let as_qualified = |spelling: &String| spelling.contains('.') == name.contains('.');
-        let known: BTreeSet<String> = all().flat_map(|method| method.spellings()).filter(as_qualified).collect();
-        return Err(usage::unknown("method", name, known.iter().map(String::as_str)));
+    let mut namesakes: Vec<Method> =
+        methods_of(targets.classes()).filter(|method| method.spellings().iter().any(|it| it == name)).collect();
+    if namesakes.is_empty() {
+        namesakes = in_library(targets, name)?;
     }
-    let mut matches: Vec<Method> =
-        namesakes().filter(|method| method.member.descriptor.starts_with(descriptor)).collect();
+    if namesakes.is_empty() {
+        return Err(unknown(name, targets.classes()));
+    }
+    let mut matches = namesakes.clone();
+    matches.retain(|method| method.member.descriptor.starts_with(descriptor));
     // A full name is also an ending of longer ones, and must still be able to name its own method.
     let is_exact = |method: &Method| method.to_string().starts_with(&format!("{name}("));
     if matches.iter().any(is_exact) {
         matches.retain(is_exact);
     }
+    // Nobody means the bridge that javac makes for a generic method.
+    let is_written = |method: &Method| !method.member.flags.contains(AccessFlags::SYNTHETIC);
+    if matches.iter().any(is_written) {
+        matches.retain(is_written);
+    }
     if matches.len() == 1 {
         return Ok(matches.remove(0));
     }
-    let choices: String = namesakes().map(|method| format!("\n    {method}")).collect();
+    let choices: String = namesakes.iter().map(|method| format!("\n    {method}")).collect();
     Err(usage::wrong_call(format!("`{wanted}` does not name exactly one method; choose from:{choices}")))
+}
+
+fn methods_of(classes: impl IntoIterator<Item = &'static Class>) -> impl Iterator<Item = Method> {
+    classes.into_iter().flat_map(|class| class.file.methods.iter().map(move |member| Method { class, member }))
+}
+
+/// The methods that `CLASS.NAME` may be. There are none if there is no such class.
+fn in_library(targets: &Targets, name: &str) -> Result<Vec<Method>> {
+    let Some((class_name, method_name)) = name.rsplit_once('.') else { return Ok(Vec::new()) };
+    let library = Library::of(targets)?;
+    let classes = library.classes_called(class_name)?;
+    let mut declarers: Vec<&Class> = Vec::new();
+    for &class in &classes {
+        let declarer = library.declarer(class, method_name)?;
+        declarers.extend(declarer.filter(|declarer| declarers.iter().all(|known| known.name() != declarer.name())));
+    }
+    if declarers.is_empty() && !classes.is_empty() {
+        return Err(unknown(name, classes.into_iter().chain(targets.classes())));
+    }
+    Ok(methods_of(declarers).filter(|method| method.member.name == method_name).collect())
+}
+
+fn unknown(name: &str, classes: impl IntoIterator<Item = &'static Class>) -> anyhow::Error {
+    let as_qualified = |spelling: &String| spelling.contains('.') == name.contains('.');
+    let spellings = methods_of(classes).flat_map(|method| method.spellings());
+    let known: BTreeSet<String> = spellings.filter(as_qualified).collect();
+    usage::unknown("method", name, known.iter().map(String::as_str))
 }
 
 /// The targets' own methods that these compilations call, and that are not `known`.

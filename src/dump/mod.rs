@@ -1,16 +1,26 @@
 //! `crease dump`: what the JIT makes of a method, stage by stage.
 
 mod class_loader;
+mod columns;
 mod diff;
 pub mod explorer;
+mod gather;
+mod heat;
+pub mod history;
+mod hotspot;
+mod inlining;
 mod json;
+mod library;
 pub mod mains;
 pub mod methods;
+mod options;
 mod outline;
+mod params;
 mod profile;
 pub mod programs;
 pub mod sources;
 mod text;
+mod versus;
 pub mod view;
 pub mod warm_up;
 pub mod watch;
@@ -19,61 +29,21 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{Args, ValueEnum};
-use crease_classfile::bytecode::disassemble;
-use crease_jit::watch::{Compilation, Detail, Origin};
+use crease_jit::watch::Compilation;
 
-use self::mains::MainOptions;
+use self::gather::{Engines, Entry};
 use self::methods::Method;
+pub use self::options::DumpOptions;
+use self::options::Format;
 use self::programs::Programs;
 use self::sources::Sources;
-use self::view::{Stage, View};
-use self::warm_up::WarmUp;
+use self::versus::Rival;
+use self::view::Stage;
 use crate::bench::find;
-use crate::cli::{self, Libraries, VmOptions};
+use crate::bench::find::benchmark::Benchmark;
 use crate::java::jdk::Jdk;
-use crate::output;
-
-#[derive(Args)]
-pub struct DumpOptions {
-    /// A .java or .class file, a folder of them, a jar, or a bundled workload
-    target: PathBuf,
-    /// NAME or CLASS.NAME, with a descriptor to choose among overloads [default: every benchmark, and what it calls]
-    method: Option<String>,
-    /// What to show [default: the source, ir, folded and remarks]
-    #[arg(long)]
-    stage: Option<Stage>,
-    /// Show the IR after this pass
-    #[arg(long, value_name = "PASS", value_parser = pass_name, conflicts_with = "stage")]
-    after: Option<&'static str>,
-    /// Show what each pass changed, or the one that --after names
-    #[arg(long, conflicts_with_all = ["stage", "format"])]
-    diff: bool,
-    /// Show frame states, and the machine code that writes them
-    #[arg(long)]
-    states: bool,
-    /// Sample the run, and put shares of the time beside source lines and instructions
-    #[arg(long)]
-    profile: bool,
-    /// [default: text]
-    #[arg(long)]
-    format: Option<Format>,
-    /// Write the explorer: one page with every stage side by side
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["stage", "after", "diff", "format"])]
-    html: Option<PathBuf>,
-    #[command(flatten)]
-    main: MainOptions,
-    #[command(flatten)]
-    libraries: Libraries,
-    #[command(flatten)]
-    vm: VmOptions,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Format {
-    Text,
-    Json,
-}
+use crate::java::targets::Targets;
+use crate::{output, usage};
 
 /// One method's compilation.
 pub struct Dumped<'a> {
@@ -85,56 +55,88 @@ pub struct Dumped<'a> {
     pub sources: &'a Sources,
 }
 
-fn pass_name(name: &str) -> Result<&'static str> {
-    Ok(cli::find_pass(name)?.name)
-}
-
 pub fn run(options: &DumpOptions) -> Result<ExitCode> {
     options.html.as_deref().map(output::check_writable).transpose()?;
-    options.after.filter(|_| options.diff).map(view::separate_pass).transpose()?;
-    let jdk = Jdk::find(options.vm.jdk.as_deref())?;
+    options.check()?;
+    let runs = &options.runs;
+    let jdk = Jdk::find(runs.vm.jdk.as_deref())?;
+    let hotspot_jdks = runs.hotspot_jdks(&jdk)?;
     let paths = std::slice::from_ref(&options.target);
-    let targets = options.libraries.load(paths, &jdk)?;
-    let benchmarks = if options.main.is_explicit() { Vec::new() } else { find::benchmarks(&targets)? };
-    let mut programs = Programs::new(&options.main, paths, &targets, &benchmarks)?;
-    programs.wants_every_benchmark = options.method.is_none();
-    let mut methods = match &options.method {
+    let targets = runs.libraries.load(paths, &jdk)?;
+    let benchmarks = benchmarks(options, &targets)?;
+    let combinations = params::combinations(&runs.params, &benchmarks)?;
+    let mut programs = Programs::new(&runs.main, paths, &targets, &benchmarks)?;
+    programs.wants_every_benchmark = options.method.is_none() || !runs.include.is_empty();
+    let methods = match &options.method {
         Some(name) => vec![methods::named(&targets, name)?],
         None => methods::by_default(&targets, &benchmarks, &programs)?,
     };
-    let is_json = options.format == Some(Format::Json);
-    if options.stage == Some(Stage::Bytecode) && !is_json {
-        let listing =
-            |method| Ok(text::heading(method) + &bytecode(method).with_context(|| format!("cannot dump {method}"))?);
-        output::print(&methods.iter().map(listing).collect::<Result<Vec<_>>>()?.join("\n"))?;
-        return Ok(ExitCode::SUCCESS);
-    }
 
-    let detail = Detail { states: options.states, profile: options.profile };
-    let mut warm_up = WarmUp::new(&targets, &programs, &options.vm, detail)?;
-    let mut compilations = Vec::new();
-    while compilations.len() < methods.len() {
-        compilations.extend(warm_up.compile(&methods[compilations.len()..])?);
-        // A benchmark may leave all its work to a method that is not inlined.
-        if options.method.is_none() {
-            methods.extend(methods::called(&targets, &compilations, &methods));
-        }
-    }
-    if !options.main.is_explicit() && compilations.iter().all(|compilation| compilation.origin == Origin::Cold) {
-        output::note("note: compiled cold; to warm the code up, name a program that calls it with --main CLASS");
-    }
-    let sources = Sources::find(paths, &jdk, &compilations)?;
-    let dumps = dumped(&methods, &compilations, &sources);
-    let view = options.stage.map(View::Stage).or(options.after.map(View::After));
-    if let Some(path) = &options.html {
-        output::write_file(path, &explorer::page(&dumps, None))?;
-    } else if is_json {
-        output::print(&json::render(&dumps, view))?;
+    if let Some(rival) = &options.versus {
+        let rival = Rival::parse(rival, &targets)?;
+        output::print(&versus::render(options, &rival, &targets, &programs, &methods, &combinations)?)?;
+    } else if options.stage == Some(Stage::Bytecode) && options.format != Some(Format::Json) {
+        output::print(&bytecode(&methods)?)?;
     } else {
-        let render = |dump| if options.diff { text::changes(dump, options.after) } else { text::render(dump, view) };
-        output::print(&dumps.iter().map(render).collect::<Vec<_>>().join("\n"))?;
+        let mut entries = Engines::new(options, &targets, &programs, &hotspot_jdks)?.gather(&methods, &combinations)?;
+        if let Some(remarks) = options.remarks {
+            for entry in &mut entries {
+                heat::keep_hottest_first(&mut entry.compilations[0], remarks.kind());
+            }
+        }
+        // Of several files of one name the last counts, which is to be the target's.
+        let places = [runs.libraries.class_path().entries(), paths].concat();
+        let sources = Sources::find(&places, &jdk, entries.iter().flat_map(|entry| &entry.compilations))?;
+        show(options, &entries, &sources)?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Those that may run.
+fn benchmarks(options: &DumpOptions, targets: &Targets) -> Result<Vec<Benchmark>> {
+    let include = &options.runs.include;
+    let mut benchmarks = if options.runs.main.is_explicit() { Vec::new() } else { find::benchmarks(targets)? };
+    if !include.is_empty() {
+        benchmarks.retain(|benchmark| include.iter().any(|pattern| pattern.is_match(&benchmark.name)));
+        if benchmarks.is_empty() {
+            return Err(usage::wrong_call("no benchmark matches --include; `crease bench TARGET --list` names them"));
+        }
+    }
+    Ok(benchmarks)
+}
+
+fn show(options: &DumpOptions, entries: &[Entry], sources: &Sources) -> Result<()> {
+    if let Some(path) = &options.html {
+        let dumps: Vec<Dumped> = entries.iter().flat_map(|entry| for_page(entry, sources)).collect();
+        return output::write_file(path, &explorer::page(&dumps, None));
+    }
+    if options.format == Some(Format::Json) {
+        return output::print(&json::render(entries, options.view()));
+    }
+    let render = |Entry { name, compilations }: &Entry| {
+        let dump = Dumped { name: name.clone(), compilation: &compilations[0], hotspot: None, sources };
+        match options.remarks {
+            _ if options.runs.has_hotspot() => text::side_by_side(name, compilations, sources),
+            _ if options.diff => text::changes(&dump, options.after),
+            Some(remarks) => text::hottest_remarks(&dump, remarks.kind()),
+            None => text::render(&dump, options.view()),
+        }
+    };
+    output::print(&entries.iter().map(render).collect::<Vec<_>>().join("\n"))
+}
+
+/// The page has room for one compilation beside the first, so with more it lists the method once for each.
+fn for_page<'a>(entry: &'a Entry, sources: &'a Sources) -> Vec<Dumped<'a>> {
+    let dumped = |name, compilation, hotspot| Dumped { name, compilation, hotspot, sources };
+    let name_with = |other: &Compilation| format!("{}, {}", entry.name, other.compiler);
+    match &entry.compilations[..] {
+        [only] => vec![dumped(entry.name.clone(), only, None)],
+        [ours, hotspot] if !ours.steps.is_empty() => vec![dumped(entry.name.clone(), ours, Some(hotspot))],
+        [ours, hotspots @ ..] if !ours.steps.is_empty() => {
+            hotspots.iter().map(|hotspot| dumped(name_with(hotspot), ours, Some(hotspot))).collect()
+        }
+        hotspots => hotspots.iter().map(|hotspot| dumped(name_with(hotspot), hotspot, None)).collect(),
+    }
 }
 
 /// What `crease dump` prints when it is given no option, without colour. Sources are looked for in `targets`.
@@ -150,8 +152,8 @@ fn dumped<'a>(methods: &[Method], compilations: &'a [Compilation], sources: &'a 
     methods.iter().zip(compilations).map(dumped).collect()
 }
 
-/// Read from the class file, so nothing need run.
-fn bytecode(method: &Method) -> Result<String> {
-    let pool = &method.class.file.pool;
-    Ok(disassemble(&method.member.code(pool)?.context("it is abstract or native")?, pool)?)
+/// Read from the class files, so nothing need run.
+fn bytecode(methods: &[Method]) -> Result<String> {
+    let listing = |it: &Method| Ok(text::heading(it) + &it.bytecode().with_context(|| format!("cannot dump {it}"))?);
+    Ok(methods.iter().map(listing).collect::<Result<Vec<_>>>()?.join("\n"))
 }

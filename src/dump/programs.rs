@@ -9,6 +9,7 @@ use super::mains::{Main, MainOptions};
 use super::methods::Method;
 use crate::bench::find::benchmark::{Benchmark, Plan, Style};
 use crate::java::class::Class;
+use crate::java::class_path::has_extension;
 use crate::java::targets::Targets;
 
 pub struct Programs<'a> {
@@ -16,6 +17,10 @@ pub struct Programs<'a> {
     pub mains: Vec<Main>,
     /// For each class, by internal name, the targets' classes that use it.
     users: BTreeMap<&'static str, BTreeSet<&'static str>>,
+    /// The targets' classes, by internal name.
+    own_classes: BTreeSet<&'static str>,
+    /// The targets are source files or bundled workloads, so the user knows every benchmark in them.
+    are_all_known: bool,
     /// The user asked to see every benchmark, so each is run in any case.
     pub wants_every_benchmark: bool,
 }
@@ -33,6 +38,7 @@ struct Candidate<'a> {
     benchmark: &'a Benchmark,
     plan: &'a Plan,
     class: &'static Class,
+    method: Option<Method>,
 }
 
 impl<'a> Programs<'a> {
@@ -46,7 +52,8 @@ impl<'a> Programs<'a> {
         let mut candidates = Vec::new();
         for benchmark in benchmarks {
             if let (Ok(plan), Some(class)) = (&benchmark.plan, targets.find(&benchmark.class)?) {
-                candidates.push(Candidate { benchmark, plan, class });
+                let method = Method::find(targets, &benchmark.method).ok();
+                candidates.push(Candidate { benchmark, plan, class, method });
             }
         }
         let mut users = BTreeMap::<_, BTreeSet<_>>::new();
@@ -56,20 +63,36 @@ impl<'a> Programs<'a> {
             }
         }
         let mains = options.mains(paths, targets)?;
-        Ok(Programs { benchmarks: candidates, mains, users, wants_every_benchmark: false })
+        let own_classes = targets.classes().map(Class::name).collect();
+        let is_known = |path: &PathBuf| !path.exists() || (path.is_file() && has_extension(path, &["java"]));
+        let are_all_known = paths.iter().all(is_known);
+        Ok(Programs { benchmarks: candidates, mains, users, own_classes, are_all_known, wants_every_benchmark: false })
     }
 
     pub fn benchmarks(&self) -> impl Iterator<Item = &'a Benchmark> {
         self.benchmarks.iter().map(|candidate| candidate.benchmark)
     }
 
+    /// Whether it is a library's or the JDK's.
+    pub fn is_foreign(&self, method: &Method) -> bool {
+        !self.own_classes.contains(method.class.name())
+    }
+
     /// The likeliest to call the method comes first, and the last always gives a compilation.
     pub fn of(&self, method: &Method) -> Vec<Program<'_>> {
         let users = self.users_of(method.class);
-        let is_its = |it: &&Candidate| it.times(method) || (self.is_meant(it, method) && it.starts_in(&users));
+        // Any benchmark may reach a foreign method, through classes that have not been read.
+        let is_foreign = self.is_foreign(method);
+        let may_call = |it: &Candidate| is_foreign || it.starts_in(&users);
+        let is_its = |it: &&Candidate| it.times(method) || (self.is_meant(it, method) && may_call(it));
         let mut benchmarks: Vec<&Candidate> = self.benchmarks.iter().filter(is_its).collect();
-        benchmarks.sort_by_key(|it| (!it.times(method), !it.class.shares_source_with(method.class)));
-        let mains = self.mains.iter().filter(|it| !it.is_for_its_file || it.class.shares_source_with(method.class));
+        if is_foreign {
+            benchmarks.sort_by_cached_key(|it| (!it.names(method), !it.starts_in(&users)));
+        } else {
+            benchmarks.sort_by_key(|it| (!it.times(method), !it.class.shares_source_with(method.class)));
+        }
+        let is_for_it = |it: &&Main| is_foreign || !it.is_for_its_file || it.class.shares_source_with(method.class);
+        let mains = self.mains.iter().filter(is_for_it);
 
         let mut programs: Vec<Program> =
             benchmarks.iter().map(|it| Program::Benchmark(it.benchmark, it.plan)).collect();
@@ -83,6 +106,7 @@ impl<'a> Programs<'a> {
         candidate.plan.style == Style::Jmh
             || self.wants_every_benchmark
             || candidate.class.shares_source_with(method.class)
+            || (self.are_all_known && self.is_foreign(method))
     }
 
     /// The class, and those that use it, directly or through one another.
@@ -105,12 +129,26 @@ impl Candidate<'_> {
         classes.contains(self.class.name()) || states.any(|state| classes.contains(state.internal_name))
     }
 
+    /// Whether the benchmark's own code calls a method of this name and descriptor.
+    fn names(&self, method: &Method) -> bool {
+        let bytecode = self.method.and_then(|own| own.bytecode().ok()).unwrap_or_default();
+        bytecode.contains(&format!(".{}:{}", method.member.name, method.member.descriptor))
+    }
+
     fn times(&self, method: &Method) -> bool {
         self.plan.roles.iter().any(|role| role.method == method.name())
     }
 }
 
 impl Program<'_> {
+    pub fn name(&self) -> String {
+        match self {
+            Program::Benchmark(benchmark, _) => benchmark.name.clone(),
+            Program::Main(main) => format!("{}.main", main.class.binary_name()),
+            Program::Load(class) => format!("the loading of {}", class.binary_name()),
+        }
+    }
+
     pub fn is(&self, other: &Program) -> bool {
         match (*self, *other) {
             (Program::Benchmark(one, _), Program::Benchmark(other, _)) => std::ptr::eq(one, other),

@@ -1,5 +1,5 @@
-//! The source text of the compiled methods, where it can be found: in the target, among the bundled programs, or in
-//! the JDK's `src.zip`.
+//! The source text of the compiled methods, where it can be found: in the target, among the bundled programs, in a
+//! jar's `-sources.jar`, or in the JDK's `src.zip`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
@@ -16,39 +16,71 @@ use crate::java::class_path::{files_under, has_extension};
 use crate::java::javac::Source;
 use crate::java::jdk::Jdk;
 
-/// Each file's lines, by its package and its name.
-pub struct Sources(BTreeMap<(String, String), Vec<String>>);
+pub struct Sources(BTreeMap<Key, Vec<String>>);
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Key {
+    /// See [`MethodOutline::jdk`].
+    jdk: Option<PathBuf>,
+    package: String,
+    file: String,
+}
 
 impl Sources {
-    pub fn find(targets: &[PathBuf], jdk: &Jdk, compilations: &[Compilation]) -> Result<Sources> {
-        let methods = compilations.iter().flat_map(|compilation| &compilation.methods);
-        let wanted: BTreeSet<(String, String)> = methods.map(key).collect();
-        let is_wanted = |path: &Path| wanted.iter().any(|(_, file)| path.file_name() == Some(file.as_ref()));
+    /// Of several files with one package and name, that of the last target counts.
+    pub fn find<'a>(
+        targets: &[PathBuf],
+        jdk: &Jdk,
+        compilations: impl IntoIterator<Item = &'a Compilation>,
+    ) -> Result<Sources> {
+        let methods = compilations.into_iter().flat_map(|compilation| &compilation.methods);
+        let wanted: BTreeSet<Key> = methods.map(key).collect();
+        let names: BTreeSet<&str> = wanted.iter().map(|key| key.file.as_str()).collect();
+        let is_wanted =
+            |path: &Path| path.file_name().and_then(|name| name.to_str()).is_some_and(|it| names.contains(it));
         let mut sources = bundled::sources();
         for target in targets.iter().filter(|target| target.exists()) {
             let paths = match target {
-                folder if folder.is_dir() => files_under(folder, &["java"])?,
+                folder if folder.is_dir() => files_under(folder, &["java", "kt"])?,
                 file if has_extension(file, &["java"]) => vec![file.to_owned()],
-                class => wanted.iter().map(|(_, file)| class.with_file_name(file)).filter(|it| it.is_file()).collect(),
+                class => names.iter().map(|name| class.with_file_name(name)).filter(|it| it.is_file()).collect(),
             };
+            if has_extension(target, &["jar"]) {
+                let name = format!("{}-sources.jar", target.file_stem().unwrap_or_default().display());
+                sources.extend(in_archive(&target.with_file_name(name), is_wanted).unwrap_or_default());
+            }
             for path in paths.iter().filter(|path| is_wanted(path)) {
                 sources.push(Source::read(path)?);
             }
         }
+        sources.retain(|source| is_wanted(&source.path));
+        let mut found = Sources(BTreeMap::new());
+        found.add(&sources, None);
 
-        let declaration = Regex::new(r"(?m)^\s*package\s+([^\s;]+)\s*;").expect("it is well formed");
-        let mut found = BTreeMap::new();
-        for source in sources.iter().filter(|source| is_wanted(&source.path)) {
+        let missing: Vec<&Key> = wanted.iter().filter(|key| !found.0.contains_key(key)).collect();
+        for keys in missing.chunk_by(|one, next| one.jdk == next.jdk) {
+            let home = keys[0].jdk.as_ref();
+            // A path there starts with a module.
+            let is_missing = |path: &Path| {
+                let within: PathBuf = path.iter().skip(1).collect();
+                keys.iter().any(|key| within == Path::new(&key.package).join(&key.file))
+            };
+            // Many JDKs come without their sources.
+            let archive = home.unwrap_or(&jdk.home).join("lib/src.zip");
+            found.add(&in_archive(&archive, |path| is_wanted(path) && is_missing(path)).unwrap_or_default(), home);
+        }
+        Ok(found)
+    }
+
+    fn add(&mut self, sources: &[Source], jdk: Option<&PathBuf>) {
+        // Kotlin needs no semicolon.
+        let declaration = Regex::new(r"(?m)^\s*package\s+([^\s;]+)\s*(;|$|//)").expect("it is well formed");
+        for source in sources {
             let text = String::from_utf8_lossy(&source.text);
             let package = declaration.captures(&text).map_or(String::new(), |found| found[1].replace('.', "/"));
             let file = source.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            found.insert((package, file), lines(&text));
+            self.0.insert(Key { jdk: jdk.cloned(), package, file }, lines(&text));
         }
-        let missing: Vec<_> = wanted.iter().filter(|key| !found.contains_key(key)).collect();
-        if !missing.is_empty() {
-            found.extend(in_jdk(jdk, &missing).unwrap_or_default());
-        }
-        Ok(Sources(found))
     }
 
     pub fn line(&self, method: &MethodOutline, number: u16) -> Option<&str> {
@@ -68,8 +100,8 @@ impl Sources {
     }
 }
 
-fn key(method: &MethodOutline) -> (String, String) {
-    (method.package.clone(), method.file.clone())
+fn key(method: &MethodOutline) -> Key {
+    Key { jdk: method.jdk.clone(), package: method.package.clone(), file: method.file.clone() }
 }
 
 /// A line ends as Java says, and no character in it can command a terminal.
@@ -78,15 +110,14 @@ pub fn lines(text: &str) -> Vec<String> {
     text.replace("\r\n", "\n").split(['\n', '\r']).map(clean).collect()
 }
 
-/// Many JDKs come without their sources.
-fn in_jdk(jdk: &Jdk, keys: &[&(String, String)]) -> Option<BTreeMap<(String, String), Vec<String>>> {
-    let mut archive = ZipArchive::new(BufReader::new(File::open(jdk.home.join("lib/src.zip")).ok()?)).ok()?;
-    let read = |&key: &&(String, String)| {
-        let path = format!("{}/{}", key.0, key.1);
-        let name = archive.file_names().find(|name| name.split_once('/').is_some_and(|(_, rest)| rest == path))?;
-        let (name, mut text) = (name.to_owned(), String::new());
-        archive.by_name(&name).ok()?.read_to_string(&mut text).ok()?;
-        Some((key.clone(), lines(&text)))
+/// `None` if there is no such archive to read.
+fn in_archive(path: &Path, is_wanted: impl Fn(&Path) -> bool) -> Option<Vec<Source>> {
+    let mut archive = ZipArchive::new(BufReader::new(File::open(path).ok()?)).ok()?;
+    let names: Vec<String> = archive.file_names().filter(|name| is_wanted(name.as_ref())).map(str::to_owned).collect();
+    let read = |name: String| {
+        let mut text = Vec::new();
+        archive.by_name(&name).ok()?.read_to_end(&mut text).ok()?;
+        Some(Source { path: name.into(), text })
     };
-    Some(keys.iter().filter_map(read).collect())
+    Some(names.into_iter().filter_map(read).collect())
 }

@@ -6,7 +6,11 @@ use anyhow::Result;
 use clap::ValueEnum;
 use crease_jit::watch::{Compilation, Line, Origin, Position, Remark};
 
+use super::inlining;
 use crate::{cli, usage};
+
+/// The method of a benchmark's driver that calls the benchmark.
+pub const MEASURING_LOOP: &str = "$noinline$loop";
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Stage {
@@ -24,6 +28,8 @@ pub enum Stage {
     Asm,
     /// What each pass did, and what it did not do
     Remarks,
+    /// The tree of calls that were inlined, and why the others were not
+    Inlining,
     /// How long each pass and phase of the compilation took
     Times,
     /// What the code assumes of the loaded classes, and what it embeds
@@ -47,6 +53,7 @@ impl View {
             View::Stage(Stage::Clif) => return compilation.clif[..].into(),
             View::Stage(Stage::Asm) => return compilation.asm[..].into(),
             View::Stage(Stage::Remarks) => return compilation.remarks.iter().map(remark_line).collect(),
+            View::Stage(Stage::Inlining) => return inlining::tree(compilation).into(),
             View::Stage(Stage::Times) => return times(compilation).into(),
             View::Stage(Stage::Dependencies) => {
                 return compilation.dependencies.iter().cloned().map(Line::plain).collect();

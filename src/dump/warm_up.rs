@@ -2,14 +2,15 @@
 
 use std::fs;
 use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
-use crease_jit::watch::{Compilation, Detail, Dump, Origin};
+use crease_jit::watch::{Compilation, Detail, Dump, Origin, WatchedMethod};
 use tempfile::TempDir;
 
 use super::class_loader;
 use super::methods::Method;
+use super::params::{self, Params};
 use super::programs::{Program, Programs};
 use super::watch::{self, Request};
 use crate::bench::find::benchmark::{Plan, Style};
@@ -30,6 +31,14 @@ use crate::output;
 const JMH_CALLS: u32 = 32;
 const ART_COUNT: u32 = 4096;
 
+/// For a foreign method, the benchmark goes on until its callers have been compiled too: it does twice as much again
+/// so many times, unless that takes too long.
+const DOUBLINGS: u32 = 10;
+const TIME_FOR_DOUBLINGS: Duration = Duration::from_secs(2);
+
+/// With this share of the samples, a callee is worth showing.
+const HOT_SHARE: f64 = 0.05;
+
 /// How long a benchmark runs when it is profiled.
 const PROFILE_WARM_UP: Duration = Duration::from_millis(500);
 const PROFILE_TIME: Duration = Duration::from_secs(2);
@@ -46,9 +55,33 @@ pub struct WarmUp<'a> {
 }
 
 /// How a program ended, and what it printed.
-struct Ending {
-    outcome: Result<()>,
-    printed: String,
+pub(super) struct Ending {
+    pub outcome: Result<()>,
+    pub printed: String,
+}
+
+pub(super) struct Warmed<'a> {
+    pub compilation: Compilation,
+    pub program: Program<'a>,
+}
+
+/// How far a program's run took a method.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Warmth {
+    Cold,
+    Called,
+    /// It was compiled, on its own or in a caller.
+    Hot,
+}
+
+impl Warmth {
+    fn of(compilation: &Compilation) -> Warmth {
+        match compilation.origin {
+            Origin::Cold => Warmth::Cold,
+            Origin::Warm if compilation.history.hosts.is_empty() => Warmth::Called,
+            Origin::Warm | Origin::Hot | Origin::Osr => Warmth::Hot,
+        }
+    }
 }
 
 impl<'a> WarmUp<'a> {
@@ -68,31 +101,65 @@ impl<'a> WarmUp<'a> {
         })
     }
 
-    /// For each method, runs one of its programs after another until one calls it. Methods that are waiting for the
-    /// same program share its run.
+    /// For each method, runs one of its programs after another until one calls it.
     pub fn compile(&mut self, methods: &[Method]) -> Result<Vec<Compilation>> {
+        Ok(self.warm(methods, &Params::new())?.into_iter().map(|warmed| warmed.compilation).collect())
+    }
+
+    /// Methods that are waiting for the same program share its run.
+    pub(super) fn warm(&mut self, methods: &[Method], params: &Params) -> Result<Vec<Warmed<'a>>> {
         // The programs yet to try, the likeliest last; none once the method is done.
         let programs = self.programs;
         let untried = |method| programs.of(method).into_iter().rev().collect();
         let mut untried: Vec<Vec<Program>> = methods.iter().map(untried).collect();
-        let mut compilations: Vec<Option<Compilation>> = methods.iter().map(|_| None).collect();
+        let mut best: Vec<Option<Warmed>> = methods.iter().map(|_| None).collect();
         while let Some(&program) = untried.iter().find_map(|programs| programs.last()) {
             let is_waiting = |&index: &usize| untried[index].last().is_some_and(|next| next.is(&program));
             let waiting: Vec<usize> = (0..methods.len()).filter(is_waiting).collect();
-            let dumps = self.run(program, &waiting.iter().map(|&index| &methods[index]).collect::<Vec<_>>())?;
-            for (index, dump) in waiting.into_iter().zip(dumps) {
+            let subjects: Vec<&Method> = waiting.iter().map(|&index| &methods[index]).collect();
+            let exchange = Exchange::new(subjects.iter().map(|method| method.watched()), self.detail)?;
+            for (index, dump) in waiting.into_iter().zip(self.run(program, &subjects, params, exchange)?) {
+                let method = &methods[index];
                 untried[index].pop();
-                if untried[index].is_empty() || dump.as_ref().is_ok_and(|it| it.origin != Origin::Cold) {
+                let warmth = dump.as_ref().map_or(Warmth::Cold, Warmth::of);
+                // The JDK's start calls many of its methods, so that says little of a program.
+                if warmth >= if programs.is_foreign(method) { Warmth::Hot } else { Warmth::Called } {
                     untried[index].clear();
-                    compilations[index] = Some(compilation(&methods[index], dump)?);
+                }
+                let is_better = match &best[index] {
+                    Some(earlier) => warmth > Warmth::of(&earlier.compilation),
+                    None => warmth > Warmth::Cold || untried[index].is_empty(),
+                };
+                if is_better {
+                    best[index] = Some(Warmed { compilation: compilation(method, dump)?, program });
                 }
             }
         }
-        Ok(compilations.into_iter().flatten().collect())
+        Ok(best.into_iter().flatten().collect())
     }
 
-    fn run(&mut self, program: Program, methods: &[&Method]) -> Result<Vec<Dump>> {
-        let exchange = Exchange::new(methods, self.detail)?;
+    /// Those that took much of a profile's time. They were not known before the run, so it is repeated.
+    pub(super) fn hot_callees(
+        &mut self,
+        method: &Method,
+        warmed: &Warmed,
+        params: &Params,
+    ) -> Result<Vec<(WatchedMethod, Compilation)>> {
+        let Some(profile) = &warmed.compilation.profile else { return Ok(Vec::new()) };
+        let is_hot = |samples: u32| f64::from(samples) >= HOT_SHARE * f64::from(profile.samples);
+        let hot = profile.callees.iter().filter(|(_, samples)| is_hot(*samples));
+        let hot: Vec<WatchedMethod> = hot.map(|(callee, _)| callee.clone()).collect();
+        if hot.is_empty() {
+            return Ok(Vec::new());
+        }
+        let exchange = Exchange::new(hot.iter().cloned(), Detail { version: None, ..self.detail })?;
+        let dumps = self.run(warmed.program, &[method], params, exchange)?;
+        // A lambda's class may have another name in this run.
+        Ok(hot.into_iter().zip(dumps).filter_map(|(callee, dump)| Some((callee, dump.ok()?))).collect())
+    }
+
+    /// Runs a program for the sake of the `methods`, and gives the dumps that the exchange asks for.
+    fn run(&mut self, program: Program, methods: &[&Method], params: &Params, exchange: Exchange) -> Result<Vec<Dump>> {
         let mut jvm_args = self.fences.clone();
         jvm_args.push(exchange.flag());
         if self.detail.profile {
@@ -107,7 +174,14 @@ impl<'a> WarmUp<'a> {
                     output::note(&format!("warning: Crease cannot honour {flag}; {} runs without it", benchmark.name));
                 }
                 let command = self.engine.command(&jvm_args, &self.class_path, &driver::class_name(benchmark))?;
-                run_benchmark(command, plan, &first_values(plan), self.detail)?
+                let length = if self.detail.profile {
+                    Length::Profiled
+                } else if methods.iter().any(|method| self.programs.is_foreign(method)) {
+                    Length::Long
+                } else {
+                    Length::Short
+                };
+                run_benchmark(command, plan, &params::for_plan(params, plan), length)?
             }
             Program::Main(main) => {
                 let mut command = self.engine.command(&jvm_args, &self.class_path, &main.class.binary_name())?;
@@ -134,11 +208,11 @@ impl<'a> WarmUp<'a> {
 /// timed.
 pub fn compile_in_case(case: &Case, methods: &[Method], vm: &VmOptions) -> Result<Vec<Compilation>> {
     let engine = engine(&case.program.targets.jdk, vm)?;
-    let exchange = Exchange::new(&Vec::from_iter(methods), Detail::default())?;
+    let exchange = Exchange::new(methods.iter().map(Method::watched), Detail::default())?;
     let jvm_args = [case.jvm_args.as_slice(), &[exchange.flag()]].concat();
     let mut command = engine.command(&jvm_args, &case.program.class_path, &driver::class_name(case.benchmark))?;
     command.args(case.driver_arguments(&engine));
-    run_benchmark(command, case.plan, &case.params, Detail::default())?.outcome.context("the warm-up failed")?;
+    run_benchmark(command, case.plan, &case.params, Length::Short)?.outcome.context("the warm-up failed")?;
     methods.iter().zip(exchange.reply()?).map(|(method, dump)| compilation(method, dump)).collect()
 }
 
@@ -158,9 +232,9 @@ struct Exchange {
 impl Exchange {
     const REQUEST: &str = "request";
 
-    fn new(methods: &[&Method], detail: Detail) -> Result<Exchange> {
+    fn new(methods: impl Iterator<Item = WatchedMethod>, detail: Detail) -> Result<Exchange> {
         let folder = output::private_folder()?;
-        let request = Request { methods: methods.iter().map(|method| method.watched()).collect(), detail };
+        let request = Request { methods: methods.collect(), detail };
         fs::write(folder.path().join(Exchange::REQUEST), serde_json::to_vec(&request)?)?;
         Ok(Exchange { folder })
     }
@@ -175,20 +249,33 @@ impl Exchange {
     }
 }
 
-fn first_values(plan: &Plan) -> Vec<(String, String)> {
-    plan.params.iter().filter_map(|(name, values)| Some((name.clone(), values.first()?.clone()))).collect()
+/// Of a benchmark's run.
+#[derive(Clone, Copy)]
+enum Length {
+    Short,
+    Long,
+    Profiled,
 }
 
-fn run_benchmark(command: Command, plan: &Plan, params: &[(String, String)], detail: Detail) -> Result<Ending> {
+fn run_benchmark(command: Command, plan: &Plan, params: &[(String, String)], length: Length) -> Result<Ending> {
     let mut child = Child::spawn(command, params)?;
     let count = if plan.style == Style::Art { ART_COUNT } else { JMH_CALLS };
     let mut work = || {
         child.booted()?;
         child.set_up()?;
         child.repeat(count)?;
-        if detail.profile {
-            for (kind, time) in [(Kind::WarmUp, PROFILE_WARM_UP), (Kind::Measure, PROFILE_TIME)] {
-                child.iterate(protocol::Request { kind, is_measured: false, time, batch_size: 1 })?;
+        match length {
+            Length::Short => {}
+            Length::Long => {
+                let start = Instant::now();
+                for doubling in (1..=DOUBLINGS).take_while(|_| start.elapsed() < TIME_FOR_DOUBLINGS) {
+                    child.repeat(count << doubling)?;
+                }
+            }
+            Length::Profiled => {
+                for (kind, time) in [(Kind::WarmUp, PROFILE_WARM_UP), (Kind::Measure, PROFILE_TIME)] {
+                    child.iterate(protocol::Request { kind, is_measured: false, time, batch_size: 1 })?;
+                }
             }
         }
         child.finish()
@@ -198,8 +285,9 @@ fn run_benchmark(command: Command, plan: &Plan, params: &[(String, String)], det
 }
 
 /// Only standard error is kept.
-fn run_main(command: &mut Command) -> Result<Ending> {
-    let ended = command.stdin(Stdio::null()).stdout(Stdio::null()).output().context("cannot start crease")?;
+pub(super) fn run_main(command: &mut Command) -> Result<Ending> {
+    let ended = command.stdin(Stdio::null()).stdout(Stdio::null()).output();
+    let ended = ended.with_context(|| format!("cannot start {}", command.get_program().display()))?;
     let outcome = if ended.status.success() { Ok(()) } else { Err(anyhow!("{}", ended.status)) };
     Ok(Ending { outcome, printed: String::from_utf8_lossy(&ended.stderr).into_owned() })
 }

@@ -81,6 +81,10 @@ pub struct Index {
 }
 
 impl Index {
+    pub fn names_in_jars(&self) -> impl Iterator<Item = &str> {
+        self.first_jars.keys().map(String::as_str)
+    }
+
     /// The first class with this internal name.
     pub fn find(&self, name: &str) -> Result<Option<&'static Class>> {
         let file_name = format!("{name}.class");

@@ -5,10 +5,10 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-use crease_classfile::Image;
 use crease_vm::Release;
 
 use super::class::Class;
+use super::modules::Modules;
 
 const ADVICE: &str = "Crease needs JDK 17, 21 or 25: install one, and name it with --jdk or JAVA_HOME";
 /// In a folder that `crease home` has made, this leads to the JDK that the rest belongs to.
@@ -54,13 +54,7 @@ impl Jdk {
 
     /// A class of its library, by internal name. This reads the whole image, so it is for rare needs.
     pub fn class(&self, name: &str) -> Result<Option<&'static Class>> {
-        let path = self.home.join("lib/modules");
-        let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-        let image = Image::new(&bytes)?;
-        let Some((package, _)) = name.rsplit_once('/') else { return Ok(None) };
-        let Some(module) = image.module_of_package(package) else { return Ok(None) };
-        let Some(file) = image.find(module, &format!("{name}.class"))? else { return Ok(None) };
-        Class::parse(file.to_vec(), name).map(Some)
+        Modules::of(self)?.class(name)
     }
 
     /// `None` if Crease cannot run its class library.

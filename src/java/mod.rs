@@ -8,6 +8,7 @@ pub mod class_path;
 pub mod javac;
 pub mod jdk;
 pub mod load;
+pub mod modules;
 pub mod partial;
 pub mod project;
 pub mod source;

@@ -133,8 +133,17 @@ impl Targets {
     pub fn find(&self, name: &str) -> Result<Option<&'static Class>> {
         match self.classes.get(name) {
             Some(&class) => Ok(Some(class)),
-            None => self.index.get_or_init(|| self.class_path.index()).find(name),
+            None => self.index().find(name),
         }
+    }
+
+    /// The internal names of the classes in the class path's jars.
+    pub fn names_in_jars(&self) -> impl Iterator<Item = &str> {
+        self.index().names_in_jars()
+    }
+
+    fn index(&self) -> &Index {
+        self.index.get_or_init(|| self.class_path.index())
     }
 }
 

@@ -12,9 +12,7 @@ use super::linker::Callee;
 use super::lower::Lowered;
 use super::machine::Assembled;
 use super::stubs::Stub;
-use crate::watch::Draft;
-
-const COMMENT_COLUMN: usize = 44;
+use crate::watch::{Draft, syntax};
 
 fn callee_name(callee: Callee, lowered: &Lowered) -> String {
     match callee {
@@ -77,12 +75,12 @@ pub(super) fn assembly(
         site.is_some_and(|site| site.pos.is_none())
     };
 
-    let mut lister = Lister { lowered, code, calls, start, formatter: formatter(), lines: Vec::new() };
+    let mut lister = Lister { lowered, code, calls, start, formatter: syntax::formatter(), lines: Vec::new() };
     for run in code.instructions.chunk_by(|one, next| is_exit(one) == is_exit(next)) {
         if let [first @ (offset, _), ..] = run
             && is_exit(first)
         {
-            lister.comment(format!("; {offset:#06x}  exits to the interpreter: {} instructions", run.len()));
+            lister.comment(syntax::summary((*offset).into(), "exits to the interpreter", run.len()));
             if !shows_exits {
                 continue;
             }
@@ -113,15 +111,12 @@ impl Lister<'_> {
     fn instruction(&mut self, offset: u32, site: Option<u32>) {
         let bytes = &self.code.bytes[offset as usize..];
         let instruction = Decoder::with_ip(64, bytes, offset.into(), DecoderOptions::NONE).decode();
-        let mut text = self.text(&instruction);
-        if let Some(note) = self.note(&instruction) {
-            text = format!("{text:COMMENT_COLUMN$} ; {note}");
-        }
+        let text = syntax::instruction(offset.into(), &self.text(&instruction), self.note(&instruction).as_deref());
         self.lines.push(Draft { code: self.addresses(&instruction), ..draft(text, self.lowered, site) });
     }
 
     fn text(&mut self, instruction: &Instruction) -> String {
-        let mut text = format!("  {:#06x}  ", instruction.ip());
+        let mut text = String::new();
         match self.calls.iter().find(|&&(returns_to, _)| returns_to == instruction.next_ip32()) {
             Some(&(_, callee)) => text += &format!("call {}", callee_name(callee, self.lowered)),
             None => self.formatter.format(instruction, &mut text),
@@ -141,18 +136,6 @@ impl Lister<'_> {
     fn addresses(&self, instruction: &Instruction) -> Range<usize> {
         self.start + instruction.ip() as usize..self.start + instruction.next_ip() as usize
     }
-}
-
-fn formatter() -> IntelFormatter {
-    let mut formatter = IntelFormatter::new();
-    let options = formatter.options_mut();
-    options.set_hex_prefix("0x");
-    options.set_hex_suffix("");
-    options.set_uppercase_hex(false);
-    options.set_branch_leading_zeros(false);
-    options.set_show_branch_size(false);
-    options.set_space_after_operand_separator(true);
-    formatter
 }
 
 /// The numbers in it that are large enough to be addresses.

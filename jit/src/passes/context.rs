@@ -5,10 +5,10 @@ use std::time::Instant;
 use rustc_hash::FxHashMap;
 
 use super::escape::Splits;
-use super::inline::Budgets;
+use super::inline::{Budgets, Refusal};
 use super::stopwatch::Stopwatch;
 use super::{Action, PassId, Switches};
-use crate::ir::{Pos, Value};
+use crate::ir::{MethodId, Pos, Value};
 use crate::target::Target;
 use crate::watch::{Recorder, RemarkKind, Subject};
 
@@ -24,6 +24,8 @@ pub(crate) struct Context {
     /// Present while the passes run, if the method is watched.
     pub(super) stopwatch: Option<Stopwatch>,
     pub(super) inlined: Budgets,
+    /// If the method is watched: why each call was last left alone.
+    pub(super) refusals: FxHashMap<(Pos, MethodId), Refusal>,
     pub(super) splits: Splits,
     /// The frequency of the hottest block of the method itself.
     pub(super) hottest: f32,
@@ -43,6 +45,7 @@ impl Context {
             fired: None,
             stopwatch: None,
             inlined: Budgets::default(),
+            refusals: FxHashMap::default(),
             splits: Splits::default(),
             hottest: 1.0,
             is_tidy: false,
@@ -94,6 +97,13 @@ impl Context {
         let is_fold = matches!(pass.pass().action, Action::Walk { .. });
         let subject = if is_fold { Subject::Surviving(pos) } else { Subject::Instruction(pos) };
         self.note(RemarkKind::Missed, pass, rule, subject, reason);
+    }
+
+    /// A later walk may yet inline the call, so the remark waits for the end.
+    pub(super) fn refuse(&mut self, pos: Pos, callee: MethodId, refusal: Refusal) {
+        if self.wants_remarks() {
+            self.refusals.insert((pos, callee), refusal);
+        }
     }
 
     pub(super) fn note(

@@ -100,28 +100,32 @@ pub(super) fn fold(walk: &mut Walk, call: Value) -> Option<Rewrite> {
     if walk.graph.boxing(call).is_some() || walk.frequency() == 0.0 {
         return None;
     }
+    let pos = walk.graph[call].pos;
     let size = walk.view().inlined_size(callee, walk.context.speculate)?;
     match decide(walk, call, callee, size) {
         Ok(reason) => {
             walk.context.inlined.charge(reason, size);
             walk.context.inlined.visited.extend(new_receiver(walk.graph, call).map(|receiver| (callee, receiver)));
-            splice(walk, call, callee, reason.rule())
+            let rewrite = splice(walk, call, callee, reason.rule());
+            let is_allowed = walk.context.allows(PassId::Inline, reason.rule());
+            if rewrite.is_none() || !is_allowed {
+                let rule = if is_allowed { "unsupported" } else { "disabled" };
+                walk.context.refuse(pos, callee, Refusal { rule, excess: None });
+            }
+            rewrite
         }
-        Err(Refusal { rule, excess }) => {
-            let name = || walk.graph.view().method_name(callee);
-            walk.context.missed(PassId::Inline, rule, walk.graph[call].pos, || match excess {
-                Some((found, limit)) => format!("{} not inlined: {rule} {found}, limit {limit}", name()),
-                None => format!("{} not inlined: it is {rule}", name()),
-            });
+        Err(refusal) => {
+            walk.context.refuse(pos, callee, refusal);
             None
         }
     }
 }
 
-struct Refusal {
-    rule: &'static str,
+#[derive(Clone, Copy)]
+pub(super) struct Refusal {
+    pub rule: &'static str,
     /// What was found, and its limit.
-    excess: Option<(usize, usize)>,
+    pub excess: Option<(usize, usize)>,
 }
 
 fn at_most(rule: &'static str, found: usize, limit: usize) -> Result<(), Refusal> {

@@ -23,6 +23,7 @@ mod loops;
 mod packing;
 mod range_tests;
 mod redundancy;
+mod remaining_calls;
 mod rules;
 mod samples;
 mod select;
@@ -76,6 +77,9 @@ pub(crate) fn optimise(graph: &mut Graph, context: &mut Context, strict: bool) -
         if pass.id == PassId::Escape {
             graph.keeps_anchors = false;
             context.is_tidy = false;
+        }
+        if context.wants_remarks() && PASSES.last().is_some_and(|last| last.id == pass.id) {
+            remaining_calls::explain(graph, context);
         }
         if let Some(dump) = &mut context.dump {
             dump.step(pass.name, graph, pass.id == LAST_FOLD);

@@ -1,5 +1,7 @@
 //! One compilation as plain data, which outlives the VM that made it.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use super::WatchedMethod;
@@ -27,6 +29,37 @@ pub struct Compilation {
     pub times: Vec<Timing>,
     /// What the code assumes of the loaded classes, and the classes, methods and objects that it embeds.
     pub dependencies: Vec<String>,
+    pub history: History,
+}
+
+/// What became of the method in the whole run.
+#[derive(Default, Serialize, Deserialize)]
+pub struct History {
+    /// The benchmark or the main class that ran, where the reader could not tell.
+    pub program: Option<String>,
+    /// Each of its compilations, in order.
+    pub versions: Vec<Version>,
+    /// The index of this one.
+    pub shown: usize,
+    /// The compiled methods that hold a copy of it.
+    pub hosts: Vec<Host>,
+    /// What had to be changed before HotSpot would compile it.
+    pub persuasion: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Version {
+    pub origin: Origin,
+    /// Why it was given up. `None` if it lasted.
+    pub ending: Option<String>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Host {
+    /// `Class.method`.
+    pub method: String,
+    /// Of the call, as `File.java:line`.
+    pub location: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -49,7 +82,7 @@ pub enum Origin {
     Cold,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct MethodOutline {
     /// `Class.method`.
     pub name: String,
@@ -59,6 +92,29 @@ pub struct MethodOutline {
     /// The source lines that it has code on, in order.
     pub lines: Vec<u16>,
     pub bytecode: String,
+    /// Empty after [`Compilation::separate_inline_functions`].
+    pub borrowed: Vec<BorrowedLine>,
+    /// The JDK that has its source, if that is not the one that Crease ran on.
+    pub jdk: Option<PathBuf>,
+}
+
+/// A line number that Kotlin's compiler made up for an inline function's code.
+#[derive(Serialize, Deserialize)]
+pub struct BorrowedLine {
+    pub number: u16,
+    /// The line of the call.
+    pub call: Option<u16>,
+    /// `None` if the code comes from no source.
+    pub original: Option<Original>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Original {
+    /// `Class.function`.
+    pub function: String,
+    pub package: String,
+    pub file: String,
+    pub line: u16,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -94,6 +150,8 @@ pub struct BlockOutline {
     /// Indices of [`Step::blocks`].
     pub successors: Vec<usize>,
     pub is_cold: bool,
+    /// How often the compiler expects it to run, for each call of the method.
+    pub frequency: f32,
 }
 
 /// A line of IR, CLIF or assembly.
@@ -149,6 +207,8 @@ pub struct Profile {
     pub samples: u32,
     /// Those in other compiled methods, most first.
     pub elsewhere: Vec<(String, u32)>,
+    /// Those of them that are in methods which this one calls, directly or through others.
+    pub callees: Vec<(WatchedMethod, u32)>,
 }
 
 impl Compilation {

@@ -2,19 +2,23 @@
 #![forbid(unsafe_code)]
 
 mod compilation;
+mod inline_functions;
 mod names;
+mod outline;
+mod reach;
 mod recorder;
+pub mod syntax;
 mod watcher;
 
 use serde::{Deserialize, Serialize};
 
 use crate::ir::{MethodId, Site};
 pub use compilation::{
-    BlockOutline, Compilation, Inlining, Line, MethodOutline, Origin, Position, Profile, Remark, RemarkKind, Step,
-    Timing,
+    BlockOutline, BorrowedLine, Compilation, History, Host, Inlining, Line, MethodOutline, Origin, Original, Position,
+    Profile, Remark, RemarkKind, Step, Timing, Version,
 };
 pub(crate) use recorder::{Draft, Recorder, Subject};
-pub(crate) use watcher::Watcher;
+pub(crate) use watcher::{InlinedCall, Watcher};
 
 /// Methods whose compilations are kept as text.
 pub struct Watch {
@@ -27,7 +31,7 @@ pub struct Watch {
 /// An error says why there is no code: the class was never loaded, say, or the method is native.
 pub type Dump = Result<Compilation, String>;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct WatchedMethod {
     /// With slashes.
     pub class: String,
@@ -54,4 +58,6 @@ pub struct Detail {
     pub states: bool,
     /// Samples of where the processor is.
     pub profile: bool,
+    /// The index of the compilation to report, if the method has so many.
+    pub version: Option<usize>,
 }

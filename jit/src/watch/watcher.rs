@@ -1,15 +1,20 @@
 //! Keeps each compilation and deoptimisation of the watched methods, and reports on them as the VM exits.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::rc::Rc;
 
 use anyhow::{Context, Result};
 use crease_vm::class::Method;
+use crease_vm::code::Pc;
 use crease_vm::compiler::{self, CompiledCode, DeoptPoint, Request, Trap};
 use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Compilation, Origin, Profile, Recorder, Remark, RemarkKind, Sources, Watch, WatchedMethod};
+use super::{
+    Compilation, Host, Origin, Profile, Recorder, Remark, RemarkKind, Sources, Version, Watch, WatchedMethod, reach,
+};
 use crate::backend::sampler;
 use crate::ir::word;
 use crate::window::names::{location, method_name};
@@ -19,16 +24,61 @@ pub(crate) struct Watcher {
     histories: Mutex<FxHashMap<&'static Method, History>>,
     /// The end and the method of all compiled code, by its start.
     code: Mutex<BTreeMap<usize, (usize, &'static Method)>>,
+    /// Every method that has been inlined. Only a watched one has its hosts listed.
+    hosts: Mutex<Hosts>,
+}
+
+type Hosts = FxHashMap<&'static Method, Vec<Host>>;
+
+pub(crate) struct InlinedCall {
+    pub callee: &'static Method,
+    pub caller: &'static Method,
+    pub pc: Pc,
 }
 
 #[derive(Default)]
 struct History {
-    /// Each with the number of samples taken before it.
-    compilations: Vec<(Compilation, usize)>,
+    compilations: Vec<Installed>,
     deoptimisations: Vec<Remark>,
 }
 
+struct Installed {
+    compilation: Compilation,
+    /// The number of samples taken before it.
+    first_sample: usize,
+    /// The addresses of its [`DeoptPoint`]s, by which an exit tells which of a method's compilations it has ended.
+    exits: Range<usize>,
+    ending: Option<String>,
+}
+
+impl History {
+    /// With no exit to go by, the VM gives up the oldest code first.
+    fn end(&mut self, exit: Option<&DeoptPoint>, ending: String) {
+        let address = exit.map_or(0, |exit| std::ptr::from_ref(exit).addr());
+        let live = self.compilations.iter_mut().filter(|installed| installed.ending.is_none());
+        if let Some(ended) = live.min_by_key(|installed| !installed.exits.contains(&address)) {
+            ended.ending = Some(ending);
+        }
+    }
+
+    /// The code that ran most; failing that the latest, with the whole method ahead of one of its loops.
+    fn best(&self) -> Option<usize> {
+        let rank = |it: &Compilation| (own_samples(it), it.origin != Origin::Osr);
+        (0..self.compilations.len()).max_by_key(|&index| rank(&self.compilations[index].compilation))
+    }
+
+    fn versions(&self) -> Vec<Version> {
+        let version = |it: &Installed| Version { origin: it.compilation.origin, ending: it.ending.clone() };
+        self.compilations.iter().map(version).collect()
+    }
+}
+
 impl WatchedMethod {
+    fn of(method: &Method) -> WatchedMethod {
+        let class = method.class().name().to_owned();
+        WatchedMethod { class, name: method.name().to_owned(), descriptor: method.descriptor().to_owned() }
+    }
+
     fn matches(&self, method: &Method) -> bool {
         self.name == method.name() && self.class == method.class().name() && self.descriptor == method.descriptor()
     }
@@ -39,7 +89,7 @@ impl Watcher {
         if watch.detail.profile {
             sampler::start().context("cannot start the profiler's timer")?;
         }
-        Ok(Watcher { watch, histories: Mutex::default(), code: Mutex::default() })
+        Ok(Watcher { watch, histories: Mutex::default(), code: Mutex::default(), hosts: Mutex::default() })
     }
 
     fn watches(&self, method: &Method) -> bool {
@@ -54,7 +104,24 @@ impl Watcher {
     pub fn compiled(&self, method: &'static Method, code: &CompiledCode, compilation: Option<Compilation>) {
         self.code.lock().insert(code.start, (code.start + code.size, method));
         if let Some(compilation) = compilation {
-            self.histories.lock().entry(method).or_default().compilations.push((compilation, sampler::count()));
+            let exits = code.deopt_points.as_ptr_range();
+            let exits = exits.start.addr()..exits.end.addr();
+            let installed = Installed { compilation, first_sample: sampler::count(), exits, ending: None };
+            self.histories.lock().entry(method).or_default().compilations.push(installed);
+        }
+    }
+
+    /// Is told what every method has inlined.
+    pub fn inlined(&self, method: &Method, calls: Vec<InlinedCall>) {
+        let mut all_hosts = self.hosts.lock();
+        for InlinedCall { callee, caller, pc } in calls {
+            let hosts = all_hosts.entry(callee).or_default();
+            if self.watches(callee) && !std::ptr::eq(callee, method) {
+                let host = Host { method: method_name(method), location: Some(location(caller, pc)) };
+                if !hosts.contains(&host) {
+                    hosts.push(host);
+                }
+            }
         }
     }
 
@@ -72,11 +139,15 @@ impl Watcher {
             Some(Trap::TypeProfile) => "an object was not of the class that the profile showed",
             Some(_) => "a check that was made ahead of its place failed",
         };
-        self.histories.lock().entry(method).or_default().deoptimisations.push(Remark {
+        let location = place.map_or_else(|| location(method, 0), |frame| location(frame.scope.method, frame.scope.pc));
+        let mut histories = self.histories.lock();
+        let history = histories.entry(method).or_default();
+        history.end(exit, if place.is_some() { format!("{reason}, at {location}") } else { reason.to_owned() });
+        history.deoptimisations.push(Remark {
             kind: RemarkKind::Deoptimised,
             pass: "vm".to_owned(),
             rule: trap.map_or("assumption".to_owned(), word),
-            location: place.map_or_else(|| location(method, 0), |frame| location(frame.scope.method, frame.scope.pc)),
+            location,
             at: None,
             value: None,
             step: 0,
@@ -87,7 +158,9 @@ impl Watcher {
     /// A method that has no code yet is given to `compile`.
     pub fn report(&self, compile: impl Fn(Request, Origin) -> Result<CompiledCode>) {
         let samples = sampler::addresses();
-        let dump = |watched| self.dump(watched, &samples, &compile).map_err(|error| format!("{error:#}"));
+        // What is compiled from here on is no part of the run.
+        let hosts = std::mem::take(&mut *self.hosts.lock());
+        let dump = |watched| self.dump(watched, &samples, &hosts, &compile).map_err(|error| format!("{error:#}"));
         (self.watch.report)(self.watch.methods.iter().map(dump).collect());
     }
 
@@ -95,6 +168,7 @@ impl Watcher {
         &self,
         watched: &WatchedMethod,
         samples: &[usize],
+        hosts: &Hosts,
         compile: impl Fn(Request, Origin) -> Result<CompiledCode>,
     ) -> Result<Compilation> {
         let classes = compiler::classes_named(&watched.class);
@@ -106,31 +180,44 @@ impl Watcher {
             compile(Request { method, osr: None, speculate }, if speculate { Origin::Warm } else { Origin::Cold })?;
         }
         let mut history = self.histories.lock().remove(method).context("it is watched twice")?;
-        for (compilation, _) in &mut history.compilations {
-            count_samples(compilation, samples);
+        for installed in &mut history.compilations {
+            count_samples(&mut installed.compilation, samples);
         }
-        // The code that ran most; failing that the latest, with the whole method ahead of one of its loops.
-        let rank = |(it, _): &(Compilation, usize)| (own_samples(it), it.origin != Origin::Osr);
-        let (mut chosen, first_sample) = history.compilations.into_iter().max_by_key(rank).context("it has no code")?;
+        let versions = history.versions();
+        let asked_for = self.watch.detail.version.filter(|&index| index < versions.len());
+        let shown = asked_for.or(history.best()).context("it has no code")?;
+        let Installed { compilation: mut chosen, first_sample, .. } = history.compilations.swap_remove(shown);
+        chosen.history.versions = versions;
+        chosen.history.shown = shown;
+        chosen.history.hosts = hosts.get(method).cloned().unwrap_or_default();
         for remark in history.deoptimisations {
             chosen.remarks.push(Remark { at: chosen.locate(&remark.location), ..remark });
         }
         let since = if own_samples(&chosen) > 0 { &samples[first_sample..] } else { samples };
-        chosen.profile = self.watch.detail.profile.then(|| self.profile(&chosen, since));
+        chosen.profile = self.watch.detail.profile.then(|| self.profile(method, &chosen, since, hosts));
         Ok(chosen)
     }
 
-    fn profile(&self, compilation: &Compilation, samples: &[usize]) -> Profile {
-        let code = self.code.lock();
-        let mut counts = BTreeMap::<String, u32>::new();
+    fn profile(&self, method: &'static Method, compilation: &Compilation, samples: &[usize], hosts: &Hosts) -> Profile {
+        let code = self.code.lock().clone();
+        let mut counts = FxHashMap::<&'static Method, u32>::default();
         for address in samples.iter().filter(|it| !compilation.asm.iter().any(|line| line.code.contains(it))) {
-            if let Some((_, (_, method))) = code.range(..=address).next_back().filter(|(_, (end, _))| address < end) {
-                *counts.entry(method_name(method)).or_default() += 1;
+            if let Some((_, (_, other))) = code.range(..=address).next_back().filter(|(_, (end, _))| address < end) {
+                *counts.entry(other).or_default() += 1;
             }
         }
-        let mut elsewhere = Vec::from_iter(counts);
-        elsewhere.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-        Profile { samples: samples.len() as u32, elsewhere }
+        let mut counts = Vec::from_iter(counts);
+        counts.sort_by_cached_key(|&(other, count)| (Reverse(count), method_name(other)));
+
+        let hot: FxHashSet<_> = code.values().map(|&(_, other)| other).chain(hosts.keys().copied()).collect();
+        let mut reached = reach::from(method, &hot);
+        reached.remove(method);
+        let callees = counts.iter().filter(|(other, _)| reached.contains(other));
+        Profile {
+            samples: samples.len() as u32,
+            elsewhere: counts.iter().map(|&(other, count)| (method_name(other), count)).collect(),
+            callees: callees.map(|&(callee, count)| (WatchedMethod::of(callee), count)).collect(),
+        }
     }
 }
 

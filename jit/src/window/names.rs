@@ -10,15 +10,16 @@ pub(crate) fn method_name(method: &Method) -> String {
     format!("{}.{}", simple_name(method.class().name()), method.name())
 }
 
-pub(super) fn source_file(method: &Method) -> String {
+fn source_file(method: &Method) -> String {
     method.class().source_file().unwrap_or(simple_name(method.class().name())).to_owned()
 }
 
 /// `File.java:line`.
 pub(crate) fn location(method: &Method, pc: Pc) -> String {
-    match method.line_at(pc) {
-        Some(line) => format!("{}:{line}", source_file(method)),
-        None => source_file(method),
+    let Some(line) = method.line_at(pc) else { return source_file(method) };
+    match method.class().file().and_then(|file| file.real_line(line)) {
+        Some((file, line)) => format!("{file}:{line}"),
+        None => format!("{}:{line}", source_file(method)),
     }
 }
 

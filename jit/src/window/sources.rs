@@ -3,13 +3,24 @@
 use std::rc::Rc;
 
 use crease_classfile::attributes::LocalVariable;
-use crease_classfile::bytecode::disassemble;
 
-use super::{Memo, Window, names};
-use crate::ir::{MethodId, Site};
-use crate::watch::{MethodOutline, Sources};
+use super::{Memo, Window};
+use crate::ir::{Graph, MethodId, Site};
+use crate::watch::{InlinedCall, MethodOutline, Sources};
 
 pub(super) type LocalVariables = Memo<MethodId, Rc<[LocalVariable<'static>]>>;
+
+impl Window {
+    pub fn inlined_calls(&self, graph: &Graph) -> Vec<InlinedCall> {
+        let calls = graph.scopes.values().filter_map(|scope| Some((scope.method, graph.site(scope.caller?))));
+        let inlined = |(callee, site): (MethodId, Site)| InlinedCall {
+            callee: self.vm_method(callee),
+            caller: self.vm_method(site.method),
+            pc: site.pc,
+        };
+        calls.map(inlined).collect()
+    }
+}
 
 impl Sources for Window {
     fn has_bytecode(&self, method: MethodId) -> bool {
@@ -37,17 +48,7 @@ impl Sources for Window {
 
     fn outline(&self, method: MethodId) -> MethodOutline {
         let method = self.vm_method(method);
-        let read = || {
-            let code = method.bytecode()?;
-            let pool = &method.class().file()?.pool;
-            let lines: Vec<u16> = code.line_numbers(pool).ok()?.iter().map(|entry| entry.line).collect();
-            Some((lines, disassemble(&code, pool).ok()?))
-        };
-        let (mut lines, bytecode) = read().unwrap_or_default();
-        lines.sort_unstable();
-        lines.dedup();
-        let package = method.class().name().rsplit_once('/').map_or("", |(package, _)| package).to_owned();
-        MethodOutline { name: names::method_name(method), package, file: names::source_file(method), lines, bytecode }
+        MethodOutline::read(method.class().name(), method.name(), method.class().file(), method.bytecode())
     }
 
     fn dependencies(&self) -> Vec<String> {
