@@ -53,7 +53,7 @@ impl<'a> Engines<'a> {
             }
         }
         if entries.is_empty() {
-            bail!("there is no code to show");
+            bail!("there is no code to show; name a program that makes the method hot with --main CLASS");
         }
         let is_cold = |entry: &Entry| entry.compilations[0].origin == Origin::Cold;
         if !self.options.runs.main.is_explicit() && entries.iter().all(is_cold) {

@@ -10,7 +10,8 @@ const MOST_HOSTS: usize = 6;
 pub fn describe(compilation: &Compilation) -> Vec<String> {
     let history = &compilation.history;
     let mut lines = vec![view::origin(compilation).to_owned()];
-    lines.extend(history.program.iter().map(|program| format!("as run by {program}")));
+    let doubt = if history.is_incidental { ", which was not seen to call it" } else { "" };
+    lines.extend(history.program.iter().map(|program| format!("in the run of {program}{doubt}")));
     lines.extend(history.persuasion.clone());
     let is_only_inlined = compilation.origin == Origin::Warm || history.persuasion.is_some();
     let opening = if is_only_inlined { "only ever inlined into" } else { "also inlined into" };
@@ -24,7 +25,9 @@ pub fn describe(compilation: &Compilation) -> Vec<String> {
         }
     }
     if history.versions.len() > 1 {
-        lines.push(format!("compiled {} times; --compilation N shows another:", history.versions.len()));
+        // Beside Crease's code, the option does not choose C2's.
+        let hint = if compilation.steps.is_empty() { "" } else { "; --compilation N shows another" };
+        lines.push(format!("compiled {} times{hint}:", history.versions.len()));
         lines.extend((0..history.versions.len()).map(|index| version(history, index)));
     }
     lines

@@ -37,11 +37,11 @@ impl<'a> Library<'a> {
         names.retain(|name| dotted(name).ends_with(&ending));
         names.sort();
         names.dedup();
-        // `ArrayList` is not `Arrays.ArrayList`.
-        let is_from_top_level = |name: &String| dotted(name.rsplit('/').next().unwrap_or(name)).len() <= ending.len();
-        if names.iter().any(is_from_top_level) {
-            names.retain(is_from_top_level);
-        }
+        // `ArrayList` is not `Arrays.ArrayList`, nor is `String` the one in an XML library.
+        let is_from_top_level = |name: &str| dotted(name.rsplit('/').next().unwrap_or(name)).len() <= ending.len();
+        let rank = |name: &str| (is_from_top_level(name), name.starts_with("java/"));
+        let best = names.iter().map(|name| rank(name)).max();
+        names.retain(|name| Some(rank(name)) == best);
         names.iter().filter_map(|name| self.class(name).transpose()).collect()
     }
 

@@ -40,8 +40,11 @@ impl Method {
     }
 
     pub fn watched(&self) -> WatchedMethod {
-        let MethodName { class, name, descriptor } = self.name();
-        WatchedMethod { class, name, descriptor }
+        watched(self.name())
+    }
+
+    pub fn has_code(&self) -> bool {
+        !self.member.flags.intersects(AccessFlags::ABSTRACT | AccessFlags::NATIVE)
     }
 
     pub fn bytecode(&self) -> Result<String> {
@@ -59,6 +62,10 @@ impl Method {
         }
         spellings
     }
+}
+
+pub fn watched(MethodName { class, name, descriptor }: MethodName) -> WatchedMethod {
+    WatchedMethod { class, name, descriptor }
 }
 
 /// The one method that `wanted` names: in the targets, or else on the class path or in the JDK.
@@ -126,7 +133,7 @@ pub fn called(targets: &Targets, compilations: &[Compilation], known: &[Method])
         let method =
             class.and_then(|class| Some(Method { class, member: class.method(&callee.name, &callee.descriptor)? }));
         let is_new = |method: &Method| known.iter().chain(&methods).all(|earlier| earlier.name() != method.name());
-        methods.extend(method.filter(is_new));
+        methods.extend(method.filter(Method::has_code).filter(is_new));
     }
     methods
 }

@@ -28,7 +28,7 @@ pub mod watch;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use crease_jit::watch::Compilation;
 
 use self::gather::{Engines, Entry};
@@ -71,6 +71,9 @@ pub fn run(options: &DumpOptions) -> Result<ExitCode> {
         Some(name) => vec![methods::named(&targets, name)?],
         None => methods::by_default(&targets, &benchmarks, &programs)?,
     };
+    if let Some(method) = methods.iter().find(|method| !method.has_code()) {
+        bail!("cannot dump {method}: it is abstract or native");
+    }
 
     if let Some(rival) = &options.versus {
         let rival = Rival::parse(rival, &targets)?;

@@ -145,10 +145,7 @@ impl DumpOptions {
             "--remarks chooses among remarks, so it goes with no other --stage"
         } else if self.versus.is_some() && !is_stage_among(&[Stage::Ir, Stage::Folded, Stage::Final]) {
             "--versus compares IR: use --stage ir, folded or final, or --after PASS"
-        } else if !runs.hotspot.is_empty()
-            && runs.engines.iter().all(|&it| it == Engine::Jit)
-            && !runs.engines.is_empty()
-        {
+        } else if !runs.hotspot.is_empty() && runs.engines == [Engine::Jit] {
             "--hotspot chooses a JDK for the engine `hotspot`, which --engines does not name"
         } else if runs.has_hotspot() && (needs_ir || !is_stage_among(&[Stage::Asm, Stage::Bytecode])) {
             "HotSpot shows no IR and no remarks, only machine code: use --stage asm, or --engines jit"

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::Result;
+use crease_jit::watch::WatchedMethod;
 
 use super::mains::{Main, MainOptions};
-use super::methods::Method;
+use super::methods::{self, Method};
 use crate::bench::find::benchmark::{Benchmark, Plan, Style};
 use crate::java::class::Class;
 use crate::java::class_path::has_extension;
@@ -147,6 +148,11 @@ impl Program<'_> {
             Program::Main(main) => format!("{}.main", main.class.binary_name()),
             Program::Load(class) => format!("the loading of {}", class.binary_name()),
         }
+    }
+
+    pub fn benchmark_methods(&self) -> Vec<WatchedMethod> {
+        let Program::Benchmark(_, plan) = self else { return Vec::new() };
+        plan.roles.iter().map(|role| methods::watched(role.method.clone())).collect()
     }
 
     pub fn is(&self, other: &Program) -> bool {

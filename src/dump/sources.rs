@@ -41,7 +41,7 @@ impl Sources {
         let mut sources = bundled::sources();
         for target in targets.iter().filter(|target| target.exists()) {
             let paths = match target {
-                folder if folder.is_dir() => files_under(folder, &["java", "kt"])?,
+                folder if folder.is_dir() => files_under(folder, &["java", "kt"]).unwrap_or_default(),
                 file if has_extension(file, &["java"]) => vec![file.to_owned()],
                 class => names.iter().map(|name| class.with_file_name(name)).filter(|it| it.is_file()).collect(),
             };

@@ -1,18 +1,16 @@
 //! Running whatever calls some methods, in a child `crease` that watches them.
 
-use std::fs;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 use crease_jit::watch::{Compilation, Detail, Dump, Origin, WatchedMethod};
-use tempfile::TempDir;
 
 use super::class_loader;
 use super::methods::Method;
 use super::params::{self, Params};
 use super::programs::{Program, Programs};
-use super::watch::{self, Request};
+use super::watch::{Exchange, Request};
 use crate::bench::find::benchmark::{Plan, Style};
 use crate::bench::plan::case::Case;
 use crate::bench::plan::engine::Engine;
@@ -70,6 +68,8 @@ pub(super) struct Warmed<'a> {
 enum Warmth {
     Cold,
     Called,
+    /// It was compiled, but for another reason than the benchmark.
+    Incidental,
     /// It was compiled, on its own or in a caller.
     Hot,
 }
@@ -79,6 +79,7 @@ impl Warmth {
         match compilation.origin {
             Origin::Cold => Warmth::Cold,
             Origin::Warm if compilation.history.hosts.is_empty() => Warmth::Called,
+            _ if compilation.history.is_incidental => Warmth::Incidental,
             Origin::Warm | Origin::Hot | Origin::Osr => Warmth::Hot,
         }
     }
@@ -117,7 +118,10 @@ impl<'a> WarmUp<'a> {
             let is_waiting = |&index: &usize| untried[index].last().is_some_and(|next| next.is(&program));
             let waiting: Vec<usize> = (0..methods.len()).filter(is_waiting).collect();
             let subjects: Vec<&Method> = waiting.iter().map(|&index| &methods[index]).collect();
-            let exchange = Exchange::new(subjects.iter().map(|method| method.watched()), self.detail)?;
+            let has_foreign = subjects.iter().any(|method| programs.is_foreign(method));
+            let roots = if has_foreign { program.benchmark_methods() } else { Vec::new() };
+            let watched = subjects.iter().map(|method| method.watched()).collect();
+            let exchange = Exchange::new(&Request { methods: watched, roots, detail: self.detail })?;
             for (index, dump) in waiting.into_iter().zip(self.run(program, &subjects, params, exchange)?) {
                 let method = &methods[index];
                 untried[index].pop();
@@ -152,7 +156,8 @@ impl<'a> WarmUp<'a> {
         if hot.is_empty() {
             return Ok(Vec::new());
         }
-        let exchange = Exchange::new(hot.iter().cloned(), Detail { version: None, ..self.detail })?;
+        let detail = Detail { version: None, ..self.detail };
+        let exchange = Exchange::new(&Request { methods: hot.clone(), roots: Vec::new(), detail })?;
         let dumps = self.run(warmed.program, &[method], params, exchange)?;
         // A lambda's class may have another name in this run.
         Ok(hot.into_iter().zip(dumps).filter_map(|(callee, dump)| Some((callee, dump.ok()?))).collect())
@@ -208,7 +213,8 @@ impl<'a> WarmUp<'a> {
 /// timed.
 pub fn compile_in_case(case: &Case, methods: &[Method], vm: &VmOptions) -> Result<Vec<Compilation>> {
     let engine = engine(&case.program.targets.jdk, vm)?;
-    let exchange = Exchange::new(methods.iter().map(Method::watched), Detail::default())?;
+    let watched = methods.iter().map(Method::watched).collect();
+    let exchange = Exchange::new(&Request { methods: watched, roots: Vec::new(), detail: Detail::default() })?;
     let jvm_args = [case.jvm_args.as_slice(), &[exchange.flag()]].concat();
     let mut command = engine.command(&jvm_args, &case.program.class_path, &driver::class_name(case.benchmark))?;
     command.args(case.driver_arguments(&engine));
@@ -222,31 +228,6 @@ fn engine(jdk: &Jdk, vm: &VmOptions) -> Result<Engine> {
 
 fn compilation(method: &Method, dump: Dump) -> Result<Compilation> {
     dump.map_err(|why| anyhow!("cannot dump {method}: {why}"))
-}
-
-/// The folder through which one child is asked for dumps, and gives them.
-struct Exchange {
-    folder: TempDir,
-}
-
-impl Exchange {
-    const REQUEST: &str = "request";
-
-    fn new(methods: impl Iterator<Item = WatchedMethod>, detail: Detail) -> Result<Exchange> {
-        let folder = output::private_folder()?;
-        let request = Request { methods: methods.collect(), detail };
-        fs::write(folder.path().join(Exchange::REQUEST), serde_json::to_vec(&request)?)?;
-        Ok(Exchange { folder })
-    }
-
-    fn flag(&self) -> String {
-        format!("{}={}", watch::FLAG, self.folder.path().join(Exchange::REQUEST).display())
-    }
-
-    fn reply(self) -> Result<Vec<Dump>> {
-        let reply = fs::read(watch::reply_path(&self.folder.path().join(Exchange::REQUEST)));
-        Ok(serde_json::from_slice(&reply.ok().context("the VM ended without reporting on the methods")?)?)
-    }
 }
 
 /// Of a benchmark's run.

@@ -43,6 +43,8 @@ pub struct History {
     pub shown: usize,
     /// The compiled methods that hold a copy of it.
     pub hosts: Vec<Host>,
+    /// The benchmark was not seen to call it, so any heat is from the JDK's start or from a fixture.
+    pub is_incidental: bool,
     /// What had to be changed before HotSpot would compile it.
     pub persuasion: Option<String>,
 }
@@ -58,7 +60,7 @@ pub struct Version {
 pub struct Host {
     /// `Class.method`.
     pub method: String,
-    /// Of the call, as `File.java:line`.
+    /// Of its call that led there, as `File.java:line`.
     pub location: Option<String>,
 }
 

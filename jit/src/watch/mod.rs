@@ -1,6 +1,7 @@
 //! What `crease dump` asks to see of some methods, and how it is gathered while the program runs.
 #![forbid(unsafe_code)]
 
+mod career;
 mod compilation;
 mod inline_functions;
 mod names;
@@ -23,6 +24,8 @@ pub(crate) use watcher::{InlinedCall, Watcher};
 /// Methods whose compilations are kept as text.
 pub struct Watch {
     pub methods: Vec<WatchedMethod>,
+    /// The methods of the benchmark that runs, if it is in doubt whether they call the watched ones.
+    pub roots: Vec<WatchedMethod>,
     pub detail: Detail,
     /// Called once as the VM exits, with a dump for each method, in the order asked for.
     pub report: Box<dyn Fn(Vec<Dump>) + Send + Sync>,

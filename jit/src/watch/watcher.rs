@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::rc::Rc;
 
 use anyhow::{Context, Result};
@@ -12,16 +11,15 @@ use crease_vm::compiler::{self, CompiledCode, DeoptPoint, Request, Trap};
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{
-    Compilation, Host, Origin, Profile, Recorder, Remark, RemarkKind, Sources, Version, Watch, WatchedMethod, reach,
-};
+use super::career::{Career, Installed, own_samples};
+use super::{Compilation, Host, Origin, Profile, Recorder, Remark, RemarkKind, Sources, Watch, WatchedMethod, reach};
 use crate::backend::sampler;
 use crate::ir::word;
 use crate::window::names::{location, method_name};
 
 pub(crate) struct Watcher {
     watch: Watch,
-    histories: Mutex<FxHashMap<&'static Method, History>>,
+    careers: Mutex<FxHashMap<&'static Method, Career>>,
     /// The end and the method of all compiled code, by its start.
     code: Mutex<BTreeMap<usize, (usize, &'static Method)>>,
     /// Every method that has been inlined. Only a watched one has its hosts listed.
@@ -32,51 +30,20 @@ type Hosts = FxHashMap<&'static Method, Vec<Host>>;
 
 pub(crate) struct InlinedCall {
     pub callee: &'static Method,
-    pub caller: &'static Method,
+    /// Of the call in the compiled method that led to it.
     pub pc: Pc,
-}
-
-#[derive(Default)]
-struct History {
-    compilations: Vec<Installed>,
-    deoptimisations: Vec<Remark>,
-}
-
-struct Installed {
-    compilation: Compilation,
-    /// The number of samples taken before it.
-    first_sample: usize,
-    /// The addresses of its [`DeoptPoint`]s, by which an exit tells which of a method's compilations it has ended.
-    exits: Range<usize>,
-    ending: Option<String>,
-}
-
-impl History {
-    /// With no exit to go by, the VM gives up the oldest code first.
-    fn end(&mut self, exit: Option<&DeoptPoint>, ending: String) {
-        let address = exit.map_or(0, |exit| std::ptr::from_ref(exit).addr());
-        let live = self.compilations.iter_mut().filter(|installed| installed.ending.is_none());
-        if let Some(ended) = live.min_by_key(|installed| !installed.exits.contains(&address)) {
-            ended.ending = Some(ending);
-        }
-    }
-
-    /// The code that ran most; failing that the latest, with the whole method ahead of one of its loops.
-    fn best(&self) -> Option<usize> {
-        let rank = |it: &Compilation| (own_samples(it), it.origin != Origin::Osr);
-        (0..self.compilations.len()).max_by_key(|&index| rank(&self.compilations[index].compilation))
-    }
-
-    fn versions(&self) -> Vec<Version> {
-        let version = |it: &Installed| Version { origin: it.compilation.origin, ending: it.ending.clone() };
-        self.compilations.iter().map(version).collect()
-    }
 }
 
 impl WatchedMethod {
     fn of(method: &Method) -> WatchedMethod {
         let class = method.class().name().to_owned();
         WatchedMethod { class, name: method.name().to_owned(), descriptor: method.descriptor().to_owned() }
+    }
+
+    /// Of several classes with one name, the one whose method has run.
+    fn find(&self) -> Option<&'static Method> {
+        let methods = compiler::classes_named(&self.class).into_iter().flat_map(|class| class.methods());
+        methods.filter(|method| self.matches(method)).max_by_key(|method| has_run(method))
     }
 
     fn matches(&self, method: &Method) -> bool {
@@ -89,7 +56,7 @@ impl Watcher {
         if watch.detail.profile {
             sampler::start().context("cannot start the profiler's timer")?;
         }
-        Ok(Watcher { watch, histories: Mutex::default(), code: Mutex::default(), hosts: Mutex::default() })
+        Ok(Watcher { watch, careers: Mutex::default(), code: Mutex::default(), hosts: Mutex::default() })
     }
 
     fn watches(&self, method: &Method) -> bool {
@@ -107,17 +74,17 @@ impl Watcher {
             let exits = code.deopt_points.as_ptr_range();
             let exits = exits.start.addr()..exits.end.addr();
             let installed = Installed { compilation, first_sample: sampler::count(), exits, ending: None };
-            self.histories.lock().entry(method).or_default().compilations.push(installed);
+            self.careers.lock().entry(method).or_default().compilations.push(installed);
         }
     }
 
     /// Is told what every method has inlined.
     pub fn inlined(&self, method: &Method, calls: Vec<InlinedCall>) {
         let mut all_hosts = self.hosts.lock();
-        for InlinedCall { callee, caller, pc } in calls {
+        for InlinedCall { callee, pc } in calls {
             let hosts = all_hosts.entry(callee).or_default();
             if self.watches(callee) && !std::ptr::eq(callee, method) {
-                let host = Host { method: method_name(method), location: Some(location(caller, pc)) };
+                let host = Host { method: method_name(method), location: Some(location(method, pc)) };
                 if !hosts.contains(&host) {
                     hosts.push(host);
                 }
@@ -140,10 +107,10 @@ impl Watcher {
             Some(_) => "a check that was made ahead of its place failed",
         };
         let location = place.map_or_else(|| location(method, 0), |frame| location(frame.scope.method, frame.scope.pc));
-        let mut histories = self.histories.lock();
-        let history = histories.entry(method).or_default();
-        history.end(exit, if place.is_some() { format!("{reason}, at {location}") } else { reason.to_owned() });
-        history.deoptimisations.push(Remark {
+        let mut careers = self.careers.lock();
+        let career = careers.entry(method).or_default();
+        career.end(exit, if place.is_some() { format!("{reason}, at {location}") } else { reason.to_owned() });
+        career.deoptimisations.push(Remark {
             kind: RemarkKind::Deoptimised,
             pass: "vm".to_owned(),
             rule: trap.map_or("assumption".to_owned(), word),
@@ -171,31 +138,37 @@ impl Watcher {
         hosts: &Hosts,
         compile: impl Fn(Request, Origin) -> Result<CompiledCode>,
     ) -> Result<Compilation> {
-        let classes = compiler::classes_named(&watched.class);
-        let has_run = |method: &'static Method| method.profile().is_some_and(|profile| profile.was_reached(0));
-        let methods = classes.iter().flat_map(|class| class.methods()).filter(|method| watched.matches(method));
-        let method = methods.max_by_key(|method| has_run(method)).context("its class was never loaded")?;
-        if !self.histories.lock().contains_key(method) {
+        let method = watched.find().context("its class was never loaded")?;
+        if !self.careers.lock().contains_key(method) {
             let speculate = has_run(method);
             compile(Request { method, osr: None, speculate }, if speculate { Origin::Warm } else { Origin::Cold })?;
         }
-        let mut history = self.histories.lock().remove(method).context("it is watched twice")?;
-        for installed in &mut history.compilations {
+        let mut career = self.careers.lock().remove(method).context("it is watched twice")?;
+        for installed in &mut career.compilations {
             count_samples(&mut installed.compilation, samples);
         }
-        let versions = history.versions();
+        let versions = career.versions();
         let asked_for = self.watch.detail.version.filter(|&index| index < versions.len());
-        let shown = asked_for.or(history.best()).context("it has no code")?;
-        let Installed { compilation: mut chosen, first_sample, .. } = history.compilations.swap_remove(shown);
+        let shown = asked_for.or(career.best()).context("it has no code")?;
+        let Installed { compilation: mut chosen, first_sample, .. } = career.compilations.swap_remove(shown);
         chosen.history.versions = versions;
         chosen.history.shown = shown;
         chosen.history.hosts = hosts.get(method).cloned().unwrap_or_default();
-        for remark in history.deoptimisations {
+        let mut roots = self.watch.roots.iter().filter_map(WatchedMethod::find).peekable();
+        chosen.history.is_incidental =
+            roots.peek().is_some() && roots.all(|root| !self.reached_from(root, hosts).contains(method));
+        for remark in career.deoptimisations {
             chosen.remarks.push(Remark { at: chosen.locate(&remark.location), ..remark });
         }
         let since = if own_samples(&chosen) > 0 { &samples[first_sample..] } else { samples };
         chosen.profile = self.watch.detail.profile.then(|| self.profile(method, &chosen, since, hosts));
         Ok(chosen)
+    }
+
+    fn reached_from(&self, root: &'static Method, hosts: &Hosts) -> FxHashSet<&'static Method> {
+        let mut hot: FxHashSet<_> = hosts.keys().copied().collect();
+        hot.extend(self.code.lock().values().map(|&(_, method)| method));
+        reach::from(root, &hot)
     }
 
     fn profile(&self, method: &'static Method, compilation: &Compilation, samples: &[usize], hosts: &Hosts) -> Profile {
@@ -209,8 +182,7 @@ impl Watcher {
         let mut counts = Vec::from_iter(counts);
         counts.sort_by_cached_key(|&(other, count)| (Reverse(count), method_name(other)));
 
-        let hot: FxHashSet<_> = code.values().map(|&(_, other)| other).chain(hosts.keys().copied()).collect();
-        let mut reached = reach::from(method, &hot);
+        let mut reached = self.reached_from(method, hosts);
         reached.remove(method);
         let callees = counts.iter().filter(|(other, _)| reached.contains(other));
         Profile {
@@ -221,12 +193,12 @@ impl Watcher {
     }
 }
 
+fn has_run(method: &'static Method) -> bool {
+    method.profile().is_some_and(|profile| profile.was_reached(0))
+}
+
 fn count_samples(compilation: &mut Compilation, samples: &[usize]) {
     for line in &mut compilation.asm {
         line.samples = samples.iter().filter(|address| line.code.contains(address)).count() as u32;
     }
-}
-
-fn own_samples(compilation: &Compilation) -> u32 {
-    compilation.asm.iter().map(|line| line.samples).sum()
 }

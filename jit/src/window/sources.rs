@@ -5,20 +5,18 @@ use std::rc::Rc;
 use crease_classfile::attributes::LocalVariable;
 
 use super::{Memo, Window};
-use crate::ir::{Graph, MethodId, Site};
+use crate::ir::{Graph, MethodId, Scope, Site};
 use crate::watch::{InlinedCall, MethodOutline, Sources};
 
 pub(super) type LocalVariables = Memo<MethodId, Rc<[LocalVariable<'static>]>>;
 
 impl Window {
     pub fn inlined_calls(&self, graph: &Graph) -> Vec<InlinedCall> {
-        let calls = graph.scopes.values().filter_map(|scope| Some((scope.method, graph.site(scope.caller?))));
-        let inlined = |(callee, site): (MethodId, Site)| InlinedCall {
-            callee: self.vm_method(callee),
-            caller: self.vm_method(site.method),
-            pc: site.pc,
+        let inlined = |scope: &Scope| {
+            let outermost = graph.call_chain(scope.caller?).last()?;
+            Some(InlinedCall { callee: self.vm_method(scope.method), pc: outermost.pc })
         };
-        calls.map(inlined).collect()
+        graph.scopes.values().filter_map(inlined).collect()
     }
 }
 

@@ -65,11 +65,15 @@ fn is_cold_by_itself(print: &Print, block: &[Decoded]) -> bool {
     let leaves = |it: &Decoded| {
         let instruction = &it.instruction;
         is_trap(it)
-            || calls(it, "method_entry_barrier")
             || matches!(instruction.mnemonic(), Mnemonic::Hlt | Mnemonic::Ud2)
             || (instruction.is_jmp_near() && is_outside(instruction.near_branch_target()))
     };
-    is_outside(block[0].instruction.ip()) || block.iter().any(leaves)
+    is_outside(block[0].instruction.ip()) || block.iter().any(leaves) || is_entry_barrier(block)
+}
+
+/// It calls the VM with no arguments, and jumps back. Not every release gives that routine a name.
+fn is_entry_barrier(block: &[Decoded]) -> bool {
+    matches!(block, [call, jump] if routine(call).is_some() && jump.instruction.mnemonic() == Mnemonic::Jmp)
 }
 
 fn falls_through(block: &[Decoded]) -> bool {
@@ -82,9 +86,9 @@ fn is_last(instruction: &Instruction) -> bool {
 }
 
 fn is_trap(decoded: &Decoded) -> bool {
-    calls(decoded, "UncommonTrap")
+    routine(decoded).is_some_and(|name| name.contains("UncommonTrap"))
 }
 
-fn calls(decoded: &Decoded, name: &str) -> bool {
-    decoded.relocation.is_some_and(|relocation| relocation.starts_with("runtime_call") && relocation.contains(name))
+fn routine<'a>(decoded: &Decoded<'a>) -> Option<&'a str> {
+    decoded.relocation?.strip_prefix("runtime_call")
 }

@@ -70,19 +70,22 @@ impl Lister<'_, '_> {
         self.listing.lines.push(line);
     }
 
-    /// The name of what it calls or jumps to. For a Java method HotSpot gives none, but the bytecode does.
+    /// The name of what it calls or jumps to. HotSpot names a Java method only if the bytecode does not.
     fn callee(&mut self, decoded: &Decoded, at: Option<Position>) -> Option<String> {
         let relocation = decoded.relocation?;
-        let kind = relocation.split(' ').next()?;
-        if !matches!(kind, "static_call" | "opt_virtual_call" | "virtual_call") {
+        let is_direct = ["static_call", "optimized virtual_call"].iter().any(|kind| relocation.starts_with(kind));
+        if !is_direct && !relocation.starts_with("virtual_call") {
             return names::routine(relocation);
+        }
+        if let Some(name) = names::method(relocation) {
+            return Some(name);
         }
         let Some(callee) = at.and_then(|at| self.scopes.bytecode_at(at)).and_then(invoked) else {
             let bytecode = &decoded.origin?.bytecode;
             return Some(bytecode.split_once(' ').map_or(bytecode.as_str(), |(_, name)| name).to_owned());
         };
         let name = format!("{}.{}", callee.class.rsplit('/').next()?, callee.name);
-        if kind != "virtual_call" {
+        if is_direct {
             self.listing.callees.push(callee);
         }
         Some(name)

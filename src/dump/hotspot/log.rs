@@ -23,10 +23,16 @@ pub struct Log {
     pub is_trivial: bool,
     /// Whether C2 has compiled a benchmark's measuring loop as a whole.
     pub has_compiled_loop: bool,
+    /// Compilations are numbered as they are asked for. This is the last so far.
+    pub last_task: u32,
+    /// The last in which C2 compiled or inlined the method.
+    pub last_use: Option<u32>,
+    /// The last before a benchmark's first iteration.
+    pub last_task_of_start: u32,
 }
 
 pub struct Version {
-    id: String,
+    id: u32,
     pub origin: Origin,
     pub print: String,
     /// Why it left for the interpreter, the last time that it did.
@@ -60,6 +66,11 @@ impl Log {
         reader.log
     }
 
+    /// Whether the program itself made the method hot, and not the JDK's start or a fixture.
+    pub fn is_hot_in_program(&self) -> bool {
+        self.last_use > Some(self.last_task_of_start)
+    }
+
     pub fn has_lasting_code(&self) -> bool {
         self.versions.iter().any(|version| version.origin != Origin::Osr && version.ending.is_none())
     }
@@ -78,16 +89,15 @@ struct Reader<'a> {
     /// Of its bytecode. In a task, that is the simplest way to tell overloads apart.
     size: String,
     log: Log,
-    /// The method of each of C2's compilations, as `Class.method`, by its id.
-    compiled: BTreeMap<String, String>,
+    /// The method of each of C2's other compilations, as `Class.method`, by its id.
+    compiled: BTreeMap<u32, String>,
     task: Task,
 }
 
 /// A task numbers the classes and methods that it meets.
 #[derive(Default)]
 struct Task {
-    /// `None` unless it is C2's, and for another method.
-    host: Option<String>,
+    id: u32,
     class_ids: BTreeSet<String>,
     method_ids: BTreeSet<String>,
 }
@@ -98,13 +108,16 @@ impl Reader<'_> {
     }
 
     fn version(&mut self, tag: &Tag) -> Option<&mut Version> {
-        let id = tag.get("compile_id");
+        let id = tag.id();
         self.log.versions.iter_mut().find(|version| version.id == id)
     }
 
     fn event(&mut self, tag: &Tag) {
         match tag.name {
-            "task_queued" => self.log.has_run |= self.is_about_it(tag),
+            "task_queued" => {
+                self.log.has_run |= self.is_about_it(tag);
+                self.log.last_task = self.log.last_task.max(tag.id());
+            }
             "nmethod" if tag.get("compiler") == "c2" => self.installed(tag),
             "nmethod" => self.log.is_trivial |= self.is_about_it(tag) && tag.get("level") == "1",
             // Without a thread, it is a trap that a compiler has planted.
@@ -126,10 +139,11 @@ impl Reader<'_> {
     }
 
     fn installed(&mut self, tag: &Tag) {
-        let id = tag.get("compile_id");
+        let id = tag.id();
         let origin = if tag.get("compile_kind") == "osr" { Origin::Osr } else { Origin::Hot };
         if self.is_about_it(tag) {
             self.log.versions.push(Version { id, origin, print: String::new(), trap: None, ending: None });
+            self.log.last_use = self.log.last_use.max(Some(id));
             return;
         }
         let method = tag.get("method");
@@ -142,7 +156,7 @@ impl Reader<'_> {
 
     fn decision(&mut self, tag: &Tag) {
         match tag.name {
-            "task" => self.task = Task { host: self.compiled.get(&tag.get("compile_id")).cloned(), ..Task::default() },
+            "task" => self.task = Task { id: tag.id(), ..Task::default() },
             "klass" if tag.get("name") == self.class => _ = self.task.class_ids.insert(tag.get("id")),
             "method" if self.task.class_ids.contains(&tag.get("holder")) => {
                 if tag.get("name") == self.name && tag.get("bytes") == self.size {
@@ -151,9 +165,12 @@ impl Reader<'_> {
             }
             "parse" if self.task.method_ids.contains(&tag.get("method")) => {
                 self.log.has_run = true;
-                let host = self.task.host.clone().map(|method| Host { method, location: None });
-                let host = host.filter(|host| !self.log.hosts.contains(host));
-                self.log.hosts.extend(host);
+                let Some(method) = self.compiled.get(&self.task.id).cloned() else { return };
+                self.log.last_use = self.log.last_use.max(Some(self.task.id));
+                let host = Host { method, location: None };
+                if !self.log.hosts.contains(&host) {
+                    self.log.hosts.push(host);
+                }
             }
             _ => {}
         }
@@ -171,6 +188,11 @@ impl<'a> Tag<'a> {
         let inside = line.strip_prefix('<')?;
         let (name, attributes) = inside.split_at(inside.find(' ')?);
         Some(Tag { name, attributes })
+    }
+
+    /// Of the compilation that it is about.
+    fn id(&self) -> u32 {
+        self.get("compile_id").parse().unwrap_or(0)
     }
 
     /// Empty if it has no such attribute.

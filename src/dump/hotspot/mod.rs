@@ -68,12 +68,10 @@ impl<'a> HotSpot<'a> {
             output::note(&format!("warning: {} has no code for {method}: {why}", self.compiler));
             Ok(None)
         };
-        if method.member.code(&method.class.file.pool)?.is_none() {
-            return lacking("it is abstract or native");
-        }
         let Some((program, mut log)) = self.likeliest(method, programs, params)? else {
-            return lacking("nothing ran it; name a program that calls it with --main CLASS");
+            return lacking("nothing ran it");
         };
+        let is_incidental = log.last_use.is_some() && !log.is_hot_in_program();
         let hosts = std::mem::take(&mut log.hosts);
         let mut persuasion = None;
         if log.versions.is_empty() {
@@ -88,30 +86,32 @@ impl<'a> HotSpot<'a> {
             persuasion = Some(way.explanation().to_owned());
         }
         let Some(shown) = version.filter(|&index| index < log.versions.len()).or(log.best()) else {
-            return lacking(&format!("it did not grow hot in {}, or HotSpot keeps it from C2", program.name()));
+            let why =
+                if log.has_run { "it ran too little, or HotSpot keeps it from C2" } else { "it was not seen to run" };
+            return lacking(&format!("in {}, {why}", program.name()));
         };
         let versions = log.versions.iter().map(|it| Version { origin: it.origin, ending: it.ending.clone() }).collect();
-        let history = History { program: None, versions, shown, hosts, persuasion };
+        let history = History { versions, shown, hosts, is_incidental, persuasion, program: None };
         let log::Version { origin, print, .. } = &log.versions[shown];
         let read = self.read(method, print, *origin, history);
         Ok(Some((read.with_context(|| format!("cannot read {}'s code for {method}", self.compiler))?, program)))
     }
 
-    /// The first program in which C2 compiles or inlines the method; else the first that is seen to call it; else the
-    /// first.
+    /// The first program that has C2 compile or inline the method, or else the first that comes nearest to that.
     fn likeliest<'p>(
         &self,
         method: &Method,
         programs: &[Program<'p>],
         params: &Params,
     ) -> Result<Option<(Program<'p>, Log)>> {
+        let evidence = |log: &Log| (log.last_use.is_some(), log.has_run);
         let mut fallback: Option<(Program, Log)> = None;
         for &program in programs.iter().filter(|program| !matches!(program, Program::Load(_))) {
             let log = self.runner.run(program, method, params, None)?;
-            if !log.versions.is_empty() || !log.hosts.is_empty() {
+            if log.is_hot_in_program() {
                 return Ok(Some((program, log)));
             }
-            if fallback.as_ref().is_none_or(|(_, earlier)| log.has_run && !earlier.has_run) {
+            if fallback.as_ref().is_none_or(|(_, earlier)| evidence(&log) > evidence(earlier)) {
                 fallback = Some((program, log));
             }
         }

@@ -27,6 +27,13 @@ pub fn routine(relocation: &str) -> Option<String> {
     Some(format!("runtime.{}", output::printable(name.trim_end_matches("_Java").trim_end_matches("_blob"))))
 }
 
+/// The method that a relocation names, as in `static_call java.lang.Math::abs`.
+pub fn method(relocation: &str) -> Option<String> {
+    let (head, name) = relocation.split_once("::")?;
+    let class = head.split('/').next()?.rsplit([' ', '.']).next()?;
+    Some(format!("{class}.{name}"))
+}
+
 /// The object or the class that a relocation names.
 pub fn constant(relocation: &str) -> Option<String> {
     let name = match relocation.split_once('(')? {

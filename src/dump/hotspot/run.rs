@@ -101,6 +101,7 @@ impl<'a> Runner<'a> {
             self.without_plugin.prepare(&mut command)?;
             anyhow::Ok(command)
         };
+        let mut last_task_of_start = 0;
         let Ending { outcome, printed } = match program {
             Program::Benchmark(benchmark, plan) => {
                 let options = BenchOptions::with_params(&params::for_plan(params, plan));
@@ -108,9 +109,14 @@ impl<'a> Runner<'a> {
                 let case = cases.map_err(|why| anyhow!("{} cannot run: {why}", benchmark.name))?.remove(0);
                 let mut command = command(case.jvm_args.clone(), &driver::class_name(benchmark))?;
                 command.args(case.driver_arguments(&self.engine));
-                // Once the loop has C2's code, what it has inlined is called no more.
-                let is_done = |log: Log| log.has_lasting_code() || (way.is_none() && log.has_compiled_loop);
-                run_benchmark(command, &case, || is_done(read_log(&path, method)))?
+                let is_done = |log: Log| match way {
+                    // Once the loop has C2's code, what it has inlined is called no more.
+                    None => log.has_lasting_code() || log.has_compiled_loop,
+                    Some(Persuasion::Early) => log.has_lasting_code() || !log.has_run,
+                    Some(_) => log.has_lasting_code(),
+                };
+                let started = || last_task_of_start = read_log(&path, method).last_task;
+                run_benchmark(command, &case, started, || is_done(read_log(&path, method)))?
             }
             Program::Main(main) => {
                 // A short program would end before its compilations did.
@@ -119,7 +125,7 @@ impl<'a> Runner<'a> {
             }
             Program::Load(_) => unreachable!("C2 compiles nothing that has not run"),
         };
-        let log = read_log(&path, method);
+        let log = Log { last_task_of_start, ..read_log(&path, method) };
         if let Err(failure) = outcome {
             let failure = format!("{} failed on HotSpot: {failure:#}\n{printed}", program.name());
             if !log.has_run {
@@ -136,11 +142,12 @@ fn read_log(path: &Path, method: &Method) -> Log {
     Log::parse(&String::from_utf8_lossy(&fs::read(path).unwrap_or_default()), method)
 }
 
-fn run_benchmark(command: Command, case: &Case, is_done: impl Fn() -> bool) -> Result<Ending> {
+fn run_benchmark(command: Command, case: &Case, started: impl FnOnce(), is_done: impl Fn() -> bool) -> Result<Ending> {
     let mut child = Child::spawn(command, &case.params)?;
-    let mut work = || {
+    let work = || {
         child.booted()?;
         child.set_up()?;
+        started();
         let start = Instant::now();
         while start.elapsed() < LONGEST_RUN {
             let request = Request { kind: Kind::WarmUp, is_measured: false, time: ITERATION, batch_size: 1 };

@@ -1,8 +1,16 @@
 //! `crease dump`, and `crease passes`.
 
+mod answers;
+mod context;
+mod hotspot;
+mod kotlin;
+
 use serde_json::Value;
 
 use crate::support::Folder;
+
+const SHAPES: &str = include_str!("../programs/Shapes.java");
+const SHELF: &str = include_str!("../programs/Shelf.java");
 
 #[test]
 fn shows_every_benchmark_or_the_one_named() {
