@@ -1,5 +1,6 @@
 //! Which methods a method may have called, directly or through others. A sample holds no stack, so this is read from
 //! the calls that have run.
+#![expect(clippy::mutable_key_type, reason = "a method is hashed by its address")]
 
 use crease_classfile::MemberRef;
 use crease_vm::class::Method;

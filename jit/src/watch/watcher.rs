@@ -1,4 +1,5 @@
 //! Keeps each compilation and deoptimisation of the watched methods, and reports on them as the VM exits.
+#![expect(clippy::mutable_key_type, reason = "a method is hashed by its address")]
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

@@ -107,6 +107,12 @@ impl Reader<'_> {
         tag.get("method") == format!("{} {} {}", self.class, self.name, self.descriptor)
     }
 
+    fn declares_it(&self, tag: &Tag) -> bool {
+        self.task.class_ids.contains(&tag.get("holder"))
+            && tag.get("name") == self.name
+            && tag.get("bytes") == self.size
+    }
+
     fn version(&mut self, tag: &Tag) -> Option<&mut Version> {
         let id = tag.id();
         self.log.versions.iter_mut().find(|version| version.id == id)
@@ -158,11 +164,7 @@ impl Reader<'_> {
         match tag.name {
             "task" => self.task = Task { id: tag.id(), ..Task::default() },
             "klass" if tag.get("name") == self.class => _ = self.task.class_ids.insert(tag.get("id")),
-            "method" if self.task.class_ids.contains(&tag.get("holder")) => {
-                if tag.get("name") == self.name && tag.get("bytes") == self.size {
-                    self.task.method_ids.insert(tag.get("id"));
-                }
-            }
+            "method" if self.declares_it(tag) => _ = self.task.method_ids.insert(tag.get("id")),
             "parse" if self.task.method_ids.contains(&tag.get("method")) => {
                 self.log.has_run = true;
                 let Some(method) = self.compiled.get(&self.task.id).cloned() else { return };
