@@ -65,8 +65,10 @@ fn direct(graph: &Graph, context: &Context, call: Value, callee: MethodId, is_co
         ("disabled", "inlining is switched off")
     } else if is_cold {
         ("cold", "it is on a path that is not expected to run")
-    } else if graph.boxing(call).is_some() {
-        ("boxing", "it makes a box that `boxes` did not expand")
+    } else if graph.boxing(call).is_some() && !context.is_enabled(PassId::Boxes) {
+        ("disabled", "it makes a box, and `boxes` is switched off")
+    } else if graph.boxing(call).is_some() && graph.resumes_before(call) {
+        ("boxing", "it makes a box that was moved to where it escapes, and has no frame there to inline into")
     } else if graph.view().inlined_size(callee, context.speculate).is_none() {
         ("unprofiled", "it has never run")
     } else {

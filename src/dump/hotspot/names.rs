@@ -22,6 +22,8 @@ pub fn unescape(text: &str) -> String {
 /// The routine of the VM that a relocation names: `runtime_call _new_array_Java` is `runtime.new_array`.
 pub fn routine(relocation: &str) -> Option<String> {
     let name = relocation.strip_prefix("runtime_call ")?;
+    // A C++ function comes with its class and its parameters.
+    let name = name.split_once("::").and_then(|(_, rest)| rest.split_once('(')).map_or(name, |(function, _)| function);
     let name =
         ["C2 Runtime ", "Shared Runtime ", "Stub::", "_"].iter().fold(name, |it, head| it.trim_start_matches(head));
     Some(format!("runtime.{}", output::printable(name.trim_end_matches("_Java").trim_end_matches("_blob"))))
