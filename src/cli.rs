@@ -17,6 +17,7 @@ use crate::java::load;
 use crate::java::targets::{Context, Targets};
 use crate::launcher::home::HomeOptions;
 use crate::passes::PassesOptions;
+use crate::profile::ProfileOptions;
 use crate::usage;
 
 const EXAMPLES: &str = "\
@@ -25,6 +26,7 @@ Examples:
   crease bench . --against main              whether a change made a project faster
   crease bench MyBench.java --ablate shifts  what one optimisation is worth
   crease dump IsPrimitive byte_inline        the IR before and after folding
+  crease profile --html p.html -jar app.jar  where a program's time goes, down to the IR
   crease run Hello.java                      a program
   crease -cp app.jar com.example.Main        as `java` would run it";
 
@@ -34,6 +36,14 @@ pub enum Command {
     /// Run a program, with `java`'s arguments
     #[command(override_usage = crate::launcher::USAGE, after_help = crate::launcher::HELP)]
     Run(VmOptions),
+    /// Run a program, and show where its time went
+    #[command(override_usage = crate::profile::USAGE, after_help = crate::profile::HELP)]
+    Profile {
+        #[command(flatten)]
+        options: ProfileOptions,
+        #[command(flatten)]
+        vm: VmOptions,
+    },
     /// Time benchmarks on Crease and HotSpot, side by side
     Bench(Box<BenchOptions>),
     /// Set two result files side by side

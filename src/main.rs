@@ -1,4 +1,5 @@
-//! The `crease` command: a `java`-style launcher, and the tools `bench`, `compare`, `dump`, `check`, `passes` and `home`.
+//! The `crease` command: a `java`-style launcher, and the tools `profile`, `bench`, `compare`, `dump`, `check`, `passes`
+//! and `home`.
 
 #![deny(unsafe_code)]
 
@@ -13,6 +14,7 @@ mod launcher;
 mod output;
 mod passes;
 mod process;
+mod profile;
 mod usage;
 
 use std::ffi::OsString;
@@ -46,6 +48,10 @@ fn dispatch(mut arguments: Vec<OsString>) -> Result<ExitCode> {
     }
     match arguments.get(position).and_then(|argument| argument.to_str()) {
         Some("run") => drop(arguments.remove(position)),
+        Some("profile") => {
+            arguments.remove(position);
+            return launcher::profile(arguments);
+        }
         Some(
             "bench" | "compare" | "completions" | "dump" | "check" | "passes" | "home" | "help" | "--help" | "-h"
             | "--version" | "-V",
@@ -74,7 +80,9 @@ fn run_tool(command: Command) -> Result<ExitCode> {
             clap_complete::generate(shell, &mut <Command as clap::CommandFactory>::command(), "crease", &mut script);
             output::print(&String::from_utf8(script)?)?;
         }
-        Command::Run(_) => unreachable!("clap only describes `run`; the launcher reads its arguments"),
+        Command::Run(_) | Command::Profile { .. } => {
+            unreachable!("clap only describes these; the launcher reads their arguments")
+        }
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -1,7 +1,8 @@
 //! Writing results to standard output and to files.
 
-use std::fs::{self, Permissions};
+use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
+use std::os::fd::AsFd;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
@@ -20,6 +21,21 @@ pub fn print(text: &str) -> Result<()> {
 /// Prints a line to standard error. If that fails there is nowhere left to say so.
 pub fn note(text: &str) {
     writeln!(io::stderr(), "{text}").ok();
+}
+
+/// Standard error as it was, though a program in this process may close or replace it.
+pub struct StandardError(File);
+
+impl StandardError {
+    pub fn keep() -> Result<StandardError> {
+        let copy = io::stderr().as_fd().try_clone_to_owned().context("cannot keep standard error open")?;
+        Ok(StandardError(copy.into()))
+    }
+
+    /// If that fails there is nowhere left to say so.
+    pub fn print(&self, text: &str) {
+        (&self.0).write_all(text.as_bytes()).ok();
+    }
 }
 
 /// Keeps a user's text on its line, and from commanding the terminal.

@@ -1,19 +1,22 @@
 //! The compiler as the VM sees it: builds, optimises and lowers one method at a time.
 
 use std::num::NonZeroU32;
+use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context as _, Result, anyhow, ensure};
 use crease_vm::class::Method;
 use crease_vm::compiler::{self, CompiledCode, Compiler, DeoptPoint, Request, Scope};
 
 use crate::backend::{self, Backend, processor};
 use crate::build;
+use crate::ir::Graph;
 use crate::passes::{self, Context, PassId, Switches};
 use crate::perf_map::PerfMap;
-use crate::watch::{Origin, Watch, Watcher};
-use crate::window::{CompiledSizes, Window};
+use crate::profile::{Entry, Journal};
+use crate::watch::{Compilation, Origin, Recorder, Watch, Watcher};
+use crate::window::{CompiledSizes, KeptWindow, Window};
 
 #[derive(Default)]
 pub struct JitOptions {
@@ -28,6 +31,8 @@ pub struct JitOptions {
     pub watch: Option<Watch>,
     /// Name compiled code for Linux `perf`.
     pub perf_map: bool,
+    /// Present if the run is profiled.
+    pub journal: Option<&'static Journal>,
 }
 
 pub struct Jit {
@@ -65,33 +70,64 @@ impl Jit {
         let mut context = Context::new(request.speculate, backend.target(), self.switches.clone());
         context.dump = self.watcher.as_ref().and_then(|watcher| watcher.recorder(method, window.clone()));
         context.fired = compiler::log::is_on().then(Vec::new);
+        context.is_profiled = self.options.journal.is_some();
 
-        let start = Instant::now();
-        let mut graph = build::root(&window, request, context.is_enabled(PassId::PartialEscape))?;
-        context.note_time("build", start);
-        passes::optimise(&mut graph, &mut context, self.options.strict)?;
+        let mut graph = self.optimised(&window, request, &mut context)?;
         if request.osr.is_none() {
             self.compiled_sizes.record(method, &graph);
         }
-        let code = backend.compile(&mut graph, &*window, &mut context)?;
+        let mut code = backend.compile(&mut graph, &*window, &mut context)?;
+        let map = code.map.take();
         let code = window.compiled_code(&graph, code);
 
         if let Some(fired) = &context.fired {
             compiler::log::compiled(method, &fired.iter().map(|pass| pass.name()).collect::<Vec<_>>());
         }
         if let Some(watcher) = &self.watcher {
-            watcher.compiled(method, &code, context.dump.map(|recorder| recorder.finish(&graph, origin)));
+            watcher.compiled(method, &code, context.dump.take().map(|recorder| recorder.finish(&graph, origin)));
         }
         if let Some(perf_map) = &self.perf_map {
             perf_map.add(request, &code);
         }
+        if let Some((journal, map)) = self.options.journal.zip(map) {
+            let scopes = graph.scopes.values().map(|scope| (window.vm_method(scope.method), scope.caller)).collect();
+            let window = KeptWindow::after(window, graph, context).into();
+            journal.add(Entry { request, start: code.start, map, scopes, window });
+        }
         Ok(code)
     }
+
+    fn optimised(&self, window: &Rc<Window>, request: Request, context: &mut Context) -> Result<Graph> {
+        let start = Instant::now();
+        let mut graph = build::root(window, request, context.is_enabled(PassId::PartialEscape))?;
+        context.note_time("build", start);
+        passes::optimise(&mut graph, context, self.options.strict)?;
+        Ok(graph)
+    }
+
+    /// Makes a compilation of the journal again, to record it. Nothing is installed.
+    pub(crate) fn replay(&self, entry: &Entry) -> Result<Compilation> {
+        let window = entry.window.lock().take().context("what it was compiled from is gone")?.reopen();
+        let backend = self.backend()?;
+        let mut context = Context::new(entry.request.speculate, backend.target(), self.switches.clone());
+        let mut recorder = Recorder::new(window.clone(), false);
+        recorder.is_brief = true;
+        context.dump = Some(recorder);
+
+        let mut graph = self.optimised(&window, entry.request, &mut context)?;
+        let bytes = backend.list_again(&mut graph, &*window, &mut context, entry.start)?;
+        ensure!(bytes == entry.map.bytes, "compiling it again gave other code");
+        Ok(context.dump.expect("it was set").finish(&graph, origin_of(entry.request)))
+    }
+}
+
+fn origin_of(request: Request) -> Origin {
+    if request.osr.is_some() { Origin::Osr } else { Origin::Hot }
 }
 
 impl Compiler for Jit {
     fn compile(&self, request: Request) -> Result<CompiledCode> {
-        self.compile_as(request, if request.osr.is_some() { Origin::Osr } else { Origin::Hot })
+        self.compile_as(request, origin_of(request))
     }
 
     fn relink(&self, method: &'static Method) {
@@ -103,6 +139,9 @@ impl Compiler for Jit {
     fn retired(&self, method: &'static Method, exit: Option<&DeoptPoint>) {
         if let Some(watcher) = &self.watcher {
             watcher.deoptimised(method, exit);
+        }
+        if let Some(journal) = self.options.journal {
+            journal.add_loss(method, exit);
         }
     }
 

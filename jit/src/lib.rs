@@ -8,6 +8,7 @@ mod driver;
 mod ir;
 mod passes;
 mod perf_map;
+pub mod profile;
 mod target;
 #[cfg(any(test, feature = "fuzzing"))]
 mod text;

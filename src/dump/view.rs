@@ -105,6 +105,7 @@ pub fn origin(compilation: &Compilation) -> &'static str {
         Origin::Osr => "compiled for entry at a hot loop",
         Origin::Warm => "compiled from its profile, after the warm-up",
         Origin::Cold => "compiled cold: nothing ran it, so there is no profile",
+        Origin::Interpreted => "it ran in the interpreter",
     }
 }
 

@@ -16,6 +16,8 @@ pub struct Arguments {
     pub options: Options,
     /// The options that every command takes, for clap to read.
     pub crease_flags: Vec<String>,
+    /// Those of `crease profile`, if that is the command.
+    pub profile_flags: Option<Vec<String>>,
     pub class_path: Option<ClassPath>,
     pub interpret_only: bool,
     pub deopt_stress: Option<NonZeroU32>,
@@ -53,6 +55,7 @@ impl Arguments {
         Arguments {
             options: Options::new(PathBuf::new()),
             crease_flags: Vec::new(),
+            profile_flags: None,
             class_path: None,
             interpret_only: false,
             deopt_stress: None,
@@ -64,6 +67,10 @@ impl Arguments {
             ignores_contended: false,
             ignores_unknown: false,
         }
+    }
+
+    pub fn command(&self) -> &'static str {
+        if self.profile_flags.is_some() { "profile" } else { "run" }
     }
 
     pub fn set_property(&mut self, name: &str, value: impl Display) {

@@ -28,6 +28,7 @@ use self::arguments::{Action, Arguments, VersionForm};
 use crate::cli::{self, VmOptions};
 use crate::java::class_path::ClassPath;
 use crate::java::jdk::Jdk;
+use crate::profile::{Program, Session};
 use crate::{dump, output, usage};
 
 pub const USAGE: &str = "\
@@ -57,10 +58,22 @@ As for `java`:
 /// Returns only if no program is run: otherwise the VM ends the process, with the program's status. `home` is the one
 /// whose `bin/java` this is.
 pub fn run(arguments: Vec<OsString>, home: Option<&Path>) -> Result<ExitCode> {
-    let mut parsed = parse::arguments(arguments.iter().map(|argument| argument.to_string_lossy().into_owned()))?;
+    launch(parse::arguments(as_text(&arguments), false)?, home)
+}
+
+/// As [`run`], for `crease profile`.
+pub fn profile(arguments: Vec<OsString>) -> Result<ExitCode> {
+    launch(parse::arguments(as_text(&arguments), true)?, None)
+}
+
+fn as_text(arguments: &[OsString]) -> impl Iterator<Item = String> {
+    arguments.iter().map(|argument| argument.to_string_lossy().into_owned())
+}
+
+fn launch(mut parsed: Arguments, home: Option<&Path>) -> Result<ExitCode> {
     let vm = VmOptions::parse_from(["crease"].into_iter().chain(parsed.crease_flags.iter().map(String::as_str)));
     if let Action::Help = parsed.action {
-        return crate::run_tool(cli::parse(["run".into(), "--help".into()])?);
+        return crate::run_tool(cli::parse([parsed.command().into(), "--help".into()])?);
     }
     let jdk = Jdk::find(vm.jdk.as_deref().or(home))?;
     if let Some(form) = parsed.show_version {
@@ -69,6 +82,8 @@ pub fn run(arguments: Vec<OsString>, home: Option<&Path>) -> Result<ExitCode> {
     if parsed.class_path.is_none() {
         parsed.class_path = std::env::var_os("CLASSPATH").map(|text| ClassPath::parse(&text));
     }
+    let session =
+        parsed.profile_flags.as_deref().map(|flags| Session::new(flags, &jdk, program_of(&parsed))).transpose()?;
     let main = match mem::replace(&mut parsed.action, Action::Nothing) {
         Action::Help | Action::Nothing => return Ok(ExitCode::SUCCESS),
         Action::Run(main) => prepare(&mut parsed, main)?,
@@ -86,10 +101,30 @@ pub fn run(arguments: Vec<OsString>, home: Option<&Path>) -> Result<ExitCode> {
         vector_bits: options.vector_bits,
         watch: parsed.watch.map(|request| dump::watch::from_request(Path::new(&request))).transpose()?,
         perf_map: vm.perf_map,
+        journal: session.as_ref().map(|session| session.journal),
     };
-    let compiler: Option<Box<dyn Compiler>> =
-        if parsed.interpret_only { None } else { Some(Box::new(Jit::new(jit_options)?)) };
+    let jit: Option<&Jit> =
+        if parsed.interpret_only { None } else { Some(Box::leak(Box::new(Jit::new(jit_options)?))) };
+    if let Some(session) = session {
+        session.start(jit)?;
+    }
+    let compiler = jit.map(|jit| jit as &dyn Compiler);
     match crease_vm::run(options, compiler, Launch { main, args: parsed.program_arguments })? {}
+}
+
+/// What a profile is of.
+fn program_of(parsed: &Arguments) -> Program {
+    let mut files = parsed.class_path.as_ref().map_or(Vec::new(), |class_path| class_path.entries().to_vec());
+    let name = match &parsed.action {
+        Action::Run(Main::Jar(file)) | Action::RunSource(file) => {
+            files.insert(0, file.into());
+            file.as_str()
+        }
+        Action::Run(Main::Class(name) | Main::Module(name)) => name,
+        _ => "",
+    };
+    let words: Vec<&str> = [name].into_iter().chain(parsed.program_arguments.iter().map(String::as_str)).collect();
+    Program { command: words.join(" "), files }
 }
 
 /// Sets the properties that `java` sets for this program.
@@ -143,7 +178,7 @@ fn class_path_or_default(parsed: &Arguments) -> ClassPath {
 
 /// Without this, `crease bnech` would be answered with a missing class.
 pub fn refuse_mistyped_command(word: &str) -> Result<()> {
-    const COMMANDS: [&str; 7] = ["run", "bench", "compare", "dump", "check", "passes", "home"];
+    const COMMANDS: [&str; 8] = ["run", "profile", "bench", "compare", "dump", "check", "passes", "home"];
     let could_be_class = std::env::var_os("CLASSPATH").is_some() || Path::new(&format!("{word}.class")).exists();
     if word.chars().all(char::is_lowercase) && !could_be_class {
         return Err(usage::unknown("command or class", word, COMMANDS));

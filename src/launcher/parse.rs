@@ -12,6 +12,7 @@ use super::pending::Pending;
 use super::{environment, modules, vm_options};
 use crate::cli::VmOptions;
 use crate::java::class_path::ClassPath;
+use crate::profile::ProfileOptions;
 use crate::{dump, usage};
 
 /// The options that say what to run, which only the command line may have.
@@ -24,13 +25,14 @@ const SUGGESTED: &str = "-cp -classpath --class-path -jar -version -Xint -Xcomp 
     -Xverify:none --jdk --disable --stats --cache-slots --help";
 
 /// Reads the environment's options too, in `java`'s order: a later option wins.
-pub fn arguments(given: impl Iterator<Item = String>) -> Result<Arguments> {
+pub fn arguments(given: impl Iterator<Item = String>, is_profiled: bool) -> Result<Arguments> {
     let for_launcher = environment::options_in(environment::FOR_LAUNCHER)?;
     let first = environment::options_in(environment::FIRST)?;
     let last = environment::options_in(environment::LAST)?;
 
     let mut parser =
         Parser { parsed: Arguments::new(), first_unknown: None, only_reports: false, is_in_options_file: false };
+    parser.parsed.profile_flags = is_profiled.then(Vec::new);
     parser.read_options(&mut Pending::literal(first), environment::FIRST)?;
     let mut pending = Pending::default();
     pending.extend(for_launcher);
@@ -67,7 +69,9 @@ impl Parser {
             Some(Action::Nothing) if !parsed.options.reports.is_empty() => Action::Run(Main::Nothing),
             Some(action) => action,
             None => {
-                let expected = "expected a class, a .java file or -jar FILE to run; see `crease run --help`";
+                let command = parsed.command();
+                let expected =
+                    format!("expected a class, a .java file or -jar FILE to run; see `crease {command} --help`");
                 return Err(usage::wrong_call(expected));
             }
         };
@@ -146,6 +150,9 @@ impl Parser {
                 parsed.options.reports.push(Report::Settings(name.to_owned()));
             }
             dump::watch::FLAG => parsed.watch = Some(value()?),
+            name if ProfileOptions::has(name) && parsed.profile_flags.is_some() => {
+                parsed.profile_flags.get_or_insert_default().push(format!("{name}={}", value()?));
+            }
             name => match VmOptions::span(argument) {
                 Some(1) => parsed.crease_flags.push(argument.to_owned()),
                 Some(_) => parsed.crease_flags.push(format!("{name}={}", value()?)),
@@ -204,7 +211,7 @@ mod tests {
     use super::*;
 
     fn parse(line: &str) -> Arguments {
-        arguments(line.split(' ').map(str::to_owned)).unwrap()
+        arguments(line.split(' ').map(str::to_owned), false).unwrap()
     }
 
     #[test]

@@ -27,3 +27,4 @@ pub use launch::run;
 pub use layout::code;
 pub use runtime::class;
 pub use runtime::jdk::{Core, Release, core};
+pub use runtime::profiler;

@@ -66,12 +66,7 @@ pub(super) fn assembly(
     start: usize,
     shows_exits: bool,
 ) -> Vec<Draft> {
-    let ranges = context.compiled_code().expect("it has been compiled").buffer.get_srclocs_sorted();
-    // The register allocator's moves have no site, and go with what is before them.
-    let site_of = |origin: u32| {
-        let begun = ranges.partition_point(|range| range.start <= origin);
-        ranges[..begun].last().map(|range| range.loc.bits())
-    };
+    let site_of = |origin: u32| super::site_before(context, origin);
     let is_exit = |&(_, origin): &(u32, u32)| {
         let site = site_of(origin).and_then(|site| lowered.sites.get(site as usize));
         site.is_some_and(|site| site.pos.is_none())

@@ -2,6 +2,7 @@
 //! optimiser off: that would move loads past safepoints. All that is particular to x86-64 is in this module.
 
 pub(crate) mod abi;
+mod code_map;
 #[allow(unsafe_code)]
 mod code_memory;
 mod linker;
@@ -29,6 +30,7 @@ use crate::ir::{Graph, Pos, StateId, Trap, Value};
 use crate::passes::{self, PassId};
 use crate::target::Target;
 use abi::{Addresses, HeldLock, KeptObject, Source, layout};
+pub(crate) use code_map::{CodeMap, FrameState};
 use linker::{Callee, Linker};
 use lower::Lowered;
 use machine::{Assembled, Note, Steps};
@@ -49,6 +51,8 @@ pub(crate) struct Code {
     pub unwritten: SecondaryMap<Value, Option<Source>>,
     /// The offset of each instruction that may fault on null, in order, and of where to go on then.
     pub faults: Vec<(u32, u32)>,
+    /// If the run is profiled.
+    pub map: Option<CodeMap>,
 }
 
 /// A call at which the frame may be walked.
@@ -104,18 +108,13 @@ impl Backend {
     pub fn compile(&self, graph: &mut Graph, addresses: &dyn Addresses, passes: &mut passes::Context) -> Result<Code> {
         let mut context = self.spare_context.lock().take().unwrap_or_else(Context::new);
         context.clear();
-        let options = lower::Options {
-            wants_names: passes.dump.is_some(),
-            deopt_stress: self.deopt_stress,
-            calls_directly: passes.is_enabled(PassId::DirectCalls),
-        };
-        let Generated { lowered, code, calls } =
-            generate(&self.processor, &mut context, graph, addresses, options, passes)?;
+        let Generated { lowered, code, calls } = self.generate(&mut context, graph, addresses, passes)?;
         let safepoints = safepoints(&context, &lowered, &code)?;
         let start = self.linker.lock().install(&code.bytes, &calls, addresses)?;
         if let Some(dump) = &mut passes.dump {
             dump.asm = listing::assembly(&context, &lowered, &code, &calls, start, dump.shows_states);
         }
+        let map = passes.is_profiled.then(|| CodeMap::new(&context, &lowered, &code));
         *self.spare_context.lock() = Some(context);
         Ok(Code {
             start,
@@ -124,7 +123,39 @@ impl Backend {
             exits: lowered.exits,
             unwritten: lowered.unwritten,
             faults: code.faults,
+            map,
         })
+    }
+
+    /// Gives the dump the listing of code that was installed at `start` before, and returns its bytes.
+    pub fn list_again(
+        &self,
+        graph: &mut Graph,
+        addresses: &dyn Addresses,
+        passes: &mut passes::Context,
+        start: usize,
+    ) -> Result<Vec<u8>> {
+        let mut context = Context::new();
+        let Generated { lowered, code, calls } = self.generate(&mut context, graph, addresses, passes)?;
+        if let Some(dump) = &mut passes.dump {
+            dump.asm = listing::assembly(&context, &lowered, &code, &calls, start, dump.shows_states);
+        }
+        Ok(code.bytes)
+    }
+
+    fn generate(
+        &self,
+        context: &mut Context,
+        graph: &mut Graph,
+        addresses: &dyn Addresses,
+        passes: &mut passes::Context,
+    ) -> Result<Generated> {
+        let options = lower::Options {
+            wants_names: passes.dump.is_some(),
+            deopt_stress: self.deopt_stress,
+            calls_directly: passes.is_enabled(PassId::DirectCalls),
+        };
+        generate(&self.processor, context, graph, addresses, options, passes)
     }
 
     /// Aims the direct calls of a method at its current code. `compiled_entry` is asked under the linker's lock, so
@@ -147,7 +178,7 @@ fn generate(
     let start = Instant::now();
     let lowered = lower::lower(graph, addresses, &mut context.func, processor, options);
     passes.note_time("lower", start);
-    if let Some(dump) = &mut passes.dump {
+    if let Some(dump) = passes.dump.as_mut().filter(|dump| !dump.is_brief) {
         dump.clif = listing::clif(&context.func, &lowered);
     }
 
@@ -205,6 +236,14 @@ pub(crate) fn assembly(
 
 pub(crate) fn instruction_length(code: &[u8]) -> usize {
     iced_x86::Decoder::new(64, code, iced_x86::DecoderOptions::NONE).decode().len()
+}
+
+/// The site of the code at one of Cranelift's offsets. The register allocator's moves have none, and go with what is
+/// before them.
+fn site_before(context: &Context, origin: u32) -> Option<u32> {
+    let ranges = context.compiled_code().expect("it has been compiled").buffer.get_srclocs_sorted();
+    let begun = ranges.partition_point(|range| range.start <= origin);
+    ranges[..begun].last().map(|range| range.loc.bits())
 }
 
 fn machine_input<'a>(context: &'a Context, lowered: &'a Lowered) -> machine::Input<'a> {

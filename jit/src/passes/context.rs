@@ -19,6 +19,8 @@ pub(crate) struct Context {
     pub switches: Switches,
     /// Present if the method is watched.
     pub dump: Option<Recorder>,
+    /// Whether a profiler will ask about the machine code.
+    pub is_profiled: bool,
     /// The passes that have changed the code, if anybody wants to know.
     pub fired: Option<Vec<PassId>>,
     /// Present while the passes run, if the method is watched.
@@ -40,6 +42,7 @@ impl Context {
             target,
             switches,
             dump: None,
+            is_profiled: false,
             fired: None,
             stopwatch: None,
             inlined: Budgets::default(),

@@ -66,7 +66,7 @@ pub(crate) fn optimise(graph: &mut Graph, context: &mut Context, strict: bool) -
     context.hottest = graph.blocks.values().map(|data| data.frequency).fold(1.0, f32::max);
     if let Some(dump) = &mut context.dump {
         dump.step("build", graph, false);
-        context.stopwatch = Some(Stopwatch::new());
+        context.stopwatch = (!dump.is_brief).then(Stopwatch::new);
     }
     for pass in PASSES {
         if pass.has_own_ir() && context.is_enabled(pass.id) {

@@ -47,6 +47,8 @@ pub enum Origin {
     Warm,
     /// Nothing ran it, so it was compiled at exit with no profile.
     Cold,
+    /// It has no code, and ran only in the interpreter.
+    Interpreted,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -157,6 +159,17 @@ impl Compilation {
         self.steps[..=index].iter().rfind(|step| !step.lines.is_empty()).expect("the first step has a graph")
     }
 
+    /// Gives each instruction the samples at the addresses within it.
+    pub(crate) fn count_samples(&mut self, samples: &[(usize, u32)]) {
+        let mut instructions: Vec<&mut Line> = self.asm.iter_mut().filter(|line| !line.code.is_empty()).collect();
+        for &(address, count) in samples {
+            let earlier = instructions.partition_point(|line| line.code.end <= address);
+            if let Some(line) = instructions.get_mut(earlier).filter(|line| line.code.contains(&address)) {
+                line.samples += count;
+            }
+        }
+    }
+
     pub fn method_at(&self, at: Position) -> &MethodOutline {
         &self.methods[self.scopes[at.scope].method]
     }
@@ -173,7 +186,7 @@ impl Compilation {
     }
 
     /// The first place in this compilation that is on the line that `location` names.
-    pub(super) fn locate(&self, location: &str) -> Option<Position> {
+    pub(crate) fn locate(&self, location: &str) -> Option<Position> {
         let (file, line) = location.rsplit_once(':')?;
         let line = line.parse().ok()?;
         let has_line = |method: &MethodOutline| method.file == file && method.lines.contains(&line);

@@ -14,7 +14,7 @@ pub use compilation::{
     Timing,
 };
 pub(crate) use recorder::{Draft, Recorder, Subject};
-pub(crate) use watcher::Watcher;
+pub(crate) use watcher::{Watcher, deoptimisation};
 
 /// Methods whose compilations are kept as text.
 pub struct Watch {

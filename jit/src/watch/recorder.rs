@@ -13,6 +13,7 @@ use super::{
     WatchedMethod,
 };
 use crate::ir::{Dispatch, Graph, Op, Pos, State, Value};
+use crate::passes::PASSES;
 
 /// A line of a listing, in the graph's own terms.
 #[derive(Default, PartialEq)]
@@ -51,6 +52,8 @@ struct DraftStep {
 pub(crate) struct Recorder {
     sources: Rc<dyn Sources>,
     pub shows_states: bool,
+    /// Keeps only the graph as built, folded and final, with no CLIF and no times of passes.
+    pub is_brief: bool,
     pub clif: Vec<Draft>,
     pub asm: Vec<Draft>,
     steps: Vec<DraftStep>,
@@ -65,6 +68,7 @@ impl Recorder {
         Recorder {
             sources,
             shows_states,
+            is_brief: false,
             clif: Vec::new(),
             asm: Vec::new(),
             steps: Vec::new(),
@@ -93,6 +97,13 @@ impl Recorder {
     /// Keeps the graph as it is after the step `name`.
     pub fn step(&mut self, name: &'static str, graph: &Graph, ends_folds: bool) {
         self.namer.update(graph, &*self.sources);
+        let name = match self.is_brief {
+            false => name,
+            true if self.steps.is_empty() => name,
+            true if ends_folds && self.folded == 0 => "folded",
+            true if PASSES.last().is_some_and(|last| last.name == name) => "final",
+            true => return,
+        };
         let printed = graph.printed();
         let indices: FxHashMap<_, _> = printed.iter().enumerate().map(|(index, it)| (it.block, index)).collect();
         let mut lines = Vec::new();

@@ -62,26 +62,7 @@ impl Watcher {
         if !self.watches(method) {
             return;
         }
-        let place = exit.and_then(|exit| exit.frames.last());
-        let trap = exit.and_then(|exit| exit.trap);
-        let reason = match trap {
-            None => "a new class or call site target broke an assumption, or the receivers of a call changed",
-            Some(Trap::Exception) => "an exception was thrown where none had been",
-            Some(Trap::Unreached) => "a path was taken that had never run",
-            Some(Trap::Unlinked) => "a class or member was used for the first time",
-            Some(Trap::TypeProfile) => "an object was not of the class that the profile showed",
-            Some(_) => "a check that was made ahead of its place failed",
-        };
-        self.histories.lock().entry(method).or_default().deoptimisations.push(Remark {
-            kind: RemarkKind::Deoptimised,
-            pass: "vm".to_owned(),
-            rule: trap.map_or("assumption".to_owned(), word),
-            location: place.map_or_else(|| location(method, 0), |frame| location(frame.scope.method, frame.scope.pc)),
-            at: None,
-            value: None,
-            step: 0,
-            message: format!("deoptimised: {reason}"),
-        });
+        self.histories.lock().entry(method).or_default().deoptimisations.push(deoptimisation(method, exit));
     }
 
     /// A method that has no code yet is given to `compile`.
@@ -142,4 +123,27 @@ fn count_samples(compilation: &mut Compilation, samples: &[usize]) {
 
 fn own_samples(compilation: &Compilation) -> u32 {
     compilation.asm.iter().map(|line| line.samples).sum()
+}
+
+pub(crate) fn deoptimisation(method: &Method, exit: Option<&DeoptPoint>) -> Remark {
+    let place = exit.and_then(|exit| exit.frames.last());
+    let trap = exit.and_then(|exit| exit.trap);
+    let reason = match trap {
+        None => "a new class or call site target broke an assumption, or the receivers of a call changed",
+        Some(Trap::Exception) => "an exception was thrown where none had been",
+        Some(Trap::Unreached) => "a path was taken that had never run",
+        Some(Trap::Unlinked) => "a class or member was used for the first time",
+        Some(Trap::TypeProfile) => "an object was not of the class that the profile showed",
+        Some(_) => "a check that was made ahead of its place failed",
+    };
+    Remark {
+        kind: RemarkKind::Deoptimised,
+        pass: "vm".to_owned(),
+        rule: trap.map_or("assumption".to_owned(), word),
+        location: place.map_or_else(|| location(method, 0), |frame| location(frame.scope.method, frame.scope.pc)),
+        at: None,
+        value: None,
+        step: 0,
+        message: format!("deoptimised: {reason}"),
+    }
 }

@@ -123,7 +123,7 @@ impl Window {
         self.classes.thing(class.index())
     }
 
-    pub(super) fn vm_method(&self, method: MethodId) -> &'static Method {
+    pub fn vm_method(&self, method: MethodId) -> &'static Method {
         self.methods.thing(method.index())
     }
 

@@ -3,10 +3,11 @@
 //! A [`Window`] gives the VM's classes, methods, fields and objects their ids, and answers for them: the optimiser's
 //! questions in [`view`], the back end's in [`addresses`], and a dump's in [`sources`]. It remembers every answer that
 //! the VM could change, and what the code comes to depend on. [`metadata`] then describes the code to the VM.
-#![forbid(unsafe_code)]
 
 mod addresses;
 mod ids;
+#[allow(unsafe_code)]
+mod kept;
 mod links;
 mod metadata;
 pub(crate) mod names;
@@ -30,6 +31,7 @@ use crate::ir::{
 };
 use ids::Numbering;
 pub(crate) use ids::{dispatch_of, vm_trap};
+pub(crate) use kept::KeptWindow;
 pub(crate) use profile::Profile;
 
 #[derive(Default)]

@@ -18,7 +18,7 @@ use crate::runtime::{Engine, Result, Stubs, vm};
 
 /// The state of this floor, which the VM owns as its [`Engine`].
 pub(crate) struct Execution {
-    pub(crate) compiler: Option<Box<dyn Compiler>>,
+    pub(crate) compiler: Option<&'static dyn Compiler>,
     pub(crate) broker: Broker,
     embedded_objects: EmbeddedObjects,
     samplers: compiler::Samplers,
@@ -34,7 +34,7 @@ pub(crate) fn execution() -> &'static Execution {
 
 impl Execution {
     /// Without a compiler, everything is interpreted.
-    pub(crate) fn new(compiler: Option<Box<dyn Compiler>>) -> Execution {
+    pub(crate) fn new(compiler: Option<&'static dyn Compiler>) -> Execution {
         Execution {
             compiler,
             broker: Broker::default(),
@@ -65,6 +65,6 @@ impl Engine for Execution {
     }
 
     fn instruction_length(&self, code: &[u8]) -> usize {
-        self.compiler.as_ref().expect("it made the code").instruction_length(code)
+        self.compiler.expect("it made the code").instruction_length(code)
     }
 }

@@ -19,16 +19,30 @@ pub(crate) struct Buffer {
     pub(crate) end: Cell<usize>,
     /// The bytes that the thread has allocated, and those still free here.
     taken: Cell<usize>,
+    /// The free bytes behind `end`, which the profiler keeps from the fast path.
+    withheld: Cell<usize>,
 }
 
 impl Buffer {
     /// How many bytes the thread has ever allocated.
     pub(crate) fn allocated(&self) -> usize {
-        self.taken.get() - (self.end.get() - self.top.get())
+        self.taken.get() - self.withheld.get() - (self.end.get() - self.top.get())
+    }
+
+    /// Leaves the fast path at most so many bytes, until [`Buffer::restore`].
+    pub(crate) fn shorten_to(&self, bytes: usize) {
+        let excess = (self.end.get() - self.top.get()).saturating_sub(bytes);
+        self.end.update(|end| end - excess);
+        self.withheld.update(|withheld| withheld + excess);
+    }
+
+    pub(crate) fn restore(&self) {
+        self.end.update(|end| end + self.withheld.take());
     }
 
     pub(super) fn discard(&self) {
         self.taken.set(self.allocated());
+        self.withheld.set(0);
         self.top.set(0);
         self.end.set(0);
     }

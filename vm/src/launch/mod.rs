@@ -25,7 +25,7 @@ use crate::services::{Services, jni};
 
 /// Runs a program, and ends the process with its status. Returns only if the VM cannot start. Without a compiler,
 /// everything is interpreted.
-pub fn run(options: Options, compiler: Option<Box<dyn Compiler>>, launch: Launch) -> anyhow::Result<Infallible> {
+pub fn run(options: Options, compiler: Option<&'static dyn Compiler>, launch: Launch) -> anyhow::Result<Infallible> {
     let path = options.jdk.join("lib/modules");
     let cannot_read = || format!("cannot read the JDK's classes from {}", path.display());
     // SAFETY: an installed JDK's image is replaced, not rewritten, by an upgrade.

@@ -2,6 +2,7 @@
 
 use super::class::Class;
 use super::collection::{self, critical};
+use super::profiler::Activity;
 use super::thread::Thread;
 use super::{Error, Result, jdk, vm};
 use crate::heap::{Handle, NewObject};
@@ -95,6 +96,14 @@ impl<'s> Thread<'s> {
 
     #[cold]
     fn allocate_slowly(&mut self, new: NewObject) -> Option<Handle<'s>> {
+        self.buffer.restore();
+        let in_buffer = self.try_allocate(new).map(|object| self.handle(object));
+        let object = in_buffer.or_else(|| self.doing(Activity::Allocation, |thread| thread.allocate_from_heap(new)))?;
+        self.sample_allocation(object);
+        Some(object)
+    }
+
+    fn allocate_from_heap(&mut self, new: NewObject) -> Option<Handle<'s>> {
         let heap = &vm().heap;
         if let Some(kind) = heap.stress_collection() {
             collection::collect(self, kind);

@@ -13,6 +13,7 @@ mod error;
 pub(crate) mod invoke;
 pub(crate) mod jdk;
 mod out_of_memory;
+pub mod profiler;
 mod state;
 pub(crate) mod thread;
 

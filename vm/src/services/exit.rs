@@ -1,20 +1,21 @@
 //! Ending the process.
 
-use std::convert::Infallible;
-
 use super::jni;
 use crate::execution::execution;
 use crate::runtime::thread::{Thread, safepoint};
-use crate::runtime::vm;
+use crate::runtime::{profiler, vm};
 
 /// Stops every Java thread, and ends the process. The shutdown hooks have run, if they are to.
 pub(crate) fn exit(thread: &mut Thread, status: i32) -> ! {
-    if let Some(compiler) = &execution().compiler {
+    if let Some(compiler) = execution().compiler {
         thread.blocking(|| compiler.finish());
     }
     if vm().options.stats {
         safepoint::stop_the_world(thread, |world| world.threads().for_each(Thread::flush_counts));
         eprint!("{}", vm().counts.report());
     }
-    match safepoint::stop_the_world(thread, |world| -> Infallible { jni::end_process(world, status) }) {}
+    safepoint::stop_for_good(thread, |world| {
+        profiler::report();
+        jni::end_process(world, status)
+    })
 }

@@ -25,7 +25,7 @@ use crate::layout::code::Pc;
 use crate::runtime::class::{Hints, Method};
 use crate::runtime::compiled::{CompiledCode, DeoptPoint, Installed, Request, Resume, Scope, Trap, assumptions};
 use crate::runtime::thread::{PENDING_INVALIDATED, Thread};
-use crate::runtime::vm;
+use crate::runtime::{profiler, vm};
 
 pub(crate) const CALL_HEAT: i32 = 10;
 /// After this many replacements a method is compiled without speculation.
@@ -114,7 +114,7 @@ impl Method {
 /// take over from there, which is good until the next safepoint.
 pub(crate) fn tick(thread: &mut Thread, method: &'static Method, loop_header: Option<Pc>) -> Option<usize> {
     thread.poll();
-    let Some(compiler) = &execution().compiler else {
+    let Some(compiler) = execution().compiler else {
         method.interpreted.tick_after(i32::MAX);
         return None;
     };
@@ -136,7 +136,7 @@ pub(crate) fn tick(thread: &mut Thread, method: &'static Method, loop_header: Op
     let is_awaited = policy == CompilePolicy::Background && method.compiled_entry().is_none();
     let osr_threshold = if is_awaited { OSR_PATIENCE * thresholds.osr } else { thresholds.osr };
     let unit = (method, loop_header.filter(|_| heat >= osr_threshold));
-    enqueue(compiler.as_ref(), unit, heat);
+    enqueue(compiler, unit, heat);
     if policy != CompilePolicy::Background {
         thread.blocking(|| {
             broker().work.lock().wait_while(&broker().compiled, |work| work.status.get(&unit) == Some(&Status::Queued))
@@ -187,6 +187,7 @@ fn next_unit(last_look: &mut Instant) -> (Unit, Option<&'static Installed>) {
 }
 
 fn serve(compiler: &dyn Compiler) -> ! {
+    let _timer = profiler::sample_compiler();
     let mut last_look = Instant::now();
     loop {
         let ((method, osr), old) = next_unit(&mut last_look);

@@ -423,6 +423,7 @@ impl<'t, const PROFILE: bool> Machine<'t, PROFILE> {
             (*self.frame).word = self.word;
             let previous = Link::to(self.frame);
             frame.write(Frame { previous, word, method, state: State::Executing, is_entry: false });
+            Frame::link(self.thread, frame);
             (self.frame, self.word) = (frame, word);
             if self.is_tick_due(method, CALL_HEAT) { Err(Stop::TickAtEntry) } else { Ok(Flow::Jumped) }
         }
@@ -436,6 +437,7 @@ impl<'t, const PROFILE: bool> Machine<'t, PROFILE> {
                 return Err(Stop::Return(result));
             }
             self.frame = (*self.frame).previous.frame();
+            Frame::link(self.thread, self.frame);
             self.word = (*self.frame).word;
             self.finish(result)
         }

@@ -12,7 +12,6 @@ use smallvec::SmallVec;
 use crate::heap::Value;
 use crate::runtime::class::{Binding, Method};
 use crate::runtime::thread::frame::Frame;
-use crate::runtime::thread::walk::Link;
 use crate::runtime::thread::{Thread, monitor};
 use crate::runtime::{Result, vm};
 
@@ -49,7 +48,7 @@ fn in_frame(
     thread.check_bus_error()?;
     let mut frame = Frame::native(method, thread.top.get());
     // SAFETY: it is unlinked below.
-    thread.top.set(unsafe { Link::to(&raw mut frame) });
+    unsafe { Frame::link(thread, &raw mut frame) };
     let result = body(thread);
     thread.top.set(frame.previous);
     thread.check_bus_error().and(result)

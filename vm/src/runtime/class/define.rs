@@ -9,6 +9,7 @@ use super::{Class, Failure, Loader, Method, dispatch, hierarchy, mirror, package
 use crate::base::stats::Count;
 use crate::heap::{Handle, Value};
 use crate::runtime::jdk::known::{CLASS_DATA, CLASS_PROTECTION_DOMAIN};
+use crate::runtime::profiler::Activity;
 use crate::runtime::thread::Thread;
 use crate::runtime::{Error, Result, jdk, log, vm};
 
@@ -36,6 +37,10 @@ pub(crate) struct Hidden<'a> {
 
 /// Defines a class and, unless it is hidden, enters it in its loader's dictionary.
 pub(crate) fn define(thread: &mut Thread, definition: &Definition<'_>) -> Result<&'static Class> {
+    thread.doing(Activity::ClassLoading, |thread| derive(thread, definition))
+}
+
+fn derive(thread: &mut Thread, definition: &Definition<'_>) -> Result<&'static Class> {
     let loader = definition.loader;
     let is_hidden = definition.hidden.is_some();
     let file = parse(definition).map_err(|failure| failure.throw(thread))?;

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use crease_classfile::verify::{Ancestor, Hierarchy};
 
 use super::{Class, Failure, Loader, constraints};
+use crate::runtime::profiler::Activity;
 use crate::runtime::thread::Thread;
 use crate::runtime::{Result, vm};
 
@@ -21,7 +22,8 @@ impl Class {
         }
         self.superclass.iter().chain(&self.interfaces).try_for_each(|supertype| supertype.verify(thread))?;
         if let Some(file) = self.file.filter(|_| vm().options.verify && !self.loader.is_reflective()) {
-            let verdict = file.verify(&mut Loading { thread, loader: self.loader });
+            let verdict = thread
+                .doing(Activity::ClassLoading, |thread| file.verify(&mut Loading { thread, loader: self.loader }));
             thread.check_exception()?;
             verdict.map_err(|error| Failure::from(error).throw(thread))?;
         }

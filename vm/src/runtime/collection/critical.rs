@@ -10,6 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use parking_lot::Condvar;
 
 use crate::base::locks::{Lock, rank};
+use crate::runtime::profiler::Activity;
 use crate::runtime::thread::Thread;
 use crate::runtime::thread::safepoint::{self, World};
 use crate::runtime::vm;
@@ -36,7 +37,7 @@ pub(in crate::runtime) fn stop_the_world_to_collect<'s, T>(
         return None;
     }
     loop {
-        let result = safepoint::stop_the_world_as(thread, |world, own| {
+        let attempt = |world: &World, own: &Thread<'s>| {
             let holders = world.threads().filter(|thread| is_inside(thread)).count();
             let result = (holders == 0).then(|| collect(world, own));
             let mut awaited = awaited.lock();
@@ -44,7 +45,8 @@ pub(in crate::runtime) fn stop_the_world_to_collect<'s, T>(
             collection_is_due.store(holders > 0, Relaxed);
             changed.notify_all();
             result
-        });
+        };
+        let result = thread.doing(Activity::Collector, |thread| safepoint::stop_the_world_as(thread, attempt));
         if result.is_some() {
             return result;
         }

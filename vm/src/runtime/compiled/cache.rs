@@ -3,8 +3,9 @@
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 
 use super::assumptions::Dependents;
 use super::{CompiledCode, Request, Safepoint};
@@ -37,12 +38,21 @@ type Call = (&'static Installed, &'static Safepoint);
 pub(crate) struct CodeCache {
     pub(crate) stubs: Stubs,
     by_start: SharedLock<rank::Leaf, BTreeMap<usize, &'static Installed>>,
+    /// The lowest address of any code and the end of the last, for a signal handler, which cannot take a lock.
+    lowest: AtomicUsize,
+    end: AtomicUsize,
     pub(super) dependents: Lock<rank::Dependents, Dependents>,
 }
 
 impl CodeCache {
     pub(in crate::runtime) fn new(stubs: Stubs) -> CodeCache {
-        CodeCache { stubs, by_start: SharedLock::default(), dependents: Lock::default() }
+        CodeCache {
+            stubs,
+            by_start: SharedLock::default(),
+            lowest: usize::MAX.into(),
+            end: 0.into(),
+            dependents: Lock::default(),
+        }
     }
 
     pub(super) fn add(&self, request: Request, code: CompiledCode) -> &'static Installed {
@@ -54,8 +64,16 @@ impl CodeCache {
             is_invalidated: false.into(),
             slow_instructions: 0.into(),
         }));
+        // The compiler fills its memory upward, so this changes only once.
+        self.lowest.fetch_min(installed.code.start, Relaxed);
+        self.end.fetch_max(installed.code.start + installed.code.size, Relaxed);
         self.by_start.write().insert(installed.code.start, installed);
         installed
+    }
+
+    /// The addresses that hold all compiled methods, and nothing else.
+    pub(crate) fn extent(&self) -> Range<usize> {
+        self.lowest.load(Relaxed)..self.end.load(Relaxed)
     }
 
     /// The call that returns to `address`; `None` if that is in a stub.

@@ -10,6 +10,7 @@ use crate::base::locks::{Lock, rank};
 use crate::layout::Obj;
 use crate::runtime::jdk::known::{THREAD_CONTROL, THREAD_INTERRUPTED};
 use crate::runtime::jdk::threads::THREAD_STATUS;
+use crate::runtime::profiler::Activity;
 use crate::runtime::{Error, Result, vm};
 
 /// The part of a thread that others may hold on to. It is reused but never freed, so a late signal is at worst a
@@ -129,7 +130,7 @@ impl Thread<'_> {
     pub(super) fn while_in<T>(&mut self, status: Status, body: impl FnOnce(&mut Thread) -> T) -> T {
         self.activity.begin(status);
         self.set_status(status);
-        let result = body(self);
+        let result = self.doing(Activity::Blocking, body);
         self.activity.end(status);
         self.set_status(Status::Runnable);
         result

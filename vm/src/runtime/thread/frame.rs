@@ -1,6 +1,8 @@
 //! The frames of interpreted and native methods.
 
 use std::ptr;
+use std::sync::atomic::Ordering::Release;
+use std::sync::atomic::compiler_fence;
 
 use super::Thread;
 use super::walk::{JavaFrame, Link};
@@ -68,8 +70,19 @@ impl Frame {
     #[inline(always)]
     pub(crate) unsafe fn make_top(thread: &Thread, frame: *mut Frame) {
         // SAFETY: by the contract. Whoever ends the frame makes another the top.
-        thread.top.set(unsafe { Link::to(frame) });
+        unsafe { Frame::link(thread, frame) };
         thread.frame_pointer.set(frame.addr());
+    }
+
+    /// Makes it the youngest in the chain. The profiler's signal may come at any time, and must find it whole.
+    ///
+    /// # Safety
+    /// As for [`Link::to`].
+    #[inline(always)]
+    pub(crate) unsafe fn link(thread: &Thread, frame: *mut Frame) {
+        compiler_fence(Release);
+        // SAFETY: by the contract.
+        thread.top.set(unsafe { Link::to(frame) });
     }
 
     #[inline(always)]

@@ -116,9 +116,11 @@ impl<'s> Thread<'s> {
         CURRENT.set(ptr::from_mut(self).cast());
         safepoint::register(self);
         self.resume_running();
+        self.start_sampling();
     }
 
     fn leave_vm(&mut self) {
+        self.stop_sampling();
         self.flush_counts();
         // SAFETY: the thread is not used again.
         unsafe { self.become_safe() };

@@ -21,7 +21,7 @@ pub(crate) mod walk;
 use std::cell::Cell;
 use std::marker::PhantomPinned;
 use std::mem::offset_of;
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicUsize};
@@ -36,6 +36,7 @@ use self::holdings::{Env, Holdings};
 use super::class::Loader;
 use super::jdk::Release;
 use super::jdk::threads::second_thread_id;
+use super::profiler::Sampling;
 use super::vm;
 use crate::base::fatal;
 use crate::base::stats::{Count, Counts};
@@ -67,9 +68,10 @@ pub struct Thread<'s> {
     pub(crate) foreign_function: usize,
     pub(crate) dice: u32,
     pub(crate) mutator: Mutator<'s>,
-    /// The youngest frame, as of the last time that Java code called the VM.
+    /// The youngest frame that is not a compiled one, or an exit from compiled code.
     pub(crate) top: Cell<walk::Link>,
-    /// The lowest address in use on the interpreter's stack, which grows down, as of the same time.
+    /// The lowest address in use on the interpreter's stack, which grows down, as of the last time that Java code
+    /// called the VM.
     pub(crate) frame_pointer: Cell<usize>,
     pub(crate) frame_limit: usize,
     /// Behind the last of `redirects` that has not yet been returned to.
@@ -83,6 +85,7 @@ pub struct Thread<'s> {
 
     pub(crate) jni: Holdings,
     pub(crate) activity: activity::Activity,
+    pub(super) sampling: Sampling,
     /// `None` until its `java.lang.Thread` is complete, and once that has ended.
     role: Option<census::Role>,
     /// For a thread that was attached: the signals that it had blocked, and blocks again when it detaches.
@@ -168,6 +171,7 @@ impl<'s> Thread<'s> {
             // SAFETY: the caller joins the VM before all else, and becomes safe only through `&mut Thread`.
             mutator: unsafe { Mutator::new() },
             activity: activity::Activity::new(),
+            sampling: Sampling::default(),
             role: None,
             unblocked_by_attaching: None,
             os_id: os::current_id(),
@@ -237,6 +241,14 @@ impl<'s> Thread<'s> {
 
     pub(crate) fn frame_stack_bottom(&self) -> usize {
         self.frames.as_ptr().addr()
+    }
+
+    pub(super) fn frame_stack(&self) -> Range<usize> {
+        self.frame_stack_bottom()..self.frames.as_ptr_range().end.addr()
+    }
+
+    pub(super) fn is_safe(&self) -> bool {
+        self.is_safe.load(Relaxed)
     }
 
     /// Runs `body` with both stacks' reserves.

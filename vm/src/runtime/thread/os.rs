@@ -2,6 +2,7 @@
 
 use std::ffi::CString;
 use std::mem::MaybeUninit;
+use std::ops::Range;
 use std::ptr;
 use std::time::Duration;
 
@@ -23,6 +24,11 @@ pub(crate) fn set_current_name(name: &str) {
 
 /// How many bytes of the machine stack lie below the caller.
 pub(super) fn stack_left() -> Option<usize> {
+    stack_pointer().checked_sub(stack_extent()?.start)
+}
+
+/// The calling thread's machine stack.
+pub(crate) fn stack_extent() -> Option<Range<usize>> {
     let mut attributes = MaybeUninit::uninit();
     let mut lowest = ptr::null_mut();
     let mut size = 0;
@@ -34,7 +40,7 @@ pub(super) fn stack_left() -> Option<usize> {
         libc::pthread_attr_getstack(attributes.as_ptr(), &raw mut lowest, &raw mut size);
         libc::pthread_attr_destroy(attributes.as_mut_ptr());
     }
-    stack_pointer().checked_sub(lowest.addr())
+    Some(lowest.addr()..lowest.addr() + size)
 }
 
 impl Thread<'_> {

@@ -4,6 +4,8 @@
 //! once all are safe. Whoever stops it holds the lock on the list of threads, and the others wait for that lock
 //! before they run again.
 
+use std::convert::Infallible;
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
 use std::time::Duration;
@@ -29,6 +31,8 @@ unsafe impl Send for World {}
 pub(super) struct Safepoints {
     world: Lock<rank::World, World>,
     is_stopping: AtomicBool,
+    /// Set once the world has stopped for good.
+    last_epoch: OnceLock<u64>,
 }
 
 #[inline]
@@ -67,6 +71,14 @@ pub(crate) fn stop_the_world_as<'s, T>(thread: &mut Thread<'s>, operation: impl 
     result
 }
 
+/// Stops the world, never to start it again.
+pub(crate) fn stop_for_good(thread: &mut Thread, end: impl FnOnce(&World) -> Infallible) -> ! {
+    match stop_the_world(thread, |world| {
+        safepoints().last_epoch.get_or_init(|| world.epoch);
+        end(world)
+    }) {}
+}
+
 /// Runs `operation` while this thread and the one with this id are safe, and nothing is collected. Others may run.
 pub(super) fn stop_one(thread: &mut Thread, id: u32, operation: impl FnOnce()) {
     thread.blocking(|| {
@@ -90,6 +102,9 @@ fn wait_until_safe(thread: &Thread) {
 
 /// Lets a safe or unattached thread read the heap. `read` gets a number that changes whenever objects may have moved.
 pub(crate) fn without_collection<T>(read: impl FnOnce(u64) -> T) -> T {
+    if let Some(&epoch) = safepoints().last_epoch.get() {
+        return read(epoch);
+    }
     let world = safepoints().world.lock();
     read(world.epoch)
 }

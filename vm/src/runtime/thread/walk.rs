@@ -36,6 +36,14 @@ impl Link {
         ptr::with_exposed_provenance_mut(self.0)
     }
 
+    pub(in crate::runtime) fn parse(word: usize) -> Target {
+        if word & Link::EXIT == 0 { Target::Frame(word) } else { Target::Exit(word - Link::EXIT) }
+    }
+
+    pub(in crate::runtime) fn target(self) -> Target {
+        Link::parse(self.0)
+    }
+
     /// The link behind an exit.
     ///
     /// # Safety
@@ -44,6 +52,14 @@ impl Link {
         // SAFETY: the stub saved it there.
         Link(unsafe { word_at(self.0 - Link::EXIT).sub(1).read() })
     }
+}
+
+/// Where a link leads, as a bare address.
+#[derive(Clone, Copy)]
+pub(in crate::runtime) enum Target {
+    Frame(usize),
+    /// The exit's frame pointer.
+    Exit(usize),
 }
 
 fn word_at(address: usize) -> *mut usize {

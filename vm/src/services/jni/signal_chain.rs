@@ -41,6 +41,8 @@ pub(crate) fn install(signals: &[c_int], handler: Handler) {
             let [mut action, mut earlier]: [sigaction; 2] = mem::zeroed();
             action.sa_sigaction = handler as usize;
             action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
+            // The handler's own stack has no room for the profiler's handler too.
+            libc::sigaddset(&raw mut action.sa_mask, libc::SIGPROF);
             sigaction(signal, &action, &mut earlier);
             earlier
         };

@@ -1,0 +1,64 @@
+//! What a profile calls things.
+
+use crease_jit::profile::Label;
+use crease_vm::class::{Class, Method};
+use crease_vm::compiler::Scope;
+use crease_vm::profiler::Activity;
+
+use crate::output::printable;
+
+pub fn activity(activity: Activity) -> &'static str {
+    match activity {
+        Activity::Compiled => "compiled code",
+        Activity::Intrinsics => "intrinsics",
+        Activity::Interpreter => "interpreter",
+        Activity::Native => "native code",
+        Activity::Allocation => "allocation",
+        Activity::Collector => "collector",
+        Activity::Compiler => "compiler",
+        Activity::ClassLoading => "class loading",
+        Activity::Blocking => "blocking and waking",
+        Activity::Vm => "rest of the VM",
+    }
+}
+
+/// `java.util.ArrayList.add`, or `[collector]`.
+pub fn full(label: Label) -> String {
+    match label {
+        Label::Method(method) => printable(&format!("{}.{}", method.class().java_name(), method.name())),
+        Label::Activity(running) => format!("[{}]", activity(running)),
+        Label::Cut => "[older frames]".to_owned(),
+    }
+}
+
+/// The same without the package.
+pub fn short(label: Label) -> String {
+    match label {
+        Label::Method(method) => format!("{}.{}", class(method.class()), printable(method.name())),
+        _ => full(label),
+    }
+}
+
+/// `ArrayList`, or `byte[]`.
+pub fn class(class: &Class) -> String {
+    match class.component() {
+        Some(component) => self::class(component) + "[]",
+        None => {
+            let name = class.java_name();
+            let without_address = name.split('/').next().unwrap_or_default();
+            printable(without_address.rsplit('.').next().unwrap_or_default())
+        }
+    }
+}
+
+/// `File.java:line`.
+pub fn location(Scope { method, pc }: Scope) -> String {
+    match method.line_at(pc) {
+        Some(line) => format!("{}:{line}", file(method)),
+        None => file(method),
+    }
+}
+
+fn file(method: &Method) -> String {
+    method.class().source_file().map_or_else(|| class(method.class()), printable)
+}

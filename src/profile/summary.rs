@@ -1,0 +1,187 @@
+//! The figures that the text and the page both show.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::hash::Hash;
+
+use crease_jit::profile::{CallTree, Journal, Label, Visit, Way};
+use crease_jit::watch::Remark;
+use crease_vm::class::Method;
+use crease_vm::code::Pc;
+use crease_vm::profiler::{Activity, Allocation};
+
+use super::names;
+
+pub struct Summary<'a> {
+    pub tree: &'a CallTree,
+    pub journal: &'a Journal,
+    pub samples: u32,
+    /// Each call's callees, and last the outermost calls. Those with most samples come first.
+    callees: Vec<Vec<usize>>,
+    pub activities: Vec<(Activity, u32)>,
+    /// Most samples of its own first.
+    pub methods: Vec<HotMethod<'a>>,
+    /// Most bytes first.
+    pub allocations: Vec<&'a Allocation>,
+    pub allocated: u64,
+    /// The methods that lost their code more than once, most often first.
+    pub losses: Vec<Losses>,
+}
+
+/// A method, or something that runs for no method, such as the collector.
+pub struct HotMethod<'a> {
+    pub label: Label,
+    pub own: u32,
+    /// With its callees. A stack that has it twice counts once.
+    pub total: u32,
+    pub visits: Vec<&'a Visit>,
+}
+
+pub struct Losses {
+    pub method: &'static Method,
+    pub count: u32,
+    /// The commonest.
+    pub cause: Remark,
+}
+
+impl<'a> Summary<'a> {
+    pub fn new(tree: &'a CallTree, allocations: &'a [Allocation], journal: &'a Journal) -> Summary<'a> {
+        let mut activities: Vec<(Activity, u32)> =
+            tree.activities.iter().map(|(&it, &samples)| (it, samples)).collect();
+        activities.sort_by_key(|&(activity, samples)| (Reverse(samples), activity));
+        let mut allocations: Vec<&Allocation> = allocations.iter().collect();
+        allocations.sort_by_key(|allocation| Reverse(allocation.bytes));
+        let mut summary = Summary {
+            tree,
+            journal,
+            samples: tree.samples(),
+            callees: callees(tree),
+            activities,
+            methods: Vec::new(),
+            allocated: allocations.iter().map(|allocation| allocation.bytes).sum(),
+            allocations,
+            losses: losses(journal),
+        };
+        summary.methods = summary.hot_methods();
+        summary
+    }
+
+    pub fn percent(&self, samples: u32) -> f64 {
+        100.0 * f64::from(samples) / f64::from(self.samples.max(1))
+    }
+
+    /// With `None`, the outermost calls.
+    pub fn callees(&self, call: Option<usize>) -> &[usize] {
+        &self.callees[call.unwrap_or(self.tree.calls.len())]
+    }
+
+    /// Each call with its depth, before its callees.
+    pub fn depth_first(&self) -> impl Iterator<Item = (usize, usize)> {
+        let mut pending: Vec<(usize, usize)> = self.callees(None).iter().rev().map(|&call| (call, 0)).collect();
+        std::iter::from_fn(move || {
+            let (call, depth) = pending.pop()?;
+            pending.extend(self.callees(Some(call)).iter().rev().map(|&callee| (callee, depth + 1)));
+            Some((call, depth))
+        })
+    }
+
+    fn hot_methods(&self) -> Vec<HotMethod<'a>> {
+        let mut methods: Vec<HotMethod> = Vec::new();
+        let mut indices: HashMap<Label, usize> = HashMap::new();
+        // The methods of the calls that lead to the present one, and how often each is among them.
+        let mut path: Vec<usize> = Vec::new();
+        let mut times_on_path: Vec<u32> = Vec::new();
+        for (call, depth) in self.depth_first() {
+            for left in path.drain(depth..) {
+                times_on_path[left] -= 1;
+            }
+            let call = &self.tree.calls[call];
+            let is_activity = matches!(call.label, Label::Activity(_));
+            if is_activity && depth > 0 {
+                continue;
+            }
+            let index = *indices.entry(call.label).or_insert(methods.len());
+            if index == methods.len() {
+                methods.push(HotMethod { label: call.label, own: 0, total: 0, visits: Vec::new() });
+                times_on_path.push(0);
+            }
+            let method = &mut methods[index];
+            method.own += if is_activity { call.samples } else { call.visits.iter().map(|visit| visit.own).sum() };
+            method.total += if times_on_path[index] == 0 { call.samples } else { 0 };
+            method.visits.extend(&call.visits);
+            times_on_path[index] += 1;
+            path.push(index);
+        }
+        methods.sort_by_key(|method| Reverse((method.own, method.total)));
+        methods
+    }
+}
+
+impl HotMethod<'_> {
+    /// How it mostly ran.
+    pub fn way(&self) -> Option<Way> {
+        commonest(self.visits.iter().map(|visit| (visit.way, self.weight(visit))))
+    }
+
+    /// Its hottest instruction in compiled code.
+    pub fn pc(&self) -> Option<Pc> {
+        commonest(self.visits.iter().filter_map(|visit| Some((visit.pc?, self.weight(visit)))))
+    }
+
+    /// Whether its own time is too little to say anything of it.
+    pub fn mostly_calls(&self) -> bool {
+        self.own < self.total / 10
+    }
+
+    fn weight(&self, visit: &Visit) -> u32 {
+        if self.own > 0 && !self.mostly_calls() { visit.own } else { visit.samples }
+    }
+}
+
+/// The one whose counts add up to most, and of several the first.
+pub fn commonest<T: Clone + Eq + Hash>(counts: impl Iterator<Item = (T, u32)>) -> Option<T> {
+    let mut sums: HashMap<T, u32> = HashMap::new();
+    let mut best = None;
+    let mut most = 0;
+    for (item, count) in counts {
+        let sum = sums.entry(item.clone()).or_default();
+        *sum += count;
+        if *sum > most {
+            most = *sum;
+            best = Some(item);
+        }
+    }
+    best
+}
+
+fn callees(tree: &CallTree) -> Vec<Vec<usize>> {
+    let mut callees = vec![Vec::new(); tree.calls.len() + 1];
+    for (index, call) in tree.calls.iter().enumerate() {
+        callees[call.caller.unwrap_or(tree.calls.len())].push(index);
+    }
+    for list in &mut callees {
+        list.sort_by_key(|&call| Reverse(tree.calls[call].samples));
+    }
+    callees
+}
+
+fn losses(journal: &Journal) -> Vec<Losses> {
+    let mut by_method: HashMap<&'static Method, Vec<Remark>> = HashMap::new();
+    for loss in journal.losses() {
+        by_method.entry(loss.method).or_default().push(loss.remark);
+    }
+    let mut losses = Vec::new();
+    for (method, remarks) in by_method.into_iter().filter(|(_, remarks)| remarks.len() > 1) {
+        let rule = commonest(remarks.iter().map(|remark| (&remark.rule, 1)));
+        let cause = remarks.iter().rfind(|remark| Some(&remark.rule) == rule).expect("one of them is commonest");
+        losses.push(Losses { method, count: remarks.len() as u32, cause: cause.clone() });
+    }
+    losses.sort_by_cached_key(|losses| (Reverse(losses.count), names::full(Label::Method(losses.method))));
+    losses
+}
+
+impl Losses {
+    pub fn reason(&self) -> &str {
+        self.cause.message.trim_start_matches("deoptimised: ")
+    }
+}
