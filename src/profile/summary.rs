@@ -128,6 +128,13 @@ impl HotMethod<'_> {
         commonest(self.visits.iter().filter_map(|visit| Some((visit.pc?, self.weight(visit)))))
     }
 
+    /// The part of its time that it was interpreted, from 0 to 1.
+    pub fn interpreted_part(&self) -> f64 {
+        let weight = |visit: &&Visit| f64::from(self.weight(visit));
+        let interpreted: f64 = self.visits.iter().filter(|visit| visit.way == Way::Interpreted).map(weight).sum();
+        interpreted / self.visits.iter().map(weight).sum::<f64>().max(1.0)
+    }
+
     /// Whether its own time is too little to say anything of it.
     pub fn mostly_calls(&self) -> bool {
         self.own < self.total / 10

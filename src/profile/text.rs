@@ -1,6 +1,7 @@
 //! A profile for the terminal.
 
 use crease_jit::profile::{Label, Way};
+use crease_vm::class::Hints;
 use crease_vm::compiler::Scope;
 use crease_vm::profiler::Allocation;
 
@@ -10,6 +11,7 @@ use crate::output::printable;
 
 const MOST_ALLOCATIONS: usize = 10;
 const SMALLEST_PART: u64 = 1000;
+const NEARLY_ALL: f64 = 0.85;
 const MOST_LOSSES: usize = 10;
 /// With this many samples, a share is within 3 points in 19 runs of 20.
 const ENOUGH_SAMPLES: u32 = 1000;
@@ -56,16 +58,24 @@ fn share(percent: f64) -> String {
 fn method_line(summary: &Summary, hot: &HotMethod) -> String {
     let shares = [hot.own, hot.total].map(|samples| share(summary.percent(samples))).join("  ");
     let mut notes = Vec::new();
-    if let (Label::Method(method), Some(pc)) = (hot.label, hot.pc()) {
+    let interpreted = hot.interpreted_part();
+    if let (Label::Method(method), Some(pc)) = (hot.label, hot.pc())
+        && interpreted < NEARLY_ALL
+    {
         notes.push(names::location(Scope { method, pc }));
     }
     match hot.way() {
-        Some(Way::Inlined(code)) => {
+        // A lambda's class is compiled with its body inlined, but is hidden in every stack.
+        Some(Way::Inlined(code)) if !summary.journal.method(code).hints().contains(Hints::HIDDEN) => {
             notes.push(format!("inlined in {}", names::short(Label::Method(summary.journal.method(code)))));
         }
-        Some(Way::Interpreted) => notes.push("interpreted".to_owned()),
         Some(Way::Native) => notes.push("native".to_owned()),
-        Some(Way::Compiled(_)) | None => {}
+        _ => {}
+    }
+    if interpreted >= NEARLY_ALL {
+        notes.push("interpreted".to_owned());
+    } else if interpreted > 1.0 - NEARLY_ALL {
+        notes.push(format!("{:.0}% interpreted", 100.0 * interpreted));
     }
     let notes = if notes.is_empty() { String::new() } else { format!("  ({})", notes.join(", ")) };
     format!("{shares}  {}{notes}", names::short(hot.label))

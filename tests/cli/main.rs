@@ -14,6 +14,7 @@ mod launcher;
 mod limits;
 mod mapped_files;
 mod options;
+mod profile;
 mod real_programs;
 mod runtime;
 mod sources;
