@@ -1,241 +1,298 @@
-/**
- * @typedef {object} Place A point in a method's bytecode, or a whole line of it.
- * @property {number} method
- * @property {number | null} offset
- * @property {number | null} line
- * @property {number | null} caller The place of the call that this code was inlined at.
- * @property {string} label
- *
- * @typedef {object} Method
- * @property {string} name
- * @property {string} origin
- * @property {[string, number][] | null} profile
- * @property {Column[]} columns
- * @property {Row[]} remarks
- * @property {Place[]} places
- * @property {(Layout | null)[]} layouts
- */
+/** In pixels. */
+const SIDEWAYS_STEP = 120;
 
-/** @param {string} id */
-function part(id) {
-  return /** @type {HTMLElement} */ (document.getElementById(id));
-}
-
-/** One method's columns, and the selection that they share. */
+/** One method's panes, and the stage and the selection that they share. */
 class Explorer {
-  /** @param {Method} method */
-  constructor(method) {
+  /**
+   * @param {Method} method
+   * @param {Search} search
+   * @param {(entry: Entry) => void} onChange Called when the address has changed.
+   */
+  constructor(method, search, onChange) {
     this.method = method;
-    const graphs = method.columns.filter((column) => column.kind === "ir");
-    // A value is defined with its type after a colon.
-    const definitions = graphs.flatMap(({ rows }) => rows.flatMap((row) => row.text.match(/[^\s(]+(?=: [a-z])/g) ?? []));
-    const values = new Set(definitions);
-    const columns = [...method.columns, { kind: "remarks", title: "remarks", rows: method.remarks }];
-    this.listings = columns.map((column) => new Listing(column, values, (...choice) => this.choose(...choice)));
-    const sections = this.listings.map((listing) => listing.section);
-    part("source").replaceChildren(sections[0]);
-    part("columns").replaceChildren(...sections.slice(1, -1));
-    part("remarks").replaceChildren(...sections.slice(-1));
+    this.search = search;
+    this.onChange = onChange;
+    this.hint = "↑ ↓ row · ← → pane · [ ] stage · n next lit row · g graph · ? all keys";
+    /** @type {Choice | null} */
+    this.choice = null;
+    /** Whether the selection is a match of the search. */
+    this.isAtMatch = false;
+    this.isMissedOnly = false;
 
-    const switches = this.listings.slice(0, -1).map(({ column, section }) => this.makeSwitch(column.title, section));
-    part("switches").replaceChildren(...switches, this.makeSwitch("control flow", part("graph")));
-    const shares = (method.profile ?? []).map(([name, percent]) => `${percent.toFixed(1)}% ${name}`);
-    part("origin").textContent = [method.origin, ...shares].join(" · ");
-    part("status").textContent = "Choose a line or a value to see it in every column.";
-    document.title = `${method.name} · Crease`;
+    this.source = this.makeListing("source", method.source);
+    this.stage = this.makeListing("stage", this.defaultStage());
+    this.remarks = this.makeListing("remarks", method.remarks);
+    this.graph = new Graph((header) => this.pick(this.graph, header, "new"));
+    const assemblies = method.assemblies.map((list) => this.makeListing(list.key, list));
+    assemblies.forEach(({ title, list }) => (title.textContent = `${list.title} assembly`));
+    this.picker = new StagePicker(method.stages, (stage) => this.pickStage(stage), () => this.focus());
+    this.stage.title.replaceChildren(this.picker.controls);
+    this.missedSwitch = button("missed only", "Keep only the missed remarks (x)", () => this.toggleMissed());
+    this.describeRemarks();
 
-    this.current = this.listings[0];
-    this.drawing = this.drawGraph(this.listings[method.columns.indexOf(graphs[graphs.length - 1])]);
-    for (const listing of this.listings) {
-      listing.view.addEventListener("focus", () => (this.current = listing));
-      listing.view.addEventListener("keydown", (event) => this.press(listing, event));
+    const upper = [this.source, this.stage, ...assemblies].filter((listing) => listing.rows.length || listing === this.source);
+    const lower = method.final ? [this.remarks, this.graph] : [this.remarks].filter(({ rows }) => rows.length);
+    this.listings = [...upper, ...lower].filter((pane) => pane instanceof Listing);
+    this.workspace = new Workspace(part("explorer"), upper, lower, (pane) => this.toggleEnlarged(pane));
+    /** A search starts in the pane that the user last selected in. */
+    this.searchStart = this.source;
+  }
+
+  /**
+   * @param {string} key
+   * @param {List} list
+   */
+  makeListing(key, list) {
+    /** @type {Listing} */
+    const listing = new Listing(key, list, this.method, (row, word) => this.pick(listing, row, "new", word));
+    return listing;
+  }
+
+  defaultStage() {
+    return this.method.final ?? this.method.bytecode;
+  }
+
+  describeRemarks() {
+    const count = (/** @type {string} */ kind) => this.method.remarks.rows.filter((row) => row.mark === kind).length;
+    const tallies = ["missed", "deoptimised", "done"].filter(count).map((kind) => `${count(kind)} ${kind}`);
+    this.remarks.detail.textContent = tallies.join(" · ") || "none";
+    this.remarks.tools.append(this.missedSwitch);
+  }
+
+  /** @returns {Address} */
+  address() {
+    const fields = { stage: this.stage.list.key, ...this.choice?.fields() };
+    const { enlarged } = this.workspace;
+    return { name: this.method.name, fields: { ...fields, ...(this.isMissedOnly && { only: "missed" }), ...(enlarged && { large: enlarged.key }) } };
+  }
+
+  /** @param {Record<string, string>} fields Those of an address. */
+  restore(fields) {
+    const { method, workspace } = this;
+    // A link that names only a profiled method leads to where the time went.
+    const isBare = !fields.stage && !fields.row && method.isProfiled;
+    this.choice = Choice.read(method, isBare ? { line: "hottest", ...fields } : fields);
+    this.isAtMatch = false;
+    workspace.arrange(workspace.panes.find(({ key }) => key === fields.large) ?? null);
+    this.filterRemarks(fields.only === "missed");
+    this.setStage(method.stages.find(({ key }) => key === fields.stage) ?? this.defaultStage());
+    const owner = workspace.shown.find((pane) => pane instanceof Listing && pane.list === this.choice?.list);
+    workspace.makeCurrent(owner ?? workspace.current);
+    this.update();
+    if (!this.choice && (fields.line || fields.row)) {
+      say("The link selects something that this method does not have.");
     }
   }
 
-  /**
-   * @param {string} title
-   * @param {HTMLElement} section
-   */
-  makeSwitch(title, section) {
-    const button = element("button", "", title);
-    button.ariaPressed = String(!section.hidden);
-    button.addEventListener("click", () => {
-      section.hidden = !section.hidden;
-      button.ariaPressed = String(!section.hidden);
-    });
-    return button;
+  focus() {
+    this.workspace.current.focus();
   }
 
-  /** @param {Listing} listing */
-  drawGraph(listing) {
-    const lineOf = (/** @type {Row} */ row) => this.chain(row.at).pop()?.line ?? null;
-    const layout = this.method.layouts[listing.column.layout ?? 0];
-    return new Drawing(part("graph"), listing, layout, lineOf, (index) => this.choose(listing, index));
-  }
-
-  /**
-   * A place and the calls that it was inlined through, innermost first.
-   * @param {number | null | undefined} at
-   * @returns {Place[]}
-   */
-  chain(at) {
-    const place = this.method.places[at ?? -1];
-    return place ? [place, ...this.chain(place.caller)] : [];
-  }
-
-  /**
-   * How to light a row, given the chosen place or value. A choice of code lights the source lines that it was inlined
-   * through, and a choice of a call lights the code that was inlined there.
-   * @param {Place[]} chosen
-   * @param {string | undefined} value
-   * @returns {(row: Row) => Light}
-   */
-  lighting(chosen, value) {
-    const [own] = chosen;
-    const lights = this.method.places.map((place, at) => {
-      const onLine = (/** @type {Place} */ other) => other.method === place.method && other.line === place.line;
-      const same = own ? this.chain(at).filter(({ method, line }) => method === own.method && line === own.line) : [];
-      const isWithin = same.some(({ offset }) => own.offset === null || offset === own.offset);
-      if (place.offset === null) {
-        return own && onLine(own) ? "exact" : chosen.some(onLine) ? "near" : "";
-      }
-      return isWithin ? "exact" : same.length ? "near" : "";
-    });
-    return (row) => {
-      const light = lights[row.at ?? -1] ?? "";
-      if (value === undefined || !row.value) {
-        return light;
-      }
-      return row.value === value ? "exact" : light && "near";
-    };
+  /** Lights the selection in every pane, and scrolls there. */
+  update() {
+    const { choice, method } = this;
+    this.picker.show(this.stage.list, choice);
+    for (const listing of this.listings) {
+      listing.light(choice);
+      listing.note.replaceChildren(...this.noteFor(listing));
+      listing.follow();
+    }
+    if (method.final) {
+      this.graph.show(this.stage.list.blocks ? this.stage.list : method.final);
+      this.graph.light(choice);
+      this.graph.follow(choice?.list === this.graph.list ? choice.row : this.stage.rows[this.stage.cursor]);
+    }
+    say(choice?.describe() ?? "Click a source line to see its code in every pane.");
   }
 
   /**
    * @param {Listing} listing
-   * @param {number} index
-   * @param {string} [word] A value in the row, if that is what was chosen.
+   * @returns {(string | Node)[]}
    */
-  choose(listing, index, word) {
-    const row = listing.column.rows[index];
-    if (!row) {
+  noteFor(listing) {
+    const { choice, method } = this;
+    if (listing === this.remarks && this.isMissedOnly && !listing.hasLitRow()) {
+      return choice || !listing.rows.length ? [`No missed remarks${choice ? ` on ${choice.noun()}` : ""}.`] : [];
+    }
+    if (choice && !listing.hasLitRow()) {
+      const { text, stage } = explainAbsence(choice, listing.list);
+      return stage ? [`${text} `, button("Show", `Show the IR ${stage.title}`, () => this.pickStage(stage))] : [text];
+    }
+    if (listing === this.source && !Method.hasText(method.outlines[0])) {
+      const { file, lines } = method.outlines[0];
+      return [`${lines.length ? `${file} was not found` : "The class file has no line numbers"}, so bytecode stands in for the source.`];
+    }
+    return [];
+  }
+
+  /**
+   * Selects a row for the user.
+   * @param {Listing | Graph} pane
+   * @param {Row | undefined} row
+   * @param {Entry} entry
+   * @param {string} [word]
+   */
+  pick(pane, row, entry, word) {
+    if (!row || !pane.list) {
       return;
     }
-    const value = word ?? row.value ?? undefined;
-    const definition = word ? this.method.columns.flatMap(({ rows }) => rows).find((it) => it.value === word) : row;
-    const chosen = this.chain(definition?.at);
-    const lightOf = this.lighting(chosen, value);
-    for (const other of this.listings) {
-      other.light(lightOf, value);
-      other.cursor = other === listing ? index : other.firstLit();
+    this.choice = new Choice(this.method, pane.list, row, word);
+    this.isAtMatch = false;
+    this.searchStart = pane instanceof Listing ? pane : this.source;
+    if (pane === this.remarks) {
+      this.setStage(this.stageOfRemark(this.choice));
     }
-    listing.lights[index] ||= "exact";
-    this.listings.forEach((other) => other.reveal(other.cursor));
-
-    // A remark's place is in the column of the pass that made it.
-    const place = this.listings.find(({ column }) => column.step !== undefined && column.step === row.step) ?? listing;
-    if (place.column.kind === "ir" && place !== this.drawing.listing) {
-      this.drawing = this.drawGraph(place);
-    }
-    this.drawing.light();
-    place.section.scrollIntoView({ inline: "nearest", block: "nearest" });
-    listing.view.focus({ preventScroll: true });
-    part("status").textContent = [value ?? [], chosen.map(({ label }) => label).join(" ← ") || []].flat().join(" at ");
-  }
-
-  clear() {
-    for (const listing of this.listings) {
-      listing.light(() => "", undefined);
-      listing.draw();
-    }
-    this.drawing.light();
-    part("status").textContent = "";
+    this.update();
+    pane.focus();
+    this.onChange(entry);
   }
 
   /**
-   * Chooses the nearest row after the cursor, or before it, that passes the test. The search wraps round.
-   * @param {Listing} listing
-   * @param {number} direction
-   * @param {(index: number) => unknown} test
+   * What was done shows in its pass's changes. What was not done shows in any stage that has the code.
+   * @param {Choice} choice
    */
-  seek(listing, direction, test) {
-    const { length } = listing.column.rows;
-    const start = Math.max(listing.cursor, direction > 0 ? -1 : 0);
-    return Array.from({ length }, (_, step) => (start + direction * (step + 1) + length) % length).find(test) ?? -1;
+  stageOfRemark(choice) {
+    const { mark, step = 0 } = choice.row;
+    const { list } = this.stage;
+    const staysHere = mark !== "done" && list.rows.some((row) => isKept(row) && choice.light(row, list.kind));
+    return staysHere || mark === "deoptimised" ? list : (this.method.graphAfter(step) ?? list);
   }
 
-  /**
-   * @param {string} text
-   * @param {number} direction
-   */
-  find(text, direction) {
-    const { rows } = this.current.column;
-    const index = this.seek(this.current, direction, (at) => [rows[at].text, rows[at].cells].join(" ").includes(text));
-    this.choose(this.current, index);
-    if (index < 0) {
-      part("status").textContent = `Not found in ${this.current.column.title}.`;
+  /** @param {List} stage */
+  setStage(stage) {
+    if (stage !== this.stage.list) {
+      this.stage.show(stage);
+      this.search.refresh();
     }
   }
 
+  /** @param {List} stage */
+  pickStage(stage) {
+    this.setStage(stage);
+    this.update();
+    const firstChange = stage.rows.findIndex((row) => row.mark === "added" || row.mark === "removed");
+    if (!this.stage.hasLitRow() && firstChange >= 0) {
+      this.stage.moveTo(firstChange);
+    }
+    this.onChange("new");
+  }
+
+  /** @param {boolean} isMissedOnly */
+  filterRemarks(isMissedOnly) {
+    const { remarks } = this.method;
+    this.isMissedOnly = isMissedOnly;
+    this.missedSwitch.ariaPressed = String(isMissedOnly);
+    this.remarks.show(remarks, remarks.rows.filter((row) => !isMissedOnly || row.mark === "missed"));
+  }
+
+  toggleMissed() {
+    this.filterRemarks(!this.isMissedOnly);
+    this.remarks.view.scrollTop = 0;
+    this.search.refresh();
+    this.update();
+    this.onChange("same");
+  }
+
+  /** @param {Pane} pane */
+  toggleEnlarged(pane) {
+    const { workspace, graph } = this;
+    if (workspace.panes.some((other) => other === pane)) {
+      const wasFitted = graph.zoom < 1 && graph.zoom === graph.fittingZoom();
+      workspace.arrange(pane === workspace.enlarged ? null : pane);
+      graph.setZoom(wasFitted ? 0 : graph.zoom);
+      this.update();
+      this.focus();
+      this.onChange("same");
+    }
+  }
+
+  escape() {
+    if (this.workspace.enlarged) {
+      this.toggleEnlarged(this.workspace.enlarged);
+      return;
+    }
+    this.choice = null;
+    this.isAtMatch = false;
+    this.search.clear();
+    this.update();
+    this.onChange("same");
+  }
+
   /**
-   * @param {Listing} listing
-   * @param {KeyboardEvent} event
+   * @param {RegExp | null} pattern
+   * @returns {Finds}
    */
-  press(listing, event) {
-    const last = listing.column.rows.length - 1;
-    const go = (/** @type {number} */ index) => this.choose(listing, Math.max(0, Math.min(last, index)));
-    const cross = (/** @type {number} */ direction) => {
-      const shown = this.listings.filter(({ section }) => !section.hidden);
-      const next = shown[shown.indexOf(listing) + direction];
-      next?.view.focus();
-      next?.section.scrollIntoView({ inline: "nearest", block: "nearest" });
+  find(pattern) {
+    const matches = this.listings.flatMap((listing) => markMatches(listing, pattern));
+    const show = (/** @type {number} */ index) => {
+      matches.forEach((match, position) => (match.style = position === index ? "match current" : "match"));
+      this.showMatch(matches[index]);
     };
+    const first = Math.max(0, matches.findIndex(({ listing }) => listing === this.searchStart));
+    const hasAny = (/** @type {List} */ { rows }) => rows.some((row) => hasMatch(row.text, pattern));
+    const elsewhere = pattern && !matches.length && this.method.stages.find(hasAny);
+    if (elsewhere) {
+      return { count: 0, first, show, summary: `not here; Enter goes to “${elsewhere.title}”`, widen: () => this.pickStage(elsewhere) };
+    }
+    return { count: matches.length, first, show };
+  }
+
+  /** @param {Match} match */
+  showMatch({ listing, row }) {
+    const { workspace } = this;
+    const hadKeys = workspace.root.contains(document.activeElement);
+    if (!workspace.shown.includes(listing)) {
+      workspace.arrange(null);
+    }
+    workspace.makeCurrent(listing);
+    this.choice = new Choice(this.method, listing.list, row);
+    this.isAtMatch = true;
+    this.update();
+    listing.revealMatch();
+    if (hadKeys) {
+      this.focus();
+    }
+    this.onChange("same");
+  }
+
+  /** @returns {Keys} */
+  keys() {
+    const { workspace, graph } = this;
+    const pane = workspace.current;
+    const move = (/** @type {number} */ distance) => this.pick(pane, pane.rowAt(distance), "same");
     const skip = (/** @type {number} */ direction) => {
-      listing.cursor = this.seek(listing, direction, (index) => listing.lights[index]);
-      listing.reveal(listing.cursor);
+      if (this.isAtMatch && this.search.finds?.count) {
+        this.search.step(direction);
+      } else {
+        (pane instanceof Listing ? pane : this.stage).stepToLit(direction);
+      }
     };
-    /** @type {Record<string, () => void>} */
-    const actions = {
-      ArrowDown: () => go(listing.cursor + 1),
-      ArrowUp: () => go(listing.cursor - 1),
-      PageDown: () => go(listing.cursor + listing.rowsInView()),
-      PageUp: () => go(listing.cursor - listing.rowsInView()),
-      Home: () => go(0),
-      End: () => go(last),
-      Enter: () => go(listing.cursor),
-      ArrowRight: () => cross(1),
-      ArrowLeft: () => cross(-1),
+    return {
+      ArrowDown: () => move(1),
+      ArrowUp: () => move(-1),
+      PageDown: () => move(pane.rowsInView()),
+      PageUp: () => move(-pane.rowsInView()),
+      Home: () => move(-Infinity),
+      End: () => move(Infinity),
+      Enter: () => move(0),
+      ArrowRight: () => workspace.cross(1),
+      ArrowLeft: () => workspace.cross(-1),
+      "Shift+ArrowRight": () => pane.view.scrollBy(SIDEWAYS_STEP, 0),
+      "Shift+ArrowLeft": () => pane.view.scrollBy(-SIDEWAYS_STEP, 0),
       n: () => skip(1),
       N: () => skip(-1),
-      Escape: () => this.clear(),
-      "/": () => part("find").focus(),
+      "[": () => this.picker.step(-1),
+      "]": () => this.picker.step(1),
+      z: () => this.toggleEnlarged(pane),
+      g: () => this.toggleEnlarged(graph),
+      x: () => this.toggleMissed(),
+      h: () => this.pick(this.source, this.method.isProfiled ? this.method.line(0, null) : undefined, "new"),
+      "+": () => graph.zoomBy(ZOOM_STEP),
+      "=": () => graph.zoomBy(ZOOM_STEP),
+      "-": () => graph.zoomBy(1 / ZOOM_STEP),
+      0: () => graph.fit(),
+      1: () => graph.showFullSize(),
+      Escape: () => this.escape(),
     };
-    if (event.key in actions && !event.ctrlKey && !event.metaKey && !event.altKey) {
-      event.preventDefault();
-      actions[event.key]();
-    }
   }
 }
-
-/** Shows the method that the address names after its `#`, or else the first. */
-function start() {
-  /** @type {Method[]} */
-  const methods = JSON.parse(part("data").textContent ?? "");
-  const menu = /** @type {HTMLSelectElement} */ (part("method"));
-  const find = /** @type {HTMLInputElement} */ (part("find"));
-  menu.append(...methods.map(({ name }) => new Option(name)));
-  menu.selectedIndex = Math.max(0, methods.findIndex(({ name }) => name.startsWith(`${decodeURIComponent(location.hash.slice(1))}(`)));
-
-  let explorer = new Explorer(methods[menu.selectedIndex]);
-  explorer.current.view.focus();
-  menu.addEventListener("change", () => (explorer = new Explorer(methods[menu.selectedIndex])));
-  find.addEventListener("keydown", ({ key, shiftKey }) => {
-    if (key === "Enter") {
-      explorer.find(find.value, shiftKey ? -1 : 1);
-      find.focus();
-    } else if (key === "Escape") {
-      explorer.current.view.focus();
-    }
-  });
-}
-
-start();

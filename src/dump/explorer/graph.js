@@ -1,99 +1,238 @@
-/**
- * @typedef {object} Layout
- * @property {number[]} size
- * @property {number[]} origin
- * @property {number[][]} boxes Each block's left, top, width and height.
- * @property {{from: number, to: number, points: number[][]}[]} edges
- */
+const ZOOM_STEP = 1.4;
+const GREATEST_ZOOM = 2;
+/** Below this, a block's label could not be read. */
+const LEAST_ZOOM_WITH_TEXT = 0.5;
+/** In pixels. A press that moves less is a click. */
+const LEAST_DRAG = 4;
 
-/**
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
- * @param {(string | Node)[]} children
- */
-function shape(tag, attributes, ...children) {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  Object.entries(attributes).forEach(([name, value]) => made.setAttribute(name, String(value)));
-  made.append(...children);
-  return made;
-}
+/** The control-flow graph of a stage. Only what is in view has elements, so any number of blocks can be drawn. */
+class Graph extends Pane {
+  /** @param {(header: Row) => void} onClick */
+  constructor(onClick) {
+    super("graph", "control flow");
+    /** @type {List | null} */
+    this.list = null;
+    /** @type {Block[]} */
+    this.blocks = [];
+    this.layout = layOut([]);
+    /** @type {number[]} Each block's share of the samples. */
+    this.percents = [];
+    /** @type {Light[]} */
+    this.lights = [];
+    this.cursor = -1;
+    this.zoom = 1;
+    this.scale = { x: 1, y: 1 };
+    this.hasDragged = false;
 
-/**
- * A line through the first and last points, with its corners rounded.
- * @param {number[][]} points
- */
-function curve(points) {
-  const bends = points.slice(1, -1).map(([x, y], index) => {
-    const [nextX, nextY] = points[index + 2];
-    return `Q${x},${y} ${(x + nextX) / 2},${(y + nextY) / 2}`;
-  });
-  return `M${points[0]} ${bends.join(" ")} L${points[points.length - 1]}`;
-}
-
-/** The control-flow graph of one IR column. */
-class Drawing {
-  /**
-   * @param {HTMLElement} section It has a heading and a pane.
-   * @param {Listing} listing
-   * @param {Layout | null} layout
-   * @param {(row: Row) => number | null} lineOf The compiled method's own line that a row comes from.
-   * @param {(index: number) => void} onChoose
-   */
-  constructor(section, listing, layout, lineOf, onChoose) {
-    const [heading, pane] = section.children;
-    const { blocks = [], rows, title } = listing.column;
-    this.listing = listing;
-    this.pane = pane;
-    this.layout = layout;
-    this.spans = blocks.map(({ start }, index) => [start, blocks[index + 1]?.start ?? rows.length]);
-    heading.replaceChildren("control flow", element("small", "", title));
-    this.boxes = (layout?.boxes ?? []).map(([x, y, width, height], index) => {
-      const { name, start, isCold } = blocks[index];
-      const nodes = rows.slice(...this.spans[index]).filter((row) => row.mark !== "removed");
-      const lines = [...new Set(nodes.flatMap((row) => lineOf(row) ?? []))].sort((a, b) => a - b);
-      const label = lines.length > 1 ? `lines ${lines[0]}–${lines[lines.length - 1]}` : lines.map((line) => `line ${line}`).join();
-      const box = shape("g", { class: isCold ? "cold" : "" },
-        shape("rect", { x, y, width, height, rx: 5 }),
-        shape("text", { x: x + width / 2, y: y + 15 }, name),
-        shape("text", { x: x + width / 2, y: y + 29 }, label));
-      box.addEventListener("click", () => onChoose(start));
-      return box;
+    this.drawing = shape("svg", {});
+    this.view.append(this.drawing);
+    this.tools.append(
+      button("−", "Zoom out (−)", () => this.zoomBy(1 / ZOOM_STEP)),
+      button("+", "Zoom in (+)", () => this.zoomBy(ZOOM_STEP)),
+      button("fit", "Fit the whole graph (0)", () => this.fit()),
+      button("1:1", "Full size (1)", () => this.showFullSize()),
+    );
+    this.drawWith(() => this.draw());
+    this.view.addEventListener("wheel", (event) => this.turnWheel(event), { passive: false });
+    this.drawing.addEventListener("pointerdown", (event) => this.pan(event));
+    this.drawing.addEventListener("click", ({ target }) => {
+      const box = target instanceof Element && target.closest("g");
+      if (box && !this.hasDragged) {
+        onClick(this.blocks[Number(box.dataset.index)].header);
+      }
     });
-    if (!layout) {
-      pane.replaceChildren(element("p", "", `${blocks.length} blocks are too many to draw.`));
-      return;
-    }
-    const arrow = { id: "arrow", viewBox: "0 0 8 8", refX: 8, refY: 4, markerWidth: 8, markerHeight: 8, orient: "auto" };
-    // Blocks are in reverse postorder, so an edge to an earlier one closes a loop.
-    const edges = layout.edges.map(({ from, to, points }) =>
-      shape("path", { d: curve(points), class: to <= from ? "back" : "", "marker-end": "url(#arrow)" }));
-    const [width, height] = layout.size;
-    pane.replaceChildren(shape("svg", { width, height, viewBox: [...layout.origin, width, height].join(" ") }, shape("marker", arrow, shape("path", { d: "M0,0 L8,4 L0,8" })), ...edges, ...this.boxes));
-    this.reveal(0);
   }
 
-  /** Lights each block as its brightest row is lit. */
-  light() {
-    const { lights, cursor, column } = this.listing;
-    this.boxes.forEach((box, index) => {
-      const [start, end] = this.spans[index];
-      const own = lights.slice(start, end).filter((_, offset) => column.rows[start + offset].mark !== "removed");
-      box.classList.toggle("exact", own.includes("exact"));
-      box.classList.toggle("near", own.includes("near"));
+  /** @param {List} list */
+  show(list) {
+    if (list === this.list) {
+      return;
+    }
+    this.list = list;
+    this.blocks = list.blocks ?? [];
+    this.layout = layOut(this.blocks);
+    this.percents = this.blocks.map(({ rows }) => rows.reduce((sum, row) => sum + row.percent, 0));
+    this.cursor = -1;
+    this.detail.textContent = `${counted(this.blocks.length, "block")} · ${list.title}`;
+    this.setZoom(this.zoom);
+  }
+
+  /**
+   * Lights each block as its brightest row is lit.
+   * @param {Choice | null} choice
+   */
+  light(choice) {
+    this.lights = this.blocks.map(({ header, rows }) => {
+      const own = choice ? [header, ...rows].map((row) => choice.light(row, "ir")) : [];
+      return own.includes("exact") ? "exact" : own.includes("near") ? "near" : "";
     });
-    this.reveal(this.spans.findIndex(([start, end]) => cursor >= start && cursor < end));
+  }
+
+  /**
+   * Scrolls to the block that has a row, or else to the hottest that is lit.
+   * @param {Row | undefined} row
+   */
+  follow(row) {
+    const own = this.blocks.findIndex(({ header, rows }) => row && (header === row || rows.includes(row)));
+    const lit = [...this.lights.keys()].filter((index) => this.lights[index]);
+    const weigh = (/** @type {number} */ index) => this.percents[index] + (this.lights[index] === "exact" ? 100 : 0);
+    this.cursor = this.lights[own] ? own : (heaviest(lit, weigh) ?? -1);
+    if (this.cursor >= 0 && !this.isInView(this.cursor)) {
+      this.centreOn(this.cursor);
+    }
+    this.draw();
+  }
+
+  /**
+   * The header of the block that is `distance` from the selected one.
+   * @param {number} distance
+   * @returns {Row | undefined}
+   */
+  rowAt(distance) {
+    return this.blocks[clamp(this.cursor + distance, 0, this.blocks.length - 1)]?.header;
+  }
+
+  rowsInView() {
+    return Math.ceil(this.view.clientHeight / this.scale.y / (BLOCK_HEIGHT + RANK_GAP));
   }
 
   /** @param {number} block */
-  reveal(block) {
-    const [left, y, width, height] = this.layout?.boxes[block] ?? [];
-    const x = left - (this.layout?.origin[0] ?? 0);
-    const { pane } = this;
-    if (x < pane.scrollLeft || x + width > pane.scrollLeft + pane.clientWidth) {
-      pane.scrollLeft = x + (width - pane.clientWidth) / 2;
+  box(block) {
+    const { x, y } = this.layout.corners[block];
+    const { scale } = this;
+    return { x: x * scale.x, y: y * scale.y, width: BLOCK_WIDTH * scale.x, height: Math.max(1, BLOCK_HEIGHT * scale.y) };
+  }
+
+  /** @param {number} block */
+  isInView(block) {
+    const { x, y, width, height } = this.box(block);
+    const { scrollLeft, scrollTop, clientWidth, clientHeight } = this.view;
+    return x >= scrollLeft && x + width <= scrollLeft + clientWidth && y >= scrollTop && y + height <= scrollTop + clientHeight;
+  }
+
+  /** @param {number} block */
+  centreOn(block) {
+    const { x, y, width, height } = this.box(block);
+    this.view.scrollTo(x + (width - this.view.clientWidth) / 2, y + (height - this.view.clientHeight) / 2);
+  }
+
+  /** @param {number} zoom */
+  setZoom(zoom) {
+    const { width, height } = this.layout;
+    this.zoom = clamp(zoom, this.fittingZoom(), GREATEST_ZOOM);
+    // A large graph is far taller than wide. Shrunk evenly it would be a thread, so it keeps what width there is room for.
+    const leastWidth = Math.min(LEAST_ZOOM_WITH_TEXT * 2, this.view.clientWidth / width);
+    this.scale = { x: this.zoom < LEAST_ZOOM_WITH_TEXT ? Math.max(this.zoom, leastWidth) : this.zoom, y: this.zoom };
+    this.drawing.setAttribute("width", String(Math.floor(width * this.scale.x)));
+    this.drawing.setAttribute("height", String(Math.floor(height * this.scale.y)));
+    this.drawing.style.fontSize = `${12 * this.zoom}px`;
+  }
+
+  fittingZoom() {
+    const { offsetWidth, offsetHeight } = this.view;
+    return Math.min(1, offsetWidth / this.layout.width, offsetHeight / this.layout.height);
+  }
+
+  fit() {
+    this.setZoom(0);
+    this.draw();
+  }
+
+  showFullSize() {
+    this.zoomBy(1 / this.zoom);
+  }
+
+  /**
+   * Keeps one point still: the given one, or else the selected block, or else the middle of the view.
+   * @param {number} factor
+   * @param {{clientX: number, clientY: number}} [point]
+   */
+  zoomBy(factor, point) {
+    const keepsBlock = !point && this.cursor >= 0 && this.isInView(this.cursor);
+    const view = this.view.getBoundingClientRect();
+    const { clientX, clientY } = point ?? { clientX: view.x + view.width / 2, clientY: view.y + view.height / 2 };
+    const before = this.drawing.getBoundingClientRect();
+    this.setZoom(this.zoom * factor);
+    const after = this.drawing.getBoundingClientRect();
+    if (keepsBlock) {
+      this.centreOn(this.cursor);
+    } else {
+      const x = after.x + ((clientX - before.x) * after.width) / before.width;
+      const y = after.y + ((clientY - before.y) * after.height) / before.height;
+      this.view.scrollBy(x - clientX, y - clientY);
     }
-    if (y < pane.scrollTop || y + height > pane.scrollTop + pane.clientHeight) {
-      pane.scrollTop = y - pane.clientHeight / 3;
+    this.draw();
+  }
+
+  /** @param {WheelEvent} event A pinch arrives as the wheel with Ctrl. */
+  turnWheel(event) {
+    if (event.ctrlKey || event.metaKey) {
+      event.preventDefault();
+      this.zoomBy(ZOOM_STEP ** clamp(-event.deltaY / 50, -1, 1), event);
     }
   }
+
+  /** @param {PointerEvent} press */
+  pan(press) {
+    const { scrollLeft, scrollTop } = this.view;
+    this.hasDragged = false;
+    followDrag(press, (right, down) => {
+      this.hasDragged ||= Math.hypot(right, down) >= LEAST_DRAG;
+      if (this.hasDragged) {
+        this.view.scrollTo(scrollLeft - right, scrollTop - down);
+      }
+    });
+  }
+
+  draw() {
+    const { corners, edges } = this.layout;
+    const margin = BLOCK_HEIGHT + RANK_GAP;
+    const top = this.view.scrollTop / this.scale.y - margin;
+    const bottom = (this.view.scrollTop + this.view.clientHeight) / this.scale.y + margin;
+    const crossesView = (/** @type {number} */ one, /** @type {number} */ other) =>
+      Math.max(corners[one].y, corners[other].y) >= top && Math.min(corners[one].y, corners[other].y) <= bottom;
+    const shown = edges.filter(({ from, to }) => crossesView(from, to));
+    const path = (/** @type {string} */ style, /** @type {Edge[]} */ some) =>
+      shape("path", { class: style, d: some.map((edge) => edgePath(this.layout, edge, this.scale)).join(" ") });
+    this.drawing.replaceChildren(
+      path("forward", shown.filter((edge) => !edge.isBack)),
+      path("back", shown.filter((edge) => edge.isBack)),
+      path("chosen", shown.filter(({ from, to }) => from === this.cursor || to === this.cursor)),
+    );
+    // The lit blocks go on top, since in a shrunken graph the blocks overlap.
+    const blocks = [...corners.keys()].filter((block) => crossesView(block, block));
+    blocks.sort((one, other) => Number(Boolean(this.lights[one])) - Number(Boolean(this.lights[other])));
+    blocks.forEach((block) => this.drawing.append(this.drawBlock(block)));
+    this.drawing.classList.toggle("small", this.zoom < LEAST_ZOOM_WITH_TEXT);
+  }
+
+  /** @param {number} index */
+  drawBlock(index) {
+    const block = this.blocks[index];
+    const box = this.box(index);
+    const percent = this.percents[index];
+    const name = percent ? `${block.name} · ${percentText(percent)}` : block.name;
+    const lines = linesOf(block);
+    const styles = [this.lights[index], block.isCold && "cold", percent >= 1 && "hot", index === this.cursor && "chosen"];
+    const drawn = shape("g", { class: styles.filter(Boolean).join(" "), "data-index": index }, shape("rect", { ...box, rx: 4 * this.zoom }));
+    if (this.zoom < LEAST_ZOOM_WITH_TEXT) {
+      drawn.append(shape("title", {}, `${name} ${lines}`));
+    } else {
+      const x = box.x + box.width / 2;
+      drawn.append(shape("text", { x, y: box.y + box.height * 0.42 }, name), shape("text", { x, y: box.y + box.height * 0.83 }, lines));
+    }
+    return drawn;
+  }
+}
+
+/**
+ * The compiled method's own lines that a block comes from.
+ * @param {Block} block
+ */
+function linesOf(block) {
+  const lines = block.rows.flatMap((row) => row.place?.chain.at(-1)?.line ?? []).sort((one, other) => one - other);
+  if (!lines.length) {
+    return "";
+  }
+  return lines[0] === lines.at(-1) ? `line ${lines[0]}` : `lines ${lines[0]}–${lines.at(-1)}`;
 }

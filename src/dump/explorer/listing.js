@@ -1,137 +1,226 @@
-"use strict";
-
-/**
- * @typedef {object} Row
- * @property {string} text
- * @property {number | null} [at] An index of the method's places.
- * @property {string | null} [value] The IR node that the row is, or came from.
- * @property {string} [mark]
- * @property {number} [percent]
- * @property {string[]} [cells] Fields that go before the text.
- * @property {number} [step] The step in which a remark was made.
- *
- * @typedef {object} Column
- * @property {string} kind
- * @property {string} title
- * @property {Row[]} rows
- * @property {number} [step]
- * @property {{name: string, start: number, isCold: boolean}[]} [blocks]
- * @property {number} [layout] An index of the method's layouts.
- *
- * @typedef {"" | "near" | "exact"} Light
- */
-
 /** In pixels, as the style sheet has it. */
 const ROW_HEIGHT = 18;
-/** A string constant, or a word with the dot that may be before it. */
-const TOKEN = /("(?:\\.|[^"\\])*"|\.?[\p{L}\p{N}_$#]+)/u;
 
-/**
- * @param {string} tag
- * @param {string} className
- * @param {(string | Node)[]} children Strings stay text.
- */
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  made.className = className;
-  made.append(...children);
-  return made;
-}
-
-/** One column. Only the rows in view have elements, so its length costs nothing. */
-class Listing {
+/** A pane of rows. Only the rows in view have elements, so its length costs nothing. */
+class Listing extends Pane {
   /**
-   * @param {Column} column
-   * @param {Set<string>} values The words that name IR values.
-   * @param {(listing: Listing, index: number, value?: string) => void} onChoose
+   * @param {string} key
+   * @param {List} list
+   * @param {Method} method
+   * @param {(row: Row, word?: string) => void} onClick
    */
-  constructor(column, values, onChoose) {
-    const { rows, kind, title } = column;
-    this.column = column;
-    this.values = kind === "ir" || kind === "remarks" ? values : new Set();
+  constructor(key, list, method, onClick) {
+    super(key, list.kind === "asm" ? "assembly" : key);
+    this.method = method;
+    this.list = list;
+    this.rows = list.rows;
+    /** The index of the row that the keys move from, or -1. */
     this.cursor = -1;
+    /** @type {Choice | null} */
+    this.choice = null;
     /** @type {Light[]} */
     this.lights = [];
-    /** @type {string | undefined} */
-    this.litValue = undefined;
-    this.hasPercents = rows.some((row) => row.percent);
-    /** @param {(row: Row) => number} width */
-    const widest = (width) => rows.reduce((most, row) => Math.max(most, width(row)), 0);
-    this.cellWidths = (rows[0]?.cells ?? []).map((_, cell) => widest((row) => row.cells?.[cell].length ?? 0) + 2);
+    /** @type {Map<Row, Match[]>} */
+    this.matches = new Map();
+    this.greatestPercent = 0;
 
-    this.sheet = element("div", "");
-    const margin = this.cellWidths.reduce((sum, width) => sum + width, this.hasPercents ? 11 : 4);
-    this.sheet.style.width = `${margin + widest((row) => row.text.length)}ch`;
-    this.sheet.style.height = `${rows.length * ROW_HEIGHT}px`;
-    this.view = element("div", "listing", this.sheet);
-    Object.assign(this.view, { tabIndex: 0, role: "listbox", ariaLabel: title });
-    this.section = element("section", "", element("h2", "", title, element("small", "", this.tally())), this.view);
-    this.section.dataset.title = title;
-
-    this.view.addEventListener("scroll", () => this.draw());
-    new ResizeObserver(() => this.draw()).observe(this.view);
+    this.above = button("", "Previous lit rows", () => this.pageToLit(-1));
+    this.below = button("", "Next lit rows", () => this.pageToLit(1));
+    this.above.className = "more above";
+    this.below.className = "more below";
+    this.tools.append(this.above, this.below);
+    this.sheet = element("div", "sheet");
+    this.view.append(this.sheet);
+    this.view.role = "listbox";
+    this.drawWith(() => this.draw());
     this.sheet.addEventListener("click", ({ target }) => {
       const row = target instanceof HTMLElement && target.closest(".row");
       // A drag that selects text is no choice of a row.
       if (row instanceof HTMLElement && target instanceof HTMLElement && getSelection()?.isCollapsed) {
-        onChoose(this, Number(row.dataset.index), target.dataset.value);
+        onClick(this.rows[Number(row.dataset.index)], target.dataset.value);
       }
     });
-  }
-
-  tally() {
-    const marks = [["added", "+#"], ["removed", "−#"], ["done", "# done"], ["missed", "# not done"], ["deoptimised", "# deoptimised"]];
-    return marks.map(([mark, label]) => {
-      const count = this.column.rows.filter((row) => row.mark === mark).length;
-      return count ? label.replace("#", String(count)) : "";
-    }).filter(Boolean).join(" · ");
-  }
-
-  /** @param {Row} row */
-  words(row) {
-    return this.values.size ? row.text.split(TOKEN) : [row.text];
+    this.show(list);
   }
 
   /**
-   * @param {(row: Row) => Light} lightOf
-   * @param {string | undefined} value Its uses are lit too.
+   * @param {List} list
+   * @param {Row[]} rows Those of the list to show.
    */
-  light(lightOf, value) {
-    const uses = (/** @type {Row} */ row) => value && row.text.includes(value) && this.words(row).includes(value);
-    this.lights = this.column.rows.map((row) => lightOf(row) || (uses(row) ? "near" : ""));
-    this.litValue = value;
+  show(list, rows = list.rows) {
+    this.list = list;
+    this.rows = rows;
+    this.cursor = -1;
+    this.lights = [];
+    this.greatestPercent = heaviest(rows, (row) => row.percent)?.percent ?? 0;
+    const longest = heaviest(rows, (row) => row.text.length)?.text.length ?? 0;
+    this.section.dataset.kind = list.kind;
+    this.sheet.style.width = `${longest + (this.greatestPercent ? 11 : 4)}ch`;
+    this.sheet.style.height = `${rows.length * ROW_HEIGHT}px`;
   }
 
-  /** The row that the selection is best seen at, or -1. */
-  firstLit() {
-    const { rows } = this.column;
-    const choices = [
-      (/** @type {Light} */ light, /** @type {number} */ index) => light === "exact" && rows[index].mark !== "removed",
-      (/** @type {Light} */ light) => light === "exact",
-      (/** @type {Light} */ light) => light === "near",
-    ];
-    return choices.map((choice) => this.lights.findIndex(choice)).find((index) => index >= 0) ?? -1;
+  /** @param {Choice | null} choice */
+  light(choice) {
+    this.choice = choice;
+    this.lights = choice ? this.rows.map((row) => choice.light(row, this.list.kind)) : [];
   }
 
-  /** @param {number} index */
-  reveal(index) {
-    const { scrollTop, clientHeight } = this.view;
-    const top = index * ROW_HEIGHT;
-    if (index >= 0 && (top < scrollTop || top + ROW_HEIGHT > scrollTop + clientHeight)) {
-      this.view.scrollTop = top - clientHeight / 3;
+  hasLitRow() {
+    return this.lights.some(Boolean);
+  }
+
+  /** Scrolls to the chosen row if it is here, or else to the rows that it lights. */
+  follow() {
+    const own = this.choice ? this.rows.indexOf(this.choice.row) : -1;
+    if (own >= 0) {
+      this.moveTo(own);
+      return;
+    }
+    const shown = this.bestScreenful();
+    if (shown.length) {
+      this.cursor = heaviest(shown, (index) => this.rows[index].percent) ?? -1;
+      this.scrollToRange(shown[0], shown[shown.length - 1]);
+      this.view.scrollLeft = 0;
     }
     this.draw();
   }
 
+  /** The indices of the brightest rows, as many as fit in the view, from where they are hottest or else thickest. */
+  bestScreenful() {
+    const lit = this.litIndices();
+    const exact = lit.filter((index) => this.lights[index] === "exact");
+    const brightest = exact.length ? exact : lit;
+    const weights = brightest.map((index) => this.weigh(this.rows[index]));
+    const reach = Math.max(1, this.rowsInView() - 1);
+    let best = { weight: 0, start: 0, end: 0 };
+    let start = 0;
+    let weight = 0;
+    brightest.forEach((index, position) => {
+      weight += weights[position];
+      while (index - brightest[start] >= reach) {
+        weight -= weights[start++];
+      }
+      if (weight > best.weight) {
+        best = { weight, start, end: position + 1 };
+      }
+    });
+    return brightest.slice(best.start, best.end);
+  }
+
+  /**
+   * How much a lit row deserves to be in view, as a whole number.
+   * @param {Row} row
+   */
+  weigh(row) {
+    const worth = row.mark === "missed" ? 100 : isKept(row) ? 2 : 1;
+    return worth * (1 + Math.round(row.percent * 100));
+  }
+
+  litIndices() {
+    return [...this.lights.keys()].filter((index) => this.lights[index]);
+  }
+
+  /**
+   * @param {number} first
+   * @param {number} last
+   */
+  scrollToRange(first, last) {
+    const { scrollTop, clientHeight } = this.view;
+    const top = first * ROW_HEIGHT;
+    const bottom = (last + 1) * ROW_HEIGHT;
+    if (top < scrollTop || bottom > scrollTop + clientHeight) {
+      const rowsAbove = Math.max(0, Math.floor((this.rowsInView() - (last + 1 - first)) / 3));
+      this.view.scrollTop = top - rowsAbove * ROW_HEIGHT;
+    }
+  }
+
+  /**
+   * Puts the cursor on a row, in view.
+   * @param {number} index
+   */
+  moveTo(index) {
+    if (this.cursor >= 0 && Math.abs(index - this.cursor) === 1) {
+      // A step scrolls by one row, and does not jump.
+      const top = index * ROW_HEIGHT;
+      this.view.scrollTop = clamp(this.view.scrollTop, top + ROW_HEIGHT - this.view.clientHeight, top);
+    } else {
+      this.scrollToRange(index, index);
+    }
+    this.cursor = index;
+    this.draw();
+  }
+
+  /**
+   * The row that is `distance` from the cursor. With no cursor, a step reaches the first row of code in view.
+   * @param {number} distance
+   * @returns {Row | undefined}
+   */
+  rowAt(distance) {
+    if (this.cursor < 0 && Math.abs(distance) <= 1) {
+      return this.rows.slice(this.firstInView()).find((row) => row.mark !== "heading");
+    }
+    return this.rows[clamp(this.cursor + distance, 0, this.rows.length - 1)];
+  }
+
+  /**
+   * Moves the cursor to the next lit row, or the previous, wrapping round.
+   * @param {number} direction
+   */
+  stepToLit(direction) {
+    const lit = direction > 0 ? this.litIndices() : this.litIndices().reverse();
+    if (lit.length) {
+      this.moveTo(lit.find((index) => (index - this.cursor) * direction > 0) ?? lit[0]);
+    }
+  }
+
+  /**
+   * Moves the cursor to the nearest lit row that is out of view.
+   * @param {number} direction
+   */
+  pageToLit(direction) {
+    const { above, below } = this.litOutOfView();
+    this.moveTo((direction > 0 ? below[0] : above.at(-1)) ?? this.cursor);
+  }
+
+  litOutOfView() {
+    const lit = this.litIndices();
+    const first = this.firstInView();
+    const end = first + this.rowsInView();
+    return { above: lit.filter((index) => index < first), below: lit.filter((index) => index >= end) };
+  }
+
+  /** Scrolls sideways to the search's current match, whose row is in view. */
+  revealMatch() {
+    const match = this.sheet.querySelector("mark.current")?.getBoundingClientRect();
+    const { scrollLeft, clientWidth } = this.view;
+    if (match) {
+      const left = match.left - this.view.getBoundingClientRect().left + scrollLeft;
+      const length = [...this.sheet.querySelectorAll("mark.current")].reduce((sum, it) => sum + it.getBoundingClientRect().width, 0);
+      this.view.scrollLeft = left + length <= clientWidth ? 0 : left - Math.max(0, (clientWidth - length) / 2);
+    }
+  }
+
+  firstInView() {
+    return Math.round(this.view.scrollTop / ROW_HEIGHT);
+  }
+
   rowsInView() {
-    return Math.ceil(this.view.clientHeight / ROW_HEIGHT);
+    return Math.floor(this.view.clientHeight / ROW_HEIGHT);
   }
 
   draw() {
     const first = Math.floor(this.view.scrollTop / ROW_HEIGHT);
-    const shown = this.column.rows.slice(first, first + this.rowsInView() + 1);
+    const shown = this.rows.slice(first, first + this.rowsInView() + 2);
     this.sheet.replaceChildren(...shown.map((row, offset) => this.drawRow(row, first + offset)));
     this.view.ariaActiveDescendantElement = this.sheet.children[this.cursor - first] ?? null;
+    const { above, below } = this.litOutOfView();
+    this.above.textContent = above.length ? `↑ ${above.length}` : "";
+    this.below.textContent = below.length ? `↓ ${below.length}` : "";
+    if (this.list.kind === "source") {
+      // The heading of a long method is out of view.
+      const outline = shown.find((row) => row.place)?.place?.outline ?? 0;
+      this.detail.textContent = this.method.outlines[outline].name;
+    }
   }
 
   /**
@@ -139,25 +228,18 @@ class Listing {
    * @param {number} index
    */
   drawRow(row, index) {
-    const drawn = element("div", `row ${row.mark ?? ""} ${this.lights[index] ?? ""}`);
-    Object.assign(drawn, { role: "option", ariaSelected: String(index === this.cursor) });
+    const spans = [...cellSpans(row), ...(this.matches.get(row) ?? [])];
+    if (this.list.kind === "ir") {
+      spans.push(...valueSpans(row, this.method.definitions, this.choice?.value ?? null));
+    }
+    const percent = this.greatestPercent ? [percentCell(row.percent, this.greatestPercent)] : [];
+    const drawn = element("div", `row ${row.mark} ${this.lights[index] ?? ""}`, ...percent, ...styledText(row.text, spans));
+    drawn.role = "option";
+    drawn.ariaSelected = String(index === this.cursor);
+    drawn.classList.toggle("chosen", row === this.choice?.row);
     drawn.dataset.index = String(index);
     drawn.style.top = `${index * ROW_HEIGHT}px`;
-    if (this.hasPercents) {
-      const share = element("span", "percent", (row.percent ? `${row.percent.toFixed(1)}%` : "").padStart(6));
-      share.style.setProperty("--share", `${row.percent ?? 0}%`);
-      drawn.append(share);
-    }
-    drawn.append(...(row.cells ?? []).map((cell, at) => element("span", "cell", cell.padEnd(this.cellWidths[at]))));
-    for (const word of this.words(row)) {
-      if (this.values.has(word)) {
-        const value = element("span", word === this.litValue ? "value lit" : "value", word);
-        value.dataset.value = word;
-        drawn.append(value);
-      } else {
-        drawn.append(word);
-      }
-    }
+    drawn.title = row.text.trim().replace(/ {2,}/g, "  ");
     return drawn;
   }
 }

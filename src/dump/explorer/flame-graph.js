@@ -1,0 +1,244 @@
+/** In pixels. A narrower box is left out until a zoom widens it. */
+const LEAST_BOX_WIDTH = 2;
+const LEAST_LABELLED_WIDTH = 24;
+
+/** A profile's stacks, with callers above their callees. Only the rows in view have elements. */
+class FlameGraph extends Pane {
+  /**
+   * @param {OverviewData} data
+   * @param {(frame: Frame) => void} onOpen
+   */
+  constructor(data, onOpen) {
+    super("flames", "flame graph");
+    this.data = data;
+    this.onOpen = onOpen;
+    this.calls = readCalls(data.flames);
+    /** @type {Call | null} Made when it is first shown. */
+    this.tips = null;
+    this.root = this.calls[0];
+    /** The call that has the whole width. */
+    this.top = this.root;
+    /** @type {Set<Call>} The first call of each folded chain that the user has opened. */
+    this.unfolded = new Set();
+    /** @type {Box[]} */
+    this.boxes = [];
+    /** @type {Box | undefined} */
+    this.cursor = undefined;
+    /** @type {boolean[]} For each frame, whether the search matches it. */
+    this.isMatch = [];
+    this.placedWidth = 0;
+
+    this.zoomOut = button("Zoom out", "Zoom out (Esc)", () => this.zoomTo(this.root));
+    this.tipsSwitch = button("Running methods on top", "Running methods on top", () => this.toggleTips());
+    this.tipsSwitch.ariaPressed = "false";
+    this.zoomOut.hidden = true;
+    this.tools.append(this.zoomOut, this.tipsSwitch);
+    this.detail.textContent = "Click a box to open its code. Right-click or Shift+click to zoom.";
+    this.sheet = element("div", "sheet");
+    this.tooltip = element("div", "tooltip");
+    this.tooltip.role = "tooltip";
+    this.view.append(this.sheet);
+    this.section.append(this.tooltip);
+    this.drawWith(() => this.redraw());
+    this.sheet.addEventListener("click", (event) => this.click(event, event.shiftKey));
+    this.sheet.addEventListener("contextmenu", (event) => this.click(event, true));
+    this.sheet.addEventListener("mousemove", (event) => this.hover(event));
+    this.sheet.addEventListener("mouseleave", () => this.tooltip.replaceChildren());
+  }
+
+  /** Places the boxes, and scrolls to the one with most samples of its own. */
+  arrange() {
+    this.place();
+    const hottest = heaviest(this.boxes, ({ call }) => call.own);
+    this.view.scrollTop = 0;
+    this.moveTo(this.root === this.tips ? (this.boxes.find(({ row, left }) => row === 1 && left === 0) ?? hottest) : hottest);
+  }
+
+  place() {
+    const leastWidth = LEAST_BOX_WIDTH / this.view.clientWidth;
+    const rowCount = () => greatest(this.boxes.map(({ row }) => row)) + 1;
+    this.placedWidth = this.view.offsetWidth;
+    this.boxes = this.top.samples ? placeBoxes(this.top, leastWidth, () => false) : [];
+    if (rowCount() * ROW_HEIGHT > this.view.clientHeight && this.top.samples) {
+      this.boxes = placeBoxes(this.top, leastWidth, (call) => !this.unfolded.has(call));
+    }
+    this.cursor = this.boxes.find(({ call }) => call === this.cursor?.call);
+    this.sheet.style.height = `${rowCount() * ROW_HEIGHT}px`;
+    this.note.textContent = this.root.samples ? "" : "The program ended before a sample was taken.";
+  }
+
+  redraw() {
+    const width = this.view.offsetWidth;
+    if (width && width !== this.placedWidth) {
+      this.place();
+    }
+    this.draw();
+  }
+
+  /** @param {Call} call */
+  zoomTo(call) {
+    this.top = call;
+    this.zoomOut.hidden = call === this.root;
+    this.tooltip.replaceChildren();
+    this.arrange();
+  }
+
+  toggleTips() {
+    this.tips ??= treeOfTips(this.calls);
+    this.root = this.root === this.tips ? this.calls[0] : this.tips;
+    this.tipsSwitch.ariaPressed = String(this.root === this.tips);
+    this.zoomTo(this.root);
+  }
+
+  /** @param {Box | undefined} box */
+  moveTo(box) {
+    if (box) {
+      const top = box.row * ROW_HEIGHT;
+      const margin = 2 * ROW_HEIGHT;
+      this.cursor = box;
+      this.view.scrollTop = clamp(this.view.scrollTop, top + ROW_HEIGHT + margin - this.view.clientHeight, top - margin);
+      say(this.describe(box).slice(0, 2).join(" · "));
+    }
+    this.draw();
+  }
+
+  /**
+   * Goes to the widest box of a frame, unfolding and zooming as that needs.
+   * @param {number} frame
+   */
+  reveal(frame) {
+    const call = heaviest(this.calls.filter((it) => it.frame === frame), ({ samples }) => samples);
+    const widest = () => heaviest(this.boxes.filter((box) => box.call.frame === frame && !box.folded.length), ({ width }) => width);
+    if (this.top !== this.root) {
+      this.zoomTo(this.root);
+    }
+    if (!widest() && call) {
+      if (this.root === this.tips) {
+        this.toggleTips();
+      }
+      const fold = this.boxes.find(({ folded }) => folded.includes(call));
+      if (fold) {
+        this.activate(fold);
+      } else {
+        this.zoomTo(call);
+      }
+    }
+    this.moveTo(widest());
+  }
+
+  /** @param {Box} box */
+  activate(box) {
+    this.cursor = box;
+    if (box.folded.length) {
+      this.unfolded.add(box.call);
+      this.place();
+    } else if (box.call.parent) {
+      this.onOpen(this.data.frames[box.call.frame]);
+    }
+    this.draw();
+  }
+
+  /** @param {MouseEvent} event */
+  boxAt({ target }) {
+    return target instanceof HTMLElement && target.dataset.index ? this.boxes[Number(target.dataset.index)] : undefined;
+  }
+
+  /**
+   * @param {MouseEvent} event
+   * @param {boolean} isZoom
+   */
+  click(event, isZoom) {
+    const box = this.boxAt(event);
+    if (box && isZoom) {
+      event.preventDefault();
+      this.zoomTo(box.call);
+    } else if (box) {
+      this.activate(box);
+    }
+  }
+
+  /** @param {MouseEvent} event */
+  hover(event) {
+    const box = this.boxAt(event);
+    const { tooltip } = this;
+    tooltip.replaceChildren(...(box ? this.describe(box) : []).map((line) => element("div", "", line)));
+    tooltip.style.left = `${clamp(event.clientX + 12, 0, innerWidth - tooltip.offsetWidth - 4)}px`;
+    tooltip.style.top = `${event.clientY + 18}px`;
+  }
+
+  /**
+   * A box's name, its share, and what a click does.
+   * @param {Box} box
+   */
+  describe({ call, folded }) {
+    const share = (/** @type {number} */ samples) => percentText((100 * samples) / this.data.samples);
+    const total = `${share(call.samples)}, ${counted(call.samples, "sample")}`;
+    if (folded.length) {
+      return [`${folded.length} frames that have nearly the same samples`, total, "Click to show them."];
+    }
+    if (!call.parent) {
+      return ["all stacks", total];
+    }
+    const frame = this.data.frames[call.frame];
+    const own = this.root === this.tips ? "" : ` · ${share(call.own)} in itself`;
+    return [frame.name, `${total}${own} · ${frame.kind}`, frame.link ? "Click to open its code." : whyNoCode(frame)];
+  }
+
+  /**
+   * The box beside the cursor's in its row.
+   * @param {number} direction
+   */
+  neighbour(direction) {
+    const { row = 0, left = 0 } = this.cursor ?? {};
+    const beyond = this.boxes.filter((box) => box.row === row && (box.left - left) * direction > 0);
+    return heaviest(beyond, (box) => -box.left * direction);
+  }
+
+  /** @returns {Keys} */
+  keys() {
+    const { cursor } = this;
+    return {
+      ArrowUp: () => this.moveTo(cursor ? (cursor.parent ?? cursor) : this.boxes[0]),
+      ArrowDown: () => this.moveTo(heaviest(this.boxes.filter(({ parent }) => parent === (cursor ?? null)), ({ width }) => width)),
+      ArrowLeft: () => this.moveTo(this.neighbour(-1)),
+      ArrowRight: () => this.moveTo(this.neighbour(1)),
+      Home: () => this.moveTo(this.boxes[0]),
+      Enter: () => cursor && this.activate(cursor),
+      z: () => cursor && this.zoomTo(cursor.call),
+    };
+  }
+
+  draw() {
+    const first = Math.floor(this.view.scrollTop / ROW_HEIGHT);
+    const last = first + Math.ceil(this.view.clientHeight / ROW_HEIGHT);
+    const drawn = document.createDocumentFragment();
+    this.boxes.forEach((box, index) => {
+      if (box.row >= first && box.row <= last) {
+        drawn.append(this.drawBox(box, index));
+      }
+    });
+    this.sheet.replaceChildren(drawn);
+    this.sheet.classList.toggle("searched", this.isMatch.includes(true));
+  }
+
+  /**
+   * @param {Box} box
+   * @param {number} index
+   */
+  drawBox(box, index) {
+    const { call, folded, row, left, width } = box;
+    const frame = folded.length ? undefined : this.data.frames[call.frame];
+    const label = frame ? shortName(frame.name) : folded.length ? `⋯ ${folded.length} more frames` : "all";
+    const drawn = element("div", "box", width * this.placedWidth < LEAST_LABELLED_WIDTH ? "" : label);
+    drawn.classList.toggle("match", [call, ...folded].some((it) => this.isMatch[it.frame]));
+    drawn.classList.toggle("linked", Boolean(frame?.link));
+    drawn.classList.toggle("chosen", box === this.cursor);
+    drawn.dataset.index = String(index);
+    if (frame) {
+      drawn.dataset.name = frame.name;
+      drawn.dataset.kind = frame.kind;
+    }
+    Object.assign(drawn.style, { top: `${row * ROW_HEIGHT}px`, left: `${100 * left}%`, width: `${100 * width}%` });
+    return drawn;
+  }
+}

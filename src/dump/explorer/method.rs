@@ -1,0 +1,214 @@
+//! One method's data on the page. `method.js` declares these types again.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use crease_jit::watch::{self, Compilation, Line, RemarkKind, Step};
+use serde::Serialize;
+use similar::ChangeTag;
+
+use super::places::{self, Place, Places, Scopes};
+use crate::dump::profile::Shares;
+use crate::dump::sources::Sources;
+use crate::dump::{Dumped, diff, view};
+
+#[derive(Serialize)]
+pub struct Method<'a> {
+    origin: &'static str,
+    /// Where the time went, in percent. Empty without a profile.
+    shares: Vec<(String, f64)>,
+    /// The compilation's methods, then those that only C2 inlined.
+    outlines: Vec<Outline<'a>>,
+    /// The graph as built, then after each pass that changed it.
+    graphs: Vec<Graph<'a>>,
+    folded: usize,
+    clif: Vec<Row<'a>>,
+    assemblies: Vec<Assembly<'a>>,
+    remarks: Vec<Remark<'a>>,
+    places: Vec<Place>,
+}
+
+/// A text, an index of the places, an IR node and a percent. Rows are most of a page, so their fields have no names.
+#[derive(Serialize)]
+struct Row<'a>(Cow<'a, str>, Option<usize>, Option<&'a str>, Option<f64>);
+
+#[derive(Serialize)]
+struct Outline<'a> {
+    name: &'a str,
+    file: &'a str,
+    /// Those with code.
+    lines: &'a [u16],
+    source: Vec<Row<'a>>,
+    bytecode: Vec<Row<'a>>,
+}
+
+#[derive(Serialize)]
+struct Graph<'a> {
+    pass: &'a str,
+    step: usize,
+    /// With those that the pass removed.
+    rows: Vec<Row<'a>>,
+    /// Indices of the rows.
+    added: Vec<usize>,
+    removed: Vec<usize>,
+    /// Each one's name, first row, successors, and whether it is cold.
+    blocks: Vec<(&'a str, usize, &'a [usize], bool)>,
+}
+
+#[derive(Serialize)]
+struct Assembly<'a> {
+    compiler: &'a str,
+    rows: Vec<Row<'a>>,
+}
+
+#[derive(Serialize)]
+struct Remark<'a> {
+    kind: RemarkKind,
+    location: &'a str,
+    pass: &'a str,
+    rule: &'a str,
+    step: usize,
+    row: Row<'a>,
+}
+
+impl<'a> Method<'a> {
+    pub fn new(dump: &Dumped<'a>) -> Method<'a> {
+        let Dumped { compilation, hotspot, sources, .. } = *dump;
+        let mut places = Places::default();
+        let numbers: Vec<usize> = (0..compilation.methods.len()).collect();
+        let mut writer = Writer::new(compilation, &numbers, &mut places);
+        let summary = writer.shares.as_ref().map(Shares::summary).unwrap_or_default();
+        let is_interpreted = compilation.steps.is_empty() && compilation.asm.is_empty();
+        let mut method = Method {
+            origin: if is_interpreted { "ran in the interpreter" } else { view::origin(compilation) },
+            shares: summary.into_iter().map(|(name, percent)| (name.to_owned(), percent)).collect(),
+            outlines: numbers.iter().map(|&index| writer.outline(index, index, sources)).collect(),
+            graphs: writer.graphs(),
+            folded: compilation.folded,
+            clif: writer.rows(&compilation.clif),
+            assemblies: vec![writer.assembly()],
+            remarks: compilation.remarks.iter().map(|remark| writer.remark(remark)).collect(),
+            places: Vec::new(),
+        };
+        if let Some(hotspot) = hotspot {
+            let numbers = places::match_outlines(&compilation.methods, &hotspot.methods);
+            let mut writer = Writer::new(hotspot, &numbers, &mut places);
+            for (index, &number) in numbers.iter().enumerate() {
+                if number == method.outlines.len() {
+                    method.outlines.push(writer.outline(index, number, sources));
+                }
+            }
+            method.assemblies.push(writer.assembly());
+        }
+        method.places = places.all;
+        method
+    }
+}
+
+/// Turns one compilation's lines into rows.
+struct Writer<'a, 'p> {
+    compilation: &'a Compilation,
+    shares: Option<Shares<'a>>,
+    /// Those of the instructions that were made for each IR node.
+    node_samples: HashMap<&'a str, u32>,
+    scopes: Scopes,
+    places: &'p mut Places,
+}
+
+impl<'a, 'p> Writer<'a, 'p> {
+    fn new(compilation: &'a Compilation, outlines: &[usize], places: &'p mut Places) -> Writer<'a, 'p> {
+        let mut node_samples = HashMap::new();
+        for line in compilation.asm.iter().filter(|line| line.samples > 0) {
+            if let Some(node) = line.value.as_deref() {
+                *node_samples.entry(node).or_default() += line.samples;
+            }
+        }
+        let scopes = places.scopes(compilation, outlines);
+        Writer { compilation, shares: Shares::of(compilation), node_samples, scopes, places }
+    }
+
+    fn row(&mut self, line: &'a Line, samples: u32) -> Row<'a> {
+        let place = line.at.map(|at| self.places.in_code(&self.scopes, at));
+        let percent = self.shares.as_ref().and_then(|shares| shares.percent(samples));
+        Row(Cow::Borrowed(&line.text), place, line.value.as_deref(), percent)
+    }
+
+    fn rows(&mut self, lines: &'a [Line]) -> Vec<Row<'a>> {
+        lines.iter().map(|line| self.row(line, line.samples)).collect()
+    }
+
+    fn assembly(&mut self) -> Assembly<'a> {
+        Assembly { compiler: &self.compilation.compiler, rows: self.rows(&self.compilation.asm) }
+    }
+
+    /// `index` is the method's in the compilation, and `number` its number on the page.
+    fn outline(&mut self, index: usize, number: usize, sources: &'a Sources) -> Outline<'a> {
+        let method = &self.compilation.methods[index];
+        let mut source = Vec::new();
+        for (line, text) in sources.of_method(method) {
+            let place = self.places.in_outline(number, None, Some(line));
+            let percent = self.shares.as_ref().and_then(|shares| shares.of_line(index, line));
+            source.push(Row(Cow::Borrowed(text), Some(place), None, percent));
+        }
+        let scope = self.compilation.scopes.iter().position(|scope| scope.method == index);
+        let mut bytecode = Vec::new();
+        for line in scope.map(|scope| view::bytecode(self.compilation, scope)).unwrap_or_default() {
+            let place = line.at.map(|at| self.places.in_outline(number, at.offset, at.line));
+            bytecode.push(Row(Cow::Owned(without_packages(line.text)), place, None, None));
+        }
+        Outline { name: &method.name, file: &method.file, lines: &method.lines, source, bytecode }
+    }
+
+    fn graphs(&mut self) -> Vec<Graph<'a>> {
+        let Some(built) = self.compilation.steps.first() else { return Vec::new() };
+        let mut graphs = vec![self.graph(0, built, built.lines.iter().map(|line| (ChangeTag::Equal, line)).collect())];
+        graphs.extend(diff::changes(self.compilation).map(|it| self.graph(it.index, it.step, it.lines)));
+        graphs
+    }
+
+    fn graph(&mut self, index: usize, step: &'a Step, lines: Vec<(ChangeTag, &'a Line)>) -> Graph<'a> {
+        let mut rows = Vec::with_capacity(lines.len());
+        let mut added = Vec::new();
+        let mut removed = Vec::new();
+        // The row of each of the step's own lines.
+        let mut kept = Vec::new();
+        for (tag, line) in lines {
+            if tag == ChangeTag::Delete {
+                removed.push(rows.len());
+                rows.push(self.row(line, 0));
+                continue;
+            }
+            if tag == ChangeTag::Insert {
+                added.push(rows.len());
+            }
+            kept.push(rows.len());
+            let samples = line.value.as_deref().and_then(|node| self.node_samples.get(node));
+            rows.push(self.row(line, samples.copied().unwrap_or(0)));
+        }
+        let blocks = step.blocks.iter().map(|it| (it.name.as_str(), kept[it.start], &it.successors[..], it.is_cold));
+        Graph { pass: &step.name, step: index, rows, added, removed, blocks: blocks.collect() }
+    }
+
+    fn remark(&mut self, remark: &'a watch::Remark) -> Remark<'a> {
+        let place = remark.at.map(|at| self.places.in_code(&self.scopes, at));
+        Remark {
+            kind: remark.kind,
+            location: &remark.location,
+            pass: &remark.pass,
+            rule: &remark.rule,
+            step: remark.step,
+            row: Row(Cow::Borrowed(&remark.message), place, remark.value.as_deref(), None),
+        }
+    }
+}
+
+/// A member's class is known by its last word, and the pane is narrow.
+fn without_packages(instruction: String) -> String {
+    match instruction.rsplit_once(' ') {
+        Some((head, operand)) if !instruction.contains('"') => {
+            let member = operand.split(':').next().unwrap_or_default();
+            format!("{head} {}", member.rsplit('/').next().unwrap_or_default())
+        }
+        _ => instruction,
+    }
+}
