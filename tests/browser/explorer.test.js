@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { crease, open, screenshot, write } from "./support.js";
+import { clickRow, pane, shown, snapshot } from "./panes.js";
+import { crease, open, press, rewrite, screenshot, visible, write } from "./support.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
@@ -13,8 +14,10 @@ write("Pixels.java", `public class Pixels {
 
     static int sum(int count) {
         int total = 0;
+        int unused = count * 77;
+        // A line with no code.
         for (int i = 0; i < count; i++) {
-            total = total * 31 + coarse(i);
+            total = total * 31 + coarse(i); // A comment so long that its last word is beyond the pane: Needle
         }
         return total;
     }
@@ -32,85 +35,163 @@ write("Pixels.java", `public class Pixels {
 }`);
 crease("dump", "Pixels.java", "sum", "--html", "sum.html");
 
-/**
- * @param {Page} page
- * @param {string} title
- */
-const column = (page, title) => page.locator(`section[data-title="${title}"]`).first();
+/** @param {Page} page */
+const stageMenu = (page) => page.getByLabel("Stage", { exact: true });
 
-/**
- * The rows in view that match a selector.
- * @param {Page} page
- * @param {string} title
- * @param {string} selector
- */
-const rows = async (page, title, selector) => (await column(page, title).locator(selector).allTextContents()).join("\n");
+for (const viewport of [{ width: 1366, height: 768 }, { width: 1280, height: 720 }]) {
+  test(`a source line brings its IR, assembly and remarks into a window ${viewport.width} wide`, async () => {
+    const page = await open("sum.html", { viewport });
+    await clickRow(page, "source", "(x >> 4) << 8");
+    assert.match(await shown(page, "stage"), /& -256/);
+    assert.doesNotMatch(await shown(page, "stage"), /return/);
+    assert.match(await shown(page, "asm"), /and/);
+    assert.match(await shown(page, "remarks"), /right-left/);
+    assert.match(await shown(page, "graph", "g.exact"), /line/);
+    assert.deepEqual(await page.evaluate(() => [document.body.scrollWidth, document.body.scrollHeight]), Object.values(viewport));
 
-test("a source line lights its code in every column", async () => {
+    await clickRow(page, "source", "total * 31");
+    assert.match(await shown(page, "stage"), /& -256/, "a call lights what was inlined there");
+    await screenshot(page, `explorer-${viewport.width}`);
+  });
+}
+
+test("each stage shows the selection, and a pass shows what it changed", async () => {
   const page = await open("sum.html");
-  await column(page, "source").getByText("(x >> 4) << 8").click();
-  assert.match(await rows(page, "bytecode", ".exact"), /ishr/);
-  assert.doesNotMatch(await rows(page, "bytecode", ".exact"), /imul/);
-  assert.match(await rows(page, "inline", ".exact.added"), /i >> 4/);
-  assert.match(await rows(page, "shifts", ".exact.removed"), /<< 8/);
-  assert.match(await rows(page, "shifts", ".exact.added"), /& -256/);
-  assert.match(await rows(page, "clif", ".exact"), /ishl/);
-  assert.match(await rows(page, "asm", ".exact"), /and/);
-  assert.match(await rows(page, "remarks", ".exact"), /right-left/);
-  assert.ok(await page.locator("svg .exact").count());
-  assert.equal(await column(page, "gvn").count(), 0, "a pass that changed nothing has no column");
-
-  await column(page, "source").getByText("total * 31").click();
-  assert.match(await rows(page, "shifts", ".exact"), /& -256/, "a call lights what was inlined there");
-  await screenshot(page, "explorer-light");
+  await clickRow(page, "source", "(x >> 4) << 8");
+  await stageMenu(page).selectOption("shifts");
+  assert.match(await shown(page, "stage", ".exact.removed"), /<< 8/);
+  assert.match(await shown(page, "stage", ".exact.added"), /& -256/);
+  assert.match(await stageMenu(page).innerText(), /after shifts \+\d+ −\d+ ●/);
+  assert.doesNotMatch(await stageMenu(page).innerText(), /gvn/, "a pass that changed nothing is no stage");
+  await stageMenu(page).selectOption("bytecode");
+  assert.match(await shown(page, "stage"), /ishr/);
+  await stageMenu(page).selectOption("clif");
+  assert.match(await shown(page, "stage"), /ishl/);
+  await stageMenu(page).selectOption("ir");
+  assert.match(await shown(page, "stage", ".note"), /No IR for line 3 yet: it appears after inline/);
 });
 
-test("a value lights its definition, its uses and its instructions", async () => {
+test("a pane says why it has nothing for a line", async () => {
   const page = await open("sum.html");
-  await column(page, "ir").locator('[data-value="i#2"]').last().click();
-  assert.match(await rows(page, "ir", ".exact"), /i#2: int = i \+ 1/);
-  assert.equal(await column(page, "dead-code").locator(".lit").count(), 2);
-  assert.match(await rows(page, "source", ".exact"), /i\+\+/);
-  assert.match(await rows(page, "bytecode", ".exact"), /iinc/);
-  assert.match(await rows(page, "clif", ".exact"), /iadd/);
-  assert.equal(await page.locator("#status").textContent(), "i#2 at Pixels.java:8");
+  await clickRow(page, "source", "count * 77");
+  assert.match(await shown(page, "stage", ".note"), /No IR for line 8: it was optimised away/);
+  assert.match(await shown(page, "asm", ".note"), /No instructions for line 8: it was optimised away/);
+  await screenshot(page, "explorer-absent");
+  await pane(page, "stage").getByText("Show").click();
+  assert.match(await shown(page, "stage", ".exact.removed"), /count \* 77/);
+  await clickRow(page, "source", "no code");
+  assert.equal(await shown(page, "stage", ".note"), "There is no code on line 9.");
+  assert.equal(await shown(page, "remarks", ".note"), "No remarks on line 9.");
 });
 
-test("a remark and a block lead to their places", async () => {
-  const page = await open("sum.html");
-  await column(page, "remarks").getByText("shifts:right-left").first().click();
-  const box = await column(page, "shifts").locator(".exact.added").boundingBox();
-  assert.ok(box && box.x >= 0 && box.x + box.width <= 1500, "the pass's column is in view");
-  assert.equal(await page.locator("#graph h2 small").textContent(), "shifts");
-  const [edge, drawing] = [await page.locator("svg path.back").boundingBox(), await page.locator("svg").boundingBox()];
-  assert.ok(edge && drawing && edge.x >= drawing.x, "the loop's edge is within the drawing");
-  await screenshot(page, "explorer-remark");
-  await page.locator("svg g", { hasText: "line 11" }).click();
-  assert.match(await rows(page, "shifts", '[aria-selected="true"]'), /^b\d+:/);
+test("a value lights its definition, its uses, its line and its bytecode", async () => {
+  const page = await open("sum.html#Pixels.sum&stage=ir");
+  await pane(page, "stage").locator('[data-value="i#2"]').last().click();
+  assert.match(await shown(page, "stage"), /i#2: int = i \+ 1/);
+  assert.equal(await shown(page, "stage", ".lit"), "i#2\ni#2");
+  assert.match(await shown(page, "source"), /i\+\+/);
+  assert.equal(await visible(page, "#status"), "i#2 at Pixels.java:10");
+  await press(page, "[");
+  assert.match(await shown(page, "stage"), /iinc/);
 });
 
-test("the keyboard does everything", async () => {
+test("a remark leads to its pass, and a block to its IR", async () => {
   const page = await open("sum.html");
-  const chosen = () => page.locator('.listing:focus [aria-selected="true"]').textContent();
-  const press = async (/** @type {string[]} */ ...keys) => {
-    for (const key of keys) {
-      await page.keyboard.press(key);
-    }
-    return String(await chosen());
+  await clickRow(page, "remarks", "shifts:right-left");
+  assert.equal(await stageMenu(page).inputValue(), "shifts");
+  assert.match(await shown(page, "stage", ".exact.added"), /& -256/);
+  await page.getByRole("button", { name: "Enlarge control flow" }).click();
+  await pane(page, "graph").locator("g", { hasText: "line 13" }).click();
+  assert.match(await shown(page, "stage"), /^b\d+:\n +return total$/);
+  assert.match(await shown(page, "source"), /return total/);
+});
+
+test("the keys work from the start, and wherever the focus is", async () => {
+  const page = await open("sum.html#Pixels.sum&stage=bytecode");
+  const after = async (/** @type {string[]} */ ...keys) => {
+    await press(page, ...keys);
+    return visible(page, '.current [aria-selected="true"]');
   };
-  assert.match(await press("ArrowDown", "ArrowDown", "ArrowDown", "ArrowDown"), /total \* 31/);
-  assert.match(await press("ArrowRight"), /iload/);
-  assert.match(await press("n"), /bipush/);
-  assert.match(await press("ArrowRight"), /total \* 31/);
-  assert.match(await press("End"), /return total/);
-  assert.match(await press("/", "p", "o", "l", "l", "Enter", "Escape"), /poll/);
-  await press("Escape");
-  assert.equal(await page.locator(".exact, .near").count(), 0);
+  assert.match(await after("ArrowDown"), /int total = 0/);
+  assert.match(await after("ArrowDown", "ArrowDown", "ArrowDown", "ArrowDown"), /total \* 31/);
+  assert.match(await after("ArrowRight"), /iload/);
+  assert.match(await after("n"), /bipush/);
+  assert.match(await after("N"), /iload/);
+  assert.match(await after("]"), /total \* 31/);
+  assert.match(await after("End"), /return total/);
+  assert.match(await after("/", "p", "o", "l", "l", "Escape"), /poll/);
+  await after("Escape");
+  assert.equal(await visible(page, ".exact, .near, mark"), "");
 
-  await page.getByRole("button", { name: "bytecode" }).press("Enter");
-  await column(page, "source").locator(".listing").focus();
-  await page.keyboard.press("ArrowRight");
-  assert.equal(await page.locator(".listing:focus").getAttribute("aria-label"), "ir", "a hidden column is passed over");
+  await page.locator("footer").click();
+  assert.match(await after("Home"), /b0/);
+  await page.getByRole("button", { name: "Next stage" }).click();
+  assert.match(await after("End"), /return total/);
+  await stageMenu(page).focus();
+  await press(page, "ArrowUp", "ArrowUp");
+  assert.equal(await stageMenu(page).inputValue(), "bytecode", "a menu keeps its arrows");
+  await press(page, "?");
+  assert.match(await visible(page, "dialog dd"), /previous or next stage/);
+  await screenshot(page, "explorer-keys");
+  await press(page, "Escape");
+  assert.equal(await visible(page, "dialog dd"), "");
+});
+
+test("a search looks through every pane as it is typed", async () => {
+  const page = await open("sum.html");
+  await page.keyboard.type("/nEEdle");
+  assert.equal(await visible(page, "#found"), "1 of 1");
+  assert.equal(await shown(page, "source", "mark.current"), "Needle", "the pane has scrolled sideways");
+
+  await page.getByRole("searchbox").fill("RET");
+  const panes = new Set();
+  const count = Number((await visible(page, "#found")).split(" of ")[1]);
+  for (let match = 0; match < count; match++) {
+    assert.equal(await visible(page, "mark.current"), "ret");
+    panes.add(await page.locator(".pane:has(mark.current)").getAttribute("data-pane"));
+    await press(page, "Enter");
+  }
+  assert.deepEqual([...panes], ["source", "stage", "asm"]);
+  await press(page, "Shift+Enter");
+  assert.equal(await visible(page, "#found"), `${count} of ${count}`);
+
+  await page.getByRole("searchbox").fill("iinc");
+  assert.match(await visible(page, "#found"), /not here; Enter goes to “bytecode”/);
+  await press(page, "Enter");
+  assert.equal(await shown(page, "stage", "mark.current"), "iinc");
+  await page.getByRole("searchbox").fill("[(*\\");
+  assert.equal(await visible(page, "#found"), "no matches");
+});
+
+test("Back and Forward go through the stages and the selections", async () => {
+  const page = await open("sum.html");
+  await clickRow(page, "source", "total * 31");
+  const first = await snapshot(page);
+  assert.ok(page.url().endsWith("#Pixels.sum(I)I&stage=final&line=11"));
+  await clickRow(page, "remarks", "shifts:right-left");
+  const second = await snapshot(page);
+  await page.goBack();
+  assert.deepEqual(await snapshot(page), first);
+  await page.goForward();
+  assert.deepEqual(await snapshot(page), second);
+});
+
+test("a link survives odd names, and a broken link still opens the page", async () => {
+  const name = "été.100% a#b&c=d.f(I)I";
+  rewrite("sum.html", "odd.html", "contents", (contents) => (contents.names[0] = name));
+  const page = await open("odd.html");
+  await clickRow(page, "source", "(x >> 4) << 8");
+  const before = await snapshot(page);
+  await page.reload();
+  assert.deepEqual(await snapshot(page), before);
+  assert.equal(await page.getByLabel("Method").inputValue(), name);
+
+  assert.match(await visible(await open("sum.html#%E0%A4%A&%=%"), "#status"), /This page has no method/);
+  for (const fields of ["stage=none&line=999", "row=final:-1", "row=asm:length", "line=3&in=x&large=x"]) {
+    const broken = await open(`sum.html#Pixels.sum&${fields}`);
+    assert.match(await shown(broken, "stage", ".row"), /b0/);
+    assert.match(await visible(broken, "#status"), /does not have/);
+  }
 });
 
 test("dark mode is dark, and a phone has no page wider than itself", async () => {
@@ -121,7 +202,7 @@ test("dark mode is dark, and a phone has no page wider than itself", async () =>
   const [light, dark] = [await open("sum.html"), await open("sum.html", { colorScheme: "dark" })];
   const [[darkText, lightPage], [lightText, darkPage]] = [await brightness(light), await brightness(dark)];
   assert.ok(darkText < 60 && darkPage < 60 && lightPage > 200 && lightText > 200);
-  await column(dark, "remarks").getByText("shifts:right-left").first().click();
+  await clickRow(dark, "remarks", "shifts:right-left");
   await screenshot(dark, "explorer-dark");
 
   const phone = await open("sum.html", { viewport: { width: 390, height: 780 } });
@@ -132,8 +213,9 @@ test("dark mode is dark, and a phone has no page wider than itself", async () =>
 test("source text and string constants stay text", async () => {
   crease("dump", "Pixels.java", "label", "--html", "label.html");
   const page = await open("label.html");
-  for (const title of ["source", "bytecode", "ir", "constants", "remarks"]) {
-    await column(page, title).getByText(HOSTILE).first().waitFor();
+  await page.keyboard.type("/<img");
+  for (const key of ["source", "stage", "remarks"]) {
+    assert.ok((await pane(page, key).innerText()).includes(HOSTILE), key);
   }
   assert.equal(await page.locator("img, b").count(), 0);
 });
@@ -141,40 +223,52 @@ test("source text and string constants stay text", async () => {
 test("a page holds every benchmark, and its address chooses one", async () => {
   crease("dump", "IsPrimitive", "--html", "all.html");
   const page = await open("all.html#IsPrimitive.byte_instance");
-  await column(page, "remarks").getByText("field byteClass is not final").waitFor();
+  await page.getByText("missed only").click();
+  assert.match(await shown(page, "remarks", ".row"), /field byteClass is not final/);
+  assert.equal(await shown(page, "remarks", ".done"), "");
   await page.getByLabel("Method").selectOption("IsPrimitive.byte_inline()Z");
-  await column(page, "source").getByText("byte.class.isPrimitive()").waitFor();
+  await press(page, "ArrowDown");
+  await page.reload();
+  assert.match(await shown(page, "source"), /byte\.class\.isPrimitive\(\)/);
+  await page.goBack();
+  assert.match(await shown(page, "source", ".row"), /byteClass/);
 });
 
-test("a profile is beside the lines and the instructions", async () => {
+test("a profiled method opens at its hottest line, with shares beside lines, IR and instructions", async () => {
   crease("dump", "LShiftNodeIdealize", "testRgbaToAbgr", "--profile", "--html", "profile.html");
   const page = await open("profile.html");
-  assert.match(await rows(page, "source", ".percent"), /\d%/);
-  await column(page, "source").getByText("blackhole.consume(").click();
-  await column(page, "asm").locator(".percent").first().click();
-  assert.match(String(await page.locator("#origin").textContent()), /% this code/);
+  for (const key of ["source", "stage", "asm"]) {
+    assert.match(await shown(page, key, ".exact .percent"), /\d%/, key);
+  }
+  assert.match(await visible(page, "#origin"), /% this code/);
   await screenshot(page, "explorer-profile");
 });
 
-test("a method of 5,000 nodes is drawn, and only the rows in view have elements", async () => {
-  const statement = (/** @type {number} */ n) => `s = s * 31 + (a[${n % 7}] >> ${(n % 5) + 1} << 8);` +
-    (n % 4 ? "" : `\nif ((s & ${1 << (n % 20)}) == 0) { t += s; } else { t ^= ${n}; }`);
-  write("Big.java", `public class Big {
-static int f(int[] a, int s) {
-int t = 0;
-${Array.from({ length: 520 }, (_, n) => statement(n)).join("\n")}
-return s + t;
-}
-public static void main(String[] x) { for (int i = 0; i < 200; i++) { f(new int[] {1, 2, 3, 4, 5, 6, i}, i * 77777); } }
-}`);
-  crease("dump", "Big.java", "f", "--html", "big.html");
-  const page = await open("big.html");
-  await column(page, "ir").locator(".listing").press("End");
-  const last = column(page, "ir").locator('[aria-selected="true"]');
-  assert.ok(Number(await last.getAttribute("data-index")) > 5000);
-  assert.match(await rows(page, "source", ".exact"), /return s \+ t/);
-  assert.match(await rows(page, "asm", ".exact"), /ret/);
-  assert.ok(await page.locator("svg g").count() > 300);
-  assert.ok(await page.locator(".row").count() < 2000);
-  await screenshot(page, "explorer-large");
+test("bytecode stands in for source that is missing", async () => {
+  write("Lengths.java", `public class Lengths {
+    static int of(String text) { return text.length(); }
+    public static void main(String[] args) { for (int i = 0; i < 200; i++) { of("abc"); } }
+  }`);
+  crease("dump", "Lengths.java", "of", "--html", "lengths.html");
+  rewrite("lengths.html", "bare.html", "method-0", ({ outlines }) => (outlines[0].source[0][0] = ""));
+  const page = await open("bare.html");
+  assert.match(await shown(page, "source", ".note"), /Lengths\.java was not found/);
+  await clickRow(page, "source", "String.length");
+  assert.match(await shown(page, "stage"), /text\.value/);
+});
+
+test("C2's code is lit beside ours, and a pane with nothing to show is left out", async () => {
+  const panes = (/** @type {Page} */ page) => visible(page, ".pane h2:not(:has(select))");
+  rewrite("sum.html", "both.html", "method-0", ({ assemblies }) => assemblies.push({ ...assemblies[0], compiler: "C2 25" }));
+  const both = await open("both.html", { viewport: { width: 1280, height: 720 } });
+  await clickRow(both, "source", "(x >> 4) << 8");
+  assert.equal(await panes(both), "source\nCrease assembly\nC2 25 assembly\nremarks\ncontrol flow");
+  assert.match(await shown(both, "c2"), /and/);
+
+  const nothing = { graphs: [], clif: [], remarks: [], assemblies: [] };
+  rewrite("sum.html", "interpreted.html", "method-0", (method) => Object.assign(method, nothing));
+  const interpreted = await open("interpreted.html");
+  await press(interpreted, "g", "x", "0", "+", "]", "ArrowDown");
+  assert.equal(await panes(interpreted), "source");
+  assert.match(await shown(interpreted, "stage"), /iconst_0/);
 });

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after } from "node:test";
@@ -30,6 +30,22 @@ export function write(name, text) {
   writeFileSync(join(folder, name), text);
 }
 
+/**
+ * Copies a page, with a change to one of its pieces of data.
+ * @param {string} from
+ * @param {string} to
+ * @param {string} id `contents`, or `method-0`.
+ * @param {(data: any) => void} change
+ */
+export function rewrite(from, to, id, change) {
+  const piece = new RegExp(`(?<=<script id="${id}" type="application/json">).*(?=</script>)`);
+  write(to, readFileSync(join(folder, from), "utf8").replace(piece, (json) => {
+    const data = JSON.parse(json);
+    change(data);
+    return JSON.stringify(data).replaceAll("<", "\\u003c");
+  }));
+}
+
 /** @param {string[]} args */
 export function crease(...args) {
   const env = { ...process.env, XDG_CACHE_HOME: join(target, "tmp/browser") };
@@ -42,13 +58,41 @@ export function crease(...args) {
  * @param {import("playwright-core").BrowserContextOptions} options
  */
 export async function open(name, options = {}) {
-  const page = await browser.newPage({ viewport: { width: 1500, height: 850 }, ...options });
+  const page = await browser.newPage({ viewport: { width: 1366, height: 768 }, ...options });
   page.on("pageerror", (error) => faults.push(String(error.stack)));
   page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
   page.on("dialog", (dialog) => faults.push(`a dialog: ${dialog.message()}`) && dialog.dismiss());
   page.on("request", (request) => request.isNavigationRequest() || faults.push(`a request: ${request.url()}`));
   await page.goto(new URL(name, pathToFileURL(`${folder}/`)).href);
   return page;
+}
+
+/**
+ * The text of the elements that match a selector and that a user can see, a line for each. An element is seen if it is
+ * what a click near its left end would hit.
+ * @param {import("playwright-core").Page} page
+ * @param {string} selector
+ */
+export function visible(page, selector) {
+  return page.evaluate(async (wanted) => {
+    // A pane draws its rows in the frame after it scrolls.
+    await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+    const seen = [...document.querySelectorAll(wanted)].filter((element) => {
+      const { left, top, width, height } = element.getBoundingClientRect();
+      return element.contains(document.elementFromPoint(left + Math.min(width / 2, 12), top + height / 2));
+    });
+    return seen.map((element) => element.textContent).join("\n");
+  }, selector);
+}
+
+/**
+ * @param {import("playwright-core").Page} page
+ * @param {string[]} keys
+ */
+export async function press(page, ...keys) {
+  for (const key of keys) {
+    await page.keyboard.press(key);
+  }
 }
 
 /**

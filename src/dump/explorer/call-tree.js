@@ -19,6 +19,8 @@
 
 /** How many callers the tree of tips shows for each. */
 const MOST_CALLERS = 40;
+/** The callers of slivers would be most of that tree, and nobody would look at them. */
+const LEAST_SHARE_WITH_CALLERS = 0.0005;
 /** A child with this part of a call's samples continues its chain. */
 const CHAIN_SHARE = 0.95;
 /** The frames that are shown at each end of a folded chain. */
@@ -56,11 +58,12 @@ function readCalls(flames) {
 }
 
 /**
- * The tree upside down: the root's children are the frames that were running, and theirs are their callers.
+ * Every call of the tree upside down: the root's children are the frames that were running, and theirs are their callers.
  * @param {Call[]} calls
  */
 function treeOfTips(calls) {
   const root = addCall(-1, calls[0].samples, null);
+  const turned = [root];
   const tips = calls.filter((call) => call.own > 0 && call.parent).map((call) => ({ call, samples: call.own }));
   const pending = [{ parent: root, stacks: tips, depth: 0 }];
   for (let next = pending.pop(); next; next = pending.pop()) {
@@ -73,15 +76,15 @@ function treeOfTips(calls) {
     }
     for (const [frame, group] of byFrame) {
       const parent = addCall(frame, group.reduce((sum, { samples }) => sum + samples, 0), next.parent);
+      turned.push(parent);
       const stacks = group.flatMap(({ call, samples }) => (call.parent?.parent ? { call: call.parent, samples } : []));
-      // The callers of a sliver would be most of the tree, and nobody would look at them.
-      if (next.depth < MOST_CALLERS && parent.samples * 2000 >= root.samples) {
+      if (next.depth < MOST_CALLERS && parent.samples >= root.samples * LEAST_SHARE_WITH_CALLERS) {
         pending.push({ parent, stacks, depth: next.depth + 1 });
       }
     }
     next.parent.children.sort((one, other) => other.samples - one.samples);
   }
-  return root;
+  return turned;
 }
 
 /**

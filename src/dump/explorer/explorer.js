@@ -114,6 +114,9 @@ class Explorer {
     if (listing === this.remarks && this.isMissedOnly && !listing.hasLitRow()) {
       return choice || !listing.rows.length ? [`No missed remarks${choice ? ` on ${choice.noun()}` : ""}.`] : [];
     }
+    if (listing === this.remarks && choice?.list === listing.list && !this.isAtMatch && listing.isCutOff(choice.row)) {
+      return [choice.row.text.slice(choice.row.cells?.join("").length)];
+    }
     if (choice && !listing.hasLitRow()) {
       const { text, stage } = explainAbsence(choice, listing.list);
       return stage ? [`${text} `, button("Show", `Show the IR ${stage.title}`, () => this.pickStage(stage))] : [text];
@@ -195,11 +198,9 @@ class Explorer {
 
   /** @param {Pane} pane */
   toggleEnlarged(pane) {
-    const { workspace, graph } = this;
+    const { workspace } = this;
     if (workspace.panes.some((other) => other === pane)) {
-      const wasFitted = graph.zoom < 1 && graph.zoom === graph.fittingZoom();
       workspace.arrange(pane === workspace.enlarged ? null : pane);
-      graph.setZoom(wasFitted ? 0 : graph.zoom);
       this.update();
       this.focus();
       this.onChange("same");

@@ -1,23 +1,27 @@
 /** In pixels. A narrower box is left out until a zoom widens it. */
 const LEAST_BOX_WIDTH = 2;
 const LEAST_LABELLED_WIDTH = 24;
+const LETTER_WIDTH = 6.7;
 
 /** A profile's stacks, with callers above their callees. Only the rows in view have elements. */
 class FlameGraph extends Pane {
   /**
    * @param {OverviewData} data
    * @param {(frame: Frame) => void} onOpen
+   * @param {(entry: Entry) => void} onChange Called when the address has changed.
    */
-  constructor(data, onOpen) {
+  constructor(data, onOpen, onChange) {
     super("flames", "flame graph");
     this.data = data;
     this.onOpen = onOpen;
+    this.onChange = onChange;
     this.calls = readCalls(data.flames);
-    /** @type {Call | null} Made when it is first shown. */
+    /** @type {Call[] | null} Made when it is first shown. */
     this.tips = null;
-    this.root = this.calls[0];
+    /** The calls of the tree that is shown. */
+    this.tree = this.calls;
     /** The call that has the whole width. */
-    this.top = this.root;
+    this.top = this.tree[0];
     /** @type {Set<Call>} The first call of each folded chain that the user has opened. */
     this.unfolded = new Set();
     /** @type {Box[]} */
@@ -28,10 +32,8 @@ class FlameGraph extends Pane {
     this.isMatch = [];
     this.placedWidth = 0;
 
-    this.zoomOut = button("Zoom out", "Zoom out (Esc)", () => this.zoomTo(this.root));
+    this.zoomOut = button("Zoom out", "Zoom out (Esc)", () => this.reset("new"));
     this.tipsSwitch = button("Running methods on top", "Running methods on top", () => this.toggleTips());
-    this.tipsSwitch.ariaPressed = "false";
-    this.zoomOut.hidden = true;
     this.tools.append(this.zoomOut, this.tipsSwitch);
     this.detail.textContent = "Click a box to open its code. Right-click or Shift+click to zoom.";
     this.sheet = element("div", "sheet");
@@ -46,12 +48,51 @@ class FlameGraph extends Pane {
     this.sheet.addEventListener("mouseleave", () => this.tooltip.replaceChildren());
   }
 
-  /** Places the boxes, and scrolls to the one with most samples of its own. */
-  arrange() {
+  /** @returns {Record<string, string>} Those of an address. */
+  fields() {
+    const zoom = this.tree.indexOf(this.top);
+    return { ...(this.isUpsideDown() && { top: "running" }), ...(zoom > 0 && { zoom: String(zoom) }) };
+  }
+
+  /** @param {Record<string, string>} fields */
+  restore(fields) {
+    const tree = fields.top === "running" ? this.treeOfTips() : this.calls;
+    const top = tree[Number(fields.zoom)] ?? tree[0];
+    if (top === this.top && this.boxes.length) {
+      this.moveTo(this.cursor);
+    } else {
+      this.show(tree, top);
+    }
+  }
+
+  treeOfTips() {
+    return (this.tips ??= treeOfTips(this.calls));
+  }
+
+  isUpsideDown() {
+    return this.tree === this.tips;
+  }
+
+  isZoomed() {
+    return this.top !== this.tree[0];
+  }
+
+  /**
+   * Places the boxes, and scrolls to the one that ran most itself.
+   * @param {Call[]} tree
+   * @param {Call} top
+   */
+  show(tree, top) {
+    this.tree = tree;
+    this.top = top;
+    this.unfolded.clear();
+    this.zoomOut.hidden = !this.isZoomed();
+    this.tipsSwitch.ariaPressed = String(this.isUpsideDown());
+    this.tooltip.replaceChildren();
     this.place();
-    const hottest = heaviest(this.boxes, ({ call }) => call.own);
     this.view.scrollTop = 0;
-    this.moveTo(this.root === this.tips ? (this.boxes.find(({ row, left }) => row === 1 && left === 0) ?? hottest) : hottest);
+    const running = this.boxes.find(({ call }) => call === tree[0].children[0]) ?? this.boxes[0];
+    this.moveTo(this.isUpsideDown() ? running : heaviest(this.boxes, ({ call }) => call.own));
   }
 
   place() {
@@ -64,7 +105,7 @@ class FlameGraph extends Pane {
     }
     this.cursor = this.boxes.find(({ call }) => call === this.cursor?.call);
     this.sheet.style.height = `${rowCount() * ROW_HEIGHT}px`;
-    this.note.textContent = this.root.samples ? "" : "The program ended before a sample was taken.";
+    this.note.textContent = this.calls[0].samples ? "" : "The program ended before a sample was taken.";
   }
 
   redraw() {
@@ -75,19 +116,26 @@ class FlameGraph extends Pane {
     this.draw();
   }
 
-  /** @param {Call} call */
-  zoomTo(call) {
-    this.top = call;
-    this.zoomOut.hidden = call === this.root;
-    this.tooltip.replaceChildren();
-    this.arrange();
+  /**
+   * @param {Call} call
+   * @param {Entry} entry
+   */
+  zoomTo(call, entry) {
+    this.show(this.tree, call);
+    this.onChange(entry);
+  }
+
+  /**
+   * Zooms out, and folds what was unfolded.
+   * @param {Entry} entry
+   */
+  reset(entry) {
+    this.zoomTo(this.tree[0], entry);
   }
 
   toggleTips() {
-    this.tips ??= treeOfTips(this.calls);
-    this.root = this.root === this.tips ? this.calls[0] : this.tips;
-    this.tipsSwitch.ariaPressed = String(this.root === this.tips);
-    this.zoomTo(this.root);
+    this.tree = this.isUpsideDown() ? this.calls : this.treeOfTips();
+    this.reset("new");
   }
 
   /** @param {Box | undefined} box */
@@ -107,23 +155,19 @@ class FlameGraph extends Pane {
    * @param {number} frame
    */
   reveal(frame) {
+    const widestBox = () => heaviest(this.boxes.filter(({ call, folded }) => call.frame === frame && !folded.length), ({ width }) => width);
     const call = heaviest(this.calls.filter((it) => it.frame === frame), ({ samples }) => samples);
-    const widest = () => heaviest(this.boxes.filter((box) => box.call.frame === frame && !box.folded.length), ({ width }) => width);
-    if (this.top !== this.root) {
-      this.zoomTo(this.root);
-    }
-    if (!widest() && call) {
-      if (this.root === this.tips) {
-        this.toggleTips();
-      }
+    if (call && !widestBox()) {
+      this.show(this.calls, this.calls[0]);
       const fold = this.boxes.find(({ folded }) => folded.includes(call));
       if (fold) {
         this.activate(fold);
-      } else {
-        this.zoomTo(call);
+      } else if (!widestBox()) {
+        this.show(this.calls, call);
       }
+      this.onChange("same");
     }
-    this.moveTo(widest());
+    this.moveTo(widestBox());
   }
 
   /** @param {Box} box */
@@ -151,7 +195,7 @@ class FlameGraph extends Pane {
     const box = this.boxAt(event);
     if (box && isZoom) {
       event.preventDefault();
-      this.zoomTo(box.call);
+      this.zoomTo(box.call, "new");
     } else if (box) {
       this.activate(box);
     }
@@ -180,7 +224,7 @@ class FlameGraph extends Pane {
       return ["all stacks", total];
     }
     const frame = this.data.frames[call.frame];
-    const own = this.root === this.tips ? "" : ` · ${share(call.own)} in itself`;
+    const own = this.isUpsideDown() ? "" : ` · ${share(call.own)} in itself`;
     return [frame.name, `${total}${own} · ${frame.kind}`, frame.link ? "Click to open its code." : whyNoCode(frame)];
   }
 
@@ -204,7 +248,7 @@ class FlameGraph extends Pane {
       ArrowRight: () => this.moveTo(this.neighbour(1)),
       Home: () => this.moveTo(this.boxes[0]),
       Enter: () => cursor && this.activate(cursor),
-      z: () => cursor && this.zoomTo(cursor.call),
+      z: () => cursor && this.zoomTo(cursor.call, "new"),
     };
   }
 
@@ -228,8 +272,8 @@ class FlameGraph extends Pane {
   drawBox(box, index) {
     const { call, folded, row, left, width } = box;
     const frame = folded.length ? undefined : this.data.frames[call.frame];
-    const label = frame ? shortName(frame.name) : folded.length ? `⋯ ${folded.length} more frames` : "all";
-    const drawn = element("div", "box", width * this.placedWidth < LEAST_LABELLED_WIDTH ? "" : label);
+    const label = folded.length ? `⋯ ${folded.length} more frames` : "all";
+    const drawn = element("div", "box", frame ? fittingName(frame.name, width * this.placedWidth) : label);
     drawn.classList.toggle("match", [call, ...folded].some((it) => this.isMatch[it.frame]));
     drawn.classList.toggle("linked", Boolean(frame?.link));
     drawn.classList.toggle("chosen", box === this.cursor);
@@ -241,4 +285,16 @@ class FlameGraph extends Pane {
     Object.assign(drawn.style, { top: `${row * ROW_HEIGHT}px`, left: `${100 * left}%`, width: `${100 * width}%` });
     return drawn;
   }
+}
+
+/**
+ * A method's class and name, or in a narrow box its name alone.
+ * @param {string} name
+ * @param {number} width In pixels.
+ */
+function fittingName(name, width) {
+  if (width < LEAST_LABELLED_WIDTH) {
+    return "";
+  }
+  return shortName(name, shortName(name).length * LETTER_WIDTH < width ? 2 : 1);
 }

@@ -1,7 +1,9 @@
 const ZOOM_STEP = 1.4;
 const GREATEST_ZOOM = 2;
 /** Below this, a block's label could not be read. */
-const LEAST_ZOOM_WITH_TEXT = 0.5;
+const LEAST_ZOOM_WITH_TEXT = 0.6;
+/** In pixels, between the line numbers beside a graph that is smaller than that. */
+const SIGNPOST_GAP = 40;
 /** In pixels. A press that moves less is a click. */
 const LEAST_DRAG = 4;
 
@@ -21,6 +23,8 @@ class Graph extends Pane {
     this.lights = [];
     this.cursor = -1;
     this.zoom = 1;
+    /** Whether the zoom follows the size of the graph and of the pane. */
+    this.isFitted = false;
     this.scale = { x: 1, y: 1 };
     this.hasDragged = false;
 
@@ -45,16 +49,20 @@ class Graph extends Pane {
 
   /** @param {List} list */
   show(list) {
-    if (list === this.list) {
-      return;
+    if (list !== this.list) {
+      this.read(list);
     }
+    this.setZoom(this.isFitted ? 0 : this.zoom);
+  }
+
+  /** @param {List} list */
+  read(list) {
     this.list = list;
     this.blocks = list.blocks ?? [];
     this.layout = layOut(this.blocks);
     this.percents = this.blocks.map(({ rows }) => rows.reduce((sum, row) => sum + row.percent, 0));
     this.cursor = -1;
     this.detail.textContent = `${counted(this.blocks.length, "block")} · ${list.title}`;
-    this.setZoom(this.zoom);
   }
 
   /**
@@ -121,8 +129,8 @@ class Graph extends Pane {
     const { width, height } = this.layout;
     this.zoom = clamp(zoom, this.fittingZoom(), GREATEST_ZOOM);
     // A large graph is far taller than wide. Shrunk evenly it would be a thread, so it keeps what width there is room for.
-    const leastWidth = Math.min(LEAST_ZOOM_WITH_TEXT * 2, this.view.clientWidth / width);
-    this.scale = { x: this.zoom < LEAST_ZOOM_WITH_TEXT ? Math.max(this.zoom, leastWidth) : this.zoom, y: this.zoom };
+    const leastWidth = Math.min(LEAST_ZOOM_WITH_TEXT, this.view.clientWidth / width);
+    this.scale = { x: Math.max(this.zoom, leastWidth), y: this.zoom };
     this.drawing.setAttribute("width", String(Math.floor(width * this.scale.x)));
     this.drawing.setAttribute("height", String(Math.floor(height * this.scale.y)));
     this.drawing.style.fontSize = `${12 * this.zoom}px`;
@@ -134,6 +142,7 @@ class Graph extends Pane {
   }
 
   fit() {
+    this.isFitted = true;
     this.setZoom(0);
     this.draw();
   }
@@ -152,6 +161,7 @@ class Graph extends Pane {
     const view = this.view.getBoundingClientRect();
     const { clientX, clientY } = point ?? { clientX: view.x + view.width / 2, clientY: view.y + view.height / 2 };
     const before = this.drawing.getBoundingClientRect();
+    this.isFitted = false;
     this.setZoom(this.zoom * factor);
     const after = this.drawing.getBoundingClientRect();
     if (keepsBlock) {
@@ -204,6 +214,26 @@ class Graph extends Pane {
     blocks.sort((one, other) => Number(Boolean(this.lights[one])) - Number(Boolean(this.lights[other])));
     blocks.forEach((block) => this.drawing.append(this.drawBlock(block)));
     this.drawing.classList.toggle("small", this.zoom < LEAST_ZOOM_WITH_TEXT);
+    if (this.zoom < LEAST_ZOOM_WITH_TEXT) {
+      this.drawSignposts(blocks);
+    }
+  }
+
+  /**
+   * Names the source lines of a few blocks, at the pane's edge.
+   * @param {number[]} blocks
+   */
+  drawSignposts(blocks) {
+    const x = this.view.getBoundingClientRect().x - this.drawing.getBoundingClientRect().x + 6;
+    let free = SIGNPOST_GAP / 4;
+    for (const block of blocks.toSorted((one, other) => this.box(one).y - this.box(other).y)) {
+      const { y, height } = this.box(block);
+      const lines = y >= free && linesOf(this.blocks[block]);
+      if (lines) {
+        this.drawing.append(shape("text", { class: "signpost", x, y: y + height / 2 }, lines));
+        free = y + SIGNPOST_GAP;
+      }
+    }
   }
 
   /** @param {number} index */

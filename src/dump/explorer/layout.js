@@ -33,10 +33,7 @@ function layOut(blocks) {
   const edges = blocks.flatMap(({ successors }, from) =>
     [...new Set(successors)].map((to) => ({ from, to, isBack: to <= from, lane: null })));
   const forward = edges.filter((edge) => !edge.isBack);
-  const ranks = blocks.map(() => 0);
-  for (const { from, to } of forward) {
-    ranks[to] = Math.max(ranks[to], ranks[from] + 1);
-  }
+  const ranks = chooseRanks(blocks.length, edges);
   const columns = chooseColumns(blocks, forward, ranks);
   const gutters = fillGutters(makeLanes(edges, ranks, columns), greatest(columns) + 2);
 
@@ -59,6 +56,21 @@ function layOut(blocks) {
 /** @param {number[]} numbers */
 function greatest(numbers) {
   return numbers.reduce((most, number) => Math.max(most, number), 0);
+}
+
+/**
+ * A block goes below its predecessors, and below the whole of any loop that it follows.
+ * @param {number} count
+ * @param {Edge[]} edges
+ */
+function chooseRanks(count, edges) {
+  const ranks = Array.from({ length: count }, () => 0);
+  const backEdges = edges.filter((edge) => edge.isBack);
+  for (const { from, to } of edges.filter((edge) => !edge.isBack).sort((one, other) => one.to - other.to)) {
+    const loopsLeft = backEdges.filter((back) => back.to <= from && from <= back.from && back.from < to);
+    ranks[to] = greatest([ranks[to], ranks[from] + 1, ...loopsLeft.map((back) => ranks[back.from] + 1)]);
+  }
+  return ranks;
 }
 
 /**
@@ -151,9 +163,18 @@ function edgePath({ corners }, { from, to, isBack, lane }, scale) {
   const start = { x: corners[from].x + BLOCK_WIDTH / 2, y: corners[from].y + BLOCK_HEIGHT };
   // A back edge has its own way in, beside that of the loop's entry.
   const end = { x: corners[to].x + BLOCK_WIDTH * (isBack ? 0.8 : 0.5), y: corners[to].y };
-  const below = start.y + RANK_GAP / 3;
-  const above = end.y - RANK_GAP / 2;
-  const turns = lane ? [at(start.x, below), at(lane.x, below), at(lane.x, above), at(end.x, above)] : [at(start.x, above), at(end.x, above)];
   const head = `M${at(end.x - 4, end.y - 6)} L${at(end.x, end.y)} ${at(end.x + 4, end.y - 6)}`;
-  return `M${at(start.x, start.y)} L${turns.join(" ")} ${at(end.x, end.y)} ${head}`;
+  if (lane && isBack) {
+    const below = start.y + RANK_GAP / 4;
+    const above = end.y - RANK_GAP / 2;
+    const turns = [at(start.x, below), at(lane.x, below), at(lane.x, above), at(end.x, above)];
+    return `M${at(start.x, start.y)} L${turns.join(" ")} ${at(end.x, end.y)} ${head}`;
+  }
+  // Curves part where level lines would lie on one another.
+  const crossGap = (/** @type {number} */ fromX, /** @type {number} */ toX, /** @type {number} */ top) =>
+    `${at(fromX, top)} C${at(fromX, top + RANK_GAP / 2)} ${at(toX, top + RANK_GAP / 8)} ${at(toX, top + RANK_GAP)}`;
+  if (lane) {
+    return `M${crossGap(start.x, lane.x, start.y)} L${crossGap(lane.x, end.x, end.y - RANK_GAP)} ${head}`;
+  }
+  return `M${crossGap(start.x, end.x, start.y)} ${head}`;
 }

@@ -1,5 +1,7 @@
 /** In pixels, as the style sheet has it. */
 const ROW_HEIGHT = 18;
+/** The part of a pane that is scrolled to lit rows. The rest shows what is round them. */
+const LIT_PART = 0.8;
 
 /** A pane of rows. Only the rows in view have elements, so its length costs nothing. */
 class Listing extends Pane {
@@ -23,6 +25,8 @@ class Listing extends Pane {
     /** @type {Map<Row, Match[]>} */
     this.matches = new Map();
     this.greatestPercent = 0;
+    /** In characters. */
+    this.width = 0;
 
     this.above = button("", "Previous lit rows", () => this.pageToLit(-1));
     this.below = button("", "Next lit rows", () => this.pageToLit(1));
@@ -55,8 +59,19 @@ class Listing extends Pane {
     this.greatestPercent = heaviest(rows, (row) => row.percent)?.percent ?? 0;
     const longest = heaviest(rows, (row) => row.text.length)?.text.length ?? 0;
     this.section.dataset.kind = list.kind;
-    this.sheet.style.width = `${longest + (this.greatestPercent ? 11 : 4)}ch`;
+    this.width = longest + this.marginWidth();
+    this.sheet.style.width = `${this.width}ch`;
     this.sheet.style.height = `${rows.length * ROW_HEIGHT}px`;
+  }
+
+  /** The characters of a row besides its text. */
+  marginWidth() {
+    return this.greatestPercent ? 10 : 3;
+  }
+
+  /** @param {Row} row */
+  isCutOff(row) {
+    return ((row.text.length + this.marginWidth()) / this.width) * this.sheet.offsetWidth > this.view.clientWidth;
   }
 
   /** @param {Choice | null} choice */
@@ -91,7 +106,12 @@ class Listing extends Pane {
     const exact = lit.filter((index) => this.lights[index] === "exact");
     const brightest = exact.length ? exact : lit;
     const weights = brightest.map((index) => this.weigh(this.rows[index]));
-    const reach = Math.max(1, this.rowsInView() - 1);
+    const hottest = heaviest([...weights.keys()], (position) => weights[position]) ?? 0;
+    // The screenful must have the hottest row, if there is one.
+    if (weights.length && this.rows[brightest[hottest]].percent) {
+      weights[hottest] += weights.reduce((sum, each) => sum + each, 0);
+    }
+    const reach = Math.max(1, Math.floor(this.rowsInView() * LIT_PART));
     let best = { weight: 0, start: 0, end: 0 };
     let start = 0;
     let weight = 0;
@@ -129,7 +149,7 @@ class Listing extends Pane {
     const top = first * ROW_HEIGHT;
     const bottom = (last + 1) * ROW_HEIGHT;
     if (top < scrollTop || bottom > scrollTop + clientHeight) {
-      const rowsAbove = Math.max(0, Math.floor((this.rowsInView() - (last + 1 - first)) / 3));
+      const rowsAbove = Math.max(0, Math.floor((this.rowsInView() - (last + 1 - first)) * 0.4));
       this.view.scrollTop = top - rowsAbove * ROW_HEIGHT;
     }
   }

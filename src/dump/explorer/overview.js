@@ -43,20 +43,20 @@ class Overview {
    * @param {OverviewData} data
    * @param {string[]} names Those of the page's methods.
    * @param {Search} search
+   * @param {(entry: Entry) => void} onChange Called when the address has changed.
    */
-  constructor(data, names, search) {
+  constructor(data, names, search, onChange) {
     this.data = data;
     this.names = names;
     this.search = search;
     this.hint = "arrows move · Enter open · z zoom · Esc zoom out · ? all keys";
     /** @type {Map<HTMLElement, number>} The frame of each table row. */
     this.rowFrames = new Map();
-    this.flames = new FlameGraph(data, (frame) => this.open(frame));
+    this.flames = new FlameGraph(data, (frame) => this.open(frame), onChange);
     const kinds = FRAME_KINDS.filter((kind) => data.frames.some((frame) => frame.kind === kind));
     this.flames.section.append(element("div", "legend", ...kinds.map((kind) => element("span", "", swatch(kind), kind))));
     const tables = element("div", "tier", ...divided([this.methods(), this.allocations(), this.deoptimisations()], "width"));
     part("overview").append(this.summary(), ...divided([this.flames.section, tables], "height"));
-    this.flames.arrange();
   }
 
   /** @param {number} samples */
@@ -156,7 +156,7 @@ class Overview {
 
   /** @returns {Address} */
   address() {
-    return { name: OVERVIEW, fields: {} };
+    return { name: OVERVIEW, fields: this.flames.fields() };
   }
 
   focus() {
@@ -183,12 +183,10 @@ class Overview {
 
   escape() {
     const { flames } = this;
-    flames.note.textContent = "";
-    if (flames.top === flames.root) {
+    if (!flames.isZoomed()) {
       this.search.clear();
-    } else {
-      flames.zoomTo(flames.root);
     }
+    flames.reset("new");
   }
 
   /** @returns {Keys} */

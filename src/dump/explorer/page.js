@@ -58,7 +58,7 @@ class Page {
     part("explorer").hidden = isOverview;
     part("to-overview").hidden = isOverview || !overview;
     if (isOverview) {
-      this.showOverview(overview);
+      this.showOverview(overview, fields);
     } else {
       this.showMethod(Math.max(0, index), index < 0 && name ? {} : fields);
     }
@@ -72,11 +72,14 @@ class Page {
     this.record(entry);
   }
 
-  /** @param {OverviewData} data */
-  showOverview(data) {
-    this.overview ??= new Overview(data, this.contents.names, this.search);
+  /**
+   * @param {OverviewData} data
+   * @param {Record<string, string>} fields
+   */
+  showOverview(data, fields) {
+    this.overview ??= new Overview(data, this.contents.names, this.search, (entry) => this.record(entry));
     this.shown = this.overview;
-    this.overview.flames.moveTo(this.overview.flames.cursor);
+    this.overview.flames.restore(fields);
     part("origin").textContent = "";
     document.title = `${data.command} · Crease`;
   }
