@@ -68,7 +68,7 @@ test("each stage shows the selection, and a pass shows what it changed", async (
   await stageMenu(page).selectOption("clif");
   assert.match(await shown(page, "stage"), /ishl/);
   await stageMenu(page).selectOption("ir");
-  assert.match(await shown(page, "stage", ".note"), /No IR for line 3 yet: it appears after inline/);
+  assert.match(await shown(page, "stage", ".note"), /No IR for line 3 yet: it appears in the stage “after inline”/);
 });
 
 test("a pane says why it has nothing for a line", async () => {

@@ -34,11 +34,11 @@ function explainAbsence(choice, list) {
   const last = method.graphs.slice(0, position).findLastIndex(hasIt);
   const remover = last >= 0 && method.graphs[last + 1];
   if (remover) {
-    return { text: `${lack}: it was optimised away, and is gone ${remover.title}.`, stage: remover };
+    return { text: `${lack}: it was optimised away in the stage “${remover.title}”.`, stage: remover };
   }
   const adder = method.graphs.slice(position).find(hasIt);
   if (adder) {
-    return { text: `${lack} yet: it appears ${adder.title}.`, stage: adder };
+    return { text: `${lack} yet: it appears in the stage “${adder.title}”.`, stage: adder };
   }
   if (isOnlyInC2(choice)) {
     return { text: `${lack}: only C2 inlined its method.` };

@@ -5,7 +5,9 @@ const BLOCK_WIDTH = 112;
 const BLOCK_HEIGHT = 34;
 const RANK_GAP = 26;
 const COLUMN_GAP = 20;
-const LANE_WIDTH = 8;
+const LANE_WIDTH = 6;
+/** A large switch would otherwise be many screens wide. */
+const MOST_COLUMNS = 6;
 
 /**
  * @typedef {object} Edge
@@ -32,9 +34,11 @@ function layOut(blocks) {
   /** @type {Edge[]} */
   const edges = blocks.flatMap(({ successors }, from) =>
     [...new Set(successors)].map((to) => ({ from, to, isBack: to <= from, lane: null })));
-  const forward = edges.filter((edge) => !edge.isBack);
-  const ranks = chooseRanks(blocks.length, edges);
-  const columns = chooseColumns(blocks, forward, ranks);
+  /** @type {number[][]} */
+  const predecessors = blocks.map(() => []);
+  edges.filter((edge) => !edge.isBack).forEach(({ from, to }) => predecessors[to].push(from));
+  const ranks = chooseRanks(predecessors, edges.filter((edge) => edge.isBack));
+  const columns = chooseColumns(blocks, predecessors, ranks);
   const gutters = fillGutters(makeLanes(edges, ranks, columns), greatest(columns) + 2);
 
   /** @type {number[]} */
@@ -59,17 +63,25 @@ function greatest(numbers) {
 }
 
 /**
- * A block goes below its predecessors, and below the whole of any loop that it follows.
- * @param {number} count
- * @param {Edge[]} edges
+ * A block goes in the first rank with room that is below its predecessors, and below the whole of any loop that it follows.
+ * @param {number[][]} predecessors Each block's, along forward edges.
+ * @param {Edge[]} backEdges
  */
-function chooseRanks(count, edges) {
-  const ranks = Array.from({ length: count }, () => 0);
-  const backEdges = edges.filter((edge) => edge.isBack);
-  for (const { from, to } of edges.filter((edge) => !edge.isBack).sort((one, other) => one.to - other.to)) {
-    const loopsLeft = backEdges.filter((back) => back.to <= from && from <= back.from && back.from < to);
-    ranks[to] = greatest([ranks[to], ranks[from] + 1, ...loopsLeft.map((back) => ranks[back.from] + 1)]);
-  }
+function chooseRanks(predecessors, backEdges) {
+  /** @type {number[]} */
+  const ranks = [];
+  /** @type {number[]} */
+  const counts = [];
+  predecessors.forEach((sources, block) => {
+    const loopsLeft = backEdges.filter(({ from, to }) => from < block && sources.some((source) => to <= source && source <= from));
+    const above = [...sources, ...loopsLeft.map(({ from }) => from)];
+    let rank = greatest(above.map((other) => ranks[other] + 1));
+    while (counts[rank] === MOST_COLUMNS) {
+      rank++;
+    }
+    counts[rank] = (counts[rank] ?? 0) + 1;
+    ranks.push(rank);
+  });
   return ranks;
 }
 
@@ -77,16 +89,13 @@ function chooseRanks(count, edges) {
  * A block goes under its leftmost predecessor, or in the next free column. The warm block with most code after it
  * goes first, so that the main path is a straight line.
  * @param {Block[]} blocks
- * @param {Edge[]} forward In the order of their sources.
+ * @param {number[][]} predecessors
  * @param {number[]} ranks
  */
-function chooseColumns(blocks, forward, ranks) {
+function chooseColumns(blocks, predecessors, ranks) {
   const lengths = blocks.map(() => 0);
-  /** @type {number[][]} */
-  const predecessors = blocks.map(() => []);
-  for (const { from, to } of forward.toReversed()) {
-    lengths[from] = Math.max(lengths[from], lengths[to] + 1);
-    predecessors[to].push(from);
+  for (let block = blocks.length - 1; block >= 0; block--) {
+    predecessors[block].forEach((from) => (lengths[from] = Math.max(lengths[from], lengths[block] + 1)));
   }
   /** @type {number[][]} */
   const byRank = Array.from({ length: greatest(ranks) + 1 }, () => []);
@@ -101,10 +110,10 @@ function chooseColumns(blocks, forward, ranks) {
     }
     rank.sort((one, other) => columns[one] - columns[other] || coldness(one) - coldness(other) || lengths[other] - lengths[one]);
     let free = 0;
-    for (const block of rank) {
-      columns[block] = Math.max(columns[block], free);
+    rank.forEach((block, position) => {
+      columns[block] = clamp(columns[block], free, MOST_COLUMNS - (rank.length - position));
       free = columns[block] + 1;
-    }
+    });
   }
   return columns;
 }
