@@ -101,5 +101,5 @@ test("the graph can be enlarged, fitted, zoomed and dragged", async () => {
   assert.match(await shown(page, "source"), /70204/);
   assert.match(await shown(page, "stage"), /70204/);
   await press(page, "Escape");
-  assert.match(await shown(page, "asm"), /mov/);
+  assert.match(await shown(page, "asm"), /0x1123c/);
 });

@@ -78,9 +78,8 @@ impl<'a> Method<'a> {
         let numbers: Vec<usize> = (0..compilation.methods.len()).collect();
         let mut writer = Writer::new(compilation, &numbers, &mut places);
         let summary = writer.shares.as_ref().map(Shares::summary).unwrap_or_default();
-        let is_interpreted = compilation.steps.is_empty() && compilation.asm.is_empty();
         let mut method = Method {
-            origin: if is_interpreted { "ran in the interpreter" } else { view::origin(compilation) },
+            origin: view::origin(compilation),
             shares: summary.into_iter().map(|(name, percent)| (name.to_owned(), percent)).collect(),
             outlines: numbers.iter().map(|&index| writer.outline(index, index, sources)).collect(),
             graphs: writer.graphs(),
