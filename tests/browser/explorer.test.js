@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { clickRow, pane, shown, snapshot } from "./panes.js";
-import { crease, open, press, rewrite, screenshot, visible, write } from "./support.js";
+import { crease, javac, open, press, rewrite, screenshot, visible, write } from "./support.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
@@ -255,6 +255,20 @@ test("bytecode stands in for source that is missing", async () => {
   assert.match(await shown(page, "source", ".note"), /Lengths\.java was not found/);
   await clickRow(page, "source", "String.length");
   assert.match(await shown(page, "stage"), /text\.value/);
+});
+
+test("in a class with no line numbers, a profile opens at the hottest bytecode", async () => {
+  write("Spin.java", `public class Spin {
+    static long spin(long x) { for (int i = 1; i < 100000; i++) { x += 1000003L * i / (x | 1); } return x; }
+    public static void main(String[] args) { for (long end = System.nanoTime() + 1500000000L; System.nanoTime() < end;) { spin(end); } }
+  }`);
+  javac("-g:none", "Spin.java");
+  crease("dump", "Spin.class", "spin", "--main", "Spin", "--profile", "--html", "spin.html");
+  const page = await open("spin.html");
+  assert.match(await shown(page, "source", ".note"), /no line numbers/);
+  for (const key of ["source", "stage", "asm"]) {
+    assert.match(await shown(page, key, ".exact .percent"), /\d%/, key);
+  }
 });
 
 test("C2's code is lit beside ours, and a pane with nothing to show is left out", async () => {

@@ -52,6 +52,11 @@ export function crease(...args) {
   return execFileSync(join(target, "debug/crease"), args, { cwd: folder, env, encoding: "utf8", stdio: "pipe" });
 }
 
+/** @param {string[]} args */
+export function javac(...args) {
+  execFileSync("javac", args, { cwd: folder });
+}
+
 /**
  * Opens a page. An error in it, a dialog, or a request for anything else fails the tests.
  * @param {string} name It may end in a `#fragment`.

@@ -61,7 +61,7 @@ class Choice {
   lightPlaces(chosen) {
     const { places } = this.method;
     const lines = new Set(chosen.filter(({ line }) => line !== null).map(({ lineKey }) => lineKey));
-    const wholeLines = new Set(chosen.filter(({ offset }) => offset === null).map(({ lineKey }) => lineKey));
+    const wholeLines = new Set(chosen.filter(({ offset, line }) => offset === null && line !== null).map(({ lineKey }) => lineKey));
     const offsets = new Set(chosen.filter(({ offset }) => offset !== null).map(({ offsetKey }) => offsetKey));
     const copies = [...chosen, ...places.filter(({ lineKey }) => wholeLines.has(lineKey))];
     const calls = new Set(copies.flatMap(({ chain }) => chain.map(({ lineKey }) => lineKey)));
@@ -126,7 +126,10 @@ class Choice {
     if (isLine(this.row)) {
       return `line ${this.place?.line}`;
     }
-    return this.value ?? (this.place?.line ? `this part of line ${this.place.line}` : "this row");
+    if (this.value || !this.place) {
+      return this.value ?? "this row";
+    }
+    return this.place.line === null ? `the bytecode at ${this.place.offset}` : `this part of line ${this.place.line}`;
   }
 
   describe() {

@@ -30,7 +30,9 @@ class Explorer {
     this.missedSwitch = button("missed only", "Keep only the missed remarks (x)", () => this.toggleMissed());
     this.describeRemarks();
 
-    const upper = [this.source, this.stage, ...assemblies].filter((listing) => listing.rows.length || listing === this.source);
+    // With no source text, the source pane has the bytecode already.
+    const hasStage = method.final || (this.stage.rows.length && method.outlines.some(Method.hasText));
+    const upper = [this.source, ...(hasStage ? [this.stage] : []), ...assemblies];
     const lower = method.final ? [this.remarks, this.graph] : [this.remarks].filter(({ rows }) => rows.length);
     this.listings = [...upper, ...lower].filter((pane) => pane instanceof Listing);
     this.workspace = new Workspace(part("explorer"), upper, lower, (pane) => this.toggleEnlarged(pane));
@@ -231,7 +233,7 @@ class Explorer {
     };
     const first = Math.max(0, matches.findIndex(({ listing }) => listing === this.searchStart));
     const hasAny = (/** @type {List} */ { rows }) => rows.some((row) => hasMatch(row.text, pattern));
-    const elsewhere = pattern && !matches.length && this.method.stages.find(hasAny);
+    const elsewhere = pattern && !matches.length && this.listings.includes(this.stage) && this.method.stages.find(hasAny);
     if (elsewhere) {
       return { count: 0, first, show, summary: `not here; Enter goes to “${elsewhere.title}”`, widen: () => this.pickStage(elsewhere) };
     }

@@ -78,7 +78,7 @@ class FlameGraph extends Pane {
   }
 
   /**
-   * Places the boxes, and scrolls to the one that ran most itself.
+   * Places the boxes, and scrolls to the one that ran most itself, among those that have code to open.
    * @param {Call[]} tree
    * @param {Call} top
    */
@@ -92,7 +92,8 @@ class FlameGraph extends Pane {
     this.place();
     this.view.scrollTop = 0;
     const running = this.boxes.find(({ call }) => call === tree[0].children[0]) ?? this.boxes[0];
-    this.moveTo(this.isUpsideDown() ? running : heaviest(this.boxes, ({ call }) => call.own));
+    const linked = this.boxes.filter(({ call, folded }) => call.own && !folded.length && this.data.frames[call.frame]?.link);
+    this.moveTo(this.isUpsideDown() ? running : heaviest(linked.length ? linked : this.boxes, ({ call }) => call.own));
   }
 
   place() {
@@ -273,7 +274,8 @@ class FlameGraph extends Pane {
     const { call, folded, row, left, width } = box;
     const frame = folded.length ? undefined : this.data.frames[call.frame];
     const label = folded.length ? `⋯ ${folded.length} more frames` : "all";
-    const drawn = element("div", "box", frame ? fittingName(frame.name, width * this.placedWidth) : label);
+    const pixels = width * this.placedWidth;
+    const drawn = element("div", "box", pixels < LEAST_LABELLED_WIDTH ? "" : frame ? fittingName(frame.name, pixels) : label);
     drawn.classList.toggle("match", [call, ...folded].some((it) => this.isMatch[it.frame]));
     drawn.classList.toggle("linked", Boolean(frame?.link));
     drawn.classList.toggle("chosen", box === this.cursor);
@@ -293,8 +295,5 @@ class FlameGraph extends Pane {
  * @param {number} width In pixels.
  */
 function fittingName(name, width) {
-  if (width < LEAST_LABELLED_WIDTH) {
-    return "";
-  }
   return shortName(name, shortName(name).length * LETTER_WIDTH < width ? 2 : 1);
 }

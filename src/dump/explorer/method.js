@@ -65,6 +65,9 @@
 /** A block's parameter has its type after a colon. */
 const PARAMETER = /[^\s(]+(?=: [a-z])/g;
 
+/** A remark's kind, location and rule are padded no further, so that one long name leaves the messages in view. */
+const WIDEST_CELLS = [6, 26, 24];
+
 /** @param {Row} row */
 function isKept(row) {
   return row.mark !== "removed";
@@ -76,6 +79,14 @@ function isKept(row) {
  */
 function isLine(row) {
   return row.mark === "line" || row.mark === "line without-code";
+}
+
+/**
+ * In a class file with no line numbers, each instruction stands for a line.
+ * @param {Row} row One of the source pane's.
+ */
+function isLineOrStandIn(row) {
+  return isLine(row) || row.place?.line === null;
 }
 
 class Method {
@@ -93,10 +104,12 @@ class Method {
     this.bytecode = this.byOutline("bytecode", (outline) => outline.bytecode.map((row) => this.row(row)));
     this.isProfiled = this.source.rows.some((row) => row.percent > 0);
     this.graphs = data.graphs.map((graph) => this.graph(graph, data));
-    this.final = this.graphs.length ? Method.withoutMarks(this.graphs[this.graphs.length - 1]) : null;
+    const last = this.graphs.at(-1) ?? null;
+    this.final = last && last.key !== "final" ? Method.withoutMarks(last) : last;
 
     const clif = this.list("clif", "clif", "CLIF", data.clif);
-    this.stages = [this.bytecode, ...this.graphs, this.final ?? [], clif].flat().filter(({ rows }) => rows.length);
+    const stages = new Set([this.bytecode, ...this.graphs, this.final ?? [], clif].flat());
+    this.stages = [...stages].filter(({ rows }) => rows.length);
     const assemblies = data.assemblies.map(({ compiler, rows }, index) => this.list(index ? "c2" : "asm", "asm", compiler, rows));
     this.assemblies = assemblies.filter(({ rows }) => rows.length);
     this.remarks = this.remarkList(data.remarks);
@@ -175,8 +188,7 @@ class Method {
     return outline.source.flatMap((data) => {
       const row = this.row(data);
       const line = row.place?.line ?? 0;
-      const number = `${String(line).padStart(4)}  `;
-      row.cells = hasText ? [number] : [number, "no source text"];
+      row.cells = [hasText ? `${String(line).padStart(4)}  ` : `line ${line} (no source text)`];
       row.text = row.cells.join("") + row.text;
       row.mark = withCode.has(line) ? "line" : "line without-code";
       return [row, ...instructions.filter(({ place }) => place?.line === line)];
@@ -210,9 +222,9 @@ class Method {
   static passNames(graph, data) {
     const run = data.graphs.filter(({ pass, step }) => pass === graph.pass && step <= graph.step).length;
     const isFolded = data.graphs.findLast(({ step }) => step <= data.folded) === graph;
-    // A profile keeps only a few steps, and each stands for many passes.
+    // A profile has no step for each pass, but only these two.
     if (graph.pass === "folded" || graph.pass === "final") {
-      return graph.pass === "folded" ? ["folded", "ir", "after the folds"] : ["rest", "ir", "after the other passes"];
+      return [graph.pass, "ir", `${graph.pass} IR`];
     }
     const title = `after ${graph.pass}${run > 1 ? ` ${run}` : ""}${isFolded ? " (folded)" : ""}`;
     return [run > 1 ? `${graph.pass}.${run}` : graph.pass, "ir", title];
@@ -247,15 +259,15 @@ class Method {
    * @returns {List}
    */
   remarkList(remarks) {
-    const heat = new Map(this.source.rows.filter(isLine).map((row) => [row.place?.lineKey, row.percent]));
+    const heatKey = (/** @type {Place | null} */ place) => (place?.line === null ? place.offsetKey : place?.lineKey);
+    const heat = new Map(this.source.rows.filter(isLineOrStandIn).map((row) => [heatKey(row.place), row.percent]));
     const fields = remarks.map(({ kind, location, pass, rule }) => [kind, location, `${pass}:${rule}`]);
     const widths = [0, 1, 2].map((cell) => fields.reduce((most, cells) => Math.max(most, cells[cell].length), 0));
     const rows = remarks.map((remark, index) => {
       const row = this.row(remark.row);
-      // One long name must not push every message out of view.
-      const cells = fields[index].map((text, cell) => `${text.padEnd(Math.min(widths[cell], 24))}  `);
+      const cells = fields[index].map((text, cell) => `${text.padEnd(Math.min(widths[cell], WIDEST_CELLS[cell]))}  `);
       // An inlined copy of a line is no hotter than the calls that led to it.
-      const percent = row.place ? Math.min(...row.place.chain.map(({ lineKey }) => heat.get(lineKey) ?? 0)) : 0;
+      const percent = row.place ? Math.min(...row.place.chain.map((place) => heat.get(heatKey(place)) ?? 0)) : 0;
       return { ...row, text: cells.join("") + row.text, cells, percent, mark: remark.kind, step: remark.step };
     });
     const ownLine = (/** @type {Row} */ row) => row.place?.chain.at(-1)?.line ?? 0;
@@ -273,8 +285,8 @@ class Method {
    * @param {number | null} number
    */
   line(outline, number) {
-    const lines = this.source.rows.filter((row) => isLine(row) && row.place?.outline === outline);
-    return lines.find((row) => row.place?.line === number) ?? heaviest(lines, (row) => row.percent);
+    const lines = this.source.rows.filter((row) => isLineOrStandIn(row) && row.place?.outline === outline);
+    return lines.find((row) => isLine(row) && row.place?.line === number) ?? heaviest(lines, (row) => row.percent);
   }
 
   /**
@@ -290,7 +302,8 @@ class Method {
    * @param {Place} place
    */
   location(place) {
-    const name = (/** @type {Place} */ { outline, line }) => this.outlines[outline].file + (line === null ? "" : `:${line}`);
+    const name = (/** @type {Place} */ { outline, line, offset }) =>
+      line === null ? `${this.outlines[outline].name}@${offset ?? ""}` : `${this.outlines[outline].file}:${line}`;
     return place.chain.map(name).join(" ← ");
   }
 }

@@ -1,13 +1,13 @@
 //! One method's data on the page. `method.js` declares these types again.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
 use crease_jit::watch::{self, Compilation, Line, RemarkKind, Step};
 use serde::Serialize;
 use similar::ChangeTag;
 
 use super::places::{self, Place, Places, Scopes};
+use super::samples::Samples;
 use crate::dump::profile::Shares;
 use crate::dump::sources::Sources;
 use crate::dump::{Dumped, diff, view};
@@ -71,8 +71,16 @@ struct Remark<'a> {
     row: Row<'a>,
 }
 
+/// How much a stage of the IR says of the stage before it.
+#[derive(Clone, Copy)]
+pub enum Stages {
+    WithChanges,
+    /// For stages that are many passes apart. Comparing those is slow, and would mark most rows.
+    Plain,
+}
+
 impl<'a> Method<'a> {
-    pub fn new(dump: &Dumped<'a>) -> Method<'a> {
+    pub fn new(dump: &Dumped<'a>, stages: Stages) -> Method<'a> {
         let Dumped { compilation, hotspot, sources, .. } = *dump;
         let mut places = Places::default();
         let numbers: Vec<usize> = (0..compilation.methods.len()).collect();
@@ -82,7 +90,7 @@ impl<'a> Method<'a> {
             origin: view::origin(compilation),
             shares: summary.into_iter().map(|(name, percent)| (name.to_owned(), percent)).collect(),
             outlines: numbers.iter().map(|&index| writer.outline(index, index, sources)).collect(),
-            graphs: writer.graphs(),
+            graphs: writer.graphs(stages),
             folded: compilation.folded,
             clif: writer.rows(&compilation.clif),
             assemblies: vec![writer.assembly()],
@@ -108,28 +116,24 @@ impl<'a> Method<'a> {
 struct Writer<'a, 'p> {
     compilation: &'a Compilation,
     shares: Option<Shares<'a>>,
-    /// Those of the instructions that were made for each IR node.
-    node_samples: HashMap<&'a str, u32>,
+    samples: Samples<'a>,
     scopes: Scopes,
     places: &'p mut Places,
 }
 
 impl<'a, 'p> Writer<'a, 'p> {
     fn new(compilation: &'a Compilation, outlines: &[usize], places: &'p mut Places) -> Writer<'a, 'p> {
-        let mut node_samples = HashMap::new();
-        for line in compilation.asm.iter().filter(|line| line.samples > 0) {
-            if let Some(node) = line.value.as_deref() {
-                *node_samples.entry(node).or_default() += line.samples;
-            }
-        }
         let scopes = places.scopes(compilation, outlines);
-        Writer { compilation, shares: Shares::of(compilation), node_samples, scopes, places }
+        Writer { compilation, shares: Shares::of(compilation), samples: Samples::of(compilation), scopes, places }
     }
 
     fn row(&mut self, line: &'a Line, samples: u32) -> Row<'a> {
         let place = line.at.map(|at| self.places.in_code(&self.scopes, at));
-        let percent = self.shares.as_ref().and_then(|shares| shares.percent(samples));
-        Row(Cow::Borrowed(&line.text), place, line.value.as_deref(), percent)
+        Row(Cow::Borrowed(&line.text), place, line.value.as_deref(), self.percent(samples))
+    }
+
+    fn percent(&self, samples: u32) -> Option<f64> {
+        self.shares.as_ref()?.percent(samples)
     }
 
     fn rows(&mut self, lines: &'a [Line]) -> Vec<Row<'a>> {
@@ -153,15 +157,25 @@ impl<'a, 'p> Writer<'a, 'p> {
         let mut bytecode = Vec::new();
         for line in scope.map(|scope| view::bytecode(self.compilation, scope)).unwrap_or_default() {
             let place = line.at.map(|at| self.places.in_outline(number, at.offset, at.line));
-            bytecode.push(Row(Cow::Owned(without_packages(line.text)), place, None, None));
+            let samples = line.at.and_then(|at| at.offset).map_or(0, |offset| self.samples.of_bytecode(index, offset));
+            bytecode.push(Row(Cow::Owned(without_packages(line.text)), place, None, self.percent(samples)));
         }
         Outline { name: &method.name, file: &method.file, lines: &method.lines, source, bytecode }
     }
 
-    fn graphs(&mut self) -> Vec<Graph<'a>> {
-        let Some(built) = self.compilation.steps.first() else { return Vec::new() };
-        let mut graphs = vec![self.graph(0, built, built.lines.iter().map(|line| (ChangeTag::Equal, line)).collect())];
-        graphs.extend(diff::changes(self.compilation).map(|it| self.graph(it.index, it.step, it.lines)));
+    fn graphs(&mut self, stages: Stages) -> Vec<Graph<'a>> {
+        let steps = &self.compilation.steps;
+        let plain_count = match stages {
+            Stages::WithChanges => 1,
+            Stages::Plain => steps.len(),
+        };
+        let mut graphs = Vec::new();
+        for (index, step) in steps.iter().enumerate().take(plain_count).filter(|(_, step)| !step.lines.is_empty()) {
+            graphs.push(self.graph(index, step, step.lines.iter().map(|line| (ChangeTag::Equal, line)).collect()));
+        }
+        if let Stages::WithChanges = stages {
+            graphs.extend(diff::changes(self.compilation).map(|it| self.graph(it.index, it.step, it.lines)));
+        }
         graphs
     }
 
@@ -181,8 +195,7 @@ impl<'a, 'p> Writer<'a, 'p> {
                 added.push(rows.len());
             }
             kept.push(rows.len());
-            let samples = line.value.as_deref().and_then(|node| self.node_samples.get(node));
-            rows.push(self.row(line, samples.copied().unwrap_or(0)));
+            rows.push(self.row(line, line.value.as_deref().map_or(0, |node| self.samples.of_node(node))));
         }
         let blocks = step.blocks.iter().map(|it| (it.name.as_str(), kept[it.start], &it.successors[..], it.is_cold));
         Graph { pass: &step.name, step: index, rows, added, removed, blocks: blocks.collect() }

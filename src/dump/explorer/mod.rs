@@ -4,10 +4,11 @@
 mod method;
 pub mod overview;
 mod places;
+mod samples;
 
 use serde::Serialize;
 
-use self::method::Method;
+use self::method::{Method, Stages};
 use self::overview::Overview;
 use super::Dumped;
 
@@ -45,8 +46,10 @@ struct Contents<'a> {
 pub fn page(dumps: &[Dumped], overview: Option<&Overview>) -> String {
     let names = dumps.iter().map(|dump| dump.name.as_str()).collect();
     let mut data = data_element("contents", &Contents { names, overview });
+    // A profile keeps only the IR as built, folded and final.
+    let stages = if overview.is_some() { Stages::Plain } else { Stages::WithChanges };
     for (index, dump) in dumps.iter().enumerate() {
-        data += &data_element(&format!("method-{index}"), &Method::new(dump));
+        data += &data_element(&format!("method-{index}"), &Method::new(dump, stages));
     }
     format!(include_str!("page.html"), style = STYLES.concat(), script = SCRIPTS.concat(), data = data)
 }

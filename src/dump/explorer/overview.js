@@ -112,7 +112,8 @@ class Overview {
     }
     const cells = [label, ...details].map((content) => element("td", "", content));
     const row = element("tr", frame.link ? "linked" : "", ...numbers.map((content) => element("td", "number", content)), ...cells);
-    row.title = [frame.name, ...details, frame.link ? [] : whyNoCode(frame)].flat().join("\n");
+    const texts = [...cells.map((cell) => cell.textContent), `in ${frame.name}`, frame.link ? [] : whyNoCode(frame)];
+    row.title = texts.flat().join("\n");
     row.dataset.name = frame.name;
     row.addEventListener("click", ({ target }) => {
       // A link follows itself, in a new tab if the user asks for one.
@@ -133,7 +134,8 @@ class Overview {
    */
   table(key, title, headings, rows, whenEmpty) {
     const { section, view } = new Pane(key, title);
-    const head = element("thead", "", element("tr", "", ...headings.map((heading) => element("th", "", heading))));
+    const cells = headings.map((heading, column) => element("th", rows[0]?.children[column].className ?? "", heading));
+    const head = element("thead", "", element("tr", "", ...cells));
     view.append(rows.length ? element("table", "", head, element("tbody", "", ...rows)) : element("p", "empty", whenEmpty));
     section.classList.toggle("empty", !rows.length);
     view.tabIndex = -1;
