@@ -106,6 +106,17 @@ test("a remark leads to its pass, and a block to its IR", async () => {
   assert.match(await shown(page, "source"), /return total/);
 });
 
+test("a divider can be dragged", async () => {
+  const page = await open("sum.html");
+  const width = () => pane(page, "source").evaluate((section) => section.clientWidth);
+  const before = await width();
+  await page.mouse.move(before + 2, 300);
+  await page.mouse.down();
+  await page.mouse.move(before + 152, 300);
+  await page.mouse.up();
+  assert.ok(Math.abs((await width()) - before - 150) <= 2);
+});
+
 test("the keys work from the start, and wherever the focus is", async () => {
   const page = await open("sum.html#Pixels.sum&stage=bytecode");
   const after = async (/** @type {string[]} */ ...keys) => {
@@ -282,7 +293,7 @@ test("C2's code is lit beside ours, and a pane with nothing to show is left out"
   const nothing = { graphs: [], clif: [], remarks: [], assemblies: [] };
   rewrite("sum.html", "interpreted.html", "method-0", (method) => Object.assign(method, nothing));
   const interpreted = await open("interpreted.html");
-  await press(interpreted, "g", "x", "0", "+", "]", "ArrowDown");
+  await press(interpreted, "g", "x", "0", "+", "1", "]", "ArrowDown");
   assert.equal(await panes(interpreted), "source");
   assert.match(await shown(interpreted, "stage"), /iconst_0/);
 });

@@ -40,15 +40,9 @@ function explainAbsence(choice, list) {
   if (adder) {
     return { text: `${lack} yet: it appears in the stage “${adder.title}”.`, stage: adder };
   }
-  if (isOnlyInC2(choice)) {
-    return { text: `${lack}: only C2 inlined its method.` };
+  const place = choice.place ?? choice.row.members?.[0]?.place;
+  if (place && place.outline >= method.ownOutlines) {
+    return { text: `${lack}: only C2's code has this version of its method.` };
   }
   return { text: `${lack}: it never ran, was folded as the IR was built, or only moves a value.` };
-}
-
-/** @param {Choice} choice */
-function isOnlyInC2({ method, place }) {
-  const hasOutline = (/** @type {List} */ list) =>
-    list.rows.some((row) => row.place?.chain.some(({ outline }) => outline === place?.outline));
-  return method.assemblies.some((list) => list.key === "c2" && hasOutline(list)) && !method.graphs.some(hasOutline);
 }

@@ -50,6 +50,10 @@ function unescapePart(text) {
  */
 function findMethod(names, wanted) {
   /** @type {((name: string) => boolean)[]} */
-  const tests = [(name) => name === wanted, (name) => name.startsWith(`${wanted}(`), (name) => name.includes(`.${wanted}(`)];
+  const tests = [
+    (name) => name === wanted,
+    (name) => name.startsWith(`${wanted}(`),
+    (name) => name.includes(`.${wanted}(`),
+  ];
   return tests.map((test) => names.findIndex(test)).find((index) => index >= 0) ?? -1;
 }

@@ -58,7 +58,8 @@ function readCalls(flames) {
 }
 
 /**
- * Every call of the tree upside down: the root's children are the frames that were running, and theirs are their callers.
+ * Every call of the tree upside down: the root's children are the frames that were running, and theirs are
+ * their callers.
  * @param {Call[]} calls
  */
 function treeOfTips(calls) {

@@ -60,8 +60,9 @@ class Choice {
    */
   lightPlaces(chosen) {
     const { places } = this.method;
-    const lines = new Set(chosen.filter(({ line }) => line !== null).map(({ lineKey }) => lineKey));
-    const wholeLines = new Set(chosen.filter(({ offset, line }) => offset === null && line !== null).map(({ lineKey }) => lineKey));
+    const numbered = chosen.filter(({ line }) => line !== null);
+    const lines = new Set(numbered.map(({ lineKey }) => lineKey));
+    const wholeLines = new Set(numbered.filter(({ offset }) => offset === null).map(({ lineKey }) => lineKey));
     const offsets = new Set(chosen.filter(({ offset }) => offset !== null).map(({ offsetKey }) => offsetKey));
     const copies = [...chosen, ...places.filter(({ lineKey }) => wholeLines.has(lineKey))];
     const calls = new Set(copies.flatMap(({ chain }) => chain.map(({ lineKey }) => lineKey)));

@@ -116,7 +116,8 @@ function heaviest(items, weigh) {
 function followDrag(press, onMove) {
   const drag = new AbortController();
   const { signal } = drag;
-  addEventListener("pointermove", (move) => onMove(move.clientX - press.clientX, move.clientY - press.clientY), { signal });
+  const report = (/** @type {PointerEvent} */ { x, y }) => onMove(x - press.x, y - press.y);
+  addEventListener("pointermove", report, { signal });
   addEventListener("pointerup", () => drag.abort(), { signal });
   addEventListener("pointercancel", () => drag.abort(), { signal });
 }

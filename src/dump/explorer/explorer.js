@@ -63,9 +63,15 @@ class Explorer {
 
   /** @returns {Address} */
   address() {
+    /** @type {Record<string, string>} */
     const fields = { stage: this.stage.list.key, ...this.choice?.fields() };
-    const { enlarged } = this.workspace;
-    return { name: this.method.name, fields: { ...fields, ...(this.isMissedOnly && { only: "missed" }), ...(enlarged && { large: enlarged.key }) } };
+    if (this.isMissedOnly) {
+      fields.only = "missed";
+    }
+    if (this.workspace.enlarged) {
+      fields.large = this.workspace.enlarged.key;
+    }
+    return { name: this.method.name, fields };
   }
 
   /** @param {Record<string, string>} fields Those of an address. */
@@ -125,7 +131,8 @@ class Explorer {
     }
     if (listing === this.source && !Method.hasText(method.outlines[0])) {
       const { file, lines } = method.outlines[0];
-      return [`${lines.length ? `${file} was not found` : "The class file has no line numbers"}, so bytecode stands in for the source.`];
+      const reason = lines.length ? `${file} was not found` : "The class file has no line numbers";
+      return [`${reason}, so bytecode stands in for the source.`];
     }
     return [];
   }
@@ -233,9 +240,11 @@ class Explorer {
     };
     const first = Math.max(0, matches.findIndex(({ listing }) => listing === this.searchStart));
     const hasAny = (/** @type {List} */ { rows }) => rows.some((row) => hasMatch(row.text, pattern));
-    const elsewhere = pattern && !matches.length && this.listings.includes(this.stage) && this.method.stages.find(hasAny);
+    const looksElsewhere = pattern && !matches.length && this.listings.includes(this.stage);
+    const elsewhere = looksElsewhere && this.method.stages.find(hasAny);
     if (elsewhere) {
-      return { count: 0, first, show, summary: `not here; Enter goes to “${elsewhere.title}”`, widen: () => this.pickStage(elsewhere) };
+      const summary = `not here; Enter goes to “${elsewhere.title}”`;
+      return { count: 0, first, show, summary, widen: () => this.pickStage(elsewhere) };
     }
     return { count: matches.length, first, show };
   }

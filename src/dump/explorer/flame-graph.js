@@ -92,7 +92,7 @@ class FlameGraph extends Pane {
     this.place();
     this.view.scrollTop = 0;
     const running = this.boxes.find(({ call }) => call === tree[0].children[0]) ?? this.boxes[0];
-    const linked = this.boxes.filter(({ call, folded }) => call.own && !folded.length && this.data.frames[call.frame]?.link);
+    const linked = this.boxes.filter((box) => box.call.own && this.frameOf(box)?.link);
     this.moveTo(this.isUpsideDown() ? running : heaviest(linked.length ? linked : this.boxes, ({ call }) => call.own));
   }
 
@@ -145,7 +145,8 @@ class FlameGraph extends Pane {
       const top = box.row * ROW_HEIGHT;
       const margin = 2 * ROW_HEIGHT;
       this.cursor = box;
-      this.view.scrollTop = clamp(this.view.scrollTop, top + ROW_HEIGHT + margin - this.view.clientHeight, top - margin);
+      const least = top + ROW_HEIGHT + margin - this.view.clientHeight;
+      this.view.scrollTop = clamp(this.view.scrollTop, least, top - margin);
       say(this.describe(box).slice(0, 2).join(" · "));
     }
     this.draw();
@@ -156,7 +157,7 @@ class FlameGraph extends Pane {
    * @param {number} frame
    */
   reveal(frame) {
-    const widestBox = () => heaviest(this.boxes.filter(({ call, folded }) => call.frame === frame && !folded.length), ({ width }) => width);
+    const widestBox = () => widest(this.boxes.filter((box) => this.frameOf(box) === this.data.frames[frame]));
     const call = heaviest(this.calls.filter((it) => it.frame === frame), ({ samples }) => samples);
     if (call && !widestBox()) {
       this.show(this.calls, this.calls[0]);
@@ -181,6 +182,15 @@ class FlameGraph extends Pane {
       this.onOpen(this.data.frames[box.call.frame]);
     }
     this.draw();
+  }
+
+  /**
+   * The root has none, and nor has a box that stands for several.
+   * @param {Box} box
+   * @returns {Frame | undefined}
+   */
+  frameOf({ call, folded }) {
+    return folded.length ? undefined : this.data.frames[call.frame];
   }
 
   /** @param {MouseEvent} event */
@@ -244,7 +254,7 @@ class FlameGraph extends Pane {
     const { cursor } = this;
     return {
       ArrowUp: () => this.moveTo(cursor ? (cursor.parent ?? cursor) : this.boxes[0]),
-      ArrowDown: () => this.moveTo(heaviest(this.boxes.filter(({ parent }) => parent === (cursor ?? null)), ({ width }) => width)),
+      ArrowDown: () => this.moveTo(widest(this.boxes.filter(({ parent }) => parent === (cursor ?? null)))),
       ArrowLeft: () => this.moveTo(this.neighbour(-1)),
       ArrowRight: () => this.moveTo(this.neighbour(1)),
       Home: () => this.moveTo(this.boxes[0]),
@@ -272,10 +282,11 @@ class FlameGraph extends Pane {
    */
   drawBox(box, index) {
     const { call, folded, row, left, width } = box;
-    const frame = folded.length ? undefined : this.data.frames[call.frame];
-    const label = folded.length ? `⋯ ${folded.length} more frames` : "all";
+    const frame = this.frameOf(box);
     const pixels = width * this.placedWidth;
-    const drawn = element("div", "box", pixels < LEAST_LABELLED_WIDTH ? "" : frame ? fittingName(frame.name, pixels) : label);
+    const otherLabel = folded.length ? `⋯ ${folded.length} more frames` : "all";
+    const label = frame ? fittingName(frame.name, pixels) : otherLabel;
+    const drawn = element("div", "box", pixels < LEAST_LABELLED_WIDTH ? "" : label);
     drawn.classList.toggle("match", [call, ...folded].some((it) => this.isMatch[it.frame]));
     drawn.classList.toggle("linked", Boolean(frame?.link));
     drawn.classList.toggle("chosen", box === this.cursor);
@@ -287,6 +298,11 @@ class FlameGraph extends Pane {
     Object.assign(drawn.style, { top: `${row * ROW_HEIGHT}px`, left: `${100 * left}%`, width: `${100 * width}%` });
     return drawn;
   }
+}
+
+/** @param {Box[]} boxes */
+function widest(boxes) {
+  return heaviest(boxes, ({ width }) => width);
 }
 
 /**

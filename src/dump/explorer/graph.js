@@ -108,14 +108,16 @@ class Graph extends Pane {
   box(block) {
     const { x, y } = this.layout.corners[block];
     const { scale } = this;
-    return { x: x * scale.x, y: y * scale.y, width: BLOCK_WIDTH * scale.x, height: Math.max(1, BLOCK_HEIGHT * scale.y) };
+    const height = Math.max(1, BLOCK_HEIGHT * scale.y);
+    return { x: x * scale.x, y: y * scale.y, width: BLOCK_WIDTH * scale.x, height };
   }
 
   /** @param {number} block */
   isInView(block) {
     const { x, y, width, height } = this.box(block);
     const { scrollLeft, scrollTop, clientWidth, clientHeight } = this.view;
-    return x >= scrollLeft && x + width <= scrollLeft + clientWidth && y >= scrollTop && y + height <= scrollTop + clientHeight;
+    const isAcross = x >= scrollLeft && x + width <= scrollLeft + clientWidth;
+    return isAcross && y >= scrollTop && y + height <= scrollTop + clientHeight;
   }
 
   /** @param {number} block */
@@ -126,9 +128,13 @@ class Graph extends Pane {
 
   /** @param {number} zoom */
   setZoom(zoom) {
+    // A pane that is not shown has no size to fit.
+    if (!this.view.offsetWidth || !this.view.offsetHeight) {
+      return;
+    }
     const { width, height } = this.layout;
     this.zoom = clamp(zoom, this.fittingZoom(), GREATEST_ZOOM);
-    // A large graph is far taller than wide. Shrunk evenly it would be a thread, so it keeps what width there is room for.
+    // A large graph is far taller than wide. Shrunk evenly it would be a thread, so its width shrinks less.
     const leastWidth = Math.min(LEAST_ZOOM_WITH_TEXT, this.view.clientWidth / width);
     this.scale = { x: Math.max(this.zoom, leastWidth), y: this.zoom };
     this.drawing.setAttribute("width", String(Math.floor(width * this.scale.x)));
@@ -243,13 +249,17 @@ class Graph extends Pane {
     const percent = this.percents[index];
     const name = percent ? `${block.name} · ${percentText(percent)}` : block.name;
     const lines = linesOf(block);
-    const styles = [this.lights[index], block.isCold && "cold", percent >= 1 && "hot", index === this.cursor && "chosen"];
-    const drawn = shape("g", { class: styles.filter(Boolean).join(" "), "data-index": index }, shape("rect", { ...box, rx: 4 * this.zoom }));
+    const rect = shape("rect", { ...box, rx: 4 * this.zoom });
+    const drawn = shape("g", { class: this.lights[index] ?? "", "data-index": index }, rect);
+    drawn.classList.toggle("cold", block.isCold);
+    drawn.classList.toggle("hot", percent >= 1);
+    drawn.classList.toggle("chosen", index === this.cursor);
     if (this.zoom < LEAST_ZOOM_WITH_TEXT) {
       drawn.append(shape("title", {}, `${name} ${lines}`));
     } else {
       const x = box.x + box.width / 2;
-      drawn.append(shape("text", { x, y: box.y + box.height * 0.42 }, name), shape("text", { x, y: box.y + box.height * 0.83 }, lines));
+      drawn.append(shape("text", { x, y: box.y + box.height * 0.42 }, name));
+      drawn.append(shape("text", { x, y: box.y + box.height * 0.83 }, lines));
     }
     return drawn;
   }

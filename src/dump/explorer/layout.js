@@ -63,7 +63,7 @@ function greatest(numbers) {
 }
 
 /**
- * A block goes in the first rank with room that is below its predecessors, and below the whole of any loop that it follows.
+ * A block goes in the first rank with room that is below its predecessors, and below any loop that it follows.
  * @param {number[][]} predecessors Each block's, along forward edges.
  * @param {Edge[]} backEdges
  */
@@ -73,7 +73,8 @@ function chooseRanks(predecessors, backEdges) {
   /** @type {number[]} */
   const counts = [];
   predecessors.forEach((sources, block) => {
-    const loopsLeft = backEdges.filter(({ from, to }) => from < block && sources.some((source) => to <= source && source <= from));
+    const endedLoops = backEdges.filter(({ from }) => from < block);
+    const loopsLeft = endedLoops.filter(({ from, to }) => sources.some((source) => to <= source && source <= from));
     const above = [...sources, ...loopsLeft.map(({ from }) => from)];
     let rank = greatest(above.map((other) => ranks[other] + 1));
     while (counts[rank] === MOST_COLUMNS) {
@@ -108,7 +109,8 @@ function chooseColumns(blocks, predecessors, ranks) {
       const above = predecessors[block].map((from) => columns[from]);
       columns[block] = above.reduce((least, column) => Math.min(least, column), above[0] ?? 0);
     }
-    rank.sort((one, other) => columns[one] - columns[other] || coldness(one) - coldness(other) || lengths[other] - lengths[one]);
+    rank.sort((one, other) =>
+      columns[one] - columns[other] || coldness(one) - coldness(other) || lengths[other] - lengths[one]);
     let free = 0;
     rank.forEach((block, position) => {
       columns[block] = clamp(columns[block], free, MOST_COLUMNS - (rank.length - position));
@@ -168,7 +170,8 @@ function fillGutters(lanes, count) {
  * @param {{x: number, y: number}} scale
  */
 function edgePath({ corners }, { from, to, isBack, lane }, scale) {
-  const at = (/** @type {number} */ x, /** @type {number} */ y) => `${(x * scale.x).toFixed(1)},${(y * scale.y).toFixed(1)}`;
+  const at = (/** @type {number} */ x, /** @type {number} */ y) =>
+    `${(x * scale.x).toFixed(1)},${(y * scale.y).toFixed(1)}`;
   const start = { x: corners[from].x + BLOCK_WIDTH / 2, y: corners[from].y + BLOCK_HEIGHT };
   // A back edge has its own way in, beside that of the loop's entry.
   const end = { x: corners[to].x + BLOCK_WIDTH * (isBack ? 0.8 : 0.5), y: corners[to].y };

@@ -211,11 +211,12 @@ class Listing extends Pane {
 
   /** Scrolls sideways to the search's current match, whose row is in view. */
   revealMatch() {
-    const match = this.sheet.querySelector("mark.current")?.getBoundingClientRect();
-    const { scrollLeft, clientWidth } = this.view;
-    if (match) {
-      const left = match.left - this.view.getBoundingClientRect().left + scrollLeft;
-      const length = [...this.sheet.querySelectorAll("mark.current")].reduce((sum, it) => sum + it.getBoundingClientRect().width, 0);
+    // A match that covers several values is in several pieces.
+    const pieces = [...this.sheet.querySelectorAll("mark.current")].map((mark) => mark.getBoundingClientRect());
+    if (pieces.length) {
+      const { clientWidth } = this.view;
+      const left = pieces[0].left - this.sheet.getBoundingClientRect().left;
+      const length = pieces[pieces.length - 1].right - pieces[0].left;
       this.view.scrollLeft = left + length <= clientWidth ? 0 : left - Math.max(0, (clientWidth - length) / 2);
     }
   }
@@ -253,7 +254,8 @@ class Listing extends Pane {
       spans.push(...valueSpans(row, this.method.definitions, this.choice?.value ?? null));
     }
     const percent = this.greatestPercent ? [percentCell(row.percent, this.greatestPercent)] : [];
-    const drawn = element("div", `row ${row.mark} ${this.lights[index] ?? ""}`, ...percent, ...styledText(row.text, spans));
+    const text = styledText(row.text, spans);
+    const drawn = element("div", `row ${row.mark} ${this.lights[index] ?? ""}`, ...percent, ...text);
     drawn.role = "option";
     drawn.ariaSelected = String(index === this.cursor);
     drawn.classList.toggle("chosen", row === this.choice?.row);

@@ -18,6 +18,7 @@
  * @property {string} origin
  * @property {[name: string, percent: number][]} shares
  * @property {Outline[]} outlines
+ * @property {number} ownOutlines Those after them are only in C2's code.
  * @property {GraphData[]} graphs
  * @property {number} folded
  * @property {RowData[]} clif
@@ -99,6 +100,7 @@ class Method {
     this.origin = data.origin;
     this.shares = data.shares;
     this.outlines = data.outlines;
+    this.ownOutlines = data.ownOutlines;
     this.places = Method.readPlaces(data.places);
     this.source = this.byOutline("source", (outline) => this.sourceRows(outline));
     this.bytecode = this.byOutline("bytecode", (outline) => outline.bytecode.map((row) => this.row(row)));
@@ -110,7 +112,8 @@ class Method {
     const clif = this.list("clif", "clif", "CLIF", data.clif);
     const stages = new Set([this.bytecode, ...this.graphs, this.final ?? [], clif].flat());
     this.stages = [...stages].filter(({ rows }) => rows.length);
-    const assemblies = data.assemblies.map(({ compiler, rows }, index) => this.list(index ? "c2" : "asm", "asm", compiler, rows));
+    const assemblies = data.assemblies.map(({ compiler, rows }, index) =>
+      this.list(index ? "c2" : "asm", "asm", compiler, rows));
     this.assemblies = assemblies.filter(({ rows }) => rows.length);
     this.remarks = this.remarkList(data.remarks);
     this.lists = [this.source, ...this.stages, ...this.assemblies, this.remarks];
@@ -163,8 +166,10 @@ class Method {
   byOutline(kind, rowsOf) {
     const rows = this.outlines.flatMap((outline, index) => {
       const members = rowsOf(outline);
-      const text = `${outline.name}, ${index ? "inlined from" : "in"} ${outline.file}`;
-      return members.length ? [{ text, place: null, value: null, percent: 0, mark: "heading", members }, ...members] : [];
+      const how = index >= this.ownOutlines ? "only in C2's code, from" : index ? "inlined from" : "in";
+      const text = `${outline.name}, ${how} ${outline.file}`;
+      const heading = { text, place: null, value: null, percent: 0, mark: "heading", members };
+      return members.length ? [heading, ...members] : [];
     });
     return { key: kind, kind, title: kind, rows };
   }
@@ -200,8 +205,8 @@ class Method {
    * @param {MethodData} data
    */
   graph(graph, data) {
-    const position = data.graphs.indexOf(graph);
-    const list = position ? this.list(...Method.passNames(graph, data), graph.rows) : this.list("ir", "ir", "IR as built", graph.rows);
+    const { key, title } = Method.stageNames(graph, data);
+    const list = this.list(key, "ir", title, graph.rows);
     graph.added.forEach((index) => (list.rows[index].mark = "added"));
     graph.removed.forEach((index) => (list.rows[index].mark = "removed"));
     list.change = graph;
@@ -217,17 +222,19 @@ class Method {
    * A pass may run more than once, so its later runs have a number.
    * @param {GraphData} graph
    * @param {MethodData} data
-   * @returns {[key: string, kind: "ir", title: string]}
    */
-  static passNames(graph, data) {
-    const run = data.graphs.filter(({ pass, step }) => pass === graph.pass && step <= graph.step).length;
-    const isFolded = data.graphs.findLast(({ step }) => step <= data.folded) === graph;
+  static stageNames(graph, data) {
+    if (graph.step === 0) {
+      return { key: "ir", title: "IR as built" };
+    }
     // A profile has no step for each pass, but only these two.
     if (graph.pass === "folded" || graph.pass === "final") {
-      return [graph.pass, "ir", `${graph.pass} IR`];
+      return { key: graph.pass, title: `${graph.pass} IR` };
     }
-    const title = `after ${graph.pass}${run > 1 ? ` ${run}` : ""}${isFolded ? " (folded)" : ""}`;
-    return [run > 1 ? `${graph.pass}.${run}` : graph.pass, "ir", title];
+    const run = data.graphs.filter(({ pass, step }) => pass === graph.pass && step <= graph.step).length;
+    const key = run > 1 ? `${graph.pass}.${run}` : graph.pass;
+    const isFolded = data.graphs.findLast(({ step }) => step <= data.folded) === graph;
+    return { key, title: `after ${key}${isFolded ? " (folded)" : ""}` };
   }
 
   /**

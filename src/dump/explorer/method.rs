@@ -13,12 +13,15 @@ use crate::dump::sources::Sources;
 use crate::dump::{Dumped, diff, view};
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Method<'a> {
     origin: &'static str,
     /// Where the time went, in percent. Empty without a profile.
     shares: Vec<(String, f64)>,
     /// The compilation's methods, then those that only C2 inlined.
     outlines: Vec<Outline<'a>>,
+    /// How many of them are the compilation's.
+    own_outlines: usize,
     /// The graph as built, then after each pass that changed it.
     graphs: Vec<Graph<'a>>,
     folded: usize,
@@ -90,6 +93,7 @@ impl<'a> Method<'a> {
             origin: view::origin(compilation),
             shares: summary.into_iter().map(|(name, percent)| (name.to_owned(), percent)).collect(),
             outlines: numbers.iter().map(|&index| writer.outline(index, index, sources)).collect(),
+            own_outlines: numbers.len(),
             graphs: writer.graphs(stages),
             folded: compilation.folded,
             clif: writer.rows(&compilation.clif),

@@ -54,9 +54,11 @@ class Overview {
     this.rowFrames = new Map();
     this.flames = new FlameGraph(data, (frame) => this.open(frame), onChange);
     const kinds = FRAME_KINDS.filter((kind) => data.frames.some((frame) => frame.kind === kind));
-    this.flames.section.append(element("div", "legend", ...kinds.map((kind) => element("span", "", swatch(kind), kind))));
-    const tables = element("div", "tier", ...divided([this.methods(), this.allocations(), this.deoptimisations()], "width"));
-    part("overview").append(this.summary(), ...divided([this.flames.section, tables], "height"));
+    const legend = kinds.map((kind) => element("span", "", swatch(kind), kind));
+    this.flames.section.append(element("div", "legend", ...legend));
+    const tables = [this.methods(), this.allocations(), this.deoptimisations()];
+    const tier = element("div", "tier", ...divided(tables, "width"));
+    part("overview").append(this.summary(), ...divided([this.flames.section, tier], "height"));
   }
 
   /** @param {number} samples */
@@ -88,14 +90,18 @@ class Overview {
 
   allocations() {
     const { allocations } = this.data;
-    const rows = allocations.map((site) =>
-      this.row(site.frame, [percentCell(site.percent, allocations[0].percent)], site.location, shortName(site.class, 1)));
-    return this.table("allocations", "allocation sites", ["bytes", "site", "class"], rows, "No allocation was sampled.");
+    const rows = allocations.map((site) => {
+      const share = percentCell(site.percent, allocations[0].percent);
+      return this.row(site.frame, [share], site.location, shortName(site.class, 1));
+    });
+    const whenEmpty = "No allocation was sampled.";
+    return this.table("allocations", "allocation sites", ["bytes", "site", "class"], rows, whenEmpty);
   }
 
   deoptimisations() {
-    const rows = this.data.deoptimisations.map(({ frame, location, reason, count }) => this.row(frame, [String(count)], location, reason));
-    return this.table("deoptimisations", "repeated deoptimisations", ["times", "site", "reason"], rows, "No code was deoptimised repeatedly.");
+    const rows = this.data.deoptimisations.map((it) => this.row(it.frame, [String(it.count)], it.location, it.reason));
+    const whenEmpty = "No code was deoptimised repeatedly.";
+    return this.table("deoptimisations", "repeated deoptimisations", ["times", "site", "reason"], rows, whenEmpty);
   }
 
   /**
@@ -111,7 +117,8 @@ class Overview {
       label.href = this.target(frame.link);
     }
     const cells = [label, ...details].map((content) => element("td", "", content));
-    const row = element("tr", frame.link ? "linked" : "", ...numbers.map((content) => element("td", "number", content)), ...cells);
+    const numberCells = numbers.map((content) => element("td", "number", content));
+    const row = element("tr", frame.link ? "linked" : "", ...numberCells, ...cells);
     const texts = [...cells.map((cell) => cell.textContent), `in ${frame.name}`, frame.link ? [] : whyNoCode(frame)];
     row.title = texts.flat().join("\n");
     row.dataset.name = frame.name;
@@ -136,7 +143,8 @@ class Overview {
     const { section, view } = new Pane(key, title);
     const cells = headings.map((heading, column) => element("th", rows[0]?.children[column].className ?? "", heading));
     const head = element("thead", "", element("tr", "", ...cells));
-    view.append(rows.length ? element("table", "", head, element("tbody", "", ...rows)) : element("p", "empty", whenEmpty));
+    const table = element("table", "", head, element("tbody", "", ...rows));
+    view.append(rows.length ? table : element("p", "empty", whenEmpty));
     section.classList.toggle("empty", !rows.length);
     view.tabIndex = -1;
     return section;
@@ -193,7 +201,12 @@ class Overview {
 
   /** @returns {Keys} */
   keys() {
-    return { ...this.flames.keys(), n: () => this.search.step(1), N: () => this.search.step(-1), Escape: () => this.escape() };
+    return {
+      ...this.flames.keys(),
+      n: () => this.search.step(1),
+      N: () => this.search.step(-1),
+      Escape: () => this.escape(),
+    };
   }
 }
 

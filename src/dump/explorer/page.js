@@ -37,6 +37,7 @@ class Page {
     addEventListener("hashchange", () => this.followAddress());
     addEventListener("keydown", (event) => this.press(event));
     addEventListener("keyup", () => this.releaseKey());
+    addEventListener("blur", () => this.releaseKey());
     // A click on a button leaves the keys where they were.
     addEventListener("mousedown", (event) => event.target instanceof HTMLButtonElement && event.preventDefault());
   }

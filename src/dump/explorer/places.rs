@@ -54,35 +54,32 @@ impl Places {
 
 /// The page's number for each of `theirs`. Those that are not among `ours` are numbered on from its end.
 pub fn match_outlines(ours: &[MethodOutline], theirs: &[MethodOutline]) -> Vec<usize> {
+    let ours: Vec<_> = ours.iter().map(identity).collect();
+    number_after(&ours, theirs.iter().map(identity))
+}
+
+/// An outline has no descriptor. Its lines tell overloads apart, and the versions of a method in two JDKs.
+fn identity(method: &MethodOutline) -> (&str, &str, &str, &[u16]) {
+    (&method.name, &method.package, &method.file, &method.lines)
+}
+
+fn number_after<T: PartialEq>(ours: &[T], theirs: impl IntoIterator<Item = T>) -> Vec<usize> {
     let mut count = ours.len();
     let mut numbers = Vec::new();
-    for (index, method) in theirs.iter().enumerate() {
-        // Both compilations are of the same method.
-        let known = if index == 0 { Some(0) } else { ours.iter().position(|own| is_same(own, method)) };
+    for item in theirs {
+        let known = ours.iter().position(|own| *own == item);
         numbers.push(known.unwrap_or(count));
         count += usize::from(known.is_none());
     }
     numbers
 }
 
-/// An outline has no descriptor, so its lines tell overloads apart.
-fn is_same(one: &MethodOutline, other: &MethodOutline) -> bool {
-    one.name == other.name && one.package == other.package && one.file == other.file && one.lines == other.lines
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn outline(name: &str, line: u16) -> MethodOutline {
-        let (package, file) = ("app".to_owned(), "A.java".to_owned());
-        MethodOutline { name: name.to_owned(), package, file, lines: vec![line], bytecode: String::new() }
-    }
-
     #[test]
     fn a_method_that_both_compilers_inlined_has_one_number() {
-        let ours = [outline("A.run", 3), outline("A.add", 7), outline("A.get", 12)];
-        let theirs = [outline("A.run", 3), outline("A.add", 9), outline("A.get", 12), outline("A.put", 15)];
-        assert_eq!(match_outlines(&ours, &theirs), [0, 3, 2, 4]);
+        assert_eq!(number_after(&["run", "add", "get"], ["run", "size", "get", "put"]), [0, 3, 2, 4]);
     }
 }

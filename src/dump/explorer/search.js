@@ -62,7 +62,8 @@ class Search {
 
   report() {
     const { count = 0, summary = "" } = this.finds ?? {};
-    const tally = this.position < 0 ? counted(count, "match", "matches") : `${this.position + 1} of ${count.toLocaleString("en")}`;
+    const place = `${this.position + 1} of ${count.toLocaleString("en")}`;
+    const tally = this.position < 0 ? counted(count, "match", "matches") : place;
     const words = count ? [tally, summary] : [summary || "no matches"];
     part("found").textContent = this.finds ? words.filter(Boolean).join(" · ") : "";
   }
@@ -93,8 +94,10 @@ function hasMatch(text, pattern) {
  * @returns {Match[]}
  */
 function markMatches(listing, pattern) {
-  const rows = listing.rows.filter((row) => hasMatch(row.text, pattern));
-  listing.matches = new Map(rows.map((row) => [row, matchSpans(row.text, pattern).map((span) => ({ ...span, listing, row }))]));
+  listing.matches.clear();
+  for (const row of listing.rows.filter(({ text }) => hasMatch(text, pattern))) {
+    listing.matches.set(row, matchSpans(row.text, pattern).map((span) => ({ ...span, listing, row })));
+  }
   listing.draw();
   return [...listing.matches.values()].flat();
 }

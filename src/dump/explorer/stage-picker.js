@@ -37,7 +37,8 @@ class StagePicker {
     this.stages.forEach(({ title, rows, change }, index) => {
       const { added = [], removed = [] } = change ?? {};
       const changesChoice = choice && [...added, ...removed].some((row) => choice.light(rows[row], "ir") === "exact");
-      const words = [title, added.length && `+${added.length}`, removed.length && `−${removed.length}`, changesChoice && "●"];
+      const counts = [added.length && `+${added.length}`, removed.length && `−${removed.length}`];
+      const words = [title, ...counts, changesChoice && "●"];
       this.menu.options[index].text = words.filter(Boolean).join(" ");
     });
   }

@@ -18,7 +18,8 @@ class Workspace {
     this.enlarged = null;
     /** @type {(Listing | Graph)[]} */
     this.shown = [];
-    this.enlargers = this.panes.map((pane) => button("⤢", `Enlarge ${pane.view.ariaLabel}, or put it back (z)`, () => onEnlarge(pane)));
+    this.enlargers = this.panes.map((pane) =>
+      button("⤢", `Enlarge ${pane.view.ariaLabel}, or put it back (z)`, () => onEnlarge(pane)));
     this.panes.forEach((pane, index) => {
       pane.bar.append(this.enlargers[index]);
       pane.section.addEventListener("focusin", () => this.makeCurrent(pane));
@@ -37,13 +38,15 @@ class Workspace {
    * @param {Pane | null} enlarged
    */
   arrange(enlarged) {
-    const isCompanion = (/** @type {Pane} */ { key }) => enlarged?.key === "graph" && (key === "source" || key === "stage");
+    const companions = enlarged?.key === "graph" ? ["source", "stage"] : [];
+    const isCompanion = (/** @type {Pane} */ { key }) => companions.includes(key);
     const tiers = enlarged ? [this.panes.filter((pane) => pane === enlarged || isCompanion(pane))] : this.tiers;
     this.enlarged = enlarged;
     this.shown = tiers.flat();
     // An element forgets its scrolling when it is moved.
     const scrolls = this.panes.map(({ view }) => [view.scrollLeft, view.scrollTop]);
-    const rows = tiers.filter((tier) => tier.length).map((tier) => element("div", "tier", ...divided(tier.map((pane) => pane.section), "width")));
+    const sections = tiers.filter((tier) => tier.length).map((tier) => tier.map((pane) => pane.section));
+    const rows = sections.map((tier) => element("div", "tier", ...divided(tier, "width")));
     this.root.replaceChildren(...divided(rows, "height"));
     this.panes.forEach((pane, index) => {
       pane.section.style.flexGrow = "";
@@ -78,7 +81,8 @@ function divided(parts, side) {
       press.preventDefault();
       const sizes = parts.map((each) => each.getBoundingClientRect()[side]);
       followDrag(press, (right, down) => {
-        const shift = clamp(side === "width" ? right : down, LEAST_PANE_SIZE - sizes[index - 1], sizes[index] - LEAST_PANE_SIZE);
+        const wanted = side === "width" ? right : down;
+        const shift = clamp(wanted, LEAST_PANE_SIZE - sizes[index - 1], sizes[index] - LEAST_PANE_SIZE);
         const moved = sizes.with(index - 1, sizes[index - 1] + shift).with(index, sizes[index] - shift);
         parts.forEach((each, position) => (each.style.flexGrow = String(moved[position])));
       });
