@@ -77,7 +77,7 @@ enum Warmth {
 impl Warmth {
     fn of(compilation: &Compilation) -> Warmth {
         match compilation.origin {
-            Origin::Cold => Warmth::Cold,
+            Origin::Cold | Origin::Interpreted => Warmth::Cold,
             Origin::Warm if compilation.history.hosts.is_empty() => Warmth::Called,
             _ if compilation.history.is_incidental => Warmth::Incidental,
             Origin::Warm | Origin::Hot | Origin::Osr => Warmth::Hot,

@@ -19,7 +19,7 @@ pub use compilation::{
     Profile, Remark, RemarkKind, Step, Timing, Version,
 };
 pub(crate) use recorder::{Draft, Recorder, Subject};
-pub(crate) use watcher::{InlinedCall, Watcher};
+pub(crate) use watcher::{InlinedCall, Watcher, deoptimisation};
 
 /// Methods whose compilations are kept as text.
 pub struct Watch {

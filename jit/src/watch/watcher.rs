@@ -97,30 +97,14 @@ impl Watcher {
         if !self.watches(method) {
             return;
         }
-        let place = exit.and_then(|exit| exit.frames.last());
-        let trap = exit.and_then(|exit| exit.trap);
-        let reason = match trap {
-            None => "a new class or call site target broke an assumption, or the receivers of a call changed",
-            Some(Trap::Exception) => "an exception was thrown where none had been",
-            Some(Trap::Unreached) => "a path was taken that had never run",
-            Some(Trap::Unlinked) => "a class or member was used for the first time",
-            Some(Trap::TypeProfile) => "an object was not of the class that the profile showed",
-            Some(_) => "a check that was made ahead of its place failed",
-        };
-        let location = place.map_or_else(|| location(method, 0), |frame| location(frame.scope.method, frame.scope.pc));
+        let remark = deoptimisation(method, exit);
+        let reason = remark.message.trim_start_matches("deoptimised: ");
+        let has_place = exit.is_some_and(|exit| !exit.frames.is_empty());
+        let ending = if has_place { format!("{reason}, at {}", remark.location) } else { reason.to_owned() };
         let mut careers = self.careers.lock();
         let career = careers.entry(method).or_default();
-        career.end(exit, if place.is_some() { format!("{reason}, at {location}") } else { reason.to_owned() });
-        career.deoptimisations.push(Remark {
-            kind: RemarkKind::Deoptimised,
-            pass: "vm".to_owned(),
-            rule: trap.map_or("assumption".to_owned(), word),
-            location,
-            at: None,
-            value: None,
-            step: 0,
-            message: format!("deoptimised: {reason}"),
-        });
+        career.end(exit, ending);
+        career.deoptimisations.push(remark);
     }
 
     /// A method that has no code yet is given to `compile`.
@@ -201,5 +185,27 @@ fn has_run(method: &'static Method) -> bool {
 fn count_samples(compilation: &mut Compilation, samples: &[usize]) {
     for line in &mut compilation.asm {
         line.samples = samples.iter().filter(|address| line.code.contains(address)).count() as u32;
+    }
+}
+pub(crate) fn deoptimisation(method: &Method, exit: Option<&DeoptPoint>) -> Remark {
+    let place = exit.and_then(|exit| exit.frames.last());
+    let trap = exit.and_then(|exit| exit.trap);
+    let reason = match trap {
+        None => "a new class or call site target broke an assumption, or the receivers of a call changed",
+        Some(Trap::Exception) => "an exception was thrown where none had been",
+        Some(Trap::Unreached) => "a path was taken that had never run",
+        Some(Trap::Unlinked) => "a class or member was used for the first time",
+        Some(Trap::TypeProfile) => "an object was not of the class that the profile showed",
+        Some(_) => "a check that was made ahead of its place failed",
+    };
+    Remark {
+        kind: RemarkKind::Deoptimised,
+        pass: "vm".to_owned(),
+        rule: trap.map_or("assumption".to_owned(), word),
+        location: place.map_or_else(|| location(method, 0), |frame| location(frame.scope.method, frame.scope.pc)),
+        at: None,
+        value: None,
+        step: 0,
+        message: format!("deoptimised: {reason}"),
     }
 }

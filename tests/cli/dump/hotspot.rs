@@ -89,6 +89,17 @@ fn a_jdks_method_has_that_jdks_lines() {
 }
 
 #[test]
+fn the_page_has_c2s_code_with_or_without_ours() {
+    let folder = Folder::new();
+    for engines in ["jit,hotspot", "hotspot"] {
+        folder.crease(&format!("dump IsPrimitive byte_inline --engines {engines} --html page.html")).exits(0);
+        let page = std::fs::read_to_string(folder.path("page.html")).unwrap();
+        assert!(page.contains("uncommon traps and stubs: "), "{engines}");
+        assert_eq!(page.contains("class-queries"), engines.contains("jit"), "{engines}");
+    }
+}
+
+#[test]
 fn a_narrow_terminal_gets_one_listing_after_the_other() {
     let folder = Folder::new();
     let dump = |width| {
