@@ -1,5 +1,5 @@
 //! The source text of the compiled methods, where it can be found: in the target, among the bundled programs, in a
-//! jar's `-sources.jar`, or in the JDK's `src.zip`.
+//! jar or its `-sources.jar`, or in the JDK's `src.zip`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
@@ -42,12 +42,14 @@ impl Sources {
         for target in targets.iter().filter(|target| target.exists()) {
             let paths = match target {
                 folder if folder.is_dir() => files_under(folder, &["java", "kt"]).unwrap_or_default(),
-                file if has_extension(file, &["java"]) => vec![file.to_owned()],
+                file if has_extension(file, &["java", "kt"]) => vec![file.to_owned()],
                 class => names.iter().map(|name| class.with_file_name(name)).filter(|it| it.is_file()).collect(),
             };
             if has_extension(target, &["jar"]) {
                 let name = format!("{}-sources.jar", target.file_stem().unwrap_or_default().display());
-                sources.extend(in_archive(&target.with_file_name(name), is_wanted).unwrap_or_default());
+                for jar in [target, &target.with_file_name(name)] {
+                    sources.extend(in_archive(jar, is_wanted).unwrap_or_default());
+                }
             }
             for path in paths.iter().filter(|path| is_wanted(path)) {
                 sources.push(Source::read(path)?);
