@@ -1,7 +1,6 @@
 //! The figures that the text and the page both show.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 use std::hash::Hash;
 
 use crease_jit::profile::{CallTree, Journal, Label, Visit, Way};
@@ -9,6 +8,7 @@ use crease_jit::watch::Remark;
 use crease_vm::class::Method;
 use crease_vm::code::Pc;
 use crease_vm::profiler::{Activity, Allocation};
+use rustc_hash::FxHashMap;
 
 use super::names;
 
@@ -28,9 +28,8 @@ pub struct Summary<'a> {
     pub losses: Vec<Losses>,
 }
 
-/// A method, or something that runs for no method, such as the collector.
 pub struct HotMethod<'a> {
-    pub label: Label,
+    pub method: &'static Method,
     pub own: u32,
     /// With its callees. A stack that has it twice counts once.
     pub total: u32,
@@ -87,30 +86,30 @@ impl<'a> Summary<'a> {
 
     fn hot_methods(&self) -> Vec<HotMethod<'a>> {
         let mut methods: Vec<HotMethod> = Vec::new();
-        let mut indices: HashMap<Label, usize> = HashMap::new();
+        let mut indices: FxHashMap<&'static Method, usize> = FxHashMap::default();
         // The methods of the calls that lead to the present one, and how often each is among them.
-        let mut path: Vec<usize> = Vec::new();
+        let mut path: Vec<Option<usize>> = Vec::new();
         let mut times_on_path: Vec<u32> = Vec::new();
         for (call, depth) in self.depth_first() {
-            for left in path.drain(depth..) {
+            for left in path.drain(depth..).flatten() {
                 times_on_path[left] -= 1;
             }
             let call = &self.tree.calls[call];
-            let is_activity = matches!(call.label, Label::Activity(_));
-            if is_activity && depth > 0 {
+            let Label::Method(method) = call.label else {
+                path.push(None);
                 continue;
-            }
-            let index = *indices.entry(call.label).or_insert(methods.len());
+            };
+            let index = *indices.entry(method).or_insert(methods.len());
             if index == methods.len() {
-                methods.push(HotMethod { label: call.label, own: 0, total: 0, visits: Vec::new() });
+                methods.push(HotMethod { method, own: 0, total: 0, visits: Vec::new() });
                 times_on_path.push(0);
             }
-            let method = &mut methods[index];
-            method.own += if is_activity { call.samples } else { call.visits.iter().map(|visit| visit.own).sum() };
-            method.total += if times_on_path[index] == 0 { call.samples } else { 0 };
-            method.visits.extend(&call.visits);
+            let hot = &mut methods[index];
+            hot.own += call.own();
+            hot.total += if times_on_path[index] == 0 { call.samples } else { 0 };
+            hot.visits.extend(&call.visits);
             times_on_path[index] += 1;
-            path.push(index);
+            path.push(Some(index));
         }
         methods.sort_by_key(|method| Reverse((method.own, method.total)));
         methods
@@ -147,7 +146,7 @@ impl HotMethod<'_> {
 
 /// The one whose counts add up to most, and of several the first.
 pub fn commonest<T: Clone + Eq + Hash>(counts: impl Iterator<Item = (T, u32)>) -> Option<T> {
-    let mut sums: HashMap<T, u32> = HashMap::new();
+    let mut sums: FxHashMap<T, u32> = FxHashMap::default();
     let mut best = None;
     let mut most = 0;
     for (item, count) in counts {
@@ -173,7 +172,7 @@ fn callees(tree: &CallTree) -> Vec<Vec<usize>> {
 }
 
 fn losses(journal: &Journal) -> Vec<Losses> {
-    let mut by_method: HashMap<&'static Method, Vec<Remark>> = HashMap::new();
+    let mut by_method: FxHashMap<&'static Method, Vec<Remark>> = FxHashMap::default();
     for loss in journal.losses() {
         by_method.entry(loss.method).or_default().push(loss.remark);
     }

@@ -59,10 +59,10 @@ fn method_line(summary: &Summary, hot: &HotMethod) -> String {
     let shares = [hot.own, hot.total].map(|samples| share(summary.percent(samples))).join("  ");
     let mut notes = Vec::new();
     let interpreted = hot.interpreted_part();
-    if let (Label::Method(method), Some(pc)) = (hot.label, hot.pc())
+    if let Some(pc) = hot.pc()
         && interpreted < NEARLY_ALL
     {
-        notes.push(names::location(Scope { method, pc }));
+        notes.push(names::location(Scope { method: hot.method, pc }));
     }
     match hot.way() {
         // A lambda's class is compiled with its body inlined, but is hidden in every stack.
@@ -78,7 +78,7 @@ fn method_line(summary: &Summary, hot: &HotMethod) -> String {
         notes.push(format!("{:.0}% interpreted", 100.0 * interpreted));
     }
     let notes = if notes.is_empty() { String::new() } else { format!("  ({})", notes.join(", ")) };
-    format!("{shares}  {}{notes}", names::short(hot.label))
+    format!("{shares}  {}{notes}", names::short(Label::Method(hot.method)))
 }
 
 fn allocation_line(summary: &Summary, Allocation { site, bytes }: &Allocation) -> String {

@@ -124,7 +124,7 @@ public class Churn {
         assert!((share(&summary, site) - expected).abs() < 3.0, "{summary}");
     }
     assert!((share(&summary, ") ← Churn.main (Churn.java:13)") - 30.0).abs() < 3.0, "{summary}");
-    assert!(share(&summary, "[collector]") > 0.0 && share(&summary, "%  compiler") > 0.0);
+    assert!(share(&summary, "%  collector") > 0.0 && share(&summary, "%  compiler") > 0.0);
     assert!(summary.contains("3×  Churn.path  (Churn.java:8: a path was taken that had never run)"), "{summary}");
 }
 

@@ -63,6 +63,13 @@ pub enum Way {
     Inlined(CodeId),
 }
 
+impl Call {
+    /// For a method, the samples that were not in another.
+    pub fn own(&self) -> u32 {
+        self.visits.iter().map(|visit| visit.own).sum()
+    }
+}
+
 impl CallTree {
     pub fn new(nodes: &[Node], journal: &Journal) -> CallTree {
         let mut builder =

@@ -1,7 +1,7 @@
 //! Chooses the code that the page shows, and has the JIT explain it.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
@@ -11,6 +11,7 @@ use crease_jit::Jit;
 use crease_jit::profile::{self, CodeId, Label, Way};
 use crease_jit::watch::Compilation;
 use crease_vm::class::Method;
+use rustc_hash::FxHashMap;
 
 use crate::output::StandardError;
 use crate::profile::names;
@@ -29,9 +30,9 @@ pub struct Dumps {
     /// No two are equal.
     pub names: Vec<String>,
     pub compilations: Vec<Compilation>,
-    pub of_code: HashMap<CodeId, usize>,
+    pub of_code: FxHashMap<CodeId, usize>,
     /// The first that is of the method itself.
-    pub of_method: HashMap<&'static Method, usize>,
+    pub of_method: FxHashMap<&'static Method, usize>,
     taken_names: HashSet<String>,
 }
 
@@ -54,10 +55,8 @@ impl Dumps {
         let mut interpreted: Vec<_> = summary.methods.iter().filter(|it| it.way() == Some(Way::Interpreted)).collect();
         interpreted.sort_by_key(|hot| Reverse(OWN_WEIGHT * hot.own + hot.total));
         for hot in interpreted.into_iter().take(MOST_INTERPRETED) {
-            if let Label::Method(method) = hot.label
-                && !dumps.of_method.contains_key(method)
-            {
-                dumps.add(method, profile::uncompiled(method));
+            if !dumps.of_method.contains_key(hot.method) {
+                dumps.add(hot.method, profile::uncompiled(hot.method));
             }
         }
         dumps

@@ -1,11 +1,10 @@
 //! The flame graph and the tables, with their links into the dumps.
 
-use std::collections::HashMap;
-
 use crease_jit::profile::{Call, Label, Way};
 use crease_vm::class::Method;
 use crease_vm::code::Pc;
 use crease_vm::profiler::{self, Activity};
+use rustc_hash::FxHashMap;
 
 use super::dumps::Dumps;
 use crate::dump::explorer::overview::{Allocation, Deoptimisation, Flame, Frame, HotMethod, Link, Overview};
@@ -17,7 +16,7 @@ const MOST_ROWS: usize = 100;
 const SMALLEST_BOX: u32 = 20_000;
 
 pub fn of(command: &str, summary: &Summary, dumps: &Dumps) -> Overview {
-    let mut frames = Frames { summary, dumps, all: Vec::new(), indices: HashMap::new() };
+    let mut frames = Frames { summary, dumps, all: Vec::new(), indices: FxHashMap::default() };
     let mut flames = Vec::new();
     for (call, depth) in summary.depth_first() {
         let call = &summary.tree.calls[call];
@@ -27,8 +26,8 @@ pub fn of(command: &str, summary: &Summary, dumps: &Dumps) -> Overview {
     }
     let mut methods = Vec::new();
     for hot in summary.methods.iter().take(MOST_ROWS) {
-        let place = frames.place(hot.label, hot.way(), hot.pc().filter(|_| hot.mostly_calls()));
-        methods.push(HotMethod { frame: frames.index(hot.label, hot.way(), place), own: hot.own, total: hot.total });
+        let frame = frames.of_method(hot.method, hot.pc().filter(|_| hot.mostly_calls()));
+        methods.push(HotMethod { frame, own: hot.own, total: hot.total });
     }
     let allocations = summary.allocations.iter().take(MOST_ROWS).map(|it| frames.allocation(it)).collect();
     let mut deoptimisations = Vec::new();
@@ -56,7 +55,7 @@ struct Frames<'a> {
     summary: &'a Summary<'a>,
     dumps: &'a Dumps,
     all: Vec<Frame>,
-    indices: HashMap<(Label, &'static str, Option<Link>), usize>,
+    indices: FxHashMap<(Label, &'static str, Option<Link>), usize>,
 }
 
 impl Frames<'_> {
@@ -74,15 +73,15 @@ impl Frames<'_> {
         let owner = caller.filter(|_| matches!(call.label, Label::Activity(_))).unwrap_or(call);
         let way = commonest(owner.visits.iter().map(|visit| (visit.way, visit.samples)));
         // Only a method's own instructions have shares, so one that mostly calls is opened at its hottest call.
-        let own: u32 = owner.visits.iter().map(|visit| visit.own).sum();
-        let visits = owner.visits.iter().filter(|visit| Some(visit.way) == way && 2 * own < owner.samples);
+        let mostly_calls = 2 * owner.own() < owner.samples;
+        let visits = owner.visits.iter().filter(|visit| Some(visit.way) == way && mostly_calls);
         let pc = commonest(visits.filter_map(|visit| Some((visit.pc?, visit.samples))));
         self.index(call.label, way, self.place(owner.label, way, pc))
     }
 
     fn of_method(&mut self, method: &'static Method, pc: Option<Pc>) -> usize {
         let label = Label::Method(method);
-        let way = self.summary.methods.iter().find(|hot| hot.label == label).and_then(|hot| hot.way());
+        let way = self.summary.methods.iter().find(|hot| hot.method == method).and_then(|hot| hot.way());
         self.index(label, way, self.place(label, way, pc))
     }
 
