@@ -137,9 +137,9 @@ impl Compiler for Jit {
         }
     }
 
-    fn retired(&self, method: &'static Method, exit: Option<&DeoptPoint>) {
+    fn retired(&self, method: &'static Method, code: &CompiledCode, exit: Option<&DeoptPoint>) {
         if let Some(watcher) = &self.watcher {
-            watcher.deoptimised(method, exit);
+            watcher.deoptimised(method, code, exit);
         }
         if let Some(journal) = self.options.journal {
             journal.add_loss(method, exit);

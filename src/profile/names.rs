@@ -53,10 +53,15 @@ pub fn class(class: &Class) -> String {
 
 /// `File.java:line`.
 pub fn location(Scope { method, pc }: Scope) -> String {
-    match method.line_at(pc) {
-        Some(line) => format!("{}:{line}", file(method)),
-        None => file(method),
-    }
+    let Some(line) = method.line_at(pc) else { return file(method) };
+    let (file, line) = borrowed_line(method, line).unwrap_or((file(method), line));
+    format!("{file}:{line}")
+}
+
+/// The file and line that a line stands for, if Kotlin's compiler made it up for an inline function's code.
+pub fn borrowed_line(method: &Method, line: u16) -> Option<(String, u16)> {
+    let (real_file, real_line) = method.class().file()?.real_line(line)?;
+    Some((printable(real_file), real_line)).filter(|real| *real != (file(method), line))
 }
 
 fn file(method: &Method) -> String {

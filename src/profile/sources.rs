@@ -22,11 +22,8 @@ pub fn roots(given: Option<&OsStr>, program: &[PathBuf]) -> Result<Vec<PathBuf>>
     }
     for file in program {
         let file = std::path::absolute(file)?;
-        if has_extension(&file, &["java"]) {
+        if has_extension(&file, &["java", "jar"]) {
             roots.push(file.clone());
-        }
-        if let Some(stem) = file.file_stem().filter(|_| has_extension(&file, &["jar"])) {
-            roots.push(file.with_file_name(format!("{}-sources.jar", stem.display())));
         }
         for folder in file.ancestors().take(MOST_LEVELS + 1) {
             roots.extend(USUAL_FOLDERS.map(|usual| folder.join(usual)));
@@ -34,8 +31,8 @@ pub fn roots(given: Option<&OsStr>, program: &[PathBuf]) -> Result<Vec<PathBuf>>
     }
     roots.extend(USUAL_FOLDERS.map(|usual| Path::new(".").join(usual)));
     let mut seen = BTreeSet::new();
-    let existing = roots.iter().filter_map(|root| root.canonicalize().ok());
-    Ok(existing.filter(|root| seen.insert(root.clone())).collect())
+    let absolute = roots.iter().filter_map(|root| std::path::absolute(root).ok());
+    Ok(absolute.filter(|root| root.exists() && seen.insert(root.clone())).collect())
 }
 
 /// The files that hold the compilations' methods, and the jars that may. No folder is searched, since one may be a

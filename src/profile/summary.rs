@@ -185,9 +185,3 @@ fn losses(journal: &Journal) -> Vec<Losses> {
     losses.sort_by_cached_key(|losses| (Reverse(losses.count), names::full(Label::Method(losses.method))));
     losses
 }
-
-impl Losses {
-    pub fn reason(&self) -> &str {
-        self.cause.message.trim_start_matches("deoptimised: ")
-    }
-}

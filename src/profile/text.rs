@@ -90,5 +90,5 @@ fn allocation_line(summary: &Summary, Allocation { site, bytes }: &Allocation) -
 
 fn losses_line(losses: &Losses) -> String {
     let method = names::short(Label::Method(losses.method));
-    format!("{:5}×  {method}  ({}: {})", losses.count, printable(&losses.cause.location), losses.reason())
+    format!("{:5}×  {method}  ({}: {})", losses.count, printable(&losses.cause.location), losses.cause.reason())
 }

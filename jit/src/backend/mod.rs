@@ -11,8 +11,6 @@ mod lower;
 mod machine;
 pub(crate) mod processor;
 mod roots;
-#[allow(unsafe_code)]
-pub(crate) mod sampler;
 mod stubs;
 mod vector;
 

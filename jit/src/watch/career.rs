@@ -1,8 +1,6 @@
 //! One watched method's compilations and deoptimisations, while the program runs.
 
-use std::ops::Range;
-
-use crease_vm::compiler::DeoptPoint;
+use crease_vm::profiler::Instructions;
 
 use super::{Compilation, Origin, Remark, Version};
 
@@ -14,19 +12,15 @@ pub(super) struct Career {
 
 pub(super) struct Installed {
     pub compilation: Compilation,
-    /// The number of samples taken before it.
-    pub first_sample: usize,
-    /// The addresses of its [`DeoptPoint`]s, by which an exit tells which of a method's compilations it has ended.
-    pub exits: Range<usize>,
+    /// Where its code is.
+    pub start: usize,
+    pub earlier_samples: Instructions,
     pub ending: Option<String>,
 }
 
 impl Career {
-    /// With no exit to go by, the VM gives up the oldest code first.
-    pub fn end(&mut self, exit: Option<&DeoptPoint>, ending: String) {
-        let address = exit.map_or(0, |exit| std::ptr::from_ref(exit).addr());
-        let live = self.compilations.iter_mut().filter(|installed| installed.ending.is_none());
-        if let Some(ended) = live.min_by_key(|installed| !installed.exits.contains(&address)) {
+    pub fn end(&mut self, start: usize, ending: String) {
+        if let Some(ended) = self.compilations.iter_mut().find(|installed| installed.start == start) {
             ended.ending = Some(ending);
         }
     }

@@ -222,13 +222,20 @@ impl Compilation {
     }
 
     /// Gives each instruction the samples at the addresses within it.
-    pub(crate) fn count_samples(&mut self, samples: &[(usize, u32)]) {
+    pub(crate) fn count_samples(&mut self, samples: impl IntoIterator<Item = (usize, u32)>) {
         let mut instructions: Vec<&mut Line> = self.asm.iter_mut().filter(|line| !line.code.is_empty()).collect();
-        for &(address, count) in samples {
+        for (address, count) in samples {
             let earlier = instructions.partition_point(|line| line.code.end <= address);
             if let Some(line) = instructions.get_mut(earlier).filter(|line| line.code.contains(&address)) {
                 line.samples += count;
             }
+        }
+    }
+
+    /// They are of the whole run, so each is placed by its line.
+    pub(crate) fn add_deoptimisations(&mut self, remarks: impl IntoIterator<Item = Remark>) {
+        for remark in remarks {
+            self.remarks.push(Remark { at: self.locate(&remark.location), ..remark });
         }
     }
 
@@ -248,7 +255,7 @@ impl Compilation {
     }
 
     /// The first place in this compilation that is on the line that `location` names.
-    pub(crate) fn locate(&self, location: &str) -> Option<Position> {
+    fn locate(&self, location: &str) -> Option<Position> {
         let (file, line) = location.rsplit_once(':')?;
         let line = line.parse().ok()?;
         let has_line = |method: &MethodOutline| method.file == file && method.lines.contains(&line);

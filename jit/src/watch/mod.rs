@@ -3,6 +3,7 @@
 
 mod career;
 mod compilation;
+mod deoptimisation;
 mod inline_functions;
 mod names;
 mod outline;
@@ -18,8 +19,9 @@ pub use compilation::{
     BlockOutline, BorrowedLine, Compilation, History, Host, Inlining, Line, MethodOutline, Origin, Original, Position,
     Profile, Remark, RemarkKind, Step, Timing, Version,
 };
+pub(crate) use deoptimisation::deoptimisation;
 pub(crate) use recorder::{Draft, Recorder, Subject};
-pub(crate) use watcher::{InlinedCall, Watcher, deoptimisation};
+pub(crate) use watcher::{InlinedCall, Watcher};
 
 /// Methods whose compilations are kept as text.
 pub struct Watch {

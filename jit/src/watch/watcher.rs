@@ -8,14 +8,13 @@ use std::rc::Rc;
 use anyhow::{Context, Result};
 use crease_vm::class::Method;
 use crease_vm::code::Pc;
-use crease_vm::compiler::{self, CompiledCode, DeoptPoint, Request, Trap};
+use crease_vm::compiler::{self, CompiledCode, DeoptPoint, Request};
+use crease_vm::profiler::{self, Instructions};
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::career::{Career, Installed, own_samples};
-use super::{Compilation, Host, Origin, Profile, Recorder, Remark, RemarkKind, Sources, Watch, WatchedMethod, reach};
-use crate::backend::sampler;
-use crate::ir::word;
+use super::{Compilation, Host, Origin, Profile, Recorder, Sources, Watch, WatchedMethod, deoptimisation, reach};
 use crate::window::names::{location, method_name};
 
 pub(crate) struct Watcher {
@@ -55,7 +54,7 @@ impl WatchedMethod {
 impl Watcher {
     pub fn new(watch: Watch) -> Result<Watcher> {
         if watch.detail.profile {
-            sampler::start().context("cannot start the profiler's timer")?;
+            profiler::start(None)?;
         }
         Ok(Watcher { watch, careers: Mutex::default(), code: Mutex::default(), hosts: Mutex::default() })
     }
@@ -72,9 +71,8 @@ impl Watcher {
     pub fn compiled(&self, method: &'static Method, code: &CompiledCode, compilation: Option<Compilation>) {
         self.code.lock().insert(code.start, (code.start + code.size, method));
         if let Some(compilation) = compilation {
-            let exits = code.deopt_points.as_ptr_range();
-            let exits = exits.start.addr()..exits.end.addr();
-            let installed = Installed { compilation, first_sample: sampler::count(), exits, ending: None };
+            let earlier_samples = profiler::instructions();
+            let installed = Installed { compilation, start: code.start, earlier_samples, ending: None };
             self.careers.lock().entry(method).or_default().compilations.push(installed);
         }
     }
@@ -93,23 +91,23 @@ impl Watcher {
         }
     }
 
-    pub fn deoptimised(&self, method: &'static Method, exit: Option<&DeoptPoint>) {
+    pub fn deoptimised(&self, method: &'static Method, code: &CompiledCode, exit: Option<&DeoptPoint>) {
         if !self.watches(method) {
             return;
         }
         let remark = deoptimisation(method, exit);
-        let reason = remark.message.trim_start_matches("deoptimised: ");
+        let reason = remark.reason();
         let has_place = exit.is_some_and(|exit| !exit.frames.is_empty());
         let ending = if has_place { format!("{reason}, at {}", remark.location) } else { reason.to_owned() };
         let mut careers = self.careers.lock();
         let career = careers.entry(method).or_default();
-        career.end(exit, ending);
+        career.end(code.start, ending);
         career.deoptimisations.push(remark);
     }
 
     /// A method that has no code yet is given to `compile`.
     pub fn report(&self, compile: impl Fn(Request, Origin) -> Result<CompiledCode>) {
-        let samples = sampler::addresses();
+        let samples = profiler::instructions();
         // What is compiled from here on is no part of the run.
         let hosts = std::mem::take(&mut *self.hosts.lock());
         let dump = |watched| self.dump(watched, &samples, &hosts, &compile).map_err(|error| format!("{error:#}"));
@@ -119,7 +117,7 @@ impl Watcher {
     fn dump(
         &self,
         watched: &WatchedMethod,
-        samples: &[usize],
+        samples: &Instructions,
         hosts: &Hosts,
         compile: impl Fn(Request, Origin) -> Result<CompiledCode>,
     ) -> Result<Compilation> {
@@ -130,22 +128,20 @@ impl Watcher {
         }
         let mut career = self.careers.lock().remove(method).context("it is watched twice")?;
         for installed in &mut career.compilations {
-            count_samples(&mut installed.compilation, samples);
+            installed.compilation.count_samples(samples.samples.clone());
         }
         let versions = career.versions();
         let asked_for = self.watch.detail.version.filter(|&index| index < versions.len());
         let shown = asked_for.or(career.best()).context("it has no code")?;
-        let Installed { compilation: mut chosen, first_sample, .. } = career.compilations.swap_remove(shown);
+        let Installed { compilation: mut chosen, earlier_samples, .. } = career.compilations.swap_remove(shown);
         chosen.history.versions = versions;
         chosen.history.shown = shown;
         chosen.history.hosts = hosts.get(method).cloned().unwrap_or_default();
         let mut roots = self.watch.roots.iter().filter_map(WatchedMethod::find).peekable();
         chosen.history.is_incidental =
             roots.peek().is_some() && roots.all(|root| !self.reached_from(root, hosts).contains(method));
-        for remark in career.deoptimisations {
-            chosen.remarks.push(Remark { at: chosen.locate(&remark.location), ..remark });
-        }
-        let since = if own_samples(&chosen) > 0 { &samples[first_sample..] } else { samples };
+        chosen.add_deoptimisations(career.deoptimisations);
+        let since = if own_samples(&chosen) > 0 { &samples.clone().since(&earlier_samples) } else { samples };
         chosen.profile = self.watch.detail.profile.then(|| self.profile(method, &chosen, since, hosts));
         Ok(chosen)
     }
@@ -156,12 +152,19 @@ impl Watcher {
         reach::from(root, &hot)
     }
 
-    fn profile(&self, method: &'static Method, compilation: &Compilation, samples: &[usize], hosts: &Hosts) -> Profile {
+    fn profile(
+        &self,
+        method: &'static Method,
+        compilation: &Compilation,
+        samples: &Instructions,
+        hosts: &Hosts,
+    ) -> Profile {
         let code = self.code.lock().clone();
         let mut counts = FxHashMap::<&'static Method, u32>::default();
-        for address in samples.iter().filter(|it| !compilation.asm.iter().any(|line| line.code.contains(it))) {
+        let is_own = |address: &usize| compilation.asm.iter().any(|line| line.code.contains(address));
+        for (address, count) in samples.samples.iter().filter(|(address, _)| !is_own(address)) {
             if let Some((_, (_, other))) = code.range(..=address).next_back().filter(|(_, (end, _))| address < end) {
-                *counts.entry(other).or_default() += 1;
+                *counts.entry(other).or_default() += count;
             }
         }
         let mut counts = Vec::from_iter(counts);
@@ -171,7 +174,7 @@ impl Watcher {
         reached.remove(method);
         let callees = counts.iter().filter(|(other, _)| reached.contains(other));
         Profile {
-            samples: samples.len() as u32,
+            samples: samples.all_samples,
             elsewhere: counts.iter().map(|&(other, count)| (method_name(other), count)).collect(),
             callees: callees.map(|&(callee, count)| (WatchedMethod::of(callee), count)).collect(),
         }
@@ -180,32 +183,4 @@ impl Watcher {
 
 fn has_run(method: &'static Method) -> bool {
     method.profile().is_some_and(|profile| profile.was_reached(0))
-}
-
-fn count_samples(compilation: &mut Compilation, samples: &[usize]) {
-    for line in &mut compilation.asm {
-        line.samples = samples.iter().filter(|address| line.code.contains(address)).count() as u32;
-    }
-}
-pub(crate) fn deoptimisation(method: &Method, exit: Option<&DeoptPoint>) -> Remark {
-    let place = exit.and_then(|exit| exit.frames.last());
-    let trap = exit.and_then(|exit| exit.trap);
-    let reason = match trap {
-        None => "a new class or call site target broke an assumption, or the receivers of a call changed",
-        Some(Trap::Exception) => "an exception was thrown where none had been",
-        Some(Trap::Unreached) => "a path was taken that had never run",
-        Some(Trap::Unlinked) => "a class or member was used for the first time",
-        Some(Trap::TypeProfile) => "an object was not of the class that the profile showed",
-        Some(_) => "a check that was made ahead of its place failed",
-    };
-    Remark {
-        kind: RemarkKind::Deoptimised,
-        pass: "vm".to_owned(),
-        rule: trap.map_or("assumption".to_owned(), word),
-        location: place.map_or_else(|| location(method, 0), |frame| location(frame.scope.method, frame.scope.pc)),
-        at: None,
-        value: None,
-        step: 0,
-        message: format!("deoptimised: {reason}"),
-    }
 }

@@ -10,12 +10,13 @@ use super::places::{self, Place, Places, Scopes};
 use super::samples::Samples;
 use crate::dump::profile::Shares;
 use crate::dump::sources::Sources;
-use crate::dump::{Dumped, diff, view};
+use crate::dump::{Dumped, diff, history, view};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Method<'a> {
-    origin: &'static str,
+    /// Why it was compiled, and what else became of the method. A line that starts with a space is a detail.
+    history: Vec<String>,
     /// Where the time went, in percent. Empty without a profile.
     shares: Vec<(String, f64)>,
     /// The compilation's methods, then those that only C2 inlined.
@@ -90,7 +91,7 @@ impl<'a> Method<'a> {
         let mut writer = Writer::new(compilation, &numbers, &mut places);
         let summary = writer.shares.as_ref().map(Shares::summary).unwrap_or_default();
         let mut method = Method {
-            origin: view::origin(compilation),
+            history: history(dump),
             shares: summary.into_iter().map(|(name, percent)| (name.to_owned(), percent)).collect(),
             outlines: numbers.iter().map(|&index| writer.outline(index, index, sources)).collect(),
             own_outlines: numbers.len(),
@@ -227,4 +228,14 @@ fn without_packages(instruction: String) -> String {
         }
         _ => instruction,
     }
+}
+
+fn history(dump: &Dumped) -> Vec<String> {
+    let mut lines = history::describe(dump.compilation);
+    if let Some(hotspot) = dump.hotspot {
+        let mut theirs = history::describe(hotspot);
+        theirs[0] = format!("{}: {}", hotspot.compiler, theirs[0]);
+        lines.extend(theirs);
+    }
+    lines
 }

@@ -12,28 +12,29 @@ use self::method::{Method, Stages};
 use self::overview::Overview;
 use super::Dumped;
 
-const STYLES: [&str; 3] = [include_str!("page.css"), include_str!("explorer.css"), include_str!("overview.css")];
+const STYLES: [&str; 3] =
+    [include_str!("page/page.css"), include_str!("page/explorer.css"), include_str!("page/overview.css")];
 
 /// They share one scope, and the last starts the page.
 const SCRIPTS: [&str; 18] = [
-    include_str!("dom.js"),
-    include_str!("address.js"),
-    include_str!("method.js"),
-    include_str!("choice.js"),
-    include_str!("absence.js"),
-    include_str!("pane.js"),
-    include_str!("row.js"),
-    include_str!("listing.js"),
-    include_str!("layout.js"),
-    include_str!("graph.js"),
-    include_str!("stage-picker.js"),
-    include_str!("workspace.js"),
-    include_str!("search.js"),
-    include_str!("explorer.js"),
-    include_str!("call-tree.js"),
-    include_str!("flame-graph.js"),
-    include_str!("overview.js"),
-    include_str!("page.js"),
+    include_str!("page/dom.js"),
+    include_str!("page/address.js"),
+    include_str!("page/method.js"),
+    include_str!("page/choice.js"),
+    include_str!("page/absence.js"),
+    include_str!("page/pane.js"),
+    include_str!("page/row.js"),
+    include_str!("page/listing.js"),
+    include_str!("page/layout.js"),
+    include_str!("page/graph.js"),
+    include_str!("page/stage-picker.js"),
+    include_str!("page/workspace.js"),
+    include_str!("page/search.js"),
+    include_str!("page/explorer.js"),
+    include_str!("page/call-tree.js"),
+    include_str!("page/flame-graph.js"),
+    include_str!("page/overview.js"),
+    include_str!("page/page.js"),
 ];
 
 /// All that the page reads before a method is opened.
@@ -51,7 +52,7 @@ pub fn page(dumps: &[Dumped], overview: Option<&Overview>) -> String {
     for (index, dump) in dumps.iter().enumerate() {
         data += &data_element(&format!("method-{index}"), &Method::new(dump, stages));
     }
-    format!(include_str!("page.html"), style = STYLES.concat(), script = SCRIPTS.concat(), data = data)
+    format!(include_str!("page/page.html"), style = STYLES.concat(), script = SCRIPTS.concat(), data = data)
 }
 
 fn data_element(id: &str, data: &impl Serialize) -> String {

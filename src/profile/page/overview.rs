@@ -35,7 +35,7 @@ pub fn of(command: &str, summary: &Summary, dumps: &Dumps) -> Overview {
         deoptimisations.push(Deoptimisation {
             frame: frames.of_method(losses.method, None),
             location: losses.cause.location.clone(),
-            reason: losses.reason().to_owned(),
+            reason: losses.cause.reason().to_owned(),
             count: losses.count,
         });
     }
@@ -88,7 +88,7 @@ impl Frames<'_> {
     /// The code that it ran as, or else any other of its own.
     fn place(&self, label: Label, way: Option<Way>, pc: Option<Pc>) -> Option<Link> {
         let Label::Method(method) = label else { return None };
-        let line = pc.and_then(|pc| method.line_at(pc));
+        let line = pc.and_then(|pc| method.line_at(pc)).filter(|&line| names::borrowed_line(method, line).is_none());
         if let Some(Way::Compiled(code) | Way::Inlined(code)) = way
             && let Some(&dump) = self.dumps.of_code.get(&code)
         {

@@ -285,7 +285,7 @@ pub(in crate::execution) fn retire(installed: &Installed, exit: Option<&DeoptPoi
     }
     work.status.remove(&(method, osr));
     super::log::deoptimised(method);
-    execution().compiler.iter().for_each(|compiler| compiler.retired(method, exit));
+    execution().compiler.iter().for_each(|compiler| compiler.retired(method, &installed.code, exit));
     let threshold = Thresholds::of(vm().options.policy).method;
     method.tier.heat.store(threshold / 2, Relaxed);
     method.tier.replacements.fetch_add(1, Relaxed);

@@ -49,9 +49,9 @@ pub trait Compiler: Send + Sync {
     /// The method's entry has changed, so direct calls must go to the new one.
     fn relink(&self, method: &'static Method);
 
-    /// Code for `method` has been given up: at `exit`, or else because an assumption broke or a profile changed.
+    /// This code for `method` has been given up: at `exit`, or else because an assumption broke or a profile changed.
     /// The world may be stopped.
-    fn retired(&self, method: &'static Method, exit: Option<&DeoptPoint>);
+    fn retired(&self, method: &'static Method, code: &CompiledCode, exit: Option<&DeoptPoint>);
 
     /// Whether the instruction, which compiled code leaves to the VM, would be compiled in line by now.
     fn can_link(&self, site: Scope) -> bool;

@@ -18,7 +18,7 @@ use crossbeam_queue::ArrayQueue;
 
 use self::allocations::Allocations;
 pub use self::allocations::{Allocation, AllocationSite};
-pub use self::recording::{Activity, Node, Recording, Step};
+pub use self::recording::{Activity, Instructions, Node, Recording, Step};
 use self::recording::{Stack, Tree};
 use self::timer::Timer;
 use super::thread::Thread;
@@ -72,6 +72,12 @@ pub fn recording() -> Recording {
     let Some(profiler) = PROFILER.get() else { return Recording::default() };
     let nodes = profiler.tree.lock().nodes();
     Recording::new(nodes, profiler.allocations.all())
+}
+
+/// A part of that, which is quicker to get.
+pub fn instructions() -> Instructions {
+    merge_queue();
+    PROFILER.get().map(|profiler| profiler.tree.lock().instructions()).unwrap_or_default()
 }
 
 pub(crate) fn report() {

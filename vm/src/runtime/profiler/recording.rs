@@ -42,6 +42,8 @@ pub(super) enum Entry {
 type Interruption = (u32, [Option<u32>; 2]);
 
 pub(super) struct Stack {
+    /// How many it stands for.
+    samples: u32,
     pub(super) activity: Activity,
     pub(super) interrupted: Option<Interruption>,
     /// Youngest first.
@@ -53,8 +55,8 @@ pub(super) struct Stack {
 impl Stack {
     pub(super) const CAPACITY: usize = 1000;
 
-    pub(super) fn new(activity: Activity) -> Stack {
-        Stack { activity, interrupted: None, entries: ArrayVec::new(), is_cut: false }
+    pub(super) fn new(activity: Activity, samples: u32) -> Stack {
+        Stack { samples, activity, interrupted: None, entries: ArrayVec::new(), is_cut: false }
     }
 
     pub(super) fn push(&mut self, entry: Entry) {
@@ -92,13 +94,47 @@ impl Tree {
                 self.nodes.push(Node { parent, step, samples: 0 });
                 self.nodes.len() as u32 - 1
             });
-            self.nodes[index as usize].samples += 1;
+            self.nodes[index as usize].samples += stack.samples;
             parent = Some(index);
         }
     }
 
+    pub(super) fn instructions(&self) -> Instructions {
+        let start = vm().code.extent().start;
+        let mut instructions = Instructions::default();
+        for node in &self.nodes {
+            if node.parent.is_none() {
+                instructions.all_samples += node.samples;
+            }
+            if let RawStep::Interrupted((offset, _)) = node.step {
+                *instructions.samples.entry(start + offset as usize).or_default() += node.samples;
+            }
+        }
+        instructions
+    }
+
     pub(super) fn nodes(&self) -> Vec<Node<RawStep>> {
         self.nodes.clone()
+    }
+}
+
+/// The samples in compiled code, without their stacks.
+#[derive(Clone, Default)]
+pub struct Instructions {
+    /// By address.
+    pub samples: FxHashMap<usize, u32>,
+    /// With those outside compiled code.
+    pub all_samples: u32,
+}
+
+impl Instructions {
+    pub fn since(mut self, earlier: &Instructions) -> Instructions {
+        self.all_samples -= earlier.all_samples;
+        for (address, samples) in &mut self.samples {
+            *samples -= earlier.samples.get(address).unwrap_or(&0);
+        }
+        self.samples.retain(|_, samples| *samples > 0);
+        self
     }
 }
 

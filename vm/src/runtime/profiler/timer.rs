@@ -7,9 +7,8 @@ use super::recording::{Activity, Stack};
 use super::{PROFILER, stack};
 use crate::runtime::thread::{Thread, os};
 
-/// Linux looks at such a timer only on its tick, which is 1 ms at the least. So each tick that finds the thread running
-/// is one sample, however briefly the thread runs.
-const PERIOD: libc::timespec = libc::timespec { tv_sec: 0, tv_nsec: 100_000 };
+/// The first sample is due at once, so that a thread which lives for less than a tick has its fair chance of one.
+const AT_ONCE: libc::timespec = libc::timespec { tv_sec: 0, tv_nsec: 1 };
 
 /// Whose timer it is. The signal carries this.
 #[derive(Clone, Copy)]
@@ -38,7 +37,7 @@ impl Timer {
             succeeded(libc::timer_create(libc::CLOCK_THREAD_CPUTIME_ID, &raw mut event, &raw mut id))?;
             let timer = Timer(id);
 
-            let times = libc::itimerspec { it_interval: PERIOD, it_value: PERIOD };
+            let times = libc::itimerspec { it_interval: tick()?, it_value: AT_ONCE };
             succeeded(libc::timer_settime(id, 0, &raw const times, ptr::null_mut()))?;
             Ok(timer)
         }
@@ -50,6 +49,14 @@ impl Drop for Timer {
         // SAFETY: the timer exists, and nothing else has its id.
         unsafe { libc::timer_delete(self.0) };
     }
+}
+
+/// Linux looks at a timer of processor time only on its tick, so that is the period.
+fn tick() -> io::Result<libc::timespec> {
+    let mut tick = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: it writes only to `tick`.
+    succeeded(unsafe { libc::clock_getres(libc::CLOCK_MONOTONIC_COARSE, &raw mut tick) })?;
+    Ok(tick)
 }
 
 pub(super) fn install_handler() -> io::Result<()> {
@@ -74,8 +81,13 @@ unsafe extern "C" fn take_sample(_: c_int, info: *mut libc::siginfo_t, context: 
     let Some(profiler) = PROFILER.get() else { return };
     // SAFETY: the kernel passes both records. The current thread, if there is one, is the one that was interrupted.
     unsafe {
+        if (*info).si_code != libc::SI_TIMER {
+            return;
+        }
         let error_number = *libc::__errno_location();
-        let mut sample = Stack::new(Activity::Compiler);
+        // The signal waits while the thread is in the kernel, and ticks miss a thread that shares its processor.
+        let periods = 1 + (*info).si_overrun() as u32;
+        let mut sample = Stack::new(Activity::Compiler, periods);
         if (*info).si_value().sival_ptr.addr() != Owner::Compiler as usize {
             let Some(thread) = Thread::current().as_ref() else { return };
             let registers = &(*context.cast::<libc::ucontext_t>()).uc_mcontext.gregs;

@@ -15,7 +15,7 @@
  * @typedef {{kind: string, location: string, pass: string, rule: string, step: number, row: RowData}} RemarkData
  *
  * @typedef {object} MethodData
- * @property {string} origin
+ * @property {string[]} history
  * @property {[name: string, percent: number][]} shares
  * @property {Outline[]} outlines
  * @property {number} ownOutlines Those after them are only in C2's code.
@@ -97,7 +97,7 @@ class Method {
    */
   constructor(name, data) {
     this.name = name;
-    this.origin = data.origin;
+    this.history = data.history;
     this.shares = data.shares;
     this.outlines = data.outlines;
     this.ownOutlines = data.ownOutlines;

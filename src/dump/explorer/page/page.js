@@ -98,8 +98,10 @@ class Page {
     const method = new Method(name, readData(`method-${index}`));
     // The overview says where the rest of the time went.
     const shares = method.shares.filter(([where]) => !this.contents.overview || where === "this code");
-    const origin = [method.origin, ...shares.map(([where, percent]) => `${percentText(percent)} ${where}`)];
-    part("origin").textContent = origin.join(" · ");
+    const origin = [...method.history, ...shares.map(([where, percent]) => `${percentText(percent)} ${where}`)];
+    // The lists under a line are left to the tooltip.
+    const headings = origin.filter((line) => !line.startsWith(" ")).map((line) => line.replace(/:$/, "…"));
+    part("origin").textContent = headings.join(" · ");
     part("origin").title = origin.join("\n");
     document.title = `${name} · Crease`;
     this.shown = new Explorer(method, this.search, (entry) => this.record(entry));

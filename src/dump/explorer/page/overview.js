@@ -85,7 +85,7 @@ class Overview {
       const name = element("span", "", swatch(frames[frame].kind), shortName(frames[frame].name));
       return this.row(frame, [percentCell(this.share(own), most), percentText(this.share(total))], name);
     });
-    return this.table("methods", "hottest methods", ["own", "total", "method"], rows, "No method was sampled.");
+    return this.table("methods", "hottest methods", ["self", "total", "method"], rows, "No method was sampled.");
   }
 
   allocations() {
