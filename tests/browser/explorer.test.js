@@ -284,11 +284,12 @@ test("in a class with no line numbers, a profile opens at the hottest bytecode",
 
 test("C2's code is lit beside ours, and a pane with nothing to show is left out", async () => {
   const panes = (/** @type {Page} */ page) => visible(page, ".pane h2:not(:has(select))");
-  rewrite("sum.html", "both.html", "method-0", ({ assemblies }) => assemblies.push({ ...assemblies[0], compiler: "C2 25" }));
+  crease("dump", "LShiftNodeIdealize", "testShiftInt", "--engines", "jit,hotspot", "--html", "both.html");
   const both = await open("both.html", { viewport: { width: 1280, height: 720 } });
-  await clickRow(both, "source", "(x >> 4) << 8");
-  assert.equal(await panes(both), "source\nCrease assembly\nC2 25 assembly\nremarks\ncontrol flow");
-  assert.match(await shown(both, "c2"), /and/);
+  await clickRow(both, "source", ">> 4) << 8");
+  assert.match(await panes(both), /^source\nCrease assembly\nC2 \d+ assembly\nremarks\ncontrol flow$/);
+  assert.match(await shown(both, "asm"), /shl/);
+  assert.match(await shown(both, "c2"), /shl/);
 
   const nothing = { graphs: [], clif: [], remarks: [], assemblies: [] };
   rewrite("sum.html", "interpreted.html", "method-0", (method) => Object.assign(method, nothing));

@@ -6,20 +6,23 @@ import { shown, snapshot } from "./panes.js";
 import { crease, open, screenshot, visible, write } from "./support.js";
 
 // Rhino keeps global variables in a hash table, so this spends its time in that table's loop.
-write("globals.js", "var a = 1, b = 2; for (var i = 0; i < 3e6; i++) { a = b; b = a; a = b; b = a; } print(i);");
+write("globals.js", "var a = 1, b = 2; for (var i = 0; i < 1e7; i++) { a = b; b = a; a = b; b = a; } print(i);");
 const printed = crease("profile", "-Xbatch", "--html", "rhino.html", "-jar", "/usr/share/java/js.jar", "globals.js");
 const LOOKUP = "org.mozilla.javascript.EmbeddedSlotMap.query";
 
-test("a click in the flame graph shows a hot loop's IR, its instructions and a missed remark", async () => {
-  assert.equal(printed, "3000000\n");
+test("two clicks from the flame graph show a hot loop's IR, its instructions and a missed remark", async () => {
+  assert.equal(printed, "10000000\n");
   const page = await open("rhino.html");
   assert.match(await visible(page, ".activities"), /% compiled code.*% interpreter/s);
   await screenshot(page, "profile");
-  await page.locator(`.box.linked[data-name="${LOOKUP}"]`).first().click();
+  const boxes = page.locator(`.box.linked[data-name="${LOOKUP}"]`);
+  const widths = await boxes.evaluateAll((all) => all.map((box) => box.clientWidth));
+  await boxes.nth(widths.indexOf(Math.max(...widths))).click();
 
   assert.match(await visible(page, "#status"), /EmbeddedSlotMap\.java:\d+ · [\d.]+% of the samples/);
   assert.match(await shown(page, "stage", ".exact .percent"), /\d%/);
   assert.match(await shown(page, "asm", ".exact .percent"), /\d%/);
+  await page.getByText("missed only").click();
   assert.match(await shown(page, "remarks", ".missed"), /EmbeddedSlotMap\.java:\d+.*not unrolled/);
   await screenshot(page, "profile-method");
 
