@@ -1,4 +1,5 @@
 //! The figures that the text and the page both show.
+#![expect(clippy::mutable_key_type, reason = "a method is hashed by its address")]
 
 use std::cmp::Reverse;
 use std::hash::Hash;
