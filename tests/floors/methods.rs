@@ -25,6 +25,7 @@ fn such_a_call_is_caught() {
     assert_eq!(calls_from("struct Wine; fn taste(wine: Wine) { wine.pour() }"), expected);
     assert_eq!(calls_from("struct Wine; fn taste(all: Racks) { all.map(Wine::pour) }"), expected);
     assert_eq!(calls_from("struct Wine; fn taste(wine: Wine) { wine.fmt() }"), [""; 0]);
+    assert_eq!(calls_from("struct Wine; fn taste(jug: Jug) { if jug.pour {} }"), [""; 0]);
 }
 
 /// What one file defines and uses, by name.
@@ -88,7 +89,9 @@ impl Names {
                 [TokenTree::Ident(word), TokenTree::Ident(name), ..] if word == "struct" || word == "enum" => {
                     self.types.push(name.to_string());
                 }
-                [dot, TokenTree::Ident(name), TokenTree::Group(_), ..] if is_punctuation(dot, '.') => {
+                [dot, TokenTree::Ident(name), TokenTree::Group(arguments), ..]
+                    if is_punctuation(dot, '.') && arguments.delimiter() == Delimiter::Parenthesis =>
+                {
                     self.uses.push((name.to_string(), name.span().start().line));
                 }
                 [first, second, TokenTree::Ident(name), ..]

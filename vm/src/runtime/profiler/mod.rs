@@ -19,7 +19,7 @@ use crossbeam_queue::ArrayQueue;
 use self::allocations::Allocations;
 pub use self::allocations::{Allocation, AllocationSite};
 pub use self::recording::{Activity, Instructions, Node, Recording, Step};
-use self::recording::{Stack, Tree};
+use self::recording::{Sample, Tree};
 use self::timer::Timer;
 use super::thread::Thread;
 use super::thread::walk::Link;
@@ -32,7 +32,7 @@ const MERGE_PERIOD: Duration = Duration::from_millis(16);
 type Report = Box<dyn Fn() + Send + Sync>;
 
 struct Profiler {
-    queue: ArrayQueue<Stack>,
+    queue: ArrayQueue<Sample>,
     tree: Lock<rank::Leaf, Tree>,
     allocations: Allocations,
     report: Option<Report>,
@@ -61,8 +61,8 @@ pub fn start(report: Option<Report>) -> Result<()> {
 fn merge_queue() {
     let Some(profiler) = PROFILER.get() else { return };
     let mut tree = profiler.tree.lock();
-    while let Some(stack) = profiler.queue.pop() {
-        tree.add(&stack);
+    while let Some(sample) = profiler.queue.pop() {
+        tree.add(&sample);
     }
 }
 

@@ -41,22 +41,22 @@ pub(super) enum Entry {
 /// The offset at which compiled code was interrupted, and those that the two top words of the stack hold, if any.
 type Interruption = (u32, [Option<u32>; 2]);
 
-pub(super) struct Stack {
-    /// How many it stands for.
-    samples: u32,
+pub(super) struct Sample {
+    /// How many periods of the timer it stands for.
+    periods: u32,
     pub(super) activity: Activity,
     pub(super) interrupted: Option<Interruption>,
     /// Youngest first.
-    entries: ArrayVec<Entry, { Stack::CAPACITY }>,
+    entries: ArrayVec<Entry, { Sample::CAPACITY }>,
     /// Whether older frames were left out.
     pub(super) is_cut: bool,
 }
 
-impl Stack {
+impl Sample {
     pub(super) const CAPACITY: usize = 1000;
 
-    pub(super) fn new(activity: Activity, samples: u32) -> Stack {
-        Stack { samples, activity, interrupted: None, entries: ArrayVec::new(), is_cut: false }
+    pub(super) fn new(activity: Activity, periods: u32) -> Sample {
+        Sample { periods, activity, interrupted: None, entries: ArrayVec::new(), is_cut: false }
     }
 
     pub(super) fn push(&mut self, entry: Entry) {
@@ -84,17 +84,17 @@ pub(super) struct Tree {
 }
 
 impl Tree {
-    pub(super) fn add(&mut self, stack: &Stack) {
-        let cut = stack.is_cut.then_some(RawStep::Cut);
-        let frames = stack.entries.iter().rev().map(|&entry| RawStep::Frame(entry));
-        let tip = stack.interrupted.map_or(RawStep::Activity(stack.activity), RawStep::Interrupted);
+    pub(super) fn add(&mut self, sample: &Sample) {
+        let cut = sample.is_cut.then_some(RawStep::Cut);
+        let frames = sample.entries.iter().rev().map(|&entry| RawStep::Frame(entry));
+        let tip = sample.interrupted.map_or(RawStep::Activity(sample.activity), RawStep::Interrupted);
         let mut parent = None;
         for step in cut.into_iter().chain(frames).chain([tip]) {
             let index = *self.children.entry((parent, step)).or_insert_with(|| {
                 self.nodes.push(Node { parent, step, samples: 0 });
                 self.nodes.len() as u32 - 1
             });
-            self.nodes[index as usize].samples += stack.samples;
+            self.nodes[index as usize].samples += sample.periods;
             parent = Some(index);
         }
     }

@@ -8,7 +8,7 @@ use std::mem::offset_of;
 use std::ops::Range;
 use std::ptr;
 
-use super::recording::{Activity, Entry, Stack};
+use super::recording::{Activity, Entry, Sample};
 use super::unwind;
 use crate::runtime::thread::Thread;
 use crate::runtime::thread::frame::{Frame, State};
@@ -26,7 +26,7 @@ pub(super) struct Registers {
 
 /// # Safety
 /// The caller is a signal's handler, which has interrupted `thread` with these registers.
-pub(super) unsafe fn read(thread: &Thread, registers: Registers, sample: &mut Stack) {
+pub(super) unsafe fn read(thread: &Thread, registers: Registers, sample: &mut Sample) {
     let whole_stack = &thread.sampling.stack;
     // C code may be on a stack of its own making.
     let in_use = if whole_stack.contains(&registers.stack) { registers.stack..whole_stack.end } else { 0..0 };
@@ -58,7 +58,7 @@ struct Reader<'a> {
     code: Range<usize>,
     /// Behind the next of the thread's real return addresses into invalidated code.
     redirects: usize,
-    sample: &'a mut Stack,
+    sample: &'a mut Sample,
 }
 
 impl Reader<'_> {
@@ -134,7 +134,7 @@ impl Reader<'_> {
         let mut link = top.target();
         let mut youngest = None;
         // Some links add no entry, and wrong ones could form a ring.
-        for _ in 0..4 * Stack::CAPACITY {
+        for _ in 0..4 * Sample::CAPACITY {
             let Some((activity, previous)) = self.linked_frame(link).filter(|_| !self.sample.is_cut) else { break };
             youngest.get_or_insert(activity);
             link = previous;

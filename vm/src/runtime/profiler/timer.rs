@@ -3,7 +3,7 @@
 use std::ffi::{c_int, c_void};
 use std::{io, mem, ptr};
 
-use super::recording::{Activity, Stack};
+use super::recording::{Activity, Sample};
 use super::{PROFILER, stack};
 use crate::runtime::thread::{Thread, os};
 
@@ -87,7 +87,7 @@ unsafe extern "C" fn take_sample(_: c_int, info: *mut libc::siginfo_t, context: 
         let error_number = *libc::__errno_location();
         // The signal waits while the thread is in the kernel, and ticks miss a thread that shares its processor.
         let periods = 1 + (*info).si_overrun() as u32;
-        let mut sample = Stack::new(Activity::Compiler, periods);
+        let mut sample = Sample::new(Activity::Compiler, periods);
         if (*info).si_value().sival_ptr.addr() != Owner::Compiler as usize {
             let Some(thread) = Thread::current().as_ref() else { return };
             let registers = &(*context.cast::<libc::ucontext_t>()).uc_mcontext.gregs;
