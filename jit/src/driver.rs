@@ -15,7 +15,8 @@ use crate::ir::Graph;
 use crate::passes::{self, Context, PassId, Switches};
 use crate::perf_map::PerfMap;
 use crate::profile::{Entry, Journal};
-use crate::watch::{Compilation, Origin, Recorder, Watch, Watcher};
+use crate::watch::{Compilation, Origin, Recorder, Watch};
+use crate::watcher::Watcher;
 use crate::window::{CompiledSizes, KeptWindow, Window};
 
 #[derive(Default)]

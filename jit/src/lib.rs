@@ -13,8 +13,10 @@ mod target;
 #[cfg(any(test, feature = "fuzzing"))]
 mod text;
 pub mod watch;
+mod watcher;
 mod window;
 
+pub use backend::syntax;
 pub use driver::{Jit, JitOptions};
 pub use passes::{IntrinsicRow, PASSES, Pass, PassId, intrinsic_rows};
 

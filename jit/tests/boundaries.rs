@@ -8,7 +8,7 @@ const PORTABLE: &[&str] = &["ir", "passes", "target", "watch"];
 
 /// The files and folders that may name `crease_vm`.
 const VM_SIDE: &[&str] =
-    &["window", "build", "driver.rs", "perf_map.rs", "watch/watcher.rs", "backend/abi.rs", "backend/stubs.rs"];
+    &["window", "build", "driver.rs", "perf_map.rs", "watcher", "profile", "backend/abi.rs", "backend/stubs.rs"];
 
 /// `cranelift_entity` is only a library of tables, and is not among them.
 const CODE_GENERATORS: &[&str] = &[
@@ -23,9 +23,6 @@ const CODE_GENERATORS: &[&str] = &[
     "is_x86_feature_detected",
     "target_arch",
 ];
-
-/// The one file of `watch` that is on the VM's side. Only the driver uses it.
-const WATCHER: &str = "watch/watcher.rs";
 
 fn sources(folder: &Path, found: &mut Vec<PathBuf>) {
     for entry in fs::read_dir(folder).unwrap() {
@@ -90,13 +87,10 @@ fn faults(path: &str, source: &str) -> Vec<String> {
     if !VM_SIDE.iter().any(|side| Path::new(path).starts_with(side)) {
         forbidden.extend(tokens.iter().copied().filter(|&token| token == "crease_vm"));
     }
-    if PORTABLE.contains(&module) && path != WATCHER {
+    if PORTABLE.contains(&module) {
         forbidden.extend(tokens.iter().copied().filter(|token| CODE_GENERATORS.contains(token)));
         let depth = path.trim_end_matches("/mod.rs").split('/').count();
         forbidden.extend(named_at_root(&tokens, depth).into_iter().filter(|name| !PORTABLE.contains(name)));
-        if module != "watch" {
-            forbidden.extend(tokens.iter().copied().filter(|&token| token == "Watcher"));
-        }
     }
     forbidden.into_iter().map(|name| format!("{path} names `{name}`")).collect()
 }
@@ -125,7 +119,7 @@ fn each_way_round_the_boundary_is_caught() {
         ("passes/inline.rs", "use crate::{backend as b, ir};"),
         ("passes/inline.rs", "use crate as root;"),
         ("passes/inline.rs", "use crate::Jit;"),
-        ("passes/inline.rs", "use crate::watch::Watcher;"),
+        ("passes/inline.rs", "use crate::watcher::Watcher;"),
         ("passes/mod.rs", "use super::backend::abi::layout;"),
         ("passes/loops/jam.rs", "use super::super::super::backend;"),
         ("passes/loops/vectorise.rs", "use iced_x86::Code;"),

@@ -1,7 +1,8 @@
 //! Several compilers' machine code, side by side.
 
 use console::{Alignment, Term, measure_text_width, pad_str, style, truncate_str};
-use crease_jit::watch::{Compilation, syntax};
+use crease_jit::syntax;
+use crease_jit::watch::Compilation;
 
 use super::history;
 use super::sources::Sources;

@@ -12,7 +12,8 @@ use super::linker::Callee;
 use super::lower::Lowered;
 use super::machine::Assembled;
 use super::stubs::Stub;
-use crate::watch::{Draft, syntax};
+use super::syntax;
+use crate::watch::Draft;
 
 fn callee_name(callee: Callee, lowered: &Lowered) -> String {
     match callee {

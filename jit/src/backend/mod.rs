@@ -12,6 +12,7 @@ mod machine;
 pub(crate) mod processor;
 mod roots;
 mod stubs;
+pub mod syntax;
 mod vector;
 
 use std::num::NonZeroU32;

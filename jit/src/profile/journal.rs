@@ -9,7 +9,8 @@ use parking_lot::Mutex;
 
 use crate::backend::CodeMap;
 use crate::ir::Pos;
-use crate::watch::{self, Remark};
+use crate::watch::Remark;
+use crate::watcher;
 use crate::window::KeptWindow;
 
 #[derive(Default)]
@@ -48,7 +49,7 @@ impl Journal {
     }
 
     pub(crate) fn add_loss(&self, method: &'static Method, exit: Option<&DeoptPoint>) {
-        self.losses.lock().push(Loss { method, remark: watch::deoptimisation(method, exit) });
+        self.losses.lock().push(Loss { method, remark: watcher::deoptimisation(method, exit) });
     }
 
     pub fn losses(&self) -> Vec<Loss> {

@@ -168,7 +168,7 @@ pub struct Line {
     pub samples: u32,
     /// Where an instruction is installed.
     #[serde(skip)]
-    pub(super) code: std::ops::Range<usize>,
+    pub(crate) code: std::ops::Range<usize>,
 }
 
 impl Line {

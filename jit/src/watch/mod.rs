@@ -1,16 +1,11 @@
 //! What `crease dump` asks to see of some methods, and how it is gathered while the program runs.
 #![forbid(unsafe_code)]
 
-mod career;
 mod compilation;
-mod deoptimisation;
 mod inline_functions;
 mod names;
 mod outline;
-mod reach;
 mod recorder;
-pub mod syntax;
-mod watcher;
 
 use serde::{Deserialize, Serialize};
 
@@ -19,9 +14,7 @@ pub use compilation::{
     BlockOutline, BorrowedLine, Compilation, History, Host, Inlining, Line, MethodOutline, Origin, Original, Position,
     Profile, Remark, RemarkKind, Step, Timing, Version,
 };
-pub(crate) use deoptimisation::deoptimisation;
 pub(crate) use recorder::{Draft, Recorder, Subject};
-pub(crate) use watcher::{InlinedCall, Watcher};
 
 /// Methods whose compilations are kept as text.
 pub struct Watch {

@@ -6,7 +6,8 @@ use crease_classfile::attributes::LocalVariable;
 
 use super::{Memo, Window};
 use crate::ir::{Graph, MethodId, Scope, Site};
-use crate::watch::{InlinedCall, MethodOutline, Sources};
+use crate::watch::{MethodOutline, Sources};
+use crate::watcher::InlinedCall;
 
 pub(super) type LocalVariables = Memo<MethodId, Rc<[LocalVariable<'static>]>>;
 

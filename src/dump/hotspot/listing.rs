@@ -1,6 +1,7 @@
 //! C2's instructions as lines, in the syntax of Crease's own.
 
-use crease_jit::watch::{Line, Position, WatchedMethod, syntax};
+use crease_jit::syntax;
+use crease_jit::watch::{Line, Position, WatchedMethod};
 use iced_x86::{Formatter, Instruction, IntelFormatter, MemorySize};
 
 use super::decode::{self, Decoded};

@@ -3,8 +3,8 @@
 use crease_vm::class::Method;
 use crease_vm::compiler::{DeoptPoint, Trap};
 
-use super::{Remark, RemarkKind};
 use crate::ir::word;
+use crate::watch::{Remark, RemarkKind};
 use crate::window::names::location;
 
 const OPENING: &str = "deoptimised: ";

@@ -1,5 +1,10 @@
 //! Keeps each compilation and deoptimisation of the watched methods, and reports on them as the VM exits.
 #![expect(clippy::mutable_key_type, reason = "a method is hashed by its address")]
+#![forbid(unsafe_code)]
+
+mod career;
+mod deoptimisation;
+mod reach;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -13,8 +18,9 @@ use crease_vm::profiler::{self, Instructions};
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::career::{Career, Installed, own_samples};
-use super::{Compilation, Host, Origin, Profile, Recorder, Sources, Watch, WatchedMethod, deoptimisation, reach};
+use self::career::{Career, Installed, own_samples};
+pub(crate) use self::deoptimisation::deoptimisation;
+use crate::watch::{Compilation, Host, Origin, Profile, Recorder, Sources, Watch, WatchedMethod};
 use crate::window::names::{location, method_name};
 
 pub(crate) struct Watcher {

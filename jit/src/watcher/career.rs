@@ -2,7 +2,7 @@
 
 use crease_vm::profiler::Instructions;
 
-use super::{Compilation, Origin, Remark, Version};
+use crate::watch::{Compilation, Origin, Remark, Version};
 
 #[derive(Default)]
 pub(super) struct Career {
