@@ -8,7 +8,7 @@
 //! |---|---|
 //! | `// flags: -Xmx64m` | arguments for both VMs |
 //! | `// crease-flags: --cache-slots 2` | arguments for Crease alone |
-//! | `// modes: int default` | only these of [`MODES`] |
+//! | `// modes: int default` | only these of [`MODES`]; `eager` brings `wide` with it |
 //! | `// variants: -Xvector=128 -Xvector=256` | one more eager run with each of these flags |
 //! | `// gcstress: 500` | allocations between collections, in the modes that stress the collector |
 //! | `// jdk: 21` | it runs only on this JDK and later ones; `17 to 21` gives a last one too |
@@ -43,11 +43,14 @@ struct Mode {
     stresses_gc: bool,
 }
 
-static MODES: [Mode; 6] = [
+/// Each mode's flags are separated by spaces.
+static MODES: [Mode; 7] = [
     Mode { name: "int", flag: Some("-Xint"), stresses_gc: false },
     Mode { name: "default", flag: None, stresses_gc: false },
     Mode { name: "comp", flag: Some("-Xcomp"), stresses_gc: false },
     Mode { name: "eager", flag: Some("-Xeager"), stresses_gc: false },
+    // The heap lies just below 32 GiB.
+    Mode { name: "wide", flag: Some("-Xeager -XX:HeapBaseMinAddress=32g"), stresses_gc: false },
     Mode { name: "gcstress-int", flag: Some("-Xint"), stresses_gc: true },
     Mode { name: "gcstress-eager", flag: Some("-Xeager"), stresses_gc: true },
 ];
@@ -116,7 +119,10 @@ impl Program {
             match key {
                 "flags" => program.flags.extend(words.map(String::from)),
                 "crease-flags" => program.crease_flags.extend(words.map(String::from)),
-                "modes" => program.modes = words.map(mode).collect::<Result<_>>()?,
+                "modes" => {
+                    let wide = value.split_whitespace().any(|name| name == "eager").then_some("wide");
+                    program.modes = words.chain(wide).map(mode).collect::<Result<_>>()?;
+                }
                 "variants" => program.variants.extend(words.map(String::from)),
                 "gcstress" => program.gc_stress = value.trim().parse().context("gcstress")?,
                 "jdk" => {
@@ -140,7 +146,11 @@ impl Program {
         let expected = shared(self.expected.get_or_init(|| self.hotspot_output(build)))?;
 
         let mut crease = Command::new(env!("CARGO_BIN_EXE_crease"));
-        crease.arg("-Xstrict").args(mode.flag).args(variant).args(&self.crease_flags);
+        crease
+            .arg("-Xstrict")
+            .args(mode.flag.into_iter().flat_map(str::split_whitespace))
+            .args(variant)
+            .args(&self.crease_flags);
         crease.args(mode.stresses_gc.then(|| format!("-Xgcstress={}", self.gc_stress)));
         let run = self.run(crease, build)?;
         ensure!(run.exited_with(self.status) && run.stdout == *expected, run.describe(self.status, expected));

@@ -50,6 +50,8 @@ static FLAGS: &[(&str, Setter)] = &[
     ("MaxRAMFraction", Number(POSITIVE, |to, parts| to.options.heap.percentage = 100.0 / parts as f64)),
     ("MinRAMFraction", Number(POSITIVE, |to, parts| to.options.heap.small_machine_percentage = 100.0 / parts as f64)),
     ("ErgoHeapSizeLimit", Number(ANY, |to, size| to.options.heap.default_limit = (size > 0).then_some(size))),
+    ("HeapBaseMinAddress", Number(ANY, |to, address| to.options.heap.lowest_address = address)),
+    ("ParallelGCThreads", Number(JAVA_INT, |to, count| to.options.collector_threads = NonZeroU32::new(count as u32))),
     ("AggressiveHeap", Switch(set_aggressive_heap)),
     ("MaxDirectMemorySize", Number(0..=i64::MAX as u64, |to, size| to.set_property(DIRECT_MEMORY_PROPERTY, size))),
     ("ThreadStackSize", Number(0..=1 << 20, |to, kibibytes| to.set_stack_size(kibibytes << 10))),

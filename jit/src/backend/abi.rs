@@ -43,6 +43,8 @@ pub(crate) trait Addresses {
     /// The register in which the method's frames hold the bindings of scoped values, if they do.
     fn scoped_bindings_register(&self, method: MethodId) -> Option<u16>;
 
+    /// See [`crease_vm::compiler::has_wide_references`].
+    fn has_wide_references(&self) -> bool;
     fn object(&self, object: ObjectId) -> Location;
     fn leaf(&self, function: LeafCall) -> Leaf;
 }

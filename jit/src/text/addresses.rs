@@ -69,6 +69,10 @@ impl Addresses for Table {
         None
     }
 
+    fn has_wide_references(&self) -> bool {
+        false
+    }
+
     fn object(&self, object: ObjectId) -> Location {
         Location::Fixed(address(OBJECTS, object.index()))
     }

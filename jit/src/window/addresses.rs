@@ -63,6 +63,10 @@ impl Addresses for Window {
         self.vm_method(method).scoped_bindings_register()
     }
 
+    fn has_wide_references(&self) -> bool {
+        self.answers.has_wide_references.get((), compiler::has_wide_references)
+    }
+
     fn object(&self, object: ObjectId) -> Location {
         self.embed_object(object).location()
     }

@@ -7,6 +7,7 @@ use crease_vm::compiler::{self, CompiledCode, DeoptFrame, DeoptPoint, Scope};
 use rustc_hash::FxHashMap;
 
 use super::{Window, vm_trap};
+use crate::backend::abi::Addresses;
 use crate::backend::{Code, DeoptExit, Safepoint};
 use crate::ir::{Assumption, Blueprint, Graph, Pos, Register, Resume, State, StateId};
 
@@ -16,7 +17,15 @@ impl Window {
         let safepoints = code.safepoints.iter().map(|safepoint| writer.safepoint(safepoint)).collect();
         let deopt_points = code.exits.iter().map(|exit| writer.deopt_point(exit)).collect();
         let assumptions = self.dependencies.borrow().assumptions.iter().map(|&it| self.vm_assumption(it)).collect();
-        CompiledCode { start: code.start, size: code.size, safepoints, deopt_points, assumptions, faults: code.faults }
+        CompiledCode {
+            start: code.start,
+            size: code.size,
+            safepoints,
+            deopt_points,
+            assumptions,
+            has_wide_references: self.has_wide_references(),
+            faults: code.faults,
+        }
     }
 
     fn vm_assumption(&self, assumption: Assumption) -> compiler::Assumption {

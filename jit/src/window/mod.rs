@@ -50,6 +50,7 @@ pub(crate) struct Window {
 #[derive(Default)]
 struct Answers {
     instance_fields: Memo<ClassId, Rc<[FieldId]>>,
+    has_wide_references: Memo<(), bool>,
     is_stable: Memo<FieldId, bool>,
     is_initialised: Memo<ClassId, bool>,
     boot_class: Memo<&'static str, Option<ClassId>>,

@@ -23,6 +23,8 @@ pub struct Options {
     /// The most bits in a vector.
     pub vector_bits: Option<u32>,
     pub heap: HeapSizing,
+    /// The most threads that collect at once. By default it goes by the processors.
+    pub collector_threads: Option<NonZeroU32>,
     pub on_out_of_memory: OutOfMemoryActions,
     /// Collect when the program calls `System.gc`.
     pub explicit_gc: bool,
@@ -89,7 +91,9 @@ impl Options {
                 percentage: 25.0,
                 small_machine_percentage: 50.0,
                 default_limit: None,
+                lowest_address: 0,
             },
+            collector_threads: None,
             on_out_of_memory: OutOfMemoryActions::default(),
             explicit_gc: true,
             finalization: true,
@@ -134,6 +138,8 @@ pub struct HeapSizing {
     pub small_machine_percentage: f64,
     /// No share is larger than this.
     pub default_limit: Option<u64>,
+    /// The heap starts here, or as near as it can.
+    pub lowest_address: u64,
 }
 
 /// What happens when the heap is first exhausted, in this order.

@@ -26,6 +26,7 @@ counts! {
     Invalidations "invalidations",
     MinorCollections "minor collections",
     FullCollections "full collections",
+    ParallelCollections "parallel collections",
     CollectionMicros "collection time (us)",
     LongestPauseMicros "longest pause (us)",
 }

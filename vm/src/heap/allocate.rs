@@ -81,7 +81,7 @@ impl NewObject {
     /// There are [`NewObject::size`] bytes of zeros at `address`, which were taken for it since the last collection.
     /// None runs during `'t`.
     #[inline(always)]
-    pub(super) unsafe fn write_header<'t>(self, address: u32) -> Obj<'t> {
+    pub(super) unsafe fn write_header<'t>(self, address: usize) -> Obj<'t> {
         // SAFETY: by the contract.
         unsafe {
             let object = Obj::at(address);
@@ -105,7 +105,7 @@ impl<'s> Mutator<'s> {
         }
         self.buffer.top.set(end);
         // SAFETY: a buffer is zeroed, and is discarded at each collection.
-        Some(unsafe { new.write_header(start as u32) })
+        Some(unsafe { new.write_header(start) })
     }
 
     /// Makes the object at the start of `room`, and a buffer of the rest.
@@ -116,8 +116,8 @@ impl<'s> Mutator<'s> {
         self.buffer.taken.update(|before| before + room.size);
         if room.size > new.size() {
             self.buffer.discard();
-            self.buffer.top.set(room.start as usize + new.size());
-            self.buffer.end.set(room.start as usize + room.size);
+            self.buffer.top.set(room.start + new.size());
+            self.buffer.end.set(room.start + room.size);
         }
         // SAFETY: by the contract.
         unsafe {
@@ -129,13 +129,13 @@ impl<'s> Mutator<'s> {
 
 /// Memory for an object, and for a new buffer behind it if the object is small.
 struct Room {
-    start: u32,
+    start: usize,
     size: usize,
 }
 
 fn take_old(spaces: &mut Spaces, size: usize, collected: bool) -> Option<Room> {
     let start = spaces.take_old(size, collected)?;
-    cards::record_object(start, start + size as u32);
+    cards::record_object(start, start + size);
     Some(Room { start, size })
 }
 
@@ -179,7 +179,7 @@ impl Heap {
             collection = Collection::Full;
         }
         loop {
-            self.collect_locked(roots, spaces, collection);
+            self.collect_locked(roots, spaces, collection, size);
             let is_starved = collection != Collection::Full && spaces.is_exhausted();
             if !is_starved && let Some(room) = self.take(spaces, size, collection != Collection::Minor) {
                 return Some(room);

@@ -4,6 +4,8 @@
 //! It knows a thread only as a [`Mutator`], and learns all else from [`Roots`].
 
 mod allocate;
+mod crew;
+mod extent;
 mod full;
 mod handle;
 mod minor;
@@ -11,16 +13,19 @@ mod permanent;
 mod reachable;
 mod references;
 mod root_cells;
-mod side_table;
 mod size;
 mod spaces;
+mod tracing;
 mod value;
 mod verify;
 mod weak;
 
-use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::{Duration, Instant};
 
+use self::crew::Crew;
+use self::extent::Extent;
 use self::permanent::Permanent;
 use self::references::PendingReferences;
 use self::root_cells::RootCells;
@@ -43,6 +48,9 @@ pub(crate) use weak::Weak;
 
 pub(crate) struct Heap {
     spaces: Lock<rank::Spaces, Spaces>,
+    /// See [`Heap::is_wide`].
+    is_wide: AtomicBool,
+    crew: Crew,
     pub(crate) permanent: Permanent,
     root_cells: RootCells,
     weak_cells: WeakCells,
@@ -69,6 +77,12 @@ pub(crate) unsafe trait Roots {
 
     fn reference_fields(&self) -> ReferenceFields;
 
+    /// How many the process may use.
+    fn processors(&self) -> usize;
+
+    /// Called on each new thread of the collector's.
+    fn helper_started();
+
     /// For the report of a corrupt heap.
     fn class_name(&self, object: Obj<'_>) -> String;
 
@@ -80,6 +94,8 @@ pub(crate) unsafe trait Roots {
 pub(crate) struct Outcome {
     pub(crate) ran_minor: bool,
     pub(crate) ran_full: bool,
+    /// Whether it ran on several threads.
+    pub(crate) was_parallel: bool,
     pub(crate) length: Duration,
     pub(crate) before: Usage,
     pub(crate) after: Usage,
@@ -115,10 +131,13 @@ pub(crate) struct Usage {
 impl Heap {
     /// Reserves all of low memory. It fails if that has been done before.
     pub(crate) fn new(options: &Options, host: &Host) -> anyhow::Result<Heap> {
-        let spaces = Spaces::new(size::max_heap(options, host)?);
-        memory::reserve(spaces.end() as usize)?;
+        let extent = Extent::new(options.heap.lowest_address as usize, size::max_heap(options, host)?);
+        memory::reserve(extent.start..extent.end())?;
+        let spaces = Spaces::new(extent);
         spaces.advise();
         Ok(Heap {
+            is_wide: spaces.is_wide().into(),
+            crew: Crew::new(options.collector_threads),
             spaces: Lock::new(spaces),
             permanent: Permanent::new(),
             root_cells: RootCells::default(),
@@ -127,6 +146,12 @@ impl Heap {
             stress: options.gc_stress,
             allocations: AtomicU32::new(1),
         })
+    }
+
+    /// Whether objects may lie above 4 GiB, where a reference is not an address. Only a collection makes that so, and it
+    /// stays so.
+    pub(crate) fn is_wide(&self) -> bool {
+        self.is_wide.load(Relaxed)
     }
 
     pub(crate) fn usage(&self) -> Usage {
@@ -140,10 +165,11 @@ impl Heap {
     /// # Safety
     /// No [`Obj`] is used afterwards that was made before.
     pub(crate) unsafe fn collect(&self, roots: &impl Roots, collection: Collection) {
-        self.collect_locked(roots, &mut self.spaces.lock(), collection);
+        self.collect_locked(roots, &mut self.spaces.lock(), collection, 0);
     }
 
-    fn collect_locked(&self, roots: &impl Roots, spaces: &mut Spaces, collection: Collection) {
+    /// `wanted` is the size of the object that is to be made next.
+    fn collect_locked(&self, roots: &impl Roots, spaces: &mut Spaces, collection: Collection, wanted: usize) {
         let start = Instant::now();
         if self.stress.is_some() {
             verify::verify(self, roots, spaces);
@@ -152,20 +178,21 @@ impl Heap {
         let filled_eden = spaces.eden;
         let before = self.usage_of(spaces);
 
+        let mut was_parallel = false;
         let ran_minor = collection == Collection::Minor && !spaces.expects_full();
         if ran_minor {
             let old_top = spaces.old.top;
-            minor::collect(self, roots, spaces);
+            was_parallel |= minor::collect(self, roots, spaces);
             spaces.after_minor(start, old_top);
         }
         let ran_full = !ran_minor || spaces.needs_full();
         if ran_full {
-            let old_top = spaces.old.top;
-            full::collect(self, roots, spaces, collection == Collection::LastResort);
+            was_parallel |= full::collect(self, roots, spaces, collection == Collection::LastResort);
             if collection == Collection::Requested {
                 spaces.shrink_eden(spaces.old.used());
             }
-            spaces.after_full(old_top);
+            spaces.after_full(wanted);
+            self.is_wide.store(spaces.is_wide(), Relaxed);
         }
         spaces.reset_eden();
 
@@ -177,6 +204,7 @@ impl Heap {
         roots.collected(&Outcome {
             ran_minor,
             ran_full,
+            was_parallel,
             length: start.elapsed(),
             before,
             after: self.usage_of(spaces),
@@ -196,6 +224,6 @@ impl Heap {
 }
 
 #[inline(always)]
-fn pointer_to<T>(address: u32) -> *mut T {
-    std::ptr::with_exposed_provenance_mut(address as usize)
+fn pointer_to<T>(address: usize) -> *mut T {
+    std::ptr::with_exposed_provenance_mut(address)
 }

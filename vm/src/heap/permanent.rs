@@ -1,7 +1,7 @@
 //! Objects that never move and never die: mirrors, string literals, and the arrays that hold root cells. The
 //! collector treats the space as old, so a minor collection looks only at its dirty cards.
 
-use std::sync::atomic::AtomicU32;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::{NewObject, Roots};
@@ -9,10 +9,10 @@ use crate::base::fatal;
 use crate::layout::memory::{HEAP_START, MIB, PERMANENT_START};
 use crate::layout::{Obj, cards};
 
-pub(super) const START: u32 = PERMANENT_START as u32;
+pub(super) const START: usize = PERMANENT_START;
 
 pub(crate) struct Permanent {
-    top: AtomicU32,
+    top: AtomicUsize,
 }
 
 pub(crate) fn is_permanent(address: usize) -> bool {
@@ -21,15 +21,15 @@ pub(crate) fn is_permanent(address: usize) -> bool {
 
 impl Permanent {
     pub(super) fn new() -> Permanent {
-        Permanent { top: AtomicU32::new(START) }
+        Permanent { top: AtomicUsize::new(START) }
     }
 
-    pub(super) fn top(&self) -> u32 {
+    pub(super) fn top(&self) -> usize {
         self.top.load(Relaxed)
     }
 
     pub(super) fn used(&self) -> usize {
-        (self.top() - START) as usize
+        self.top() - START
     }
 
     /// Never collects.
@@ -45,13 +45,13 @@ impl Permanent {
     ///
     /// # Safety
     /// They are given the header of an object of that size before the next collection.
-    pub(crate) unsafe fn take(&self, size: usize) -> u32 {
-        let start = self.top.fetch_add(size.min(HEAP_START) as u32, Relaxed);
-        if start as usize + size > HEAP_START {
+    pub(crate) unsafe fn take(&self, size: usize) -> usize {
+        let start = self.top.fetch_add(size.min(HEAP_START), Relaxed);
+        if start + size > HEAP_START {
             let limit = (HEAP_START - PERMANENT_START) / MIB;
             fatal(format_args!("static fields, literals and global references fill the {limit} MiB kept for them"));
         }
-        cards::record_object(start, start + size as u32);
+        cards::record_object(start, start + size);
         start
     }
 
@@ -61,7 +61,7 @@ impl Permanent {
             // SAFETY: the space is packed with objects, and none is being made while the world is stopped.
             let object = unsafe { Obj::at(address) };
             visit(object);
-            address += object.size() as u32;
+            address += object.size();
         }
     }
 }

@@ -1,14 +1,13 @@
 //! Visiting the live objects without collecting.
 
-use super::side_table::SideTable;
 use super::{Heap, Roots};
 use crate::layout::object::ALIGNMENT;
-use crate::layout::{Obj, memory};
+use crate::layout::{Obj, SideTable};
 
 impl Heap {
     /// Weak references are followed too.
     pub(crate) fn for_each_reachable(&self, roots: &impl Roots, mut visit: impl FnMut(Obj<'_>)) {
-        let mut seen = SideTable::<u8>::new(memory::END / ALIGNMENT as usize / 8);
+        let mut seen = SideTable::<u8>::new(self.spaces.lock().end() / ALIGNMENT as usize / 8);
         let mut pending = Vec::new();
         // SAFETY: a root holds a reference.
         self.for_each_root(roots, |root| pending.push(unsafe { root.read() }));
@@ -16,7 +15,7 @@ impl Heap {
         while let Some(reference) = pending.pop() {
             // SAFETY: it was in a root or a slot, and nothing moves while the world is stopped.
             let Some(object) = (unsafe { Obj::new(reference) }) else { continue };
-            let word = (object.address() / ALIGNMENT) as usize;
+            let word = object.address() / ALIGNMENT as usize;
             let bit = 1 << (word % 8);
             if seen[word / 8] & bit != 0 {
                 continue;

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Condvar;
 
+use super::tracing::Tracer;
 use super::{Mutator, Roots};
 use crate::base::locks::{Lock, rank};
 use crate::layout::{Obj, RawRef, Shape, Slot, Strength, cards};
@@ -54,57 +55,35 @@ impl PendingReferences {
     }
 }
 
-/// What the two collectors have in common.
-pub(super) trait Tracer<'c> {
-    /// Keeps alive what the slot refers to.
-    ///
-    /// # Safety
-    /// The slot is in a live object.
-    unsafe fn trace(&mut self, slot: Slot);
-
-    /// Traces everything that the objects kept so far reach.
-    fn drain(&mut self);
-
-    /// # Safety
-    /// `reference` was read from a root or a live object.
-    unsafe fn is_live(&self, reference: RawRef) -> bool;
-
-    fn discovered(&mut self) -> &mut Discovered<'c>;
-
-    /// Traces each slot of a live object, but for a referent that must wait.
-    #[inline(always)]
-    fn scan(&mut self, object: Obj<'c>) {
-        let referent = self.discovered().discover(object);
-        object.for_each_slot(
-            #[inline(always)]
-            |slot| {
-                if slot != referent {
-                    // SAFETY: the object is live.
-                    unsafe { self.trace(slot) };
-                }
-            },
-        );
-    }
-}
-
-/// The live references whose referents have not been traced. They do not move again during the trace `'c`.
-pub(super) struct Discovered<'c> {
+/// The live references whose referents have not been traced. They do not move again during the trace.
+pub(super) struct Discovered {
     fields: ReferenceFields,
     clear_soft: bool,
-    weak: Vec<Obj<'c>>,
-    finalizers: Vec<Obj<'c>>,
-    phantom: Vec<Obj<'c>>,
+    weak: Vec<RawRef>,
+    finalizers: Vec<RawRef>,
+    phantom: Vec<RawRef>,
 }
 
-impl<'c> Discovered<'c> {
-    pub(super) fn new(roots: &impl Roots, clear_soft: bool) -> Discovered<'c> {
+impl Discovered {
+    pub(super) fn new(roots: &impl Roots, clear_soft: bool) -> Discovered {
         let fields = roots.reference_fields();
         Discovered { fields, clear_soft, weak: Vec::new(), finalizers: Vec::new(), phantom: Vec::new() }
     }
 
+    pub(super) fn empty_like(&self) -> Discovered {
+        Discovered { weak: Vec::new(), finalizers: Vec::new(), phantom: Vec::new(), ..*self }
+    }
+
+    /// Takes in what another thread has found.
+    pub(super) fn take_over(&mut self, other: &mut Discovered) {
+        self.weak.append(&mut other.weak);
+        self.finalizers.append(&mut other.finalizers);
+        self.phantom.append(&mut other.phantom);
+    }
+
     /// The slot of `object` that must not be traced yet, or else one at address 0.
     #[inline(always)]
-    fn discover(&mut self, object: Obj<'c>) -> Slot {
+    pub(super) fn discover(&mut self, object: Obj<'_>) -> Slot {
         match object.layout().shape {
             Shape::Reference(strength) if self.add(object, strength) => object.slot(self.fields.referent),
             _ => Slot::at(0),
@@ -112,7 +91,7 @@ impl<'c> Discovered<'c> {
     }
 
     /// `false` if the reference is as good as a strong one.
-    fn add(&mut self, reference: Obj<'c>, strength: Strength) -> bool {
+    fn add(&mut self, reference: Obj<'_>, strength: Strength) -> bool {
         let fields = self.fields;
         // SAFETY: it is asked only of a soft reference.
         let is_recent = || unsafe { reference.load::<i64>(fields.last_use) } >= fields.soft_horizon;
@@ -122,29 +101,29 @@ impl<'c> Discovered<'c> {
             Strength::Soft if !self.clear_soft && is_recent() => return false,
             // A finalizer that has been queued keeps its referent until it has run.
             Strength::Final if is_queued() => return false,
-            Strength::Soft | Strength::Weak => self.weak.push(reference),
-            Strength::Final => self.finalizers.push(reference),
-            Strength::Phantom => self.phantom.push(reference),
+            Strength::Soft | Strength::Weak => self.weak.push(reference.raw()),
+            Strength::Final => self.finalizers.push(reference.raw()),
+            Strength::Phantom => self.phantom.push(reference.raw()),
         }
         true
     }
 }
 
 /// Finishes the trace, from the strongest kind of reference to the weakest.
-pub(super) fn process<'c>(tracer: &mut impl Tracer<'c>, pending: &PendingReferences) {
-    let fields = tracer.discovered().fields;
+pub(super) fn process(tracer: &mut impl Tracer, pending: &PendingReferences) {
+    let fields = tracer.work().discovered.fields;
     let mut finisher = Finisher { tracer, pending, fields };
     finisher.tracer.drain();
     loop {
-        let weak = mem::take(&mut finisher.tracer.discovered().weak);
-        let finalizers = mem::take(&mut finisher.tracer.discovered().finalizers);
+        let weak = mem::take(&mut finisher.tracer.work().discovered.weak);
+        let finalizers = mem::take(&mut finisher.tracer.work().discovered.finalizers);
         if weak.is_empty() && finalizers.is_empty() {
             break;
         }
         finisher.clear_dead(&weak);
         finisher.revive(&finalizers);
     }
-    let phantom = mem::take(&mut finisher.tracer.discovered().phantom);
+    let phantom = mem::take(&mut finisher.tracer.work().discovered.phantom);
     finisher.clear_dead(&phantom);
     if !pending.is_empty() {
         let _lock = pending.lock.lock();
@@ -159,12 +138,13 @@ struct Finisher<'a, T> {
     fields: ReferenceFields,
 }
 
-impl<'c, T: Tracer<'c>> Finisher<'_, T> {
-    fn clear_dead(&mut self, references: &[Obj<'c>]) {
+impl<T: Tracer> Finisher<'_, T> {
+    fn clear_dead(&mut self, references: &[RawRef]) {
         for &reference in references {
-            let referent = reference.slot(self.fields.referent);
-            // SAFETY: it is a field of a live reference.
+            // SAFETY: it is a live reference, and this is a field of it.
             unsafe {
+                let reference = Obj::new_unchecked(reference);
+                let referent = reference.slot(self.fields.referent);
                 if self.tracer.is_live(referent.read()) {
                     self.tracer.trace(referent);
                 } else {
@@ -176,23 +156,24 @@ impl<'c, T: Tracer<'c>> Finisher<'_, T> {
     }
 
     /// Queues the finalizers of dead objects, and keeps all of their objects.
-    fn revive(&mut self, finalizers: &[Obj<'c>]) {
+    fn revive(&mut self, finalizers: &[RawRef]) {
         // SAFETY: all are fields of live references.
         unsafe {
-            for &finalizer in finalizers {
+            let finalizers = finalizers.iter().map(|&finalizer| Obj::new_unchecked(finalizer));
+            for finalizer in finalizers.clone() {
                 if !self.tracer.is_live(finalizer.slot(self.fields.referent).read()) {
                     finalizer.store_reference(self.fields.next, Some(finalizer));
                     self.add_pending(finalizer);
                 }
             }
-            for &finalizer in finalizers {
+            for finalizer in finalizers {
                 self.tracer.trace(finalizer.slot(self.fields.referent));
             }
         }
         self.tracer.drain();
     }
 
-    fn add_pending(&self, reference: Obj<'c>) {
+    fn add_pending(&self, reference: Obj<'_>) {
         let link = reference.slot(self.fields.discovered);
         // SAFETY: it is a field of a live reference, and the head has been traced.
         unsafe { link.write(self.pending.replace_head(reference.raw())) };

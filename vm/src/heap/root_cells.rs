@@ -83,7 +83,8 @@ impl Heap {
             let layout = self.root_cells.array_layout.get().expect("set at boot");
             // SAFETY: nothing is collected while `object` exists.
             let array = unsafe { self.permanent.allocate(NewObject::array(layout, CELLS_PER_ARRAY)) };
-            let addresses = (0..CELLS_PER_ARRAY).map(|cell| array.address() + DATA_OFFSET + cell * REFERENCE_SIZE);
+            let addresses =
+                (0..CELLS_PER_ARRAY).map(|cell| array.address() as u32 + DATA_OFFSET + cell * REFERENCE_SIZE);
             free.extend(addresses.rev().filter_map(NonZeroU32::new).map(Root));
         }
         let root = free.pop().expect("just refilled");

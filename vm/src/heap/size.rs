@@ -3,11 +3,14 @@
 
 use anyhow::ensure;
 
-use super::spaces::{LARGEST_HEAP, SMALLEST_HEAP};
+use super::extent::SMALLEST_HEAP;
 use crate::base::machine::{self, Host};
 use crate::base::options::{HeapSizing, Options};
 use crate::layout::memory::MIB;
 
+/// As far as references reach.
+const LARGEST_HEAP: usize = 32 * GIB;
+const GIB: usize = 1024 * MIB;
 /// A machine gets a heap of at least this size, unless that is too large a share of its memory.
 const MODEST_HEAP: u64 = 96 * MIB as u64 * 13 / 10;
 
@@ -23,10 +26,8 @@ pub(super) fn max_heap(options: &Options, host: &Host) -> anyhow::Result<usize> 
     };
     ensure!(wanted >= SMALLEST_HEAP as u64, "the heap must be at least {} MiB", SMALLEST_HEAP / MIB);
     ensure!(wanted >= sizing.initial, "the initial size of the heap (-Xms) is larger than its maximum (-Xmx)");
-    if wanted > LARGEST_HEAP as u64 {
-        eprintln!("crease: warning: the heap is limited to {} MiB", LARGEST_HEAP / MIB);
-    }
-    Ok((wanted as usize).min(LARGEST_HEAP).next_multiple_of(MIB))
+    ensure!(wanted <= LARGEST_HEAP as u64, "the heap can be at most {} GiB; lower -Xmx and -Xms", LARGEST_HEAP / GIB);
+    Ok((wanted as usize).next_multiple_of(MIB))
 }
 
 fn share_of(memory: u64, sizing: &HeapSizing) -> u64 {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::spaces::Spaces;
 use super::{Heap, Roots, permanent, pointer_to};
 use crate::base::fatal;
-use crate::layout::object::{ALIGNMENT, CLASS_OFFSET};
+use crate::layout::object::CLASS_OFFSET;
 use crate::layout::{Obj, ObjectLayout, RawRef, cards};
 
 pub(super) fn verify(heap: &Heap, roots: &impl Roots, spaces: &Spaces) {
@@ -34,7 +34,7 @@ impl<R: Roots> Verifier<'_, R> {
             // SAFETY: the slot is inside the object.
             let target = unsafe { slot.read() };
             if object.address() < nursery && target.address() >= nursery && !cards::is_dirty(slot) {
-                let offset = slot.address() - object.address() as usize;
+                let offset = slot.address() - object.address();
                 fatal(format_args!("corrupt heap: no card for offset {offset} of a {}", self.roots.class_name(object)));
             }
             self.reach(target, Some(object));
@@ -48,9 +48,9 @@ impl<R: Roots> Verifier<'_, R> {
             return;
         }
         let Spaces { old, eden, survivors, .. } = self.spaces;
-        let is_in_heap = address.is_multiple_of(ALIGNMENT) && [old, eden, survivors].iter().any(|it| it.holds(address));
+        let is_in_heap = [old, eden, survivors].iter().any(|it| it.holds(address));
         // SAFETY: read only if the address is in the heap.
-        if !is_in_heap || !unsafe { ObjectLayout::is_at(pointer_to::<u32>(address + CLASS_OFFSET).read()) } {
+        if !is_in_heap || !unsafe { ObjectLayout::is_at(pointer_to::<u32>(address + CLASS_OFFSET as usize).read()) } {
             let holder = holder.map_or("thread".into(), |holder| self.roots.class_name(holder));
             fatal(format_args!("corrupt heap: a {holder} refers to {address:#x}, where there is no object"));
         }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering};
 
 use crease_classfile::BasicType;
 
-use super::{Obj, cards};
+use super::{Obj, Slot, cards};
 
 impl Obj<'_> {
     /// # Safety
@@ -13,7 +13,7 @@ impl Obj<'_> {
     #[inline(always)]
     pub(crate) unsafe fn load_as(self, ty: BasicType, offset: u32, order: Ordering) -> u64 {
         // SAFETY: by the contract.
-        unsafe { load(self.address() as usize + offset as usize, ty, order) }
+        unsafe { load(self.address() + offset as usize, ty, order) }
     }
 
     /// # Safety
@@ -21,9 +21,29 @@ impl Obj<'_> {
     #[inline(always)]
     pub(crate) unsafe fn store_as(self, ty: BasicType, offset: u32, bits: u64, order: Ordering) {
         // SAFETY: by the contract.
-        unsafe { store(self.address() as usize + offset as usize, ty, bits, order) };
+        unsafe { store(self.address() + offset as usize, ty, bits, order) };
         if ty == BasicType::Reference {
             cards::mark(self.slot(offset));
+        }
+    }
+
+    /// # Safety
+    /// The object is an array of `ty`, and is longer than `position`.
+    #[inline(always)]
+    pub(crate) unsafe fn load_element(self, ty: BasicType, position: u32, order: Ordering) -> u64 {
+        // SAFETY: by the contract.
+        unsafe { load(self.element_address(position, ty.size()), ty, order) }
+    }
+
+    /// # Safety
+    /// As [`Obj::load_element`], and `bits` is a value of the array's component type.
+    #[inline(always)]
+    pub(crate) unsafe fn store_element(self, ty: BasicType, position: u32, bits: u64, order: Ordering) {
+        let address = self.element_address(position, ty.size());
+        // SAFETY: by the contract.
+        unsafe { store(address, ty, bits, order) };
+        if ty == BasicType::Reference {
+            cards::mark(Slot::at(address));
         }
     }
 }

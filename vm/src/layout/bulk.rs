@@ -1,9 +1,10 @@
-//! Copying many bytes.
+//! Copying many bytes, and fetching them ahead.
 
+use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
 use std::ptr;
 
 const PAGE: usize = 4096;
-const CACHE_LINE: usize = 64;
+pub(super) const CACHE_LINE: usize = 64;
 /// `memmove` copies so many with vectors, and more with `rep movsb`.
 const PIECE: usize = 2048;
 
@@ -32,6 +33,13 @@ unsafe fn copy_in_pieces(from: *const u8, to: *mut u8, size: usize) {
     // SAFETY: by the contract. The order is such that no piece is overwritten before it is read.
     let copy_piece = |start: usize| unsafe { ptr::copy(from.add(start), to.add(start), PIECE.min(size - start)) };
     if to.addr() > from.addr() { starts.rev().for_each(copy_piece) } else { starts.for_each(copy_piece) }
+}
+
+/// Starts to fetch the cache line at any address.
+#[inline(always)]
+pub(crate) fn prefetch(address: usize) {
+    // SAFETY: it is only a hint, which never faults.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(ptr::without_provenance(address)) }
 }
 
 #[cfg(test)]

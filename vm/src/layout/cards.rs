@@ -1,19 +1,35 @@
 //! The card table: which 512-byte stretches of old and permanent objects may point into the nursery.
+//!
+//! A space that is scanned by cards is packed with objects and *gaps*, which are words of zeros.
 
+use std::ops::Range;
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU8, AtomicU32};
 use std::{ptr, slice};
 
-use super::{Slot, memory};
+use super::object::{ALIGNMENT, CLASS_OFFSET};
+use super::{Obj, RawRef, SideTable, Slot, bulk, memory};
 
 pub(crate) const TABLE: u32 = memory::CARDS_START as u32;
 pub(crate) const SHIFT: u32 = 9;
 pub(crate) const DIRTY: u8 = 1;
-pub(crate) const SIZE: u32 = 1 << SHIFT;
-const COUNT: usize = 1 << (32 - SHIFT);
+pub(crate) const SIZE: usize = 1 << SHIFT;
+const COUNT: usize = memory::END.next_power_of_two() / SIZE;
+const _: () = assert!(memory::CARDS_START + COUNT <= memory::METADATA_START);
 
-/// For each card of a space that is scanned by cards, the object that covers its first byte.
-static FIRST_OBJECT: [AtomicU32; COUNT] = [const { AtomicU32::new(0) }; COUNT];
+/// For each card of a space that is scanned by cards, a reference to the object or gap that covers its first byte.
+static FIRST_OBJECTS: OnceLock<SideTable<AtomicU32>> = OnceLock::new();
+
+/// Must come before the first object is made.
+pub(super) fn prepare(heap_end: usize) {
+    FIRST_OBJECTS.get_or_init(|| SideTable::new(heap_end.div_ceil(SIZE)));
+}
+
+#[inline]
+fn first_objects() -> &'static SideTable<AtomicU32> {
+    FIRST_OBJECTS.get().expect("the heap has been reserved")
+}
 
 #[inline]
 fn table() -> &'static [AtomicU8] {
@@ -28,52 +44,95 @@ pub(crate) fn mark(slot: Slot) {
 }
 
 /// The write barrier for `size` bytes of references.
-pub(crate) fn mark_range(start: u32, size: u32) {
-    covering(start, start + size).iter().for_each(|card| card.store(DIRTY, Relaxed));
+pub(crate) fn mark_range(start: usize, size: usize) {
+    table()[covering(start..start + size)].iter().for_each(|card| card.store(DIRTY, Relaxed));
 }
 
 pub(crate) fn is_dirty(slot: Slot) -> bool {
     card_of(slot).load(Relaxed) == DIRTY
 }
 
+/// `Unsafe` may store a reference outside the heap, which then marks some card in vain.
 #[inline]
 fn card_of(slot: Slot) -> &'static AtomicU8 {
-    &table()[(slot.address() as u32 >> SHIFT) as usize]
+    &table()[slot.address() / SIZE % COUNT]
 }
 
-pub(crate) fn clear(start: u32, end: u32) {
-    covering(start, end).iter().for_each(|card| card.store(0, Relaxed));
+pub(crate) fn clear(range: Range<usize>) {
+    table()[covering(range)].iter().for_each(|card| card.store(0, Relaxed));
 }
 
-fn covering(start: u32, end: u32) -> &'static [AtomicU8] {
-    &table()[(start >> SHIFT) as usize..end.div_ceil(SIZE) as usize]
-}
-
-/// Notes an object placed in a space that is scanned by cards.
-#[inline]
-pub(crate) fn record_object(start: u32, end: u32) {
-    let mut card = (start + (SIZE - 1)) >> SHIFT;
-    while card <= (end - 1) >> SHIFT {
-        FIRST_OBJECT[card as usize].store(start, Relaxed);
-        card += 1;
+/// Gives back the memory of the tables' parts for a range of the heap.
+///
+/// # Safety
+/// The range starts at a whole card, and holds no object.
+pub(crate) unsafe fn release(range: Range<usize>) {
+    let cards = range.start / SIZE..range.end / SIZE;
+    // SAFETY: by the contract.
+    unsafe {
+        memory::release(TABLE as usize + cards.start, TABLE as usize + cards.end);
+        first_objects().release(cards);
     }
 }
 
-/// Cleans each dirty card from `start` to `end`, and visits its address and the object that covers that.
-pub(crate) fn take_dirty(start: u32, end: u32, mut visit: impl FnMut(u32, u32)) {
-    const GROUP: usize = size_of::<u64>();
-    assert!(start.is_multiple_of(SIZE * GROUP as u32));
-    let mut address = start;
-    for group in covering(start, end).chunks(GROUP) {
-        // SAFETY: the group is aligned and inside the table, and only the collector is running.
-        if unsafe { group.as_ptr().cast::<u64>().read() } != 0 {
-            for (card, address) in group.iter().zip((address..).step_by(SIZE as usize)) {
-                if card.load(Relaxed) == DIRTY {
-                    card.store(0, Relaxed);
-                    visit(address, FIRST_OBJECT[(address >> SHIFT) as usize].load(Relaxed));
-                }
+fn covering(range: Range<usize>) -> Range<usize> {
+    range.start / SIZE..range.end.div_ceil(SIZE)
+}
+
+/// Notes an object or a gap in a space that is scanned by cards.
+#[inline(always)]
+pub(crate) fn record_object(start: usize, end: usize) {
+    let cards = start.div_ceil(SIZE)..end.div_ceil(SIZE);
+    if !cards.is_empty() {
+        record_on_cards(cards, RawRef::at(start));
+    }
+}
+
+#[inline(never)]
+fn record_on_cards(cards: Range<usize>, object: RawRef) {
+    first_objects()[cards].iter().for_each(|first| first.store(object.bits(), Relaxed));
+}
+
+/// The address of each dirty card in a range that starts at a whole card. A card is cleaned as it is given.
+#[inline]
+pub(crate) fn take_dirty(range: Range<usize>) -> impl Iterator<Item = usize> {
+    let Range { start: mut next, end } = covering(range);
+    std::iter::from_fn(move || {
+        let rest = &table()[next..end];
+        // SAFETY: only the collector is running, and no other of its threads has these cards.
+        let rest = unsafe { slice::from_raw_parts(rest.as_ptr().cast::<u8>(), rest.len()) };
+        let card = next + if rest.first() == Some(&DIRTY) { 0 } else { memchr::memchr(DIRTY, rest)? };
+        table()[card].store(0, Relaxed);
+        next = card + 1;
+        Some(card * SIZE)
+    })
+}
+
+/// Fetches into the cache what [`for_each_slot`] will read.
+#[inline]
+pub(crate) fn prefetch(card: usize) {
+    bulk::prefetch(first_objects()[card / SIZE].as_ptr().addr());
+    (card - bulk::CACHE_LINE..card + SIZE).step_by(bulk::CACHE_LINE).for_each(bulk::prefetch);
+}
+
+/// Visits the slots on the card at this address.
+///
+/// # Safety
+/// Its space is scanned by cards, and is filled up to `top`. The world is stopped.
+#[inline(always)]
+pub(crate) unsafe fn for_each_slot(card: usize, top: usize, mut visit: impl FnMut(Slot)) {
+    let end = top.min(card + SIZE);
+    let mut address = RawRef::from_bits(first_objects()[card / SIZE].load(Relaxed).into()).address();
+    while address < end {
+        // SAFETY: an object or a word of a gap starts there.
+        unsafe {
+            if ptr::with_exposed_provenance::<u32>(address + CLASS_OFFSET as usize).read() == 0 {
+                address += ALIGNMENT as usize;
+                continue;
             }
+            let object = Obj::at(address);
+            object.for_each_slot_within(card..end, &mut visit);
+            address += object.size();
         }
-        address += SIZE * GROUP as u32;
     }
 }

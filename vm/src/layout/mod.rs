@@ -19,9 +19,11 @@ mod metadata;
 pub(crate) mod object;
 mod reference;
 mod shape;
+mod side_table;
 
 pub(crate) use elements::{Elements, Primitive};
 pub(crate) use metadata::{AtomicMeta, Meta, MetaSlice, Metadata, address_of};
 pub use object::Obj;
-pub(crate) use reference::{RawRef, Slot};
+pub(crate) use reference::{ALIGNMENT_BITS, RawRef, Slot};
 pub(crate) use shape::{ObjectLayout, Shape, Strength};
+pub(crate) use side_table::SideTable;

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::marker::PhantomData;
 use std::num::NonZeroU32;
+use std::ops::Range;
 use std::ptr;
 use std::sync::atomic::AtomicU32;
 
@@ -59,7 +60,7 @@ impl<'t> Obj<'t> {
     /// # Safety
     /// An object starts at this address, and does not move during `'t`.
     #[inline(always)]
-    pub(crate) unsafe fn at(address: u32) -> Obj<'t> {
+    pub(crate) unsafe fn at(address: usize) -> Obj<'t> {
         // SAFETY: by the contract.
         unsafe { Obj::new_unchecked(RawRef::at(address)) }
     }
@@ -76,13 +77,13 @@ impl<'t> Obj<'t> {
     }
 
     #[inline(always)]
-    pub(crate) fn address(self) -> u32 {
+    pub(crate) fn address(self) -> usize {
         self.raw().address()
     }
 
     #[inline(always)]
     pub(crate) fn pointer<T>(self, offset: u32) -> *mut T {
-        ptr::with_exposed_provenance_mut(self.address() as usize + offset as usize)
+        ptr::with_exposed_provenance_mut(self.address() + offset as usize)
     }
 
     #[inline(always)]
@@ -162,27 +163,44 @@ impl<'t> Obj<'t> {
     /// An element of this array of references.
     #[inline]
     pub(crate) fn element(self, position: u32) -> Option<Obj<'t>> {
-        // SAFETY: `element_offset` checks that there is a reference.
-        unsafe { self.load_reference(self.element_offset(position)) }
+        // SAFETY: `element_slot` checks that there is a reference.
+        unsafe { Obj::new(self.element_slot(position).read()) }
     }
 
     /// Stores into this array of references. The caller sees to it that the type fits.
     #[inline]
     pub(crate) fn set_element(self, position: u32, value: Option<Obj<'_>>) {
-        // SAFETY: `element_offset` checks that there is a reference.
-        unsafe { self.store_reference(self.element_offset(position), value) }
+        let slot = self.element_slot(position);
+        // SAFETY: `element_slot` has checked that there is a reference.
+        unsafe { slot.write(value.map_or(RawRef::NULL, Obj::raw)) };
+        cards::mark(slot);
     }
 
     #[inline]
-    fn element_offset(self, position: u32) -> u32 {
+    fn element_slot(self, position: u32) -> Slot {
         assert!(self.layout().shape == Shape::ObjectArray && position < self.length());
-        DATA_OFFSET + position * REFERENCE_SIZE
+        Slot::at(self.element_address(position, REFERENCE_SIZE as usize))
+    }
+
+    /// For an array whose elements have this size. An offset would not fit 32 bits.
+    #[inline(always)]
+    pub(crate) fn element_address(self, position: u32, size: usize) -> usize {
+        self.address() + DATA_OFFSET as usize + position as usize * size
     }
 
     /// In bytes, header and padding included.
     #[inline(always)]
     pub(crate) fn size(self) -> usize {
-        let layout = self.layout();
+        // SAFETY: it is the object's own.
+        unsafe { self.size_by(self.layout()) }
+    }
+
+    /// As [`Obj::size`], without reading the header.
+    ///
+    /// # Safety
+    /// The layout is the object's.
+    #[inline(always)]
+    pub(crate) unsafe fn size_by(self, layout: &ObjectLayout) -> usize {
         // SAFETY: only read for arrays.
         let length = || unsafe { self.load(LENGTH_OFFSET) };
         // The usual case is tested first, which a jump table would not do.
@@ -197,18 +215,19 @@ impl<'t> Obj<'t> {
         }
     }
 
-    /// Visits each slot of the object whose address is from `low` to before `high`.
+    /// Visits each slot of the object whose address is in the range.
     #[inline(always)]
-    pub(crate) fn for_each_slot_within(self, low: u32, high: u32, mut visit: impl FnMut(Slot)) {
+    pub(crate) fn for_each_slot_within(self, range: Range<usize>, mut visit: impl FnMut(Slot)) {
         let layout = self.layout();
         if layout.shape == Shape::ObjectArray {
-            let first = self.address() + DATA_OFFSET;
+            const SIZE: usize = REFERENCE_SIZE as usize;
             // SAFETY: it is an array.
-            let end = high.min(first + unsafe { self.load::<u32>(LENGTH_OFFSET) } * REFERENCE_SIZE);
-            let mut address = low.max(first);
+            let length = unsafe { self.load(LENGTH_OFFSET) };
+            let end = range.end.min(self.element_address(length, SIZE));
+            let mut address = range.start.max(self.element_address(0, SIZE));
             while address < end {
-                visit(Slot::at(address as usize));
-                address += REFERENCE_SIZE;
+                visit(Slot::at(address));
+                address += SIZE;
             }
             return;
         }
@@ -216,10 +235,10 @@ impl<'t> Obj<'t> {
         let mut offsets = &*layout.reference_offsets;
         let mut statics = (layout.shape == Shape::Mirror).then(|| &*self.mirrored_layout().static_reference_offsets);
         loop {
-            for offset in offsets {
-                let address = self.address() + offset;
-                if low <= address && address < high {
-                    visit(Slot::at(address as usize));
+            for &offset in offsets {
+                let address = self.address() + offset as usize;
+                if range.contains(&address) {
+                    visit(Slot::at(address));
                 }
             }
             let Some(more) = statics.take() else { return };
@@ -229,6 +248,6 @@ impl<'t> Obj<'t> {
 
     #[inline(always)]
     pub(crate) fn for_each_slot(self, visit: impl FnMut(Slot)) {
-        self.for_each_slot_within(0, u32::MAX, visit);
+        self.for_each_slot_within(0..usize::MAX, visit);
     }
 }

@@ -2,8 +2,14 @@
 
 use std::ptr;
 
+/// An object's address ends in so many zero bits.
+pub(crate) const ALIGNMENT_BITS: u32 = 3;
+
 /// A reference as a field or a register holds it, or null. Nothing says that its object is still there, so it cannot
-/// be read through. [`RawRef::address`] and [`RawRef::at`] are the only code that knows how one is encoded.
+/// be read through.
+///
+/// It is the low 32 bits of the address, with the next three in place of the zeros at the end. So below 4 GiB a
+/// reference is its address, and is called *narrow*. Here only [`RawRef::address`] and [`RawRef::at`] know that.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub(crate) struct RawRef(u32);
@@ -13,14 +19,14 @@ impl RawRef {
 
     /// The reference to an object at this address.
     #[inline(always)]
-    pub(crate) fn at(address: u32) -> RawRef {
-        RawRef(address)
+    pub(crate) fn at(address: usize) -> RawRef {
+        RawRef(((address >> ALIGNMENT_BITS) as u32).rotate_left(ALIGNMENT_BITS))
     }
 
     /// Where its object is; 0 for null.
     #[inline(always)]
-    pub(crate) fn address(self) -> u32 {
-        self.0
+    pub(crate) fn address(self) -> usize {
+        (self.0.rotate_right(ALIGNMENT_BITS) as usize) << ALIGNMENT_BITS
     }
 
     /// From a register, whose high half is undefined.
@@ -82,5 +88,18 @@ impl Slot {
     pub(crate) unsafe fn write(self, reference: RawRef) {
         // SAFETY: by the contract.
         unsafe { self.0.write(reference) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_narrow_reference_is_its_address_and_others_reach_32_gib() {
+        for (address, bits) in [(0, 0), (0xffff_fff8, 0xffff_fff8), (0x1_0000_0000, 1), (0x7_ffff_fff8, u32::MAX)] {
+            assert_eq!(RawRef::at(address).bits(), bits);
+            assert_eq!(RawRef::at(address).address(), address);
+        }
     }
 }

@@ -42,6 +42,11 @@ impl ObjectLayout {
         matches!(self.shape, Shape::ObjectArray | Shape::PrimitiveArray { .. })
     }
 
+    #[inline(always)]
+    pub(crate) fn has_references(&self) -> bool {
+        !self.reference_offsets.is_empty() || self.shape == Shape::ObjectArray
+    }
+
     /// Whether every instance takes `instance_size` bytes.
     #[inline(always)]
     pub(crate) fn has_fixed_size(&self) -> bool {

@@ -81,7 +81,7 @@ impl<'s> Thread<'s> {
         // SAFETY: two distinct objects of one class and size.
         unsafe { bulk::copy(from.pointer::<u8>(HEADER_SIZE), to.pointer(HEADER_SIZE), size) };
         if !matches!(class.layout.shape, Shape::PrimitiveArray { .. }) {
-            cards::mark_range(to.address() + HEADER_SIZE, size as u32);
+            cards::mark_range(to.address() + HEADER_SIZE as usize, size);
         }
         Ok(copy)
     }

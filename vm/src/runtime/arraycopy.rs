@@ -1,10 +1,12 @@
 //! `System.arraycopy`, with HotSpot's messages.
 
+use std::ptr;
+
 use super::class::Class;
 use super::thread::Thread;
 use super::{Error, Result};
 use crate::heap::Handle;
-use crate::layout::object::{DATA_OFFSET, REFERENCE_SIZE};
+use crate::layout::object::REFERENCE_SIZE;
 use crate::layout::{Obj, Shape, bulk, cards};
 
 type Fault = (Error, String);
@@ -41,13 +43,13 @@ pub(crate) fn copy(from: Obj<'_>, from_start: i32, to: Obj<'_>, to_start: i32, l
     if source != target && !source.is_subtype_of(target) {
         return copy_checked(from, from_start, to, to_start, length);
     }
-    let offset = |start: u32| DATA_OFFSET + (start << shift);
+    let size = (length as usize) << shift;
+    let from = from.element_address(from_start, 1 << shift);
+    let to = to.element_address(to_start, 1 << shift);
     // SAFETY: both ranges are inside their arrays, and the target can hold every element of the source.
-    unsafe {
-        bulk::copy(from.pointer::<u8>(offset(from_start)), to.pointer(offset(to_start)), (length << shift) as usize)
-    };
+    unsafe { bulk::copy(ptr::with_exposed_provenance(from), ptr::with_exposed_provenance_mut(to), size) };
     if target.layout.shape == Shape::ObjectArray {
-        cards::mark_range(to.address() + offset(to_start), length << shift);
+        cards::mark_range(to, size);
     }
     Ok(())
 }

@@ -101,7 +101,7 @@ impl Lowering<'_> {
     fn ask_selector(&mut self, node: Value, linker: MethodId) -> Option<clif::Value> {
         let selector = self.addresses.linker_selector(linker)?;
         let operands = self.graph.arguments(node);
-        let args = [self.get(operands[0]), self.get(operands[operands.len() - 1]), self.method(linker)];
+        let args = [self.get_for_vm(operands[0]), self.get_for_vm(operands[operands.len() - 1]), self.method(linker)];
         let signature = self.builder.import_signature(word_signature(args.len()));
         let selector = self.address(selector as u64, || "a linker's selector".to_owned());
         let call = self.builder.ins().call_indirect(signature, selector, &args);
@@ -129,7 +129,8 @@ impl Lowering<'_> {
     }
 
     fn run_instruction(&mut self, node: Value) -> Option<clif::Value> {
-        for (index, operand) in self.all(&self.graph[node].args).into_iter().enumerate() {
+        for (index, &operand) in self.graph[node].args.iter().enumerate() {
+            let operand = self.get_for_vm(operand);
             self.put_in_buffer(operand, index);
         }
         let mut args = self.instruction(node);

@@ -106,6 +106,9 @@ impl Lowering<'_> {
             (Test::Equal, true) => Flag::Float(FloatCC::Equal, a, b),
             (Test::Less, true) => Flag::Float(FloatCC::LessThan, a, b),
             (Test::LessOrEqual, _) => Flag::Float(FloatCC::LessThanOrEqual, a, b),
+            (Test::Equal, _) if self.is_heap_wide && self.graph[args[0]].ty == Type::Ref => {
+                Flag::Int(IntCC::Equal, a, b)
+            }
             (Test::Equal, _) if !self.graph[args[0]].ty.is_integer() => self.same_pointer(a, b),
             (Test::Equal, _) => Flag::Int(IntCC::Equal, a, b),
             (Test::Less, _) => Flag::Int(IntCC::SignedLessThan, a, b),

@@ -60,6 +60,7 @@ impl Lowering<'_> {
         let product = self.builder.ins().imul(dice, factor);
         let dice = self.builder.ins().iadd(product, increment);
         self.builder.ins().store(MEMORY, dice, thread, layout::THREAD_DICE as i32);
+        let result = result.map(|result| self.for_vm(self.graph[node].ty, result));
         let exit = self.exit(state, None, result);
         self.leave_if(Flag::Int(IntCC::UnsignedLessThanOrEqual, dice, chance), exit);
     }
@@ -186,7 +187,7 @@ impl Lowering<'_> {
                 self.put_in_buffer(address, index);
                 vector_bytes += shape.bytes() as u32;
             } else if self.source(value).is_none() {
-                let value = self.get(value);
+                let value = self.get_for_vm(value);
                 self.put_in_buffer(value, index);
             }
             index += 1;

@@ -14,7 +14,7 @@ impl Lowering<'_> {
     pub(super) fn leaf_call(&mut self, function: LeafCall, ty: Type, operands: &[Value]) -> clif::Value {
         let leaf = self.addresses.leaf(function);
         let mut args = Vec::from_iter(leaf.takes_thread.then(|| self.thread()));
-        args.extend(self.all(operands));
+        args.extend(operands.iter().map(|&operand| self.get_for_vm(operand)));
         let params = args.iter().map(|&arg| AbiParam::new(self.builder.func.dfg.value_type(arg))).collect();
         let result = if ty == Type::Void { Type::Int } else { ty };
         let signature =
@@ -27,7 +27,7 @@ impl Lowering<'_> {
         });
         let call = self.builder.ins().call_indirect(signature, callee, &args);
         self.widened.clear();
-        self.builder.inst_results(call)[0]
+        self.given_by_vm(ty, self.builder.inst_results(call)[0])
     }
 
     /// Sixteen bytes at a time. The VM allows for reading that far beyond an array.

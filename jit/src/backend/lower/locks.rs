@@ -9,7 +9,7 @@ use super::conditions::Flag;
 use super::{Lowering, MEMORY};
 use crate::backend::abi::layout;
 use crate::backend::stubs::Stub;
-use crate::ir::{Op, Value};
+use crate::ir::{Op, Type, Value};
 
 /// What the paths of one operation share.
 #[derive(Clone, Copy)]
@@ -56,6 +56,7 @@ impl Lowering<'_> {
 
         self.enter(slow);
         let stub = if is_enter { Stub::MONITOR_ENTER } else { Stub::MONITOR_EXIT };
+        let object = self.for_vm(Type::Ref, object);
         self.safepoint(node, |this| this.call_stub(stub, &[object]));
         self.check_pending(node, None, done, &[]);
         self.enter(done);

@@ -1,4 +1,4 @@
-//! Translates the IR to CLIF. References and class pointers are zero-extended 64-bit integers there, so that they
+//! Translates the IR to CLIF. References and class pointers are decoded to 64-bit integers there, so that they
 //! serve as addresses as they are. Constants are made again at each use, where they fold into instructions.
 
 mod arithmetic;
@@ -110,6 +110,7 @@ struct Lowering<'a> {
     roots: &'a Roots,
     builder: FunctionBuilder<'a>,
     addresses: &'a dyn Addresses,
+    is_heap_wide: bool,
     options: Options,
     out: Lowered,
     values: SecondaryMap<Value, Option<Held>>,
@@ -175,6 +176,7 @@ pub(super) fn lower(
             method_names: FxHashMap::default(),
         },
         addresses,
+        is_heap_wide: addresses.has_wide_references(),
         options,
         values: SecondaryMap::new(),
         blocks: SecondaryMap::new(),

@@ -9,7 +9,7 @@ use super::pointers::Slot;
 use super::{Lowering, MEMORY};
 use crate::backend::abi::{TableProbe, layout};
 use crate::backend::stubs::Stub;
-use crate::ir::{ClassId, Value};
+use crate::ir::{ClassId, Type, Value};
 
 impl Lowering<'_> {
     pub(super) fn new_instance(&mut self, node: Value, class: ClassId) -> clif::Value {
@@ -78,7 +78,8 @@ impl Lowering<'_> {
         let args = args(self);
         self.safepoint(node, |this| this.call_stub(stub, &args));
         let made = self.load_from_thread(I64, layout::THREAD_RESULT);
-        self.check_pending(node, Some(made), join, &[made]);
+        let decoded = self.given_by_vm(Type::Ref, made);
+        self.check_pending(node, Some(made), join, &[decoded]);
         self.enter(join);
         object
     }

@@ -6,17 +6,19 @@
 //! | a metadata pointer | a class record, a method or one of their tables | [`Lowering::load_metadata`] |
 //! | a slot's address | a root cell or a static field, which never moves | [`Lowering::slot_at`] |
 //!
-//! All three are plain addresses below 4 GiB, so decoding is zero extension.
+//! Below 4 GiB all three are plain addresses, so decoding is zero extension. Once the heap is *wide*, a reference takes
+//! a rotation and a shift too.
 
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self as clif, InstBuilder};
 
 use super::{Lowering, MEMORY};
 use crate::backend::abi::{Location, layout};
-use crate::ir::{ClassId, MethodId, ObjectId};
+use crate::ir::{ClassId, MethodId, ObjectId, Type, Value};
 
 /// The bytes of a stored pointer of any kind.
 pub(super) const POINTER_SIZE: u32 = 4;
+const ROTATION: i64 = layout::REFERENCE_ROTATION as i64;
 
 /// Where the 32 bits of a pointer are.
 #[derive(Clone, Copy)]
@@ -35,14 +37,45 @@ pub(super) enum Slot {
 
 impl Lowering<'_> {
     pub(super) fn decode_reference(&mut self, narrow: Narrow) -> clif::Value {
-        match narrow {
-            Narrow::At(base, offset) => self.builder.ins().uload32(MEMORY, base, offset as i32),
-            Narrow::Value(bits) => self.builder.ins().uextend(I64, bits),
+        let bits = match narrow {
+            Narrow::At(base, offset) if self.is_heap_wide => self.builder.ins().load(I32, MEMORY, base, offset as i32),
+            Narrow::At(base, offset) => return self.builder.ins().uload32(MEMORY, base, offset as i32),
+            Narrow::Value(bits) => bits,
+        };
+        if !self.is_heap_wide {
+            return self.builder.ins().uextend(I64, bits);
         }
+        let words = self.builder.ins().rotr_imm_u(bits, ROTATION);
+        let words = self.builder.ins().uextend(I64, words);
+        self.builder.ins().ishl_imm_u(words, ROTATION)
     }
 
     pub(super) fn encode_reference(&mut self, reference: clif::Value) -> clif::Value {
-        self.builder.ins().ireduce(I32, reference)
+        if !self.is_heap_wide {
+            return self.builder.ins().ireduce(I32, reference);
+        }
+        let words = self.builder.ins().ushr_imm_u(reference, ROTATION);
+        let words = self.builder.ins().ireduce(I32, words);
+        self.builder.ins().rotl_imm_u(words, ROTATION)
+    }
+
+    /// A value of this type as the VM's functions take it, in a whole word if it is a reference.
+    pub(super) fn for_vm(&mut self, ty: Type, held: clif::Value) -> clif::Value {
+        if ty != Type::Ref || !self.is_heap_wide {
+            return held;
+        }
+        let bits = self.encode_reference(held);
+        self.builder.ins().uextend(I64, bits)
+    }
+
+    pub(super) fn get_for_vm(&mut self, value: Value) -> clif::Value {
+        let held = self.get(value);
+        self.for_vm(self.graph[value].ty, held)
+    }
+
+    /// The reverse of [`Lowering::for_vm`].
+    pub(super) fn given_by_vm(&mut self, ty: Type, word: clif::Value) -> clif::Value {
+        if ty == Type::Ref && self.is_heap_wide { self.unpack(ty, word) } else { word }
     }
 
     pub(super) fn load_reference(&mut self, base: clif::Value, offset: u32) -> clif::Value {
@@ -51,6 +84,7 @@ impl Lowering<'_> {
 
     /// Encodes as it stores. It marks no card.
     pub(super) fn store_reference(&mut self, reference: clif::Value, base: clif::Value, offset: u32) {
+        let reference = self.for_vm(Type::Ref, reference);
         self.builder.ins().istore32(MEMORY, reference, base, offset as i32);
     }
 

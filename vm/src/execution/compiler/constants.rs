@@ -8,7 +8,6 @@ use rustc_hash::FxHashMap;
 use crate::base::locks::{Lock, rank};
 use crate::execution::execution;
 use crate::heap::{Root, is_permanent};
-use crate::layout::object::DATA_OFFSET;
 use crate::layout::{Obj, RawRef, Shape, address_of};
 use crate::runtime::class::{Class, Field, TableSlot};
 use crate::runtime::compiled::{Assumption, CallSiteWatch};
@@ -114,9 +113,8 @@ impl ObjectConstant {
         let ty = self.class.component()?.basic_type();
         self.read(|array, epoch| {
             // SAFETY: the array has this element.
-            (index < array.length()).then(|| unsafe {
-                Constant::of_bits(ty, array.load_as(ty, DATA_OFFSET + index * ty.size() as u32, Acquire), epoch)
-            })
+            (index < array.length())
+                .then(|| unsafe { Constant::of_bits(ty, array.load_element(ty, index, Acquire), epoch) })
         })
     }
 
@@ -125,7 +123,7 @@ impl ObjectConstant {
             // SAFETY: the location is a permanent object or a root, and nothing moves meanwhile.
             let object = unsafe {
                 match self.location {
-                    Location::Fixed(address) => Obj::at(address),
+                    Location::Fixed(address) => Obj::at(address as usize),
                     Location::Cell(cell) => Obj::new_unchecked(Root::at(cell).slot().read()),
                 }
             };
@@ -135,8 +133,8 @@ impl ObjectConstant {
 
     /// `epoch` counts the times that objects may have moved.
     fn of(object: Obj<'_>, epoch: u64) -> ObjectConstant {
-        let location = match is_permanent(object.address() as usize) {
-            true => Location::Fixed(object.address()),
+        let location = match is_permanent(object.address()) {
+            true => Location::Fixed(object.raw().bits()),
             false => Location::Cell(execution().embedded_objects.root_of(object, epoch).address()),
         };
         ObjectConstant { location, class: object.class() }

@@ -10,6 +10,10 @@ use crate::runtime::thread::{self, Thread};
 /// An access below this address faults.
 pub const UNMAPPED_BYTES: u32 = crate::layout::memory::CARDS_START as u32;
 
+/// A reference, rotated right by so many bits and then shifted left by as many, is its object's address. Below 4 GiB the
+/// two are equal.
+pub const REFERENCE_ROTATION: u32 = crate::layout::ALIGNMENT_BITS;
+
 /// u32: the [`Class::address`] of the object's class.
 pub const OBJECT_CLASS: u32 = object::CLASS_OFFSET;
 /// u32: 0 when unlocked and unhashed. To lock, swap 0 for [`THREAD_LOCK_WORD`] atomically. While the word is

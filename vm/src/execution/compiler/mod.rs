@@ -63,6 +63,11 @@ pub trait Compiler: Send + Sync {
     fn finish(&self);
 }
 
+/// Whether objects may lie above 4 GiB; see [`layout::REFERENCE_ROTATION`]. It changes at most once, to `true`.
+pub fn has_wide_references() -> bool {
+    crate::runtime::vm().heap.is_wide()
+}
+
 /// The loaded classes of this internal name, whatever their loaders.
 pub fn classes_named(name: &str) -> Vec<&'static Class> {
     class::all_classes().into_iter().filter(|class| class.name() == name).collect()

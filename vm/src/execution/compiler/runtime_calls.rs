@@ -93,7 +93,7 @@ unsafe extern "C" fn new_array(thread: &mut Thread, class: u64, length: u64, _: 
 
 /// An object that is made here may be old, and its first stores mark no cards.
 fn ready_for_stores(object: Obj<'_>) -> u64 {
-    cards::mark_range(object.address(), object.size().min(super::layout::PREMARKED_SIZE as usize) as u32);
+    cards::mark_range(object.address(), object.size().min(super::layout::PREMARKED_SIZE as usize));
     object.bits()
 }
 

@@ -96,7 +96,7 @@ unsafe extern "C" fn call_runtime() {
 #[unsafe(naked)]
 pub(crate) unsafe extern "C" fn identity_hash_entry() {
     naked_asm!(
-        "mov eax, esi", "mov eax, [rax + {lock}]", "test eax, {tag}", "jnz {slow}",
+        "mov eax, esi", "ror eax, 3", "mov eax, [8*rax + {lock}]", "test eax, {tag}", "jnz {slow}",
         "shr eax, {tag_bits}", "jz {slow}", "ret",
         lock = const super::layout::OBJECT_LOCK,
         tag = const super::layout::LOCK_TAG,

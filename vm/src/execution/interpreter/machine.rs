@@ -22,7 +22,7 @@ use crate::base::stats::Count;
 use crate::execution::compiler::broker::CALL_HEAT;
 use crate::layout::code::ops::{self, BinaryOp, Condition};
 use crate::layout::code::{Kind, Word};
-use crate::layout::object::{DATA_OFFSET, LENGTH_OFFSET};
+use crate::layout::object::LENGTH_OFFSET;
 use crate::layout::{Obj, Slot, access, cards};
 use crate::runtime::class::{Class, Method, TableSlot};
 use crate::runtime::thread::Thread;
@@ -236,7 +236,7 @@ impl<'t, const PROFILE: bool> Machine<'t, PROFILE> {
     #[inline(always)]
     pub(super) unsafe fn array_length(&mut self) -> Step {
         // SAFETY: by the contract.
-        unsafe { self.load(self.object(self.b())?.address() as usize + LENGTH_OFFSET as usize, BasicType::Int) }
+        unsafe { self.load(self.object(self.b())?.address() + LENGTH_OFFSET as usize, BasicType::Int) }
     }
 
     /// The address of a static field or a root.
@@ -250,7 +250,7 @@ impl<'t, const PROFILE: bool> Machine<'t, PROFILE> {
     #[inline(always)]
     pub(super) unsafe fn field(self) -> Result<usize, Stop> {
         // SAFETY: by the contract.
-        unsafe { Ok(self.object(self.b())?.address() as usize + self.x() as usize) }
+        unsafe { Ok(self.object(self.b())?.address() + self.x() as usize) }
     }
 
     /// The address of `b[c]`.
@@ -263,7 +263,7 @@ impl<'t, const PROFILE: bool> Machine<'t, PROFILE> {
             if position >= array.load(LENGTH_OFFSET) {
                 return Err(Stop::Slow);
             }
-            Ok(array.address() as usize + DATA_OFFSET as usize + position as usize * ty.size())
+            Ok(array.element_address(position, ty.size()))
         }
     }
 

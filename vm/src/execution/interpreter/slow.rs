@@ -8,7 +8,6 @@ use smallvec::SmallVec;
 
 use crate::heap::{Handle, Value};
 use crate::layout::code::{Inst, Operand, Pc, Reg, ops};
-use crate::layout::object::DATA_OFFSET;
 use crate::runtime::class::{Class, Dispatch, Method};
 use crate::runtime::thread::{Thread, monitor};
 use crate::runtime::{Error, Result, Thrown};
@@ -152,11 +151,12 @@ fn access_element<'s>(
             .throw(Error::ArrayIndexOutOfBounds, format_args!("Index {position} out of bounds for length {length}")));
     }
     let ty = component.basic_type();
-    let offset = DATA_OFFSET + position as u32 * ty.size() as u32;
+    let position = position as u32;
     let Some(value) = value else {
-        // SAFETY: the offset is that of an element.
+        // SAFETY: the array has that element.
         return Ok(unsafe {
-            Value::from_bits(thread, crate::layout::code::Kind::of(ty), array.get(thread).load_as(ty, offset, Relaxed))
+            let bits = array.get(thread).load_element(ty, position, Relaxed);
+            Value::from_bits(thread, crate::layout::code::Kind::of(ty), bits)
         });
     };
     if ty == BasicType::Reference
@@ -165,8 +165,8 @@ fn access_element<'s>(
     {
         return Err(thread.throw(Error::ArrayStore, class));
     }
-    // SAFETY: the offset is that of an element, and the value fits it.
-    unsafe { array.get(thread).store_as(ty, offset, value.bits(thread), Relaxed) };
+    // SAFETY: the array has that element, and the value fits it.
+    unsafe { array.get(thread).store_element(ty, position, value.bits(thread), Relaxed) };
     Ok(Value::Void)
 }
 

@@ -72,7 +72,7 @@ impl Class {
     }
     /// The address of the class's `java.lang.Class`, which never moves.
     pub fn mirror_address(&self) -> u32 {
-        self.mirror.address()
+        self.mirror.bits()
     }
 
     #[inline]

@@ -10,6 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use parking_lot::Condvar;
 
 use crate::base::locks::{Lock, rank};
+use crate::runtime::compiled::assumptions;
 use crate::runtime::profiler::Activity;
 use crate::runtime::thread::Thread;
 use crate::runtime::thread::safepoint::{self, World};
@@ -40,6 +41,7 @@ pub(in crate::runtime) fn stop_the_world_to_collect<'s, T>(
         let attempt = |world: &World, own: &Thread<'s>| {
             let holders = world.threads().filter(|thread| is_inside(thread)).count();
             let result = (holders == 0).then(|| collect(world, own));
+            assumptions::give_up_narrow_code(world);
             let mut awaited = awaited.lock();
             *awaited = holders;
             collection_is_due.store(holders > 0, Relaxed);

@@ -12,7 +12,7 @@ use super::jdk::KnownField;
 use super::jdk::known::{REFERENCE_DISCOVERED, REFERENCE_NEXT, REFERENCE_REFERENT, SOFT_CLOCK, SOFT_LAST_USE};
 use super::thread::Thread;
 use super::thread::safepoint::World;
-use super::vm;
+use super::{profiler, vm};
 use crate::base::locks::{Lock, rank};
 use crate::base::stats::Count;
 use crate::heap::{Collection, Mutator, Outcome, ReferenceFields, Roots};
@@ -69,6 +69,14 @@ unsafe impl Roots for World {
         }
     }
 
+    fn processors(&self) -> usize {
+        vm().host.processors() as usize
+    }
+
+    fn helper_started() {
+        profiler::sample_collector();
+    }
+
     fn class_name(&self, object: Obj<'_>) -> String {
         object.class().java_name()
     }
@@ -82,6 +90,7 @@ unsafe impl Roots for World {
         let micros = outcome.length.as_micros() as u64;
         counts.add(Count::MinorCollections, outcome.ran_minor.into());
         counts.add(Count::FullCollections, outcome.ran_full.into());
+        counts.add(Count::ParallelCollections, outcome.was_parallel.into());
         counts.add(Count::CollectionMicros, micros);
         counts.raise(Count::LongestPauseMicros, micros);
     }

@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 use super::{Assumption, CompiledCode, Installed, Request};
 use crate::base::stats::Count;
 use crate::runtime::class::HierarchyGuard;
-use crate::runtime::thread::{Thread, safepoint};
+use crate::runtime::thread::Thread;
+use crate::runtime::thread::safepoint::{self, World};
 use crate::runtime::vm;
 
 #[derive(Default)]
@@ -29,9 +30,10 @@ impl Assumption {
     }
 }
 
-/// Adds code to the cache, unless a class that was loaded during its compilation has proved it wrong.
+/// Adds code to the cache, unless something that happened during its compilation has proved it wrong.
 pub(crate) fn install(_: &HierarchyGuard, request: Request, code: CompiledCode) -> Option<&'static Installed> {
-    if !code.assumptions.iter().all(|assumption| assumption.holds()) {
+    let is_too_narrow = !code.has_wide_references && vm().heap.is_wide();
+    if is_too_narrow || !code.assumptions.iter().all(|assumption| assumption.holds()) {
         return None;
     }
     let installed = vm().code.add(request, code);
@@ -55,15 +57,31 @@ pub(crate) fn invalidate_broken(thread: &mut Thread) {
     }
     safepoint::stop_the_world(thread, |world| {
         let broken = std::mem::take(&mut vm().code.dependents.lock().broken);
-        for installed in broken {
-            let was_invalidated = installed.is_invalidated.swap(true, Relaxed);
-            if !was_invalidated {
-                vm().engine.retire(installed);
-                vm().counts.add(Count::Invalidations, 1);
-            }
-        }
-        world.threads().for_each(Thread::redirect_invalidated_frames);
+        invalidate(world, broken);
     });
+}
+
+/// After a collection. If the heap has just widened, all code that takes a reference for an address is wrong.
+pub(in crate::runtime) fn give_up_narrow_code(world: &World) {
+    if !vm().heap.is_wide() || vm().code.is_wide.swap(true, Relaxed) {
+        return;
+    }
+    // Code that is being installed is in the cache once this lock can be had.
+    drop(vm().classes.hierarchy.lock());
+    let mut narrow = vm().code.all();
+    narrow.retain(|installed| !installed.code.has_wide_references);
+    invalidate(world, narrow);
+}
+
+fn invalidate(world: &World, wrong: Vec<&'static Installed>) {
+    for installed in wrong {
+        let was_invalidated = installed.is_invalidated.swap(true, Relaxed);
+        if !was_invalidated {
+            vm().engine.retire(installed);
+            vm().counts.add(Count::Invalidations, 1);
+        }
+    }
+    world.threads().for_each(Thread::redirect_invalidated_frames);
 }
 
 impl Thread<'_> {

@@ -42,6 +42,8 @@ pub(crate) struct CodeCache {
     lowest: AtomicUsize,
     end: AtomicUsize,
     pub(super) dependents: Lock<rank::Dependents, Dependents>,
+    /// Whether the code for narrow references has been given up.
+    pub(super) is_wide: AtomicBool,
 }
 
 impl CodeCache {
@@ -52,6 +54,7 @@ impl CodeCache {
             lowest: usize::MAX.into(),
             end: 0.into(),
             dependents: Lock::default(),
+            is_wide: false.into(),
         }
     }
 
@@ -69,6 +72,10 @@ impl CodeCache {
         self.end.fetch_max(installed.code.start + installed.code.size, Relaxed);
         self.by_start.write().insert(installed.code.start, installed);
         installed
+    }
+
+    pub(super) fn all(&self) -> Vec<&'static Installed> {
+        self.by_start.read().values().copied().collect()
     }
 
     /// The addresses that hold all compiled methods, and nothing else.

@@ -28,6 +28,8 @@ pub struct CompiledCode {
     /// Indexed by the number that the code passes to `RuntimeCall::Deoptimise`.
     pub deopt_points: Vec<DeoptPoint>,
     pub assumptions: Vec<Assumption>,
+    /// Whether it decodes references. If not, it is right only while the heap is narrow.
+    pub has_wide_references: bool,
     /// The offset of each instruction that may fault on null, in order, and of where to go on then.
     pub faults: Vec<(u32, u32)>,
 }

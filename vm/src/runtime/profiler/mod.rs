@@ -92,6 +92,13 @@ pub(crate) fn sample_compiler() -> Option<Timer> {
     Timer::start(timer::Owner::Compiler).ok()
 }
 
+/// Samples the calling thread as the collector's, for good.
+pub(crate) fn sample_collector() {
+    if PROFILER.get().is_some() {
+        std::mem::forget(Timer::start(timer::Owner::Collector));
+    }
+}
+
 /// What the profiler keeps for a Java thread.
 #[derive(Default)]
 pub(crate) struct Sampling {

@@ -15,6 +15,7 @@ const AT_ONCE: libc::timespec = libc::timespec { tv_sec: 0, tv_nsec: 1 };
 pub(super) enum Owner {
     Java = 1,
     Compiler,
+    Collector,
 }
 
 pub(crate) struct Timer(libc::timer_t);
@@ -87,8 +88,10 @@ unsafe extern "C" fn take_sample(_: c_int, info: *mut libc::siginfo_t, context: 
         let error_number = *libc::__errno_location();
         // The signal waits while the thread is in the kernel, and ticks miss a thread that shares its processor.
         let periods = 1 + (*info).si_overrun() as u32;
-        let mut sample = Sample::new(Activity::Compiler, periods);
-        if (*info).si_value().sival_ptr.addr() != Owner::Compiler as usize {
+        let owner = (*info).si_value().sival_ptr.addr();
+        let activity = if owner == Owner::Collector as usize { Activity::Collector } else { Activity::Compiler };
+        let mut sample = Sample::new(activity, periods);
+        if owner == Owner::Java as usize {
             let Some(thread) = Thread::current().as_ref() else { return };
             let registers = &(*context.cast::<libc::ucontext_t>()).uc_mcontext.gregs;
             let [pc, stack, frame] =

@@ -105,7 +105,7 @@ impl PhysicalFrame<'_> {
         unsafe {
             match object {
                 KeptObject::InSlot(position) => Obj::new(slots[position].read()),
-                KeptObject::Fixed(address) => Some(Obj::at(address)),
+                KeptObject::Fixed(address) => Some(Obj::at(address as usize)),
                 KeptObject::InCell(address) => Root::at(address).handle().try_get(thread),
             }
         }

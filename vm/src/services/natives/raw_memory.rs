@@ -103,7 +103,7 @@ bindings! {
 /// With no base, the offset is an address. Good until the next safepoint.
 #[inline(always)]
 fn address(thread: &Thread, base: Option<Handle>, offset: i64) -> usize {
-    base.map_or(0, |base| base.get(thread).address() as usize).wrapping_add(offset as usize)
+    base.map_or(0, |base| base.get(thread).address()).wrapping_add(offset as usize)
 }
 
 #[inline(always)]

@@ -14,7 +14,7 @@ use crate::runtime::thread::{bus_error, short_access};
 /// The range can be read and written.
 #[inline(always)]
 pub(super) unsafe fn bytes(base: Array<'_>, offset: usize, size: usize) -> Bytes<'_> {
-    let start = ptr::with_exposed_provenance_mut((base.map_or(0, Obj::address) as usize).wrapping_add(offset));
+    let start = ptr::with_exposed_provenance_mut(base.map_or(0, Obj::address).wrapping_add(offset));
     // SAFETY: by the contract.
     unsafe { Bytes::new(start, size) }
 }

@@ -51,7 +51,10 @@ pub(crate) fn call<'s>(thread: &mut Thread<'s>, args: &[Value<'s>]) -> Result<Va
     for (position, &place) in downcall.arguments.iter().enumerate() {
         let word = match args[position] {
             // Memory that may be in the heap is an array or null, and then an offset.
-            base @ Value::Ref(_) => base.bits(thread).wrapping_add(args[position + 1].bits(thread)),
+            Value::Ref(array) => {
+                let base = array.map_or(0, |array| array.get(thread).address() as u64);
+                base.wrapping_add(args[position + 1].bits(thread))
+            }
             Value::Int(value) => i64::from(value) as u64,
             other => other.bits(thread),
         };

@@ -7,7 +7,6 @@ use crease_classfile::BasicType;
 use crate::heap::{Handle, Value};
 use crate::layout::access;
 use crate::layout::code::Kind;
-use crate::layout::object::DATA_OFFSET;
 use crate::runtime::class::Class;
 use crate::runtime::jdk::boxing;
 use crate::runtime::thread::Thread;
@@ -37,7 +36,7 @@ bindings! {
 struct Element<'a> {
     array: Handle<'a>,
     ty: BasicType,
-    offset: u32,
+    position: u32,
 }
 
 impl<'a> Element<'a> {
@@ -46,7 +45,7 @@ impl<'a> Element<'a> {
         if index as u32 >= array.get(thread).length() {
             return Err(thread.throw_bare(Error::ArrayIndexOutOfBounds));
         }
-        Ok(Element { array, ty, offset: DATA_OFFSET + index as u32 * ty.size() as u32 })
+        Ok(Element { array, ty, position: index as u32 })
     }
 
     fn primitive_at(thread: &mut Thread, array: Handle<'a>, index: i32) -> Result<Element<'a>> {
@@ -59,7 +58,8 @@ impl<'a> Element<'a> {
     fn load<'s>(&self, thread: &Thread<'s>) -> Value<'s> {
         // SAFETY: the element exists, and is of that type.
         unsafe {
-            Value::from_bits(thread, Kind::of(self.ty), self.array.get(thread).load_as(self.ty, self.offset, Relaxed))
+            let bits = self.array.get(thread).load_element(self.ty, self.position, Relaxed);
+            Value::from_bits(thread, Kind::of(self.ty), bits)
         }
     }
 
@@ -67,7 +67,7 @@ impl<'a> Element<'a> {
     fn store(&self, thread: &Thread, value: Value) {
         assert_eq!(value.kind(), Kind::of(self.ty));
         // SAFETY: the element exists, and the value is of its type.
-        unsafe { self.array.get(thread).store_as(self.ty, self.offset, value.bits(thread), Relaxed) }
+        unsafe { self.array.get(thread).store_element(self.ty, self.position, value.bits(thread), Relaxed) }
     }
 }
 
