@@ -4,6 +4,8 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Variable handles and buffers, which reach memory through {@code Unsafe}. */
 public class VarHandles {
@@ -23,6 +25,8 @@ public class VarHandles {
         VarHandles holder = new VarHandles();
         String[] strings = new String[2];
         byte[] bytes = new byte[11];
+        AtomicIntegerArray counts = new AtomicIntegerArray(4);
+        AtomicLong wide = new AtomicLong();
         System.gc();
         for (int i = 0; i < HOT; i++) {
             mix((long) total.getAndAdd(1L << 31) + VarHandles.total);
@@ -30,6 +34,9 @@ public class VarHandles {
             Object expected = i % 3 == 0 ? args : holder.reference;
             mix(reference.compareAndSet(holder, expected, (Object) new int[] {i}));
             mix((String) element.getAndSet(strings, i & 1, Integer.toString(i)));
+            mix(counts.getAndAdd(i & 3, -i) + counts.getAndSet(i & 1, i) + counts.get(2));
+            mix(wide.getAndSet((long) i << 33) + wide.incrementAndGet());
+            wide.getAndAdd(-5);
             view.set(bytes, i % 8, i * 0x01020304);
             mix(bytes[5]);
             VarHandle.fullFence();

@@ -118,6 +118,10 @@ pub(crate) enum Op {
     Store(Place, Order),
     /// `(base, offset, expected, new)`: gives the value that was there.
     CompareAndSwap(BasicType),
+    /// `(base, offset, addend)`: adds atomically, and gives the value that was there.
+    GetAndAdd(BasicType),
+    /// `(base, offset, new)`: stores atomically, and gives the value that was there.
+    GetAndSet(BasicType),
     Fence(Fence),
     Lanes(LaneOp),
     /// Loads a vector, which starts at the place. With a mask as one more operand, it touches only the lanes that are
@@ -395,6 +399,11 @@ impl Op {
             Op::LoadLanes(_) | Op::Box(_) => true,
             _ => self.is_pure(),
         }
+    }
+
+    /// Whether it reads and writes memory in one step, which is ordered as a volatile access is.
+    pub fn is_atomic_update(self) -> bool {
+        matches!(self, Op::CompareAndSwap(_) | Op::GetAndAdd(_) | Op::GetAndSet(_))
     }
 
     /// Whether it is a division that must stay behind the guard on its divisor.

@@ -46,7 +46,7 @@ pub(crate) struct Fences {
 }
 
 impl Op {
-    /// The fences that belong around this operation. Compare-and-swap and the lock operations have none here: each is
+    /// The fences that belong around this operation. Atomic updates and the lock operations have none here: each is
     /// ordered in itself, as a volatile access is.
     pub fn fences(self) -> Fences {
         let after = |fence| Fences { before: None, after: Some(fence) };

@@ -172,6 +172,8 @@ impl Graph {
             Op::CompareAndSwap(ty) => {
                 format!("compare_and_swap {}, {}, {}", self.place_text(Place::Raw(ty), &args), args[2], args[3])
             }
+            Op::GetAndAdd(ty) => format!("get_and_add {}, {}", self.place_text(Place::Raw(ty), &args), args[2]),
+            Op::GetAndSet(ty) => format!("get_and_set {}, {}", self.place_text(Place::Raw(ty), &args), args[2]),
             Op::Fence(fence) => format!("{}_fence", word(fence)),
             Op::Lanes(op) => format!("lanes {} {all}", op.name()),
             Op::LoadLanes(place) => format!("load_lanes {}{}", self.place_text(place, &args), mask_text(args.get(2))),

@@ -223,6 +223,12 @@ impl Parser<'_> {
             ["compare_and_swap", stored, "at", base, "+", offset, expected, new] => {
                 return Ok((Op::CompareAndSwap(stored_type(stored)?), self.values(&[base, offset, expected, new])?));
             }
+            ["get_and_add", stored, "at", base, "+", offset, addend] => {
+                return Ok((Op::GetAndAdd(stored_type(stored)?), self.values(&[base, offset, addend])?));
+            }
+            ["get_and_set", stored, "at", base, "+", offset, new] => {
+                return Ok((Op::GetAndSet(stored_type(stored)?), self.values(&[base, offset, new])?));
+            }
             ["literal", object] => {
                 let index = u16::try_from(self.table.object_named(object)?.index())?;
                 (Op::Literal(self.table.method(self.table.root).class, index), &[][..])

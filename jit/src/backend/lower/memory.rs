@@ -215,6 +215,16 @@ impl Lowering<'_> {
         if is_reference { self.decode_reference(Narrow::Value(found)) } else { found }
     }
 
+    pub(super) fn atomic_update(&mut self, op: AtomicRmwOp, ty: BasicType, args: &[Value]) -> clif::Value {
+        let operand = self.pack(args[2]);
+        let width = self.builder.func.dfg.value_type(operand);
+        let (base, offset) = (self.get(args[0]), self.get(args[1]));
+        let address = self.builder.ins().iadd(base, offset);
+        let found = self.builder.ins().atomic_rmw(width, MEMORY, op, address, operand);
+        self.mark_card(args[2], address, 0);
+        self.unpack(ty.into(), found)
+    }
+
     /// Emits nothing for orders that the processor keeps anyway. On x86 that leaves only a store with a later load,
     /// which a locked add orders faster than `mfence` does.
     pub(super) fn fence(&mut self, fence: Option<Fence>) {

@@ -22,7 +22,8 @@ use std::num::NonZeroU32;
 use cranelift_codegen::Context;
 use cranelift_codegen::ir::types::{F32, F64, I32, I64};
 use cranelift_codegen::ir::{
-    self as clif, BlockArg, FuncRef, InstBuilder, MemFlagsData, SourceLoc, StackSlot, StackSlotData, StackSlotKind,
+    self as clif, AtomicRmwOp, BlockArg, FuncRef, InstBuilder, MemFlagsData, SourceLoc, StackSlot, StackSlotData,
+    StackSlotKind,
 };
 use cranelift_entity::SecondaryMap;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch, Variable};
@@ -322,6 +323,8 @@ impl Lowering<'_> {
             Op::CurrentThread => return Some(self.current_thread()),
             Op::Load(place, _) => return Some(self.load(place, args)),
             Op::CompareAndSwap(ty) => return Some(self.compare_and_swap(ty, args)),
+            Op::GetAndAdd(ty) => return Some(self.atomic_update(AtomicRmwOp::Add, ty, args)),
+            Op::GetAndSet(ty) => return Some(self.atomic_update(AtomicRmwOp::Xchg, ty, args)),
             Op::Literal(class, index) => return Some(self.literal(value, class, index)),
             Op::New(class) => return Some(self.new_instance(value, class)),
             Op::NewArray(class) => return Some(self.new_array(value, class)),

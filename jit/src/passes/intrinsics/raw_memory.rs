@@ -38,11 +38,23 @@ pub(super) fn compare_and_set(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
 }
 
 fn swap(walk: &Walk, call: &Call) -> Op {
-    Op::CompareAndSwap(match walk.graph[call.args[3]].ty {
+    Op::CompareAndSwap(updated_type(walk, call))
+}
+
+pub(super) fn get_and_add(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
+    Rewrite::turn_into(call.name, Op::GetAndAdd(updated_type(walk, call)), &call.args[1..])
+}
+
+pub(super) fn get_and_set(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
+    Rewrite::turn_into(call.name, Op::GetAndSet(updated_type(walk, call)), &call.args[1..])
+}
+
+fn updated_type(walk: &Walk, call: &Call) -> BasicType {
+    match walk.graph[call.args[3]].ty {
         Type::Int => BasicType::Int,
         Type::Long => BasicType::Long,
         _ => BasicType::Reference,
-    })
+    }
 }
 
 /// An access at a constant offset in an object of a known class is to one of its fields, and disturbs no other.

@@ -283,6 +283,12 @@ fn unsafe_accesses() -> Vec<Entry> {
             let set = Code(raw_memory::compare_and_set, "compare_and_swap and a comparison");
             add("compareAndExchange", "", format!("{value}{value}){value}"), ANYTHING, exchange);
             add("compareAndSet", "", format!("{value}{value})Z"), ANYTHING, set);
+            let get_and_set = Code(raw_memory::get_and_set, "get_and_set");
+            add("getAndSet", "", format!("{value}){value}"), ANYTHING, get_and_set);
+        }
+        if matches!(ty, Int | Long) {
+            let get_and_add = Code(raw_memory::get_and_add, "get_and_add");
+            add("getAndAdd", "", format!("{value}){value}"), ANYTHING, get_and_add);
         }
     }
     entries

@@ -20,7 +20,8 @@ pub(in crate::passes) fn run(graph: &mut Graph, context: &mut Context) {
                     context.done(PassId::Fences, "later-fence", graph[node].pos, remark);
                     graph.nodes[node].op = Op::Store(place, Order::Release);
                 }
-                Op::Store(_, Order::Volatile) | Op::Fence(Fence::Full) | Op::CompareAndSwap(_) => is_fence_ahead = true,
+                Op::Store(_, Order::Volatile) | Op::Fence(Fence::Full) => is_fence_ahead = true,
+                op if op.is_atomic_update() => is_fence_ahead = true,
                 Op::Store(..) | Op::Load(_, Order::Plain) => {}
                 op => is_fence_ahead &= op.is_pure(),
             }

@@ -55,7 +55,8 @@ impl Writes {
         let op = graph[node].op;
         Some(match op {
             Op::Store(Place::Raw(_), Order::Plain) => Writes::through(graph, graph[node].args[0]),
-            Op::CompareAndSwap(_) | Op::Fence(_) | Op::MonitorEnter => Writes::Anything,
+            Op::Fence(_) | Op::MonitorEnter => Writes::Anything,
+            op if op.is_atomic_update() => Writes::Anything,
             Op::Load(_, order) | Op::Store(_, order) if !order.is_plain() => Writes::Anything,
             Op::Store(Place::Element(BasicType::Boolean), _) => Writes::Only(vec![Place::Element(BasicType::Byte)]),
             Op::Store(place, _) => Writes::Only(vec![place]),
