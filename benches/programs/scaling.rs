@@ -11,13 +11,69 @@ const RUNS: usize = 3;
 const COMPILE_TIME: &str = "compile time (us)";
 
 /// Both sizes are beyond the processor's cache and a roomy eden, in which a smaller program's data would die for free.
+const LIVE_MEGABYTES: [u32; 2] = [100, 1000];
+
+/// What is compared of each run.
+struct Figures {
+    whole_run: f64,
+    all_pauses: f64,
+    longest_pause: f64,
+    peak_memory: f64,
+}
+
+type Figure = fn(&Figures) -> f64;
+
+const FIGURES: [(&str, Figure); 4] = [
+    ("whole run, ms", |figures| figures.whole_run),
+    ("all pauses, ms", |figures| figures.all_pauses),
+    ("longest pause, ms", |figures| figures.longest_pause),
+    ("peak memory, MiB", |figures| figures.peak_memory),
+];
+
+/// Each size is run on Crease and with HotSpot's parallel collector, in turn.
 pub fn collector(jvms: &Jvms) -> Result<()> {
-    println!("\n{:34}{:>12}{:>12}{:>7}", "live data", "100 MiB", "1000 MiB", "ratio");
-    let runs = |megabytes: u32| repeat(|| jvms.crease(&["--stats"], &["LiveData".into(), megabytes.to_string()]));
-    let sizes = [runs(100)?, runs(1000)?];
-    print_row("longest pause, ms", &sizes, |run| Ok(run.count("longest pause (us)")? / 1e3))?;
-    print_row("all pauses, ms", &sizes, |run| Ok(run.count("collection time (us)")? / 1e3))?;
-    print_row("peak memory, MiB", &sizes, |run| Ok(run.peak_mebibytes))
+    for program in ["LiveData", "LiveMap"] {
+        let [small, large] = LIVE_MEGABYTES.map(|megabytes| {
+            let arguments = [program.into(), megabytes.to_string()];
+            let pair = |_| Ok((on_crease(jvms, &arguments)?, on_hotspot(jvms, &arguments)?));
+            (0..RUNS).map(pair).collect::<Result<Vec<_>>>()
+        });
+        let (small, large) = (small?, large?);
+        println!(
+            "\n{program:20}{:>10}{:>12}{:>10}{:>12}{:>8}",
+            "100 MiB", "to HotSpot", "1000 MiB", "to HotSpot", "growth"
+        );
+        for (name, figure) in FIGURES {
+            let [(small, small_ratio), (large, large_ratio)] = [&small, &large].map(|pairs| {
+                let crease = median(pairs.iter().map(|(crease, _)| figure(crease)).collect());
+                let hotspot = median(pairs.iter().map(|(_, hotspot)| figure(hotspot)).collect());
+                (crease, crease / hotspot)
+            });
+            println!("{name:20}{small:10.0}{small_ratio:12.2}{large:10.0}{large_ratio:12.2}{:8.1}", large / small);
+        }
+    }
+    Ok(())
+}
+
+fn on_crease(jvms: &Jvms, arguments: &[String]) -> Result<Figures> {
+    figures(&jvms.crease(&["-verbose:gc"], arguments)?)
+}
+
+fn on_hotspot(jvms: &Jvms, arguments: &[String]) -> Result<Figures> {
+    figures(&jvms.hotspot(&["-XX:+UseParallelGC", "-verbose:gc"], arguments)?)
+}
+
+/// On both VMs, the line of a collection ends in its length.
+fn figures(run: &Run) -> Result<Figures> {
+    let length = |line: &str| line.rsplit(' ').next()?.strip_suffix("ms")?.parse::<f64>().ok();
+    let pauses: Vec<f64> = run.stdout.lines().filter_map(length).collect();
+    ensure!(!pauses.is_empty(), "no collection was logged");
+    Ok(Figures {
+        whole_run: run.milliseconds,
+        all_pauses: pauses.iter().sum(),
+        longest_pause: pauses.iter().copied().fold(0.0, f64::max),
+        peak_memory: run.peak_mebibytes,
+    })
 }
 
 /// Each statement takes about 25 bytes of bytecode. `#` stands for its number.

@@ -36,5 +36,6 @@ fn a_heap_size_out_of_range_is_reported() {
     let folder = Folder::new();
     folder.write("Main.java", "class Main { public static void main(String[] a) { System.out.print(7); } }");
     folder.crease("-Xmx1m Main.java").refuses(1, "the heap must be at least 2 MiB");
-    folder.crease("-Xmx8g -Xss1k Main.java").exits(0).prints("7").says("the heap is limited to 3328 MiB");
+    folder.crease("-Xmx33g Main.java").refuses(1, "the heap can be at most 32 GiB");
+    folder.crease("-Xmx32g -Xss1k Main.java").exits(0).prints("7");
 }

@@ -7,6 +7,7 @@ mod conventions;
 mod dump;
 mod errors;
 mod failing;
+mod heap;
 mod home;
 mod jdks;
 mod jni;

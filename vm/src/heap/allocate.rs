@@ -40,6 +40,10 @@ impl Buffer {
         self.end.update(|end| end + self.withheld.take());
     }
 
+    pub(super) fn is_in_use(&self) -> bool {
+        self.end.get() != 0
+    }
+
     pub(super) fn discard(&self) {
         self.taken.set(self.allocated());
         self.withheld.set(0);

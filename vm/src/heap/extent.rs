@@ -75,9 +75,9 @@ mod tests {
     #[test]
     fn the_largest_heap_ends_within_reach() {
         let extent = Extent::new(0, 32 * GIB);
-        assert_eq!((extent.start, extent.max / MIB), (HEAP_START, 31_495));
+        assert_eq!((extent.start, extent.max / MIB), (HEAP_START, 31_494));
         assert!(extent.end() <= END);
-        assert_eq!(extent.narrow_part().map(|narrow| narrow.max / MIB), Some(2823));
+        assert_eq!(extent.narrow_part().map(|narrow| narrow.max / MIB), Some(2822));
     }
 
     #[test]

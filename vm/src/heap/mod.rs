@@ -174,7 +174,11 @@ impl Heap {
         if self.stress.is_some() {
             verify::verify(self, roots, spaces);
         }
-        roots.for_each_mutator(|mutator| mutator.buffer.discard());
+        let mut allocators = 0;
+        roots.for_each_mutator(|mutator| {
+            allocators += u32::from(mutator.buffer.is_in_use());
+            mutator.buffer.discard();
+        });
         let filled_eden = spaces.eden;
         let before = self.usage_of(spaces);
 
@@ -183,7 +187,7 @@ impl Heap {
         if ran_minor {
             let old_top = spaces.old.top;
             was_parallel |= minor::collect(self, roots, spaces);
-            spaces.after_minor(start, old_top);
+            spaces.after_minor(start, old_top, allocators);
         }
         let ran_full = !ran_minor || spaces.needs_full();
         if ran_full {

@@ -4,7 +4,7 @@
 //! *widens* once that is crowded.
 
 use std::ops::Range;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::extent::Extent;
 use super::{Usage, pointer_to};
@@ -17,6 +17,8 @@ const ROOMY_EDEN: usize = 64 * MIB;
 const FIRST_OLD_BUDGET: usize = 24 * MIB;
 /// Eden doubles while minor collections take more than one part in this many of the time.
 const TOLERATED_OVERHEAD: u32 = 25;
+/// About what it adds to a pause that other threads must be put to sleep, and woken again.
+const STOPPING_OTHERS: Duration = Duration::from_micros(60);
 
 /// It halves while they take less than one part in this many.
 const NEGLIGIBLE_OVERHEAD: u32 = 400;
@@ -195,11 +197,12 @@ impl Spaces {
         Some(start)
     }
 
-    pub(super) fn after_minor(&mut self, start: Instant, old_top: usize) {
+    /// `allocators` is the number of threads that have made objects since the collection before.
+    pub(super) fn after_minor(&mut self, start: Instant, old_top: usize, allocators: u32) {
         self.promoted = self.old.top - old_top;
         self.old_high_water = self.old_high_water.max(self.old.top);
         let now = Instant::now();
-        let pause = now - start;
+        let pause = now - start + if allocators > 1 { STOPPING_OTHERS } else { Duration::ZERO };
         let period = now - self.last_minor_end;
         if pause * TOLERATED_OVERHEAD > period {
             let limit = (self.old.used() + self.survivors.used()).next_multiple_of(MIB).max(ROOMY_EDEN);

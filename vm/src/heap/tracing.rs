@@ -12,7 +12,7 @@ use parking_lot::Condvar;
 use super::references::Discovered;
 use super::{Heap, Roots};
 use crate::base::locks::{Lock, rank};
-use crate::layout::object::{DATA_OFFSET, LENGTH_OFFSET, REFERENCE_SIZE};
+use crate::layout::object::{LENGTH_OFFSET, REFERENCE_SIZE};
 use crate::layout::{Obj, RawRef, Shape, Slot};
 
 /// A thread looks whether another wants work after so many tasks.
@@ -22,12 +22,31 @@ const BATCHES_ALONE: usize = 128;
 /// An array is scanned so many elements at a time, so that threads can share the rest.
 const SLICE: u32 = 256;
 
-/// An object whose references have yet to be traced.
+/// An object whose references have yet to be traced. It is one word, since a load that spans two stores would stall.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Task {
-    pub(super) object: RawRef,
+pub(super) struct Task(u64);
+
+impl Task {
+    #[inline(always)]
+    pub(super) fn whole(object: RawRef) -> Task {
+        Task::rest_of(object, 0)
+    }
+
+    #[inline(always)]
+    fn rest_of(array: RawRef, from: u32) -> Task {
+        Task(u64::from(from) << u32::BITS | u64::from(array.bits()))
+    }
+
+    #[inline(always)]
+    pub(super) fn object(self) -> RawRef {
+        RawRef::from_bits(self.0)
+    }
+
     /// For an array, the first element that is left.
-    pub(super) from: u32,
+    #[inline(always)]
+    pub(super) fn first_element(self) -> u32 {
+        (self.0 >> u32::BITS) as u32
+    }
 }
 
 /// What one thread has yet to do.
@@ -87,9 +106,9 @@ pub(super) trait Tracer: Send + Sized {
     unsafe fn scan(&mut self, task: Task) {
         // SAFETY: by the contract.
         unsafe {
-            let object = Obj::new_unchecked(task.object);
+            let object = Obj::new_unchecked(task.object());
             if object.layout().shape == Shape::ObjectArray {
-                return self.scan_slice(object, task.from);
+                return self.scan_slice(object, task.first_element());
             }
             let referent = self.work().discovered.discover(object);
             object.for_each_slot(
@@ -112,10 +131,9 @@ pub(super) trait Tracer: Send + Sized {
             let length = array.load::<u32>(LENGTH_OFFSET);
             let end = length.min(from + SLICE);
             if end < length {
-                self.work().tasks.push(Task { object: array.raw(), from: end });
+                self.work().tasks.push(Task::rest_of(array.raw(), end));
             }
-            let first = array.address() + DATA_OFFSET as usize;
-            let slots = (from..end).map(|index| Slot::at(first + index as usize * REFERENCE_SIZE as usize));
+            let slots = (from..end).map(|index| Slot::at(array.element_address(index, REFERENCE_SIZE as usize)));
             slots.clone().for_each(|slot| self.prefetch(slot.read()));
             slots.for_each(|slot| self.trace(slot));
         }

@@ -201,18 +201,14 @@ impl<'t> Obj<'t> {
     /// The layout is the object's.
     #[inline(always)]
     pub(crate) unsafe fn size_by(self, layout: &ObjectLayout) -> usize {
-        // SAFETY: only read for arrays.
-        let length = || unsafe { self.load(LENGTH_OFFSET) };
-        // The usual case is tested first, which a jump table would not do.
-        if layout.shape == Shape::Instance {
+        if layout.has_fixed_size() {
             return layout.instance_size as usize;
         }
-        match layout.shape {
-            Shape::Instance | Shape::Reference(_) => layout.instance_size as usize,
-            Shape::ObjectArray => array_size(length(), REFERENCE_SIZE.ilog2() as u8),
-            Shape::PrimitiveArray { shift } => array_size(length(), shift),
-            Shape::Mirror => self.mirrored_layout().mirror_size as usize,
+        if layout.shape == Shape::Mirror {
+            return self.mirrored_layout().mirror_size as usize;
         }
+        // SAFETY: it is an array.
+        array_size(unsafe { self.load(LENGTH_OFFSET) }, layout.element_shift())
     }
 
     /// Visits each slot of the object whose address is in the range.

@@ -31,8 +31,8 @@ impl<'b> Marker<'b> {
     fn mark_and_scan(&mut self, task: Task) {
         // SAFETY: a task's object is live, and nothing moves until marking is over.
         unsafe {
-            let object = Obj::new_unchecked(task.object);
-            let is_begun = task.from > 0;
+            let object = Obj::new_unchecked(task.object());
+            let is_begun = task.first_element() > 0;
             if is_begun || self.live.mark(object.address(), object.size(), self.work.is_shared) {
                 self.scan(task);
             }
@@ -47,7 +47,7 @@ impl Tracer for Marker<'_> {
         // SAFETY: by the contract, the slot holds a reference.
         let target = unsafe { slot.read() };
         if !self.has_reached(target) {
-            self.work.tasks.push(Task { object: target, from: 0 });
+            self.work.tasks.push(Task::whole(target));
         }
     }
 
@@ -63,7 +63,7 @@ impl Tracer for Marker<'_> {
             while fetched - done < LOOKAHEAD
                 && let Some(task) = self.work.tasks.pop()
             {
-                bulk::prefetch(task.object.address());
+                bulk::prefetch(task.object().address());
                 ahead[fetched % LOOKAHEAD] = task;
                 fetched += 1;
             }

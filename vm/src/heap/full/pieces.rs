@@ -36,7 +36,11 @@ pub(super) unsafe fn slide_all(moves: Moves<'_>, used: &[Range<usize>], crew: &C
             let Some(piece) = pieces.get(index) else { return };
             // SAFETY: this thread alone has the piece, and no other writes there until it has moved.
             unsafe {
-                piece.update(moves);
+                if is_x86_feature_detected!("popcnt") {
+                    piece.update_with_popcnt(moves)
+                } else {
+                    piece.update(moves)
+                }
                 piece.slide(moves, &pieces[..index]);
             }
             piece.has_moved.store(true, Release);
@@ -69,12 +73,15 @@ impl Piece {
     ///
     /// # Safety
     /// It has been neither updated nor moved.
+    #[inline(always)]
     unsafe fn update(&self, moves: Moves<'_>) {
         if self.are_elements_references {
             // An array's padding is zero, and so reads as null.
             let slots = (self.start..self.elements_end.min(self.end)).step_by(REFERENCE_SIZE as usize);
-            // SAFETY: they are the slots of a live array, and this is the only visit to them.
-            slots.for_each(|slot| unsafe { moves.update(Slot::at(slot)) });
+            for slot in slots {
+                // SAFETY: it is a slot of a live array, and this is the only visit to it.
+                unsafe { moves.update(Slot::at(slot)) };
+            }
         }
         for run in runs(moves.live, self.elements_end..self.end) {
             let distance = run.start - moves.new_address(run.start);
@@ -93,6 +100,16 @@ impl Piece {
                 address = end;
             }
         }
+    }
+
+    /// Counting bits without that instruction takes a third of the time.
+    ///
+    /// # Safety
+    /// As for [`Piece::update`], and the processor has it.
+    #[target_feature(enable = "popcnt")]
+    unsafe fn update_with_popcnt(&self, moves: Moves<'_>) {
+        // SAFETY: by the contract.
+        unsafe { self.update(moves) }
     }
 
     /// # Safety

@@ -105,7 +105,7 @@ impl<'e> Copier<'e> {
             pointer_to::<u64>(copy).write(header);
             copy_body(pointer_to(address), pointer_to(copy), size / size_of::<u64>());
             if layout.has_references() {
-                self.work.tasks.push(Task { object: RawRef::at(copy), from: 0 });
+                self.work.tasks.push(Task::whole(RawRef::at(copy)));
             }
             copy
         }
