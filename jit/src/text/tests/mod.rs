@@ -48,7 +48,7 @@ b3(v17: int):
 b2:
   v16: ref = take_exception
   v18: long = get_and_add long at v0 + 16L, 1L
-  v19: ref = get_and_set reference at v0 + 8L, v16
+  v19: ref = get_and_set ref at v0 + 8L, v16
   throw v16
 ";
 
