@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 use std::rc::Rc;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 use std::time::Instant;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
@@ -17,7 +17,7 @@ use crate::perf_map::PerfMap;
 use crate::profile::{Entry, Journal};
 use crate::watch::{Compilation, Origin, Recorder, Watch};
 use crate::watcher::Watcher;
-use crate::window::{CompiledSizes, KeptWindow, Window};
+use crate::window::{KeptWindow, Window};
 
 #[derive(Default)]
 pub struct JitOptions {
@@ -29,6 +29,8 @@ pub struct JitOptions {
     pub deopt_stress: Option<NonZeroU32>,
     /// The most bits in a vector.
     pub vector_bits: Option<u32>,
+    /// The bytes for machine code, if not the usual number.
+    pub code_space: Option<usize>,
     pub watch: Option<Watch>,
     /// Name compiled code for Linux `perf`.
     pub perf_map: bool,
@@ -36,12 +38,18 @@ pub struct JitOptions {
     pub journal: Option<&'static Journal>,
 }
 
+impl JitOptions {
+    /// Whether the compiler keeps methods and objects after their compilations, to report on them at the end.
+    pub fn keeps_records(&self) -> bool {
+        self.watch.is_some() || self.journal.is_some()
+    }
+}
+
 pub struct Jit {
     options: JitOptions,
     switches: Switches,
     /// Set up by the first compilation, which a short program never reaches.
     backend: OnceLock<Result<Backend>>,
-    compiled_sizes: Arc<CompiledSizes>,
     watcher: Option<Watcher>,
     perf_map: Option<PerfMap>,
 }
@@ -51,7 +59,6 @@ impl Jit {
         Ok(Jit {
             switches: Switches::without(&options.disabled)?,
             backend: OnceLock::new(),
-            compiled_sizes: Arc::default(),
             watcher: options.watch.take().map(Watcher::new).transpose()?,
             perf_map: options.perf_map.then(PerfMap::create).transpose()?,
             options,
@@ -60,14 +67,15 @@ impl Jit {
 
     fn backend(&self) -> Result<&Backend> {
         let options = processor::Options { verify: self.options.strict, vector_bits: self.options.vector_bits };
-        let backend = self.backend.get_or_init(|| Backend::new(options, self.options.deopt_stress));
+        let backend =
+            self.backend.get_or_init(|| Backend::new(options, self.options.deopt_stress, self.options.code_space));
         backend.as_ref().map_err(|error| anyhow!("{error:#}"))
     }
 
     fn compile_as(&self, request: Request, origin: Origin) -> Result<CompiledCode> {
         let method = request.method;
         let backend = self.backend()?;
-        let window = Window::new(self.compiled_sizes.clone());
+        let window = Rc::new(Window::default());
         let mut context = Context::new(request.speculate, backend.target(), self.switches.clone());
         context.dump = self.watcher.as_ref().and_then(|watcher| watcher.recorder(method, window.clone()));
         context.fired = compiler::log::is_on().then(Vec::new);
@@ -75,7 +83,7 @@ impl Jit {
 
         let mut graph = self.optimised(&window, request, &mut context)?;
         if request.osr.is_none() {
-            self.compiled_sizes.record(method, &graph);
+            method.set_compiled_size(hot_nodes(&graph) as u32);
         }
         let mut code = backend.compile(&mut graph, &*window, &mut context)?;
         let map = code.map.take();
@@ -123,6 +131,11 @@ impl Jit {
     }
 }
 
+fn hot_nodes(graph: &Graph) -> usize {
+    let blocks = graph.flow().order.into_iter().map(|block| &graph.blocks[block]);
+    blocks.filter(|data| !data.is_cold()).map(|data| data.nodes.len()).sum()
+}
+
 fn origin_of(request: Request) -> Origin {
     if request.osr.is_some() { Origin::Osr } else { Origin::Hot }
 }
@@ -145,6 +158,10 @@ impl Compiler for Jit {
         if let Some(journal) = self.options.journal {
             journal.add_loss(method, exit);
         }
+    }
+
+    fn free(&self, code: &CompiledCode) {
+        self.backend().expect("it made the code").free(code.start, code.size);
     }
 
     fn can_link(&self, site: Scope) -> bool {

@@ -21,6 +21,8 @@ pub struct Arguments {
     pub class_path: Option<ClassPath>,
     pub interpret_only: bool,
     pub deopt_stress: Option<NonZeroU32>,
+    /// `-XX:ReservedCodeCacheSize`.
+    pub code_space: Option<usize>,
     pub show_version: Option<VersionForm>,
     /// The value of `--source`.
     pub source_release: Option<String>,
@@ -59,6 +61,7 @@ impl Arguments {
             class_path: None,
             interpret_only: false,
             deopt_stress: None,
+            code_space: None,
             show_version: None,
             source_release: None,
             watch: None,

@@ -45,8 +45,8 @@ const REFUSED: [(&str, &str); 21] = [
 /// These match [`REFUSED`], but ask for what happens anyway.
 const DEFAULTS: &str = "-Djava.ext.dirs= -Djava.endorsed.dirs= -XX:OnError= -XX:SelfDestructTimer=0 -XX:hashCode=5";
 
-const IGNORED: &str = "-XX:* -Xmn* -Xshare:* -Xlog* -Xcheck:jni* -Xnoclassgc -Xdebug -Xnoagent -Xmaxf* -Xminf* \
-    -Xmaxjitcodesize* -verbose:jni -verbose:module -server -client --illegal-access=*";
+const IGNORED: &str = "-XX:* -Xmn* -Xshare:* -Xlog* -Xcheck:jni* -Xdebug -Xnoagent -Xmaxf* -Xminf* \
+    -verbose:jni -verbose:module -server -client --illegal-access=*";
 
 const HONOURED: &str = "-D* -Xmx* -Xms* -Xss* -Xint -Xmixed -Xcomp -Xbatch -Xrs -Xdiag -Xfuture -Xverify* -verify* -noverify \
     -ea* -da* -esa -dsa -enableassertions* -disableassertions* -enablesystemassertions -disablesystemassertions \
@@ -54,7 +54,8 @@ const HONOURED: &str = "-D* -Xmx* -Xms* -Xss* -Xint -Xmixed -Xcomp -Xbatch -Xrs 
     -cp -classpath --class-path* -p --module-path* --upgrade-module-path* --limit-modules* --add-modules* \
     --add-reads* --add-exports* --add-opens* --patch-module* --enable-native-access* --illegal-native-access* \
     --sun-misc-unsafe-memory-access* --enable-preview --finalization=* --disable-@files \
-    -Xeager -Xstrict -Xjitlog=* -Xvector=* -Xgcstress=* -Xdeoptstress=*";
+    -Xeager -Xstrict -Xjitlog=* -Xvector=* -Xgcstress=* -Xunloadstress=* -Xdeoptstress=* -Xnoclassgc \
+    -Xmaxjitcodesize*";
 
 /// A word with no dash is taken for the value of the option before it.
 pub fn treatment(flag: &str) -> Treatment {

@@ -46,6 +46,8 @@ Execution:
   -Xjitlog=FILE   Log each compilation, with the passes that fired, and each deoptimisation
   -Xvector=BITS   Use vectors of at most 128, 256 or 512 bits
   -Xgcstress=N    Collect, and verify the heap, at every Nth allocation
+  -Xunloadstress=N
+                  Unload classes and free code at every Nth class or compilation
   -Xdeoptstress=N Leave compiled code at about one in N of its checks, polls and calls
 
 As for `java`:
@@ -99,10 +101,14 @@ fn launch(mut parsed: Arguments, home: Option<&Path>) -> Result<ExitCode> {
         strict: options.strict,
         deopt_stress: parsed.deopt_stress,
         vector_bits: options.vector_bits,
+        code_space: parsed.code_space,
         watch: parsed.watch.map(|request| dump::watch::from_request(Path::new(&request))).transpose()?,
         perf_map: vm.perf_map,
         journal: session.as_ref().map(|session| session.journal),
     };
+    // A report names methods and code by their addresses, which must so stay theirs.
+    options.unloads_classes &= !jit_options.keeps_records();
+    options.frees_code = !jit_options.keeps_records() && !jit_options.perf_map;
     let jit: Option<&Jit> =
         if parsed.interpret_only { None } else { Some(Box::leak(Box::new(Jit::new(jit_options)?))) };
     if let Some(session) = session {

@@ -21,7 +21,7 @@ const ACTIONS: &str = "-jar -m --module --dry-run -h -help --help -? -X --help-e
 
 /// What a mistyped option is compared with.
 const SUGGESTED: &str = "-cp -classpath --class-path -jar -version -Xint -Xcomp -Xeager -Xstrict -Xgcstress=N \
-    -Xdeoptstress=N -Xbatch -Xmx -Xss -ea -da --add-opens --add-exports --add-modules --module --module-path \
+    -Xunloadstress=N -Xdeoptstress=N -Xbatch -Xmx -Xss -ea -da --add-opens --add-exports --add-modules --module --module-path \
     -Xverify:none --jdk --disable --stats --cache-slots --help";
 
 /// Reads the environment's options too, in `java`'s order: a later option wins.
@@ -228,7 +228,7 @@ mod tests {
     #[test]
     fn every_option_in_the_first_releases_manual_is_accepted() {
         let options = "--jdk jdk --disable gvn --stats --cache-slots 2 --perf-map -Xint -Xcomp -Xbatch -Xeager -Xstrict \
-            -Xvector=128 -Xjitlog=/dev/null -Xgcstress=9 -Xdeoptstress=9 -cp a -classpath a --class-path a -p a \
+            -Xvector=128 -Xjitlog=/dev/null -Xgcstress=9 -Xunloadstress=9 -Xdeoptstress=9 -cp a -classpath a --class-path a -p a \
             --add-modules a --add-reads a=b --add-opens a/b=c --add-exports a/b=c --patch-module a=b --limit-modules a \
             --upgrade-module-path a --enable-native-access a -Da=b -Xmx8m -Xss1m -Xmixed --enable-preview -showversion \
             -verbose:class -verbose:gc -Xverify:none -noverify -Xverify:remote -ea -da -esa -dsa -enableassertions:a... \

@@ -23,6 +23,7 @@ pub fn apply(option: &str, to: &mut Arguments) -> Result<Outcome> {
         "-verbose" | "-verbose:class" => to.options.verbose_class = true,
         "-verbose:gc" => to.options.verbose_gc = true,
         "-Xdiag" => to.set_property("sun.java.launcher.diag", true),
+        "-Xnoclassgc" => to.options.unloads_classes = false,
         "-Xrs" => to.options.reduce_signals = true,
         "-Xint" => to.interpret_only = true,
         "-Xmixed" => to.set_compile_policy(CompilePolicy::Background),
@@ -56,6 +57,11 @@ fn apply_with_value(option: &str, to: &mut Arguments) -> Result<Outcome> {
     } else if let Some(text) = after("-Xgcstress=") {
         let period = text.parse().ok().filter(|&period| period > 0);
         to.options.gc_stress = Some(period.ok_or_else(|| bad("a number of allocations, from 1"))?);
+    } else if let Some(text) = after("-Xunloadstress=") {
+        let period = text.parse().ok().filter(|&period| period > 0);
+        to.options.unload_stress = Some(period.ok_or_else(|| bad("a number of classes and compilations, from 1"))?);
+    } else if let Some(text) = after("-Xmaxjitcodesize") {
+        to.code_space = Some(size(text.trim_start_matches('='), 1)? as usize);
     } else if let Some(path) = after("-Xjitlog=") {
         let log = File::create(path).with_context(|| format!("cannot write {path}"))?;
         to.options.jit_log = Some(log.into());

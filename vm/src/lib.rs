@@ -17,6 +17,7 @@ pub mod promises;
 mod runtime;
 mod services;
 
+pub use base::free_ranges::FreeRanges;
 pub use base::options::{
     AssertionScope, AssertionSwitch, CompileCommand, CompilePolicy, Directive, Launch, Main, Options, Report,
 };

@@ -3,9 +3,10 @@
 //! The constants and plain types that are re-exported here need no running VM. All that does is behind
 //! [`Addresses`], so a table can stand in for it.
 
+pub(crate) use crease_vm::FreeRanges;
 pub(crate) use crease_vm::class::SubtypeTest;
 pub(crate) use crease_vm::compiler::{
-    DirectDowncall, HeldLock, KeptObject, Location, Sampler, Source, TableProbe, layout,
+    CodeSpaceFull, DirectDowncall, HeldLock, KeptObject, Location, Sampler, Source, TableProbe, layout,
 };
 
 use crate::ir::{ClassId, LeafCall, MethodId, ObjectId, Site};

@@ -4,63 +4,77 @@ use std::arch::asm;
 use std::ffi::c_void;
 use std::{io, ptr, slice};
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 
+use super::abi::{CodeSpaceFull, FreeRanges};
+
+const USUAL_SIZE: usize = 128 << 20;
+const SMALLEST_SIZE: usize = 64 << 10;
 /// Small enough for any near call to span.
-const SIZE: usize = 128 << 20;
+const LARGEST_SIZE: usize = 1 << 30;
 /// A cache line, which the layout of loops counts on.
 const ALIGNMENT: usize = 64;
 /// The opcode of a call by a 32-bit distance, which follows it.
 const NEAR_CALL: u8 = 0xe8;
 const NEAR_CALL_SIZE: usize = 5;
+/// Fills freed code, so that a stray jump there stops at once.
+const BREAKPOINT: u8 = 0xcc;
 
 /// It is never unmapped.
 pub(super) struct CodeMemory {
     writable: &'static mut [u8],
     executable: usize,
-    used: usize,
+    /// By offset.
+    free: FreeRanges,
 }
 
 impl CodeMemory {
-    pub fn new() -> io::Result<CodeMemory> {
+    pub fn new(size: Option<usize>) -> io::Result<CodeMemory> {
+        let size = size.unwrap_or(USUAL_SIZE).clamp(SMALLEST_SIZE, LARGEST_SIZE).next_multiple_of(ALIGNMENT);
         // The memory is anonymous, or `perf` would look for symbols in a file and not in the map that we write.
         let flags = libc::MAP_SHARED | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
         let read_write = libc::PROT_READ | libc::PROT_WRITE;
         // SAFETY: the kernel chooses the address, so no existing mapping is replaced.
-        let writable = mapped(unsafe { libc::mmap(ptr::null_mut(), SIZE, read_write, flags, -1, 0) })?;
+        let writable = mapped(unsafe { libc::mmap(ptr::null_mut(), size, read_write, flags, -1, 0) })?;
         // SAFETY: with an old size of 0, `mremap` maps the same pages again and leaves the first mapping as it is.
-        let executable = mapped(unsafe { libc::mremap(writable, 0, SIZE, libc::MREMAP_MAYMOVE) })?;
+        let executable = mapped(unsafe { libc::mremap(writable, 0, size, libc::MREMAP_MAYMOVE) })?;
         // SAFETY: the second mapping is new, and Rust never reads or writes through it.
-        if unsafe { libc::mprotect(executable, SIZE, libc::PROT_READ | libc::PROT_EXEC) } != 0 {
+        if unsafe { libc::mprotect(executable, size, libc::PROT_READ | libc::PROT_EXEC) } != 0 {
             return Err(io::Error::last_os_error());
         }
-        // SAFETY: the first mapping has `SIZE` zeroed bytes, is never unmapped, and nothing else points into it.
-        let writable = unsafe { slice::from_raw_parts_mut(writable.cast(), SIZE) };
-        Ok(CodeMemory { writable, executable: executable.expose_provenance(), used: 0 })
+        // SAFETY: the first mapping has `size` zeroed bytes, is never unmapped, and nothing else points into it.
+        let writable = unsafe { slice::from_raw_parts_mut(writable.cast(), size) };
+        Ok(CodeMemory { writable, executable: executable.expose_provenance(), free: FreeRanges::of(0..size) })
     }
 
     /// Copies `code` in, and returns the address that it runs at.
     pub fn install(&mut self, code: &[u8]) -> Result<usize> {
-        let start = self.used.next_multiple_of(ALIGNMENT);
-        let end = start + code.len();
-        let bytes = self.writable.get_mut(start..end).context("the memory for compiled code is full")?;
-        bytes.copy_from_slice(code);
-        self.used = end;
+        // No sweep is likely to leave a larger gap.
+        ensure!(code.len() <= self.writable.len() / 4, "its code would take {} bytes", code.len());
+        let start = self.free.take(code.len().next_multiple_of(ALIGNMENT)).ok_or(CodeSpaceFull)?;
+        self.writable[start..][..code.len()].copy_from_slice(code);
         Ok(self.executable + start)
     }
 
-    /// Whether `address` is in code that has been installed.
+    /// Undoes [`CodeMemory::install`].
+    pub fn free(&mut self, address: usize, size: usize) {
+        let start = address - self.executable;
+        let range = start..start + size.next_multiple_of(ALIGNMENT);
+        self.writable[range.clone()].fill(BREAKPOINT);
+        self.free.give(range);
+    }
+
     pub fn holds(&self, address: usize) -> bool {
-        address.wrapping_sub(self.executable) < self.used
+        address.wrapping_sub(self.executable) < self.writable.len()
     }
 
     /// Points the near call that returns to `site` at `target`. Other threads may be running it.
     ///
     /// # Panics
-    /// If no near call returns there, or if `target` is not in installed code.
+    /// If no near call returns there, or if `target` is not in this memory.
     pub fn aim_call(&mut self, site: usize, target: usize) {
         assert!(self.holds(target), "{target:#x} is not in compiled code");
-        let before_site = &mut self.writable[..self.used][..site - self.executable];
+        let before_site = &mut self.writable[..site - self.executable];
         let Some([NEAR_CALL, distance @ ..]) = before_site.last_chunk_mut::<NEAR_CALL_SIZE>() else {
             panic!("no near call returns to {site:#x}");
         };
@@ -81,16 +95,26 @@ mod tests {
 
     #[test]
     fn a_call_is_aimed_by_its_distance() {
-        let mut memory = CodeMemory::new().unwrap();
+        let mut memory = CodeMemory::new(None).unwrap();
         let call = memory.install(&[NEAR_CALL, 0, 0, 0, 0]).unwrap();
         memory.aim_call(call + NEAR_CALL_SIZE, call);
         assert_eq!(memory.writable[1..NEAR_CALL_SIZE], (-5_i32).to_le_bytes());
     }
 
     #[test]
+    fn freed_code_makes_room() {
+        let mut memory = CodeMemory::new(Some(SMALLEST_SIZE)).unwrap();
+        let code = [0x90; SMALLEST_SIZE / 4];
+        let starts = [(); 4].map(|()| memory.install(&code).unwrap());
+        assert!(memory.install(&code).unwrap_err().is::<CodeSpaceFull>());
+        memory.free(starts[1], code.len());
+        assert_eq!(memory.install(&code).unwrap(), starts[1]);
+    }
+
+    #[test]
     #[should_panic(expected = "no near call returns to")]
     fn only_a_call_can_be_aimed() {
-        let mut memory = CodeMemory::new().unwrap();
+        let mut memory = CodeMemory::new(None).unwrap();
         let nops = memory.install(&[0x90; 8]).unwrap();
         memory.aim_call(nops + NEAR_CALL_SIZE, nops);
     }

@@ -1,8 +1,8 @@
 //! Installs code, and keeps its direct calls pointing at their callees' current code.
 
-use anyhow::{Context, Result};
+use std::collections::{BTreeMap, BTreeSet};
 
-use rustc_hash::FxHashMap;
+use anyhow::{Context, Result};
 
 use super::abi::{Addresses, layout};
 use super::code_memory::CodeMemory;
@@ -23,17 +23,19 @@ pub(super) struct Linker {
     stubs: Vec<usize>,
     /// Goes on to the entry of the method in the first argument. It serves every callee that is not compiled.
     through_entry: usize,
-    /// The return addresses of the direct calls to each method, by the address of its record.
-    calls: FxHashMap<u32, Vec<usize>>,
+    /// Each direct call, as the address of its callee's record and its return address.
+    calls: BTreeSet<(u32, usize)>,
+    /// The same, by return address.
+    callees: BTreeMap<usize, u32>,
 }
 
 impl Linker {
-    pub fn new(stub_addresses: &[usize]) -> Result<Linker> {
-        let mut memory = CodeMemory::new().context("cannot map memory for compiled code")?;
+    pub fn new(stub_addresses: &[usize], size: Option<usize>) -> Result<Linker> {
+        let mut memory = CodeMemory::new(size).context("cannot map memory for compiled code")?;
         let stubs =
             stub_addresses.iter().map(|&address| memory.install(&stubs::far_jump(address)?)).collect::<Result<_>>()?;
         let through_entry = memory.install(&stubs::jump_through_field(layout::METHOD_ENTRY)?)?;
-        Ok(Linker { memory, stubs, through_entry, calls: FxHashMap::default() })
+        Ok(Linker { memory, stubs, through_entry, calls: BTreeSet::new(), callees: BTreeMap::new() })
     }
 
     /// `calls` are by the offsets of their return addresses.
@@ -44,7 +46,9 @@ impl Linker {
             let target = match callee {
                 Callee::Stub(index) => self.stubs[index],
                 Callee::Method(method) => {
-                    self.calls.entry(addresses.method_record(method)).or_default().push(site);
+                    let record = addresses.method_record(method);
+                    self.calls.insert((record, site));
+                    self.callees.insert(site, record);
                     self.target_for(addresses.compiled_entry(method))
                 }
             };
@@ -53,9 +57,16 @@ impl Linker {
         Ok(start)
     }
 
+    pub fn free(&mut self, start: usize, size: usize) {
+        for (site, record) in self.callees.extract_if(start + 1..=start + size, |_, _| true) {
+            self.calls.remove(&(record, site));
+        }
+        self.memory.free(start, size);
+    }
+
     pub fn relink(&mut self, method_record: u32, compiled_entry: Option<usize>) {
         let target = self.target_for(compiled_entry);
-        for &site in self.calls.get(&method_record).into_iter().flatten() {
+        for &(_, site) in self.calls.range((method_record, 0)..=(method_record, usize::MAX)) {
             self.memory.aim_call(site, target);
         }
     }

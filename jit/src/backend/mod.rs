@@ -90,10 +90,14 @@ pub(crate) struct Backend {
 }
 
 impl Backend {
-    pub fn new(options: processor::Options, deopt_stress: Option<NonZeroU32>) -> Result<Backend> {
+    pub fn new(
+        options: processor::Options,
+        deopt_stress: Option<NonZeroU32>,
+        code_space: Option<usize>,
+    ) -> Result<Backend> {
         let processor = Processor::host(options)?;
         Ok(Backend {
-            linker: Mutex::new(Linker::new(&stubs::build(&processor.isa)?)?),
+            linker: Mutex::new(Linker::new(&stubs::build(&processor.isa)?, code_space)?),
             processor,
             deopt_stress,
             spare_context: Mutex::default(),
@@ -155,6 +159,11 @@ impl Backend {
             calls_directly: passes.is_enabled(PassId::DirectCalls),
         };
         generate(&self.processor, context, graph, addresses, options, passes)
+    }
+
+    /// For code that nothing runs or calls any more.
+    pub fn free(&self, start: usize, size: usize) {
+        self.linker.lock().free(start, size);
     }
 
     /// Aims the direct calls of a method at its current code. `compiled_entry` is asked under the linker's lock, so

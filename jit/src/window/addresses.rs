@@ -56,6 +56,8 @@ impl Addresses for Window {
     }
 
     fn sampler(&self, sites: &[Site]) -> usize {
+        // The sampler lasts only as long as each of its methods.
+        self.dependencies.borrow_mut().methods.extend(sites.iter().map(|site| site.method));
         compiler::Sampler::start(&self.vm_scopes(sites))
     }
 

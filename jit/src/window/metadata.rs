@@ -1,4 +1,4 @@
-//! Describes installed code to the VM: its safepoints, its exits to the interpreter, and its assumptions.
+//! Describes installed code to the VM: its safepoints, its exits to the interpreter, and what it depends on.
 
 use std::sync::Arc;
 
@@ -16,14 +16,17 @@ impl Window {
         let mut writer = Writer { window: self, graph, code: &code, frames: FxHashMap::default() };
         let safepoints = code.safepoints.iter().map(|safepoint| writer.safepoint(safepoint)).collect();
         let deopt_points = code.exits.iter().map(|exit| writer.deopt_point(exit)).collect();
-        let assumptions = self.dependencies.borrow().assumptions.iter().map(|&it| self.vm_assumption(it)).collect();
+        let dependencies = self.dependencies.borrow();
+        let holders = dependencies.methods.iter().map(|&method| self.vm_method(method).class());
         CompiledCode {
             start: code.start,
             size: code.size,
             safepoints,
             deopt_points,
-            assumptions,
+            assumptions: dependencies.assumptions.iter().map(|&it| self.vm_assumption(it)).collect(),
             has_wide_references: self.has_wide_references(),
+            classes: dependencies.classes.iter().map(|&class| self.vm_class(class)).chain(holders).collect(),
+            objects: dependencies.objects.iter().map(|&object| self.vm_object(object).location()).collect(),
             faults: code.faults,
         }
     }

@@ -18,16 +18,14 @@ mod view;
 use std::cell::RefCell;
 use std::hash::Hash;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use crease_vm::class::{CallTarget, Class, Field, Method};
 use crease_vm::compiler::{self, ObjectConstant};
-use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::{
-    Assumption, ClassId, ClassInfo, Constant, Dispatch, FieldId, FieldInfo, Graph, MethodId, MethodInfo, ObjectId,
-    Receivers, Site, TypeProfile, View,
+    Assumption, ClassId, ClassInfo, Constant, Dispatch, FieldId, FieldInfo, MethodId, MethodInfo, ObjectId, Receivers,
+    Site, TypeProfile, View,
 };
 use ids::Numbering;
 pub(crate) use ids::{dispatch_of, vm_trap};
@@ -42,7 +40,6 @@ pub(crate) struct Window {
     objects: Numbering<ObjectConstant, ClassId>,
     answers: Answers,
     dependencies: RefCell<Dependencies>,
-    compiled_sizes: Arc<CompiledSizes>,
     local_variables: sources::LocalVariables,
 }
 
@@ -88,10 +85,6 @@ struct Dependencies {
 }
 
 impl Window {
-    pub fn new(compiled_sizes: Arc<CompiledSizes>) -> Rc<Window> {
-        Rc::new(Window { compiled_sizes, ..Window::default() })
-    }
-
     /// A sorted line for each thing that the code depends on.
     pub fn describe_dependencies(&self) -> Vec<String> {
         let view: &dyn View = self;
@@ -123,18 +116,6 @@ impl<Q: Eq + Hash, A: Clone> Memo<Q, A> {
         let answer = ask();
         self.0.borrow_mut().insert(question, answer.clone());
         answer
-    }
-}
-
-/// The hot nodes in each method's latest compilation.
-#[derive(Default)]
-pub(crate) struct CompiledSizes(Mutex<FxHashMap<&'static Method, usize>>);
-
-impl CompiledSizes {
-    pub fn record(&self, method: &'static Method, graph: &Graph) {
-        let blocks = graph.flow().order.into_iter().map(|block| &graph.blocks[block]);
-        let size = blocks.filter(|data| !data.is_cold()).map(|data| data.nodes.len()).sum();
-        self.0.lock().insert(method, size);
     }
 }
 

@@ -148,7 +148,7 @@ impl View for Window {
     }
 
     fn only_implementor(&self, interface: ClassId) -> Option<ClassId> {
-        let ask = || self.vm_class(interface).only_implementor().map(|class| self.class_id(class));
+        let ask = || compiler::only_implementor(self.vm_class(interface)).map(|class| self.class_id(class));
         self.answers.only_implementor.get(interface, ask)
     }
 
@@ -246,7 +246,7 @@ impl View for Window {
     }
 
     fn compiled_size(&self, method: MethodId) -> Option<usize> {
-        let ask = || self.compiled_sizes.0.lock().get(self.vm_method(method)).copied();
+        let ask = || self.vm_method(method).compiled_size().map(|size| size as usize);
         self.answers.compiled_size.get(method, ask)
     }
 

@@ -53,12 +53,20 @@ ranks! {
     Constraints,
     /// The objects that compiled code embeds.
     EmbeddedObjects,
+    /// The strings that a unit of classes keeps.
+    UnitStrings,
     /// The intern table.
     Strings,
     /// The threads that wait on a monitor.
     Waiters,
     /// What a module reads and exports.
     ModuleGrants,
+    /// A table of methods that the VM makes.
+    SyntheticMethods,
+    /// A set of root cells.
+    Cells,
+    /// An arena of metadata.
+    Arena,
     /// Any lock under which no other is taken.
     Leaf,
 }

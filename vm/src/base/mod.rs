@@ -2,6 +2,7 @@
 
 mod cgroup;
 pub(crate) mod clock;
+pub(crate) mod free_ranges;
 pub(crate) mod locks;
 pub(crate) mod machine;
 pub(crate) mod options;

@@ -25,6 +25,12 @@ pub struct Options {
     pub heap: HeapSizing,
     /// The most threads that collect at once. By default it goes by the processors.
     pub collector_threads: Option<NonZeroU32>,
+    /// `-XX:MaxMetaspaceSize`: the most bytes of metadata.
+    pub max_metadata: Option<usize>,
+    /// Unload the classes that have become unreachable.
+    pub unloads_classes: bool,
+    /// Free compiled code that is of no more use. Otherwise all code keeps what it embeds.
+    pub frees_code: bool,
     pub on_out_of_memory: OutOfMemoryActions,
     /// Collect when the program calls `System.gc`.
     pub explicit_gc: bool,
@@ -72,6 +78,8 @@ pub struct Options {
     pub strict: bool,
     /// Collect, and verify the heap, at every so many allocations.
     pub gc_stress: Option<u32>,
+    /// Unload classes and free code at every so many classes and compilations, and poison what is freed.
+    pub unload_stress: Option<u32>,
 }
 
 impl Options {
@@ -94,6 +102,9 @@ impl Options {
                 lowest_address: 0,
             },
             collector_threads: None,
+            max_metadata: None,
+            unloads_classes: true,
+            frees_code: true,
             on_out_of_memory: OutOfMemoryActions::default(),
             explicit_gc: true,
             finalization: true,
@@ -119,6 +130,7 @@ impl Options {
             jit_log: None,
             strict: false,
             gc_stress: None,
+            unload_stress: None,
         }
     }
 }

@@ -9,7 +9,7 @@ pub(crate) mod native;
 use std::any::Any;
 
 use self::compiler::broker::{self, Broker};
-use self::compiler::{Compiler, EmbeddedObjects, stubs};
+use self::compiler::{Compiler, stubs};
 use crate::base::locks::{Lock, rank};
 use crate::runtime::class::Method;
 use crate::runtime::compiled::Installed;
@@ -20,7 +20,6 @@ use crate::runtime::{Engine, Result, Stubs, vm};
 pub(crate) struct Execution {
     pub(crate) compiler: Option<&'static dyn Compiler>,
     pub(crate) broker: Broker,
-    embedded_objects: EmbeddedObjects,
     samplers: compiler::Samplers,
     /// Held while an instruction's word is rewritten.
     quickening: Lock<rank::Leaf>,
@@ -38,7 +37,6 @@ impl Execution {
         Execution {
             compiler,
             broker: Broker::default(),
-            embedded_objects: EmbeddedObjects::default(),
             samplers: compiler::Samplers::default(),
             quickening: Lock::default(),
         }
@@ -62,6 +60,16 @@ impl Engine for Execution {
 
     fn retire(&self, code: &Installed) {
         broker::retire(code, None);
+    }
+
+    fn discard(&self, code: &[&'static Installed]) {
+        broker::discard(code);
+    }
+
+    fn forget_dead_classes(&self) {
+        broker::forget_dead_classes();
+        self.samplers.forget_dead_classes();
+        interpreter::forget_dead_classes();
     }
 
     fn instruction_length(&self, code: &[u8]) -> usize {

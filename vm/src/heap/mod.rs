@@ -4,6 +4,7 @@
 //! It knows a thread only as a [`Mutator`], and learns all else from [`Roots`].
 
 mod allocate;
+mod cell_group;
 mod crew;
 mod extent;
 mod full;
@@ -37,6 +38,7 @@ use crate::base::options::Options;
 use crate::layout::{Obj, RawRef, Slot, memory};
 
 pub(crate) use allocate::{Buffer, NewObject};
+pub(crate) use cell_group::CellGroup;
 pub(crate) use handle::HandleMark;
 pub use handle::{Handle, Mutator};
 pub(crate) use permanent::is_permanent;
@@ -74,6 +76,16 @@ pub(crate) unsafe trait Roots {
     /// Replaces each reference that does not keep its object alive by what `moved_to` gives, which is null if the
     /// object is dead.
     fn sweep_weak_roots(&self, moved_to: impl FnMut(RawRef) -> RawRef);
+
+    /// For a full collection: visits the permanent objects that keep running classes and code alive. Some are null.
+    fn for_each_keeper(&self, visit: impl FnMut(RawRef));
+
+    /// Drops the classes and the code that a full collection has found dead. Returns unmarked permanent objects that
+    /// must stay all the same; they refer only to one another, and to marked objects.
+    ///
+    /// # Safety
+    /// Marking is over, and nothing has moved or been swept. `is_live` tells what was marked.
+    unsafe fn forget_dead(&self, is_live: &impl Fn(RawRef) -> bool) -> Vec<RawRef>;
 
     fn reference_fields(&self) -> ReferenceFields;
 

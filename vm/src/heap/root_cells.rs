@@ -14,10 +14,10 @@ const CELLS_PER_ARRAY: u32 = 508;
 pub(super) struct RootCells {
     /// Of `Object[]`.
     array_layout: OnceLock<&'static ObjectLayout>,
-    free: Lock<rank::Leaf, Vec<Root>>,
+    free: Lock<rank::Cells, Vec<Root>>,
 }
 
-/// A cell that keeps one object alive for good.
+/// A cell that keeps one object alive: for good, or as long as the [`super::CellGroup`] that it is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct Root(NonZeroU32);
@@ -28,6 +28,11 @@ impl Root {
     pub(crate) unsafe fn at(address: u32) -> Root {
         // SAFETY: by the contract.
         Root(unsafe { NonZeroU32::new_unchecked(address) })
+    }
+
+    pub(super) fn in_array(array: Obj<'_>, position: u32) -> Root {
+        let address = array.slot(DATA_OFFSET + position * REFERENCE_SIZE).address();
+        Root(NonZeroU32::new(address as u32).expect("no array is at 0"))
     }
 
     /// The address of the cell, which holds a reference that is never null.
@@ -77,15 +82,18 @@ impl Heap {
         self.root_cells.array_layout.get_or_init(|| object_array);
     }
 
+    pub(super) fn new_cell_array<'t>(&self, _current: Obj<'t>, length: u32) -> Obj<'t> {
+        let layout = self.root_cells.array_layout.get().expect("set at boot");
+        // SAFETY: nothing is collected while an object exists.
+        unsafe { self.permanent.allocate(NewObject::array(layout, length)) }
+    }
+
     pub(crate) fn keep_for_good(&self, object: Obj<'_>) -> Root {
         let mut free = self.root_cells.free.lock();
         if free.is_empty() {
-            let layout = self.root_cells.array_layout.get().expect("set at boot");
-            // SAFETY: nothing is collected while `object` exists.
-            let array = unsafe { self.permanent.allocate(NewObject::array(layout, CELLS_PER_ARRAY)) };
-            let addresses =
-                (0..CELLS_PER_ARRAY).map(|cell| array.address() as u32 + DATA_OFFSET + cell * REFERENCE_SIZE);
-            free.extend(addresses.rev().filter_map(NonZeroU32::new).map(Root));
+            let array = self.new_cell_array(object, CELLS_PER_ARRAY);
+            self.permanent.keep_for_good(array);
+            free.extend((0..CELLS_PER_ARRAY).rev().map(|position| Root::in_array(array, position)));
         }
         let root = free.pop().expect("just refilled");
         // SAFETY: the cell is free, and the object is current.

@@ -44,6 +44,8 @@ impl<R: Roots> Verifier<'_, R> {
     fn reach(&mut self, target: RawRef, holder: Option<Obj<'_>>) {
         let address = target.address();
         let is_permanent = (permanent::START..self.heap.permanent.top()).contains(&address);
+        // SAFETY: the address is in the space.
+        let is_permanent = is_permanent && !unsafe { permanent::is_gap(address) };
         if target.is_null() || is_permanent || !self.seen.insert(target) {
             return;
         }

@@ -1,71 +1,79 @@
 //! Metadata: the VM's records that objects and compiled code point to. It lies in low memory, so a pointer to it has
-//! 32 bits, and it is never freed.
+//! 32 bits. It is handed out in chunks to [arenas](super::Arena), and a record lasts as long as its arena.
 
 use std::marker::PhantomData;
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicUsize};
 use std::{ptr, slice};
 
-use super::memory::{METADATA_SIZE, METADATA_START, MIB, PERMANENT_START};
+use super::memory::{self, METADATA_SIZE, METADATA_START, MIB, PERMANENT_START};
 use crate::base::fatal;
+use crate::base::free_ranges::FreeRanges;
+use crate::base::locks::{Lock, rank};
 
-const ALIGNMENT: usize = 8;
+/// Of each gap, this much keeps its pages, since more classes are likely to come.
+const WARM_GAP: usize = 16 * MIB;
 
-/// The allocator of metadata.
+/// The space for metadata.
 pub(crate) struct Metadata {
-    top: AtomicUsize,
+    free: Lock<rank::Leaf, FreeRanges>,
+    used: AtomicUsize,
+    mortal: AtomicUsize,
+    /// Overwrite what is freed, so that a stale pointer fails at once.
+    poisons: bool,
 }
 
 impl Metadata {
     /// # Safety
     /// Low memory has been reserved, and there is no other `Metadata`.
-    pub(crate) unsafe fn new() -> Metadata {
-        Metadata { top: AtomicUsize::new(METADATA_START) }
+    pub(crate) unsafe fn new(poisons: bool) -> Metadata {
+        let free = Lock::new(FreeRanges::of(METADATA_START..PERMANENT_START));
+        Metadata { free, used: 0.into(), mortal: 0.into(), poisons }
     }
 
+    /// The bytes of the space that arenas have.
     pub(crate) fn used(&self) -> usize {
-        self.top.load(Relaxed) - METADATA_START
+        self.used.load(Relaxed)
     }
 
-    /// Moves `value` into metadata.
-    pub(crate) fn leak<T>(&self, value: T) -> &'static mut T {
-        self.leak_with_tail::<T, u8>(value, &[])
+    /// The bytes that the arenas which can be freed have, here and on Rust's heap.
+    pub(crate) fn mortal(&self) -> usize {
+        self.mortal.load(Relaxed)
     }
 
-    /// Moves `value` into metadata, with `tail` directly behind it.
-    pub(crate) fn leak_with_tail<T, U: Copy>(&self, value: T, tail: &[U]) -> &'static mut T {
-        const { assert!(size_of::<T>().is_multiple_of(align_of::<U>())) };
-        let start = self.allocate::<T>(size_of::<T>() + size_of_val(tail));
-        // SAFETY: the memory is fresh, reserved, aligned and large enough for both.
-        unsafe {
-            start.write(value);
-            ptr::copy_nonoverlapping(tail.as_ptr(), start.add(1).cast(), tail.len());
-            &mut *start
+    pub(crate) fn release_large_gaps(&self) {
+        for gap in self.free.lock().at_least(WARM_GAP) {
+            // SAFETY: it is free, and stays so while the lock is held.
+            unsafe { memory::release(gap.start + WARM_GAP, gap.end) };
         }
     }
 
-    /// Moves `values` into metadata.
-    pub(crate) fn leak_all<T>(&self, values: impl ExactSizeIterator<Item = T>) -> &'static mut [T] {
-        let capacity = values.len();
-        let start = self.allocate::<T>(size_of::<T>() * capacity);
-        let mut count = 0;
-        for value in values.take(capacity) {
-            // SAFETY: the memory is fresh, reserved and aligned, and `count` is below the capacity.
-            unsafe { start.add(count).write(value) };
-            count += 1;
-        }
-        // SAFETY: that many were written.
-        unsafe { slice::from_raw_parts_mut(start, count) }
+    pub(super) fn add_mortal(&self, bytes: usize) {
+        self.mortal.fetch_add(bytes, Relaxed);
     }
 
-    fn allocate<T>(&self, size: usize) -> *mut T {
-        const { assert!(align_of::<T>() <= ALIGNMENT) };
-        let start = self.top.fetch_add(size.next_multiple_of(ALIGNMENT), Relaxed);
-        if start + size >= PERMANENT_START {
+    pub(super) fn remove_mortal(&self, bytes: usize) {
+        self.mortal.fetch_sub(bytes, Relaxed);
+    }
+
+    pub(super) fn take_chunk(&self, size: usize) -> Range<usize> {
+        let Some(start) = self.free.lock().take(size) else {
             fatal(format_args!("the loaded classes fill the {} MiB kept for them", METADATA_SIZE / MIB));
+        };
+        self.used.fetch_add(size, Relaxed);
+        start..start + size
+    }
+
+    /// # Safety
+    /// It came from [`Metadata::take_chunk`], and nothing in it is used again.
+    pub(super) unsafe fn give_back(&self, chunk: Range<usize>) {
+        if self.poisons {
+            // SAFETY: by the contract.
+            unsafe { ptr::with_exposed_provenance_mut::<u8>(chunk.start).write_bytes(0xfe, chunk.len()) };
         }
-        ptr::with_exposed_provenance_mut(start)
+        self.used.fetch_sub(chunk.len(), Relaxed);
+        self.free.lock().give(chunk);
     }
 }
 
@@ -128,7 +136,7 @@ impl<T> Meta<T> {
     /// It is not null.
     #[inline(always)]
     pub(crate) unsafe fn get_unchecked(self) -> &'static T {
-        // SAFETY: it was made from a `T` in metadata, which is never freed.
+        // SAFETY: it was made from a `T` in metadata, and no pointer to one is kept once it is freed.
         unsafe { &*ptr::with_exposed_provenance(self.0 as usize) }
     }
 

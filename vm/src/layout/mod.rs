@@ -10,6 +10,7 @@
 //! | [`Meta`] | a pointer to metadata, such as a class's record |
 
 pub(crate) mod access;
+mod arena;
 pub(crate) mod bulk;
 pub(crate) mod cards;
 pub mod code;
@@ -21,6 +22,7 @@ mod reference;
 mod shape;
 mod side_table;
 
+pub(crate) use arena::Arena;
 pub(crate) use elements::{Elements, Primitive};
 pub(crate) use metadata::{AtomicMeta, Meta, MetaSlice, Metadata, address_of};
 pub use object::Obj;

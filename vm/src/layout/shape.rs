@@ -1,7 +1,7 @@
 //! The part of a class's record that the collector reads.
 
 use super::object::{HEADER_SIZE, REFERENCE_SIZE, STATICS_OFFSET};
-use super::{Meta, MetaSlice, metadata};
+use super::{Meta, MetaSlice, RawRef, metadata};
 
 /// How large a class's objects are, and where their references lie. A class's record starts with this, and so an
 /// object's header points to both.
@@ -11,6 +11,9 @@ pub(crate) struct ObjectLayout {
     /// Aligned.
     pub(crate) instance_size: u32,
     pub(crate) reference_offsets: MetaSlice<u32>,
+    /// A permanent object that each live instance keeps alive, and so its class: the mirror. Null if the class is never
+    /// unloaded.
+    pub(crate) keeper: RawRef,
     /// Of the class's own mirror, which ends in its statics.
     pub(crate) mirror_size: u32,
     pub(crate) static_reference_offsets: MetaSlice<u32>,
@@ -23,6 +26,7 @@ impl ObjectLayout {
         shape: Shape::Instance,
         instance_size: HEADER_SIZE,
         reference_offsets: MetaSlice::EMPTY,
+        keeper: RawRef::NULL,
         mirror_size: STATICS_OFFSET,
         static_reference_offsets: MetaSlice::EMPTY,
         itself: Meta::NULL,

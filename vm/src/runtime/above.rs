@@ -22,6 +22,12 @@ pub(crate) trait Engine: Any + Send + Sync {
     /// Sends no more calls to code whose assumption has broken. The world is stopped.
     fn retire(&self, code: &Installed);
 
+    /// Forgets this code, which has no frames, and frees its machine code. The world is stopped.
+    fn discard(&self, code: &[&'static Installed]);
+
+    /// Takes the classes that are being unloaded out of profiles, caches and queues. The world is stopped.
+    fn forget_dead_classes(&self);
+
     /// The size of the machine instruction that some compiled code starts with. A signal handler asks.
     fn instruction_length(&self, code: &[u8]) -> usize;
 }

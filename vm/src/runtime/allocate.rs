@@ -26,7 +26,7 @@ impl<'s> Thread<'s> {
         self.try_allocate(NewObject::array(&class.layout, length))
     }
 
-    /// An object that never moves and never dies. Making it never collects.
+    /// An object that never moves. Making it never collects.
     pub(crate) fn new_permanent(&self, new: NewObject) -> Obj<'_> {
         // SAFETY: nothing is collected while the thread is borrowed.
         unsafe { vm().heap.permanent.allocate(new) }

@@ -16,6 +16,7 @@ mod out_of_memory;
 pub mod profiler;
 mod state;
 pub(crate) mod thread;
+pub(crate) mod unloading;
 
 pub(crate) use above::{Engine, Natives, Stubs};
 pub(crate) use error::{Error, Result, Thrown};

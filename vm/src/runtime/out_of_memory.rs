@@ -25,25 +25,34 @@ pub(super) struct OutOfMemory {
     reported: OnceLock<()>,
     /// How many errors with a trace have been made.
     made: AtomicU32,
-    shared_error: OnceLock<Root>,
+    shared_heap_error: OnceLock<Root>,
+    shared_metadata_error: OnceLock<Root>,
 }
 
 impl Thread<'_> {
-    /// The heap has no room, so the error is made in the permanent space. Only the first few have a trace: then all
-    /// share one.
     #[cold]
     pub(crate) fn throw_out_of_memory(&self) -> Thrown {
-        const MESSAGE: &str = "Java heap space";
+        self.throw_exhausted("Java heap space", &vm().out_of_memory.shared_heap_error)
+    }
+
+    #[cold]
+    pub(super) fn throw_out_of_metadata(&self) -> Thrown {
+        self.throw_exhausted("Metaspace", &vm().out_of_memory.shared_metadata_error)
+    }
+
+    /// There is no room for objects, or for running a constructor, so the error is made in the permanent space. Only the
+    /// first few have a trace: then all share one.
+    fn throw_exhausted(&self, message: &str, shared_error: &OnceLock<Root>) -> Thrown {
         const WITH_TRACE: u32 = 32;
-        let OutOfMemory { made, shared_error, .. } = &vm().out_of_memory;
+        let made = &vm().out_of_memory.made;
         let Some(class) = Loader::boot().loaded(Error::OutOfMemory.class_name()) else {
             fatal(format_args!("the heap is too small to start the JDK; raise -Xmx"));
         };
-        report(MESSAGE);
+        report(message);
         self.drop_scoped_bindings();
         let make = || {
             let error = self.new_permanent(NewObject::instance(&class.layout));
-            THROWABLE_MESSAGE.set(error, Some(strings::symbol(MESSAGE).get(self)));
+            THROWABLE_MESSAGE.set(error, Some(strings::symbol(message).get(self)));
             error
         };
         let gets_trace = made.fetch_update(Relaxed, Relaxed, |made| (made < WITH_TRACE).then_some(made + 1)).is_ok();

@@ -7,7 +7,7 @@ use std::time::Instant;
 use anyhow::anyhow;
 use crease_classfile::Image;
 
-use super::class::Classes;
+use super::class::{Classes, Units};
 use super::collection::Collections;
 use super::compiled::CodeCache;
 use super::jdk::Release;
@@ -15,6 +15,7 @@ use super::jdk::strings::InternTable;
 use super::out_of_memory::OutOfMemory;
 use super::thread::Threads;
 use super::thread::monitor::table::Monitors;
+use super::unloading::Budget;
 use super::{Engine, Natives};
 use crate::base::machine::Host;
 use crate::base::options::Options;
@@ -32,11 +33,13 @@ pub(crate) struct Vm {
     pub(crate) release: Release,
     pub(crate) has_compiler: bool,
 
-    pub(crate) metadata: Metadata,
+    pub(crate) metadata: &'static Metadata,
     pub(crate) heap: Heap,
     pub(crate) collections: Collections,
     pub(super) out_of_memory: OutOfMemory,
     pub(crate) classes: Classes,
+    pub(super) units: Units,
+    pub(super) unloading: Budget,
     pub(super) strings: InternTable,
     pub(crate) threads: Threads,
     pub(super) monitors: Monitors,
@@ -66,6 +69,8 @@ impl Vm {
     ) -> anyhow::Result<()> {
         let host = Host::new(&options);
         let heap = Heap::new(&options, &host)?;
+        // SAFETY: the heap has reserved low memory, which can be done only once.
+        let metadata = Box::leak(Box::new(unsafe { Metadata::new(options.unload_stress.is_some()) }));
         let vm = Vm {
             started: Instant::now(),
             host,
@@ -73,12 +78,13 @@ impl Vm {
             image,
             release,
             has_compiler,
-            // SAFETY: the heap has reserved low memory, which can be done only once.
-            metadata: unsafe { Metadata::new() },
+            metadata,
             heap,
             collections: Collections::new(options.verbose_gc),
             out_of_memory: OutOfMemory::default(),
             classes: Classes::new(options.verbose_class),
+            units: Units::new(metadata),
+            unloading: Budget::default(),
             strings: InternTable::default(),
             threads: Threads::new(release),
             monitors: Monitors::default(),

@@ -14,8 +14,9 @@ use anyhow::anyhow;
 use parking_lot::Condvar;
 use rustc_hash::FxHashMap;
 
+use super::code_space::CodeSpace;
 use super::queue::Queue;
-use super::{Compiler, stubs};
+use super::{CodeSpaceFull, Compiler, stubs};
 use crate::base::fatal;
 use crate::base::locks::{Lock, rank};
 use crate::base::options::CompilePolicy;
@@ -23,6 +24,7 @@ use crate::base::stats::Count;
 use crate::execution::execution;
 use crate::layout::code::Pc;
 use crate::runtime::class::{Hints, Method};
+use crate::runtime::compiled::embedded::{NoCollection, without_collection};
 use crate::runtime::compiled::{CompiledCode, DeoptPoint, Installed, Request, Resume, Scope, Trap, assumptions};
 use crate::runtime::thread::{PENDING_INVALIDATED, Thread};
 use crate::runtime::{profiler, vm};
@@ -62,11 +64,11 @@ impl Thresholds {
 /// A method, or one of its loops.
 type Unit = (&'static Method, Option<Pc>);
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum Status {
     Queued,
     Failed,
-    Installed { entry: usize },
+    Installed(&'static Installed),
 }
 
 #[derive(Default)]
@@ -83,6 +85,7 @@ pub(crate) struct Broker {
     work: Lock<rank::CompileQueue, Work>,
     queued: Condvar,
     compiled: Condvar,
+    space: CodeSpace,
     /// Nothing that the JDK's boot runs is worth compiling before the program has started.
     is_enabled: AtomicBool,
 }
@@ -136,22 +139,29 @@ pub(crate) fn tick(thread: &mut Thread, method: &'static Method, loop_header: Op
     let is_awaited = policy == CompilePolicy::Background && method.compiled_entry().is_none();
     let osr_threshold = if is_awaited { OSR_PATIENCE * thresholds.osr } else { thresholds.osr };
     let unit = (method, loop_header.filter(|_| heat >= osr_threshold));
-    enqueue(compiler, unit, heat);
+    let is_new = is_wanted(&broker().work.lock(), unit);
+    if is_new && broker().space.admits_more(thread) {
+        enqueue(compiler, unit, heat);
+    }
     if policy != CompilePolicy::Background {
-        thread.blocking(|| {
-            broker().work.lock().wait_while(&broker().compiled, |work| work.status.get(&unit) == Some(&Status::Queued))
-        });
+        let is_queued = |work: &mut Work| matches!(work.status.get(&unit), Some(Status::Queued));
+        thread.blocking(|| broker().work.lock().wait_while(&broker().compiled, is_queued));
     }
-    if let Some(Status::Installed { entry }) = broker().work.lock().status.get(&(method, loop_header)) {
-        Some(*entry)
-    } else {
-        None
+    let work = broker().work.lock();
+    let Some(Status::Installed(installed)) = work.status.get(&(method, loop_header)) else { return None };
+    if installed.is_resting.swap(false, Relaxed) && loop_header.is_none() {
+        method.set_entry(Some(installed.code.start));
     }
+    Some(installed.code.start)
+}
+
+fn is_wanted(work: &Work, unit: Unit) -> bool {
+    !work.status.contains_key(&unit) && unit.0.tier.replacements.load(Relaxed) < REPLACEMENT_LIMIT
 }
 
 fn enqueue(compiler: &'static dyn Compiler, unit: Unit, heat: u32) {
     let mut work = broker().work.lock();
-    if work.status.contains_key(&unit) || unit.0.tier.replacements.load(Relaxed) >= REPLACEMENT_LIMIT {
+    if !is_wanted(&work, unit) {
         return;
     }
     let start =
@@ -167,23 +177,34 @@ fn enqueue(compiler: &'static dyn Compiler, unit: Unit, heat: u32) {
 /// Waits for the unit that most needs compiling, and gives the code that it replaces too. `last_look` is when the queue
 /// was last brought up to date.
 fn next_unit(last_look: &mut Instant) -> (Unit, Option<&'static Installed>) {
-    let policy = vm().options.policy;
-    let mut work = broker().work.lock();
     loop {
-        work.wait_while(&broker().queued, |work| work.queue.is_empty() && work.renewals.is_empty());
-        let Work { queue, status, renewals, .. } = &mut *work;
-        queue.update(std::mem::replace(last_look, Instant::now()).elapsed(), |unit| unit.0.tier.heat.load(Relaxed));
-        // A unit that is dropped is queued again by its next tick, unless a thread is waiting for it.
-        if policy == CompilePolicy::Background {
-            queue.remove_cold(Thresholds::of(policy).period / 8).for_each(|unit| _ = status.remove(&unit));
-        }
-        if let Some(unit) = queue.pop_hottest() {
-            return (unit, None);
-        }
-        if let Some(old) = renewals.pop_front().filter(|old| !old.is_retired.load(Relaxed)) {
-            return ((old.request.method, None), Some(old));
+        broker().work.lock().wait_while(&broker().queued, |work| work.queue.is_empty() && work.renewals.is_empty());
+        // The queue keeps no class loaded, but a compilation does.
+        let next = without_collection(|still| {
+            let (unit, old) = take_unit(&mut broker().work.lock(), last_look)?;
+            vm().code.embedded.keep_class(unit.0.class(), still);
+            old.inspect(|old| vm().code.embedded.keep_code(old, still));
+            Some((unit, old))
+        });
+        if let Some(next) = next {
+            return next;
         }
     }
+}
+
+fn take_unit(work: &mut Work, last_look: &mut Instant) -> Option<(Unit, Option<&'static Installed>)> {
+    let policy = vm().options.policy;
+    let Work { queue, status, renewals, .. } = work;
+    queue.update(std::mem::replace(last_look, Instant::now()).elapsed(), |unit| unit.0.tier.heat.load(Relaxed));
+    // A unit that is dropped is queued again by its next tick, unless a thread is waiting for it.
+    if policy == CompilePolicy::Background {
+        queue.remove_cold(Thresholds::of(policy).period / 8).for_each(|unit| _ = status.remove(&unit));
+    }
+    if let Some(unit) = queue.pop_hottest() {
+        return Some((unit, None));
+    }
+    let old = renewals.pop_front().filter(|old| !old.is_retired())?;
+    Some(((old.request.method, None), Some(old)))
 }
 
 fn serve(compiler: &dyn Compiler) -> ! {
@@ -201,38 +222,62 @@ fn serve(compiler: &dyn Compiler) -> ! {
         let start = Instant::now();
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| compiler.compile(request)));
         vm().counts.add(Count::CompileMicros, start.elapsed().as_micros() as u64);
-        match outcome.unwrap_or_else(|_| Err(anyhow!("the compiler panicked"))) {
-            Ok(code) => install(request, code, old),
-            Err(error) if vm().options.strict => fatal(format_args!("cannot compile '{method}': {error:#}")),
-            Err(_) if old.is_some() => {}
-            Err(_) => {
-                vm().counts.add(Count::Bailouts, 1);
-                broker().work.lock().status.insert((method, osr), Status::Failed);
+        without_collection(|still| {
+            match outcome.unwrap_or_else(|_| Err(anyhow!("the compiler panicked"))) {
+                Ok(code) => install(compiler, request, code, old, still),
+                Err(error) => note_failure(request, &error, old.is_some()),
             }
-        }
+            vm().code.embedded.abandon(still);
+        });
         broker().compiled.notify_all();
     }
 }
 
-fn install(request: Request, code: CompiledCode, old: Option<&Installed>) {
+fn note_failure(Request { method, osr, .. }: Request, error: &anyhow::Error, is_renewal: bool) {
+    let awaits_room = error.is::<CodeSpaceFull>() && vm().options.frees_code;
+    if awaits_room {
+        broker().space.note_full();
+    } else if vm().options.strict {
+        fatal(format_args!("cannot compile '{method}': {error:#}"));
+    }
+    if is_renewal {
+        return;
+    }
+    let mut work = broker().work.lock();
+    if awaits_room {
+        work.status.remove(&(method, osr));
+    } else {
+        vm().counts.add(Count::Bailouts, 1);
+        work.status.insert((method, osr), Status::Failed);
+    }
+}
+
+fn install(
+    compiler: &dyn Compiler,
+    request: Request,
+    code: CompiledCode,
+    old: Option<&Installed>,
+    still: NoCollection,
+) {
     let hierarchy = vm().classes.hierarchy.lock();
     let mut work = broker().work.lock();
     // If the old code has lost a bet meanwhile, the new code has made it too.
-    if old.is_some_and(|old| old.is_retired.load(Relaxed)) {
-        return;
-    }
-    let Some(installed) = assumptions::install(&hierarchy, request, code) else {
+    if old.is_some_and(Installed::is_retired) || !code.is_still_right(&hierarchy) {
         if old.is_none() {
             work.status.remove(&(request.method, request.osr));
         }
+        if vm().options.frees_code {
+            compiler.free(&code);
+        }
         return;
-    };
+    }
+    let installed = assumptions::install(&hierarchy, still, request, code);
     if let Some(old) = old {
-        old.is_retired.store(true, Relaxed);
+        old.mark_retired();
         request.method.tier.replacements.fetch_add(1, Relaxed);
     }
     let entry = installed.code.start;
-    work.status.insert((request.method, request.osr), Status::Installed { entry });
+    work.status.insert((request.method, request.osr), Status::Installed(installed));
     match request.osr {
         Some(_) => vm().counts.add(Count::LoopsCompiled, 1),
         None => {
@@ -278,18 +323,61 @@ pub(super) fn renew(code: &'static Installed) {
 
 /// Sends new calls to the interpreter, which profiles for a while before the method is compiled again.
 pub(in crate::execution) fn retire(installed: &Installed, exit: Option<&DeoptPoint>) {
-    let Request { method, osr, .. } = installed.request;
+    let method = installed.request.method;
     let mut work = broker().work.lock();
-    if installed.is_retired.swap(true, Relaxed) {
-        return;
+    if withdraw(&mut work, installed) {
+        super::log::deoptimised(method);
+        execution().compiler.iter().for_each(|compiler| compiler.retired(method, &installed.code, exit));
+        method.tier.replacements.fetch_add(1, Relaxed);
+    }
+}
+
+/// As [`retire`], but it is not held against the method. `false` if the code was retired already.
+fn withdraw(work: &mut Work, installed: &Installed) -> bool {
+    let Request { method, osr, .. } = installed.request;
+    if !installed.mark_retired() {
+        return false;
     }
     work.status.remove(&(method, osr));
-    super::log::deoptimised(method);
-    execution().compiler.iter().for_each(|compiler| compiler.retired(method, &installed.code, exit));
-    let threshold = Thresholds::of(vm().options.policy).method;
-    method.tier.heat.store(threshold / 2, Relaxed);
-    method.tier.replacements.fetch_add(1, Relaxed);
+    method.tier.heat.store(Thresholds::of(vm().options.policy).method / 2, Relaxed);
     if osr.is_none() {
         method.set_entry(None);
     }
+    true
+}
+
+/// Gives up the code that has rested since the last time, and lets all other code rest. It leaves alone the methods
+/// that have lost their code so `most_evictions` times. Reaches no safepoint.
+pub(super) fn rest_or_give_up_all(most_evictions: u32) {
+    let mut work = broker().work.lock();
+    for installed in vm().code.all() {
+        let Request { method, osr, .. } = installed.request;
+        if installed.is_retired() || method.tier.evictions.load(Relaxed) >= most_evictions {
+            continue;
+        }
+        if installed.is_resting.swap(true, Relaxed) {
+            withdraw(&mut work, installed);
+            method.tier.evictions.fetch_add(1, Relaxed);
+        } else if osr.is_none() {
+            method.tier.heat.fetch_max(Thresholds::of(vm().options.policy).method, Relaxed);
+            method.interpreted.tick_after(0);
+            method.set_entry(None);
+        }
+    }
+}
+
+/// See [`crate::runtime::Engine::discard`].
+pub(in crate::execution) fn discard(code: &[&Installed]) {
+    let mut work = broker().work.lock();
+    work.renewals.retain(|old| !old.is_doomed());
+    for installed in code {
+        withdraw(&mut work, installed);
+        execution().compiler.iter().for_each(|compiler| compiler.free(&installed.code));
+    }
+}
+
+pub(in crate::execution) fn forget_dead_classes() {
+    let mut work = broker().work.lock();
+    work.status.retain(|(method, _), _| !method.class().is_dead());
+    work.queue.retain(|(method, _)| !method.class().is_dead());
 }

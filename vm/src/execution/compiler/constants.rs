@@ -3,16 +3,13 @@
 use std::sync::atomic::Ordering::Acquire;
 
 use crease_classfile::{BasicType, Constant as PoolConstant};
-use rustc_hash::FxHashMap;
 
-use crate::base::locks::{Lock, rank};
-use crate::execution::execution;
 use crate::heap::{Root, is_permanent};
-use crate::layout::{Obj, RawRef, Shape, address_of};
+use crate::layout::{Obj, Shape, address_of};
 use crate::runtime::class::{Class, Field, TableSlot};
-use crate::runtime::compiled::{Assumption, CallSiteWatch};
+use crate::runtime::compiled::embedded::{NoCollection, without_collection};
+use crate::runtime::compiled::{Assumption, CallSiteWatch, Location};
 use crate::runtime::jdk::{self, strings};
-use crate::runtime::thread::safepoint;
 use crate::runtime::vm;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,42 +19,11 @@ pub enum Constant {
     Object(ObjectConstant),
 }
 
-/// One object. Two are equal exactly when they are the same object.
+/// One object, which stays alive during the compilation. Two are equal exactly when they are the same object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ObjectConstant {
     location: Location,
     class: &'static Class,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Location {
-    /// The object's own address, which never changes.
-    Fixed(u32),
-    /// The address of a 32-bit cell, from which the reference is loaded again after each safepoint.
-    Cell(u32),
-}
-
-/// The roots of the movable objects that compiled code embeds, so that each object has only one.
-#[derive(Default)]
-pub(in crate::execution) struct EmbeddedObjects(Lock<rank::EmbeddedObjects, RootsByObject>);
-
-#[derive(Default)]
-struct RootsByObject {
-    /// When the keys were read.
-    epoch: u64,
-    roots: FxHashMap<RawRef, Root>,
-}
-
-impl EmbeddedObjects {
-    fn root_of(&self, object: Obj<'_>, epoch: u64) -> Root {
-        let mut known = self.0.lock();
-        if known.epoch != epoch {
-            // SAFETY: a root's cell lasts for good.
-            known.roots = known.roots.values().map(|&root| (unsafe { root.slot().read() }, root)).collect();
-            known.epoch = epoch;
-        }
-        *known.roots.entry(object.raw()).or_insert_with(|| vm().heap.keep_for_good(object))
-    }
 }
 
 impl ObjectConstant {
@@ -67,9 +33,9 @@ impl ObjectConstant {
 
     /// The object in a root, such as a call's appendix.
     pub fn in_root(root: Root) -> ObjectConstant {
-        safepoint::without_collection(|epoch| {
+        without_collection(|still| {
             // SAFETY: nothing moves while the collector is held off.
-            ObjectConstant::of(unsafe { Obj::new_unchecked(root.slot().read()) }, epoch)
+            ObjectConstant::of(unsafe { Obj::new_unchecked(root.slot().read()) }, still)
         })
     }
 
@@ -97,29 +63,29 @@ impl ObjectConstant {
 
     /// What a field of the object holds now. The caller decides whether that can change.
     pub fn field(self, field: &Field) -> Option<Constant> {
-        self.read(|object, epoch| field.is_in(object).then(|| Constant::of_field(field, object, epoch)))
+        self.read(|object, still| field.is_in(object).then(|| Constant::of_field(field, object, still)))
     }
 
     /// For a `CallSite` that seldom changes: its target, and what code that embeds that must assume.
     pub fn call_site_target(self) -> Option<(ObjectConstant, Assumption)> {
-        self.read(|site, epoch| {
+        self.read(|site, still| {
             let (target, assumption) = CallSiteWatch::target(site)?;
-            Some((ObjectConstant::of(target, epoch), assumption))
+            Some((ObjectConstant::of(target, still), assumption))
         })
     }
 
     /// What an element of the array holds now, if there is one.
     pub fn element(self, index: u32) -> Option<Constant> {
         let ty = self.class.component()?.basic_type();
-        self.read(|array, epoch| {
+        self.read(|array, still| {
             // SAFETY: the array has this element.
             (index < array.length())
-                .then(|| unsafe { Constant::of_bits(ty, array.load_element(ty, index, Acquire), epoch) })
+                .then(|| unsafe { Constant::of_bits(ty, array.load_element(ty, index, Acquire), still) })
         })
     }
 
-    pub(super) fn read<T>(self, read: impl FnOnce(Obj<'_>, u64) -> T) -> T {
-        safepoint::without_collection(|epoch| {
+    pub(super) fn read<T>(self, read: impl FnOnce(Obj<'_>, NoCollection) -> T) -> T {
+        without_collection(|still| {
             // SAFETY: the location is a permanent object or a root, and nothing moves meanwhile.
             let object = unsafe {
                 match self.location {
@@ -127,15 +93,15 @@ impl ObjectConstant {
                     Location::Cell(cell) => Obj::new_unchecked(Root::at(cell).slot().read()),
                 }
             };
-            read(object, epoch)
+            read(object, still)
         })
     }
 
-    /// `epoch` counts the times that objects may have moved.
-    fn of(object: Obj<'_>, epoch: u64) -> ObjectConstant {
+    fn of(object: Obj<'_>, still: NoCollection) -> ObjectConstant {
+        let cell = vm().code.embedded.cell_of(object, still);
         let location = match is_permanent(object.address()) {
             true => Location::Fixed(object.raw().bits()),
-            false => Location::Cell(execution().embedded_objects.root_of(object, epoch).address()),
+            false => Location::Cell(cell.address()),
         };
         ObjectConstant { location, class: object.class() }
     }
@@ -158,7 +124,7 @@ impl Constant {
             }
             PoolConstant::String { .. } => {
                 let text = class.constants().string(index).ok()?;
-                safepoint::without_collection(|_| strings::literal(text))
+                without_collection(|_| strings::literal(class, text))
             }
             _ => match class.resolved_constant(index)? {
                 Ok(bits) => return Some(Constant::Bits(bits)),
@@ -168,17 +134,17 @@ impl Constant {
         Some(Constant::Object(ObjectConstant::in_root(root)))
     }
 
-    fn of_field(field: &Field, holder: Obj<'_>, epoch: u64) -> Constant {
+    fn of_field(field: &Field, holder: Obj<'_>, still: NoCollection) -> Constant {
         // SAFETY: the bits were just read from a field of that type.
-        unsafe { Constant::of_bits(field.ty(), field.bits(holder), epoch) }
+        unsafe { Constant::of_bits(field.ty(), field.bits(holder), still) }
     }
 
     /// # Safety
-    /// `bits` is a value of the type, read in this epoch.
-    unsafe fn of_bits(ty: BasicType, bits: u64, epoch: u64) -> Constant {
+    /// `bits` is a value of the type, read while collections have been held off.
+    unsafe fn of_bits(ty: BasicType, bits: u64, still: NoCollection) -> Constant {
         // SAFETY: by the contract.
         let object = (ty == BasicType::Reference).then(|| unsafe { Obj::from_bits(bits) }).flatten();
-        object.map_or(Constant::Bits(bits), |object| Constant::Object(ObjectConstant::of(object, epoch)))
+        object.map_or(Constant::Bits(bits), |object| Constant::Object(ObjectConstant::of(object, still)))
     }
 }
 

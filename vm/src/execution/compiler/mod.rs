@@ -10,6 +10,7 @@
 //! throw to its caller it returns with the exception still pending.
 
 pub(crate) mod broker;
+mod code_space;
 mod constants;
 mod deoptimise;
 mod downcalls;
@@ -23,8 +24,8 @@ mod runtime_calls;
 mod sampling;
 pub(super) mod stubs;
 
-pub(super) use constants::EmbeddedObjects;
-pub use constants::{Constant, Location, ObjectConstant, TableProbe};
+pub use code_space::CodeSpaceFull;
+pub use constants::{Constant, ObjectConstant, TableProbe};
 pub use downcalls::DirectDowncall;
 pub use leaves::LeafCall;
 pub use linkers::{linker_callee, linker_path, linker_selector};
@@ -34,16 +35,19 @@ pub use sampling::{Receivers, Sampler};
 pub use stubs::call_runtime_address;
 
 use crate::runtime::class::{self, Class, Method};
+pub use crate::runtime::compiled::embedded::only_implementor;
 pub use crate::runtime::compiled::{
-    Assumption, Blueprint, CompiledCode, DeoptFrame, DeoptPoint, HeldLock, KeptObject, RemovedObject, Request, Resume,
-    Safepoint, Scope, Source, Trap, VectorBlueprint,
+    Assumption, Blueprint, CompiledCode, DeoptFrame, DeoptPoint, HeldLock, KeptObject, Location, RemovedObject,
+    Request, Resume, Safepoint, Scope, Source, Trap, VectorBlueprint,
 };
 pub use crate::runtime::jdk::release;
 
 /// A JIT compiler. Its methods run on the compiler thread, or on a Java thread that counts as blocked, so
-/// collections and class loading go on meanwhile.
+/// collections and class loading go on meanwhile. Whatever the VM tells a compilation of stays alive until that ends. To
+/// keep a class, a method or an object for longer, a compiler needs [`crate::Options::frees_code`] and
+/// [`crate::Options::unloads_classes`] off.
 pub trait Compiler: Send + Sync {
-    /// On an error the method stays interpreted.
+    /// On an error the method stays interpreted; after [`CodeSpaceFull`], only until there is room.
     fn compile(&self, request: Request) -> anyhow::Result<CompiledCode>;
 
     /// The method's entry has changed, so direct calls must go to the new one.
@@ -52,6 +56,9 @@ pub trait Compiler: Send + Sync {
     /// This code for `method` has been given up: at `exit`, or else because an assumption broke or a profile changed.
     /// The world may be stopped.
     fn retired(&self, method: &'static Method, code: &CompiledCode, exit: Option<&DeoptPoint>);
+
+    /// Nothing will run this code again, or call it. The world may be stopped.
+    fn free(&self, code: &CompiledCode);
 
     /// Whether the instruction, which compiled code leaves to the VM, would be compiled in line by now.
     fn can_link(&self, site: Scope) -> bool;

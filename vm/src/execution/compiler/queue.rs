@@ -49,6 +49,10 @@ impl<T: Copy> Queue<T> {
         self.0.extract_if(.., move |waiting| waiting.recent < least as f32).map(|waiting| waiting.unit)
     }
 
+    pub(super) fn retain(&mut self, is_wanted: impl Fn(T) -> bool) {
+        self.0.retain(|waiting| is_wanted(waiting.unit));
+    }
+
     pub(super) fn pop_hottest(&mut self) -> Option<T> {
         let hottest = (0..self.0.len()).max_by(|a, b| self.0[*a].recent.total_cmp(&self.0[*b].recent))?;
         Some(self.0.remove(hottest).unit)

@@ -6,6 +6,7 @@
 //! dominate there, the method is compiled again, with the sampler's profile.
 #![forbid(unsafe_code)]
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -18,6 +19,7 @@ use crate::execution::execution;
 use crate::execution::interpreter::TypeProfile;
 use crate::execution::interpreter::type_counts::{LONG_STREAK, TypeCounts};
 use crate::runtime::class::Class;
+use crate::runtime::compiled::embedded::without_collection;
 use crate::runtime::compiled::{Installed, Scope, Trap};
 use crate::runtime::thread::Thread;
 use crate::runtime::vm;
@@ -53,9 +55,9 @@ struct State {
     dice: u32,
 }
 
-/// By their first call.
+/// By their first call. One goes when any of its methods is unloaded, and so does all code that uses it.
 #[derive(Default)]
-pub(in crate::execution) struct Samplers(Lock<rank::Leaf, FxHashMap<Scope, Vec<&'static Sampler>>>);
+pub(in crate::execution) struct Samplers(Lock<rank::Leaf, FxHashMap<Scope, Vec<Arc<Sampler>>>>);
 
 /// What a compiler may expect of a call's receivers.
 pub struct Receivers {
@@ -67,14 +69,29 @@ pub struct Receivers {
 }
 
 impl Samplers {
+    pub(in crate::execution) fn forget_dead_classes(&self) {
+        let mut by_site = self.0.lock();
+        by_site.retain(|_, samplers| {
+            samplers.retain(|sampler| !sampler.calls.iter().any(|call| call.method.class().is_dead()));
+            !samplers.is_empty()
+        });
+        let remaining: Vec<_> = by_site.values().flatten().cloned().collect();
+        drop(by_site);
+        for sampler in remaining {
+            let State { counts, latest, earlier, .. } = &mut *sampler.state.lock();
+            counts.forget_dead_classes();
+            latest.iter_mut().chain(earlier).for_each(TypeProfile::forget_dead_classes);
+        }
+    }
+
     /// The one that shares most of `calls` and has nothing besides, among those that `is_wanted`.
-    fn closest(&self, calls: &[Scope], is_wanted: impl Fn(&Sampler) -> bool) -> Option<&'static Sampler> {
+    fn closest(&self, calls: &[Scope], is_wanted: impl Fn(&Sampler) -> bool) -> Option<Arc<Sampler>> {
         let of_site = self.0.lock().get(&calls[0]).cloned()?;
         let fitting = of_site.into_iter().filter(|sampler| calls.starts_with(&sampler.calls) && is_wanted(sampler));
         fitting.max_by_key(|sampler| sampler.calls.len())
     }
 
-    fn exactly(&self, calls: &[Scope]) -> Option<&'static Sampler> {
+    fn exactly(&self, calls: &[Scope]) -> Option<Arc<Sampler>> {
         self.closest(calls, |sampler| sampler.calls.len() == calls.len())
     }
 }
@@ -82,8 +99,16 @@ impl Samplers {
 impl Receivers {
     /// `calls` are the call, and then those that it is inlined through.
     pub fn at(calls: &[Scope]) -> Receivers {
+        without_collection(|still| {
+            let receivers = Receivers::read(calls);
+            receivers.profile.keep_classes(still);
+            receivers
+        })
+    }
+
+    fn read(calls: &[Scope]) -> Receivers {
         let Scope { method, pc } = calls[0];
-        let shared = method.profile().map(|profile| profile.types(pc)).unwrap_or_default();
+        let shared = method.profile().map(|profile| profile.read_types(pc)).unwrap_or_default();
         let Some(sampler) = execution().samplers.closest(calls, |sampler| sampler.state.lock().conclude()) else {
             let has_trapped = method.profile().is_some_and(|profile| profile.has_trapped(pc, Trap::TypeProfile));
             let lately_only = shared.lately_only.filter(|_| !has_trapped);
@@ -141,12 +166,12 @@ impl Sampler {
         let samplers = &execution().samplers;
         let sampler = samplers.exactly(calls).unwrap_or_else(|| {
             let new = Sampler { countdown: AtomicU32::new(0), calls: calls.into(), state: Lock::default() };
-            let new: &Sampler = Box::leak(Box::new(new));
-            samplers.0.lock().entry(calls[0]).or_default().push(new);
+            let new = Arc::new(new);
+            samplers.0.lock().entry(calls[0]).or_default().push(Arc::clone(&new));
             new
         });
         sampler.countdown.store(sampler.state.lock().next_period(), Relaxed);
-        std::ptr::from_ref(sampler).expose_provenance()
+        Arc::as_ptr(&sampler).expose_provenance()
     }
 
     /// `code` has counted down to 0. Reaches no safepoint.
@@ -168,7 +193,7 @@ impl Sampler {
             broker::renew(code);
         }
         // A frame that is in a long loop would never return to find the new code.
-        if code.is_retired.load(Relaxed) {
+        if code.is_retired() {
             thread.abandon(code);
         }
     }

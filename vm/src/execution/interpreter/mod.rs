@@ -14,4 +14,5 @@ mod word;
 
 pub(super) use driver::interpret;
 pub use profile::Profile;
+pub(super) use profile::forget_dead_classes;
 pub use type_counts::TypeProfile;

@@ -5,9 +5,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::op::Op;
 use super::type_counts::{TypeCounts, TypeProfile};
-use crate::layout::code::Pc;
-use crate::runtime::class::{Method, Runnable};
+use crate::layout::code::{Pc, Word};
+use crate::runtime::class::{Method, Runnable, all_classes};
 use crate::runtime::compiled::Trap;
+use crate::runtime::compiled::embedded::without_collection;
 
 /// A view of one method's profile.
 #[derive(Clone, Copy)]
@@ -17,6 +18,14 @@ impl Method {
     /// `None` unless the method has register code.
     pub fn profile(&self) -> Option<Profile> {
         self.runnable().ok().map(Profile)
+    }
+}
+
+/// Takes the classes that are being unloaded out of the profiles and inline caches of all others.
+pub(in crate::execution) fn forget_dead_classes() {
+    let methods = all_classes().into_iter().flat_map(|class| class.methods());
+    for runnable in methods.filter_map(Method::peek_runnable) {
+        runnable.words.iter().for_each(Word::forget_dead_classes);
     }
 }
 
@@ -35,6 +44,15 @@ impl Profile {
     /// The receivers of a virtual or interface call, the objects cast or tested, or the references stored in an
     /// array. Empty for anything else.
     pub fn types(self, pc: Pc) -> TypeProfile {
+        without_collection(|still| {
+            let types = self.read_types(pc);
+            types.keep_classes(still);
+            types
+        })
+    }
+
+    /// The same, with classes that the next collection may unload.
+    pub(in crate::execution) fn read_types(self, pc: Pc) -> TypeProfile {
         self.0.words[pc as usize].type_counts().map(TypeCounts::read).unwrap_or_default()
     }
 

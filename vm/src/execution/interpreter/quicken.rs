@@ -12,7 +12,7 @@ use crate::layout::code::ops::BinaryOp;
 use crate::layout::code::{Inst, InvokeKind, Operand, Operands, Pc, Reg, Word};
 use crate::runtime::class::{Class, Dispatch, Method};
 use crate::runtime::thread::Thread;
-use crate::runtime::{Result, vm};
+use crate::runtime::{Result, unloading};
 
 /// The types of volatile fields, as [`Op::PutVolatile`] numbers them.
 pub(super) const FIELD_TYPES: [BasicType; 9] = {
@@ -73,6 +73,7 @@ impl Quickened {
 
 /// Resolves what the instruction names.
 pub(super) fn quicken(thread: &mut Thread, method: &'static Method, pc: Pc, inst: &Inst) -> Result<Quickened> {
+    unloading::make_room_to_link(thread)?;
     let class = method.class();
     Ok(match *inst {
         Inst::Const { bits, .. } => number(bits),
@@ -91,7 +92,7 @@ pub(super) fn quicken(thread: &mut Thread, method: &'static Method, pc: Pc, inst
             };
             test.x(distance(pc, target))
         }
-        Inst::Switch { ref cases, default, .. } => switch(pc, cases, default),
+        Inst::Switch { ref cases, default, .. } => switch(class, pc, cases, default),
         Inst::Return { value: Some(value) } => Op::Return.reading(value),
         Inst::Return { value: None } => Op::ReturnVoid.into(),
         Inst::Invoke { kind, index, ref args, .. } => call(thread, method, pc, kind, index, args)?,
@@ -119,7 +120,7 @@ pub(super) fn quicken(thread: &mut Thread, method: &'static Method, pc: Pc, inst
         Inst::ArrayLength { array, .. } => Op::ArrayLength.reading(array),
         Inst::ArrayLoad { element, array, position, .. } => Op::load(element).element.reading(array).c(position.index),
         Inst::ArrayStore { element, array, position, .. } => {
-            let counts = if element == BasicType::Reference { new_type_counts() } else { 0 };
+            let counts = if element == BasicType::Reference { new_type_counts(class) } else { 0 };
             Op::store(element).element.reading(array).c(position.index).y(counts)
         }
 
@@ -138,7 +139,7 @@ pub(super) fn quicken(thread: &mut Thread, method: &'static Method, pc: Pc, inst
         Inst::CheckCast { object, index } | Inst::InstanceOf { object, index, .. } => {
             let op = if inst.dst().is_some() { Op::InstanceOf } else { Op::CheckCast };
             let target = class.resolve_class(thread, index)?;
-            op.reading(object).x(target.address()).y(new_type_counts())
+            op.reading(object).x(target.address()).y(new_type_counts(class))
         }
         Inst::MonitorEnter { object } => Op::MonitorEnter.reading(object),
         Inst::MonitorExit { object } => Op::MonitorExit.reading(object),
@@ -166,7 +167,7 @@ fn binary(op: BinaryOp, left: Reg, right: Operand) -> Quickened {
 }
 
 /// `cases` are sorted by key.
-fn switch(pc: Pc, cases: &[(i32, Pc)], default: Pc) -> Quickened {
+fn switch(class: &Class, pc: Pc, cases: &[(i32, Pc)], default: Pc) -> Quickened {
     let keys: Vec<i32> = cases.iter().map(|&(key, _)| key).collect();
     let is_dense = keys.array_windows().all(|&[key, next]| key.checked_add(1) == Some(next));
 
@@ -178,7 +179,7 @@ fn switch(pc: Pc, cases: &[(i32, Pc)], default: Pc) -> Quickened {
     table.push(distance(pc, default));
     // A counter for each jump.
     table.resize(table.len() + cases.len() + 1, 0);
-    let table = vm().metadata.leak_all(table.into_iter());
+    let table = class.arena().place_all(table.into_iter());
 
     let op = if is_dense { Op::DenseSwitch } else { Op::SparseSwitch };
     let first_key = keys.first().copied().unwrap_or(0);
@@ -223,7 +224,7 @@ fn call(
     if has_appendix {
         registers.push(spare);
     }
-    Ok(call.b(receiver).y(address_of(CallSite::create(&registers, &target))))
+    Ok(call.b(receiver).y(address_of(CallSite::create(caller.class().arena(), &registers, &target))))
 }
 
 fn constant(thread: &mut Thread, class: &'static Class, index: u16) -> Result<Quickened> {
@@ -246,6 +247,6 @@ fn type_number(ty: BasicType) -> u16 {
     FIELD_TYPES.iter().position(|known| *known == ty).expect("no field is void") as u16
 }
 
-fn new_type_counts() -> u32 {
-    address_of(vm().metadata.leak(TypeCounts::default()))
+fn new_type_counts(class: &Class) -> u32 {
+    address_of(class.arena().place(TypeCounts::default()))
 }

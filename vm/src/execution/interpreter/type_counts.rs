@@ -9,8 +9,10 @@ use std::cmp::Reverse;
 use std::sync::atomic::AtomicU16;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::layout::AtomicMeta;
+use crate::layout::{AtomicMeta, Meta};
 use crate::runtime::class::Class;
+use crate::runtime::compiled::embedded::NoCollection;
+use crate::runtime::vm;
 
 /// The count at which all are halved.
 const AGEING: u16 = 4096;
@@ -102,6 +104,16 @@ impl TypeCounts {
         self.others.store(self.others.load(Relaxed).saturating_add(displaced), Relaxed);
     }
 
+    /// What they have counted goes to the others: their like will probably come again.
+    pub(in crate::execution) fn forget_dead_classes(&self) {
+        for row in (0..2).filter(|&row| self.classes[row].load().get().is_some_and(Class::is_dead)) {
+            let count = self.counts[row].swap(0, Relaxed);
+            self.others.store(self.others.load(Relaxed).saturating_add(count), Relaxed);
+            self.streaks[row].store(0, Relaxed);
+            self.classes[row].store(Meta::NULL);
+        }
+    }
+
     pub(in crate::execution) fn read(&self) -> TypeProfile {
         let row = |row: usize| Some((self.classes[row].load().get()?, self.counts[row].load(Relaxed).into()));
         let mut classes: Vec<_> = [0, 1].into_iter().filter_map(row).filter(|&(_, count)| count > 0).collect();
@@ -117,6 +129,19 @@ impl TypeCounts {
 }
 
 impl TypeProfile {
+    /// Keeps its classes loaded during the compilation. It has been read while collections were held off.
+    pub(in crate::execution) fn keep_classes(&self, still: NoCollection) {
+        let classes = self.classes.iter().map(|&(class, _)| class).chain(self.lately_only);
+        classes.for_each(|class| vm().code.embedded.keep_class(class, still));
+    }
+
+    /// As [`TypeCounts::forget_dead_classes`].
+    pub(in crate::execution) fn forget_dead_classes(&mut self) {
+        let dead = self.classes.extract_if(.., |(class, _)| class.is_dead());
+        self.others += dead.map(|(_, count)| count).sum::<u32>();
+        self.lately_only.take_if(|class| class.is_dead());
+    }
+
     /// Of the classes, without the nulls.
     pub(in crate::execution) fn total(&self) -> u32 {
         self.others + self.classes.iter().map(|&(_, count)| count).sum::<u32>()

@@ -11,10 +11,9 @@ use super::op::Op;
 use super::type_counts::TypeCounts;
 use crate::execution::execution;
 use crate::heap::Root;
-use crate::layout::Meta;
 use crate::layout::code::{Operands, Word};
+use crate::layout::{Arena, Meta};
 use crate::runtime::class::{CallTarget, Class};
-use crate::runtime::vm;
 
 /// What a call's word has no room for. The argument registers follow it in memory.
 #[derive(Default)]
@@ -34,7 +33,7 @@ impl CallSite {
     pub(super) const PADDED: usize = 5;
 
     /// `registers` hold the arguments, and then the appendix if there is one.
-    pub(super) fn create(registers: &[u16], target: &CallTarget) -> &'static CallSite {
+    pub(super) fn create(arena: &Arena, registers: &[u16], target: &CallTarget) -> &'static CallSite {
         let site = CallSite {
             appendix: target.appendix,
             required_interface: target.required_interface.map_or(Meta::NULL, Meta::to),
@@ -43,7 +42,7 @@ impl CallSite {
         };
         let mut padded = SmallVec::<[u16; 8]>::from_slice(registers);
         padded.resize(padded.len().max(CallSite::PADDED), 0);
-        vm().metadata.leak_with_tail(site, &padded)
+        arena.place_with_tail(site, &padded)
     }
 
     #[inline(always)]
@@ -141,6 +140,21 @@ impl Word {
             let keys = if op == Op::SparseSwitch { cases } else { 0 };
             let table = ptr::with_exposed_provenance::<AtomicU32>((*self.operands()).y as usize);
             slice::from_raw_parts(table.add(keys + cases + 1), cases + 1)
+        }
+    }
+
+    pub(super) fn forget_dead_classes(&self) {
+        let Some(counts) = self.type_counts() else { return };
+        counts.forget_dead_classes();
+        if matches!(self.op(), Op::InvokeVirtual | Op::InvokeInterface) {
+            // SAFETY: it is a linked call. Its cache is 0, or has a class that is not freed yet in the low half.
+            let (cache, class) = unsafe {
+                let cache = &self.call_site().cache;
+                (cache, Meta::<Class>::from_bits(cache.load(Relaxed) as u32))
+            };
+            if class.get().is_some_and(Class::is_dead) {
+                cache.store(0, Relaxed);
+            }
         }
     }
 

@@ -20,10 +20,21 @@ impl<'b> Marker<'b> {
         Marker { live, work: Work::new(discovered) }
     }
 
-    /// Null and permanent objects count as reached.
+    /// Null counts as reached.
     #[inline(always)]
     pub(super) fn has_reached(&self, reference: RawRef) -> bool {
-        reference.address() < self.live.start || self.live.is_marked(reference.address())
+        reference.is_null() || self.live.is_marked(reference.address())
+    }
+
+    /// It does not touch the object, which is probably not in the cache yet.
+    ///
+    /// # Safety
+    /// `target` is null, or leads to an object.
+    #[inline(always)]
+    pub(super) unsafe fn reach(&mut self, target: RawRef) {
+        if !self.has_reached(target) {
+            self.work.tasks.push(Task::whole(target));
+        }
     }
 
     /// Several threads may have pushed an object. The one that marks it scans it.
@@ -34,6 +45,7 @@ impl<'b> Marker<'b> {
             let object = Obj::new_unchecked(task.object());
             let is_begun = task.first_element() > 0;
             if is_begun || self.live.mark(object.address(), object.size(), self.work.is_shared) {
+                self.reach(object.layout().keeper);
                 self.scan(task);
             }
         }
@@ -41,14 +53,10 @@ impl<'b> Marker<'b> {
 }
 
 impl Tracer for Marker<'_> {
-    /// It does not touch the object, which is probably not in the cache yet.
     #[inline(always)]
     unsafe fn trace(&mut self, slot: Slot) {
         // SAFETY: by the contract, the slot holds a reference.
-        let target = unsafe { slot.read() };
-        if !self.has_reached(target) {
-            self.work.tasks.push(Task::whole(target));
-        }
+        unsafe { self.reach(slot.read()) };
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! The full collection: mark, then slide every live object, young ones too, to the bottom of the old generation.
 //!
 //! The bitmap has a bit for every word of a live object. An object's new address is then the number of live words
-//! below it, so one pass can both update references and move objects.
+//! below it, so one pass can both update references and move objects. The permanent space is marked too, but is swept.
 
 mod bitmap;
 mod marker;
@@ -19,21 +19,23 @@ use crate::layout::{RawRef, cards};
 
 /// Says whether other threads have helped.
 pub(super) fn collect(heap: &Heap, roots: &impl Roots, spaces: &mut Spaces, clear_soft: bool) -> bool {
-    let bitmap = Bitmap::new(spaces.old.start..spaces.end());
+    let bitmap = Bitmap::new(permanent::START..spaces.end());
     let live = bitmap.view();
     let mut marker = Marker::new(live, Discovered::new(roots, clear_soft));
-    // SAFETY: roots and the slots of permanent objects hold references.
-    let mut mark = |slot| unsafe { marker.trace(slot) };
-    heap.for_each_root(roots, &mut mark);
-    heap.permanent.for_each_object(roots, |object| object.for_each_slot(&mut mark));
+    // SAFETY: a root holds a reference.
+    heap.for_each_root(roots, |slot| unsafe { marker.trace(slot) });
+    // SAFETY: a keeper is a permanent object, or null.
+    heap.permanent.for_each_keeper(roots, |keeper| unsafe { marker.reach(keeper) });
     let had_help = heap.drain_with_help(roots, &mut marker);
     references::process(&mut marker, &heap.pending);
     heap.sweep_weak_roots(roots, |reference| if marker.has_reached(reference) { reference } else { RawRef::NULL });
+    // SAFETY: marking is over.
+    unsafe { heap.permanent.sweep(roots, |reference| marker.has_reached(reference)) };
 
     let used = [spaces.old, spaces.eden, spaces.survivors].map(|space| space.start..space.top);
     let plan = Plan::new(live, &used);
     let moves = plan.moves();
-    // SAFETY: they are the same slots, and each is visited once.
+    // SAFETY: they are roots or the slots of live objects, and each is visited once.
     let update = |slot| unsafe { moves.update(slot) };
     heap.for_each_root(roots, update);
     heap.permanent.for_each_object(roots, |object| object.for_each_slot(update));

@@ -15,17 +15,17 @@ pub(super) struct Plan<'b> {
 }
 
 impl<'b> Plan<'b> {
-    /// `used` is in address order, starts with the heap, and no two of its ranges share a block.
+    /// `used` is in address order, starts with the old generation, and no two of its ranges share a block.
     pub(super) fn new(live: Live<'b>, used: &[Range<usize>]) -> Plan<'b> {
         let mut destinations = SideTable::new(live.block_count());
-        let mut top = live.start / WORD;
+        let mut top = used[0].start / WORD;
         for range in used {
             for block in live.position(range.start).0..(range.end - live.start).div_ceil(BLOCK) {
                 destinations[block] = top as u32;
                 top += live.block(block).count_ones() as usize;
             }
         }
-        let first_gap = live.next_dead(live.start, used[0].end);
+        let first_gap = live.next_dead(used[0].start, used[0].end);
         Plan { live, destinations, first_gap, top: top * WORD }
     }
 

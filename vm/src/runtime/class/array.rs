@@ -2,7 +2,7 @@
 
 use crease_classfile::{AccessFlags, BasicType};
 
-use super::{Class, Loader, hierarchy, mirror};
+use super::{Class, Loader, Unit, hierarchy, mirror};
 use crate::layout::{Meta, ObjectLayout, Shape};
 use crate::runtime::thread::Thread;
 use crate::runtime::{jdk, vm};
@@ -23,7 +23,8 @@ impl Class {
     /// Makes the primitive types and their arrays.
     pub(crate) fn create_primitives(thread: &Thread) {
         let create = |ty: BasicType| {
-            let blank = Class::blank(ty.java_name(), AccessFlags::PUBLIC | FINAL_AND_ABSTRACT, Loader::boot());
+            let flags = AccessFlags::PUBLIC | FINAL_AND_ABSTRACT;
+            let blank = Class::blank(ty.java_name(), flags, Loader::boot(), Unit::lasting());
             let class = Class { is_primitive: true, basic_type: ty, ..blank }.install(&[], None, &[]);
             publish(thread, class);
             if ty != BasicType::Void {
@@ -64,12 +65,13 @@ impl Class {
         let parent = self.display_parent().map_or(object, |parent| parent.array_class(thread));
         let covariant = self.hashed_supertypes.iter().map(|supertype| supertype.array_class(thread));
         let others: Vec<_> = covariant.chain(interfaces).collect();
+        let flags = self.flags & AccessFlags::PUBLIC | FINAL_AND_ABSTRACT;
         let class = Class {
             layout: ObjectLayout { shape, ..ObjectLayout::WITHOUT_FIELDS },
             component: Meta::to(self),
             superclass: Some(object),
             interfaces: interfaces.into(),
-            ..Class::blank(name.leak(), self.flags & AccessFlags::PUBLIC | FINAL_AND_ABSTRACT, self.loader)
+            ..Class::blank(self.arena().own_text(name), flags, self.loader, self.unit)
         };
         class.install(&object.vtable().collect::<Vec<_>>(), Some(parent), &others)
     }

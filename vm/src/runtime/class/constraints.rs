@@ -21,9 +21,32 @@ struct Groups {
 
 /// By the name of a class.
 #[derive(Default)]
-pub(super) struct Constraints(Lock<rank::Constraints, FxHashMap<&'static str, Groups>>);
+pub(super) struct Constraints(Lock<rank::Constraints, FxHashMap<Box<str>, Groups>>);
+
+impl Constraints {
+    pub(super) fn forget_dead(&self) {
+        self.0.lock().retain(|_, groups| {
+            groups.forget_dead();
+            !groups.group_of.is_empty()
+        });
+    }
+}
 
 impl Groups {
+    /// Numbers the groups anew, which drops those that have no members left.
+    fn forget_dead(&mut self) {
+        self.group_of.retain(|loader, _| !loader.unit().is_dead());
+        let before = std::mem::take(&mut self.classes);
+        let mut new_numbers = vec![None; before.len()];
+        for group in self.group_of.values_mut() {
+            let class = before[*group].filter(|class| !class.is_dead());
+            *group = *new_numbers[*group].get_or_insert_with(|| {
+                self.classes.push(class);
+                self.classes.len() - 1
+            });
+        }
+    }
+
     fn group(&mut self, loader: &'static Loader, name: &str) -> usize {
         *self.group_of.entry(loader).or_insert_with(|| {
             self.classes.push(loader.loaded(name));
@@ -67,7 +90,7 @@ fn impose(user: &Class, provider: &Class, descriptor: &'static str) -> Option<&'
     let names = elements.filter_map(|element| element.class_name()).filter(|name| !is_reserved(name));
     for name in names {
         let mut by_name = vm().classes.constraints.0.lock();
-        if !by_name.entry(name).or_default().join(name, user.loader, provider.loader) {
+        if !by_name.entry(name.into()).or_default().join(name, user.loader, provider.loader) {
             return Some(name);
         }
     }

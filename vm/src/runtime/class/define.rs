@@ -1,17 +1,19 @@
 //! Deriving a class from its class file (JVMS 5.3.5), and preparing it (5.4.2).
-#![forbid(unsafe_code)]
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use crease_classfile::{AccessFlags, ClassFile, Constant, Version};
+use crease_classfile::{AccessFlags, ClassFile, Constant, Member, Version};
 
-use super::{Class, Failure, Loader, Method, dispatch, hierarchy, mirror, package_of, placement, supertype_checks};
+use super::{
+    Class, Failure, Field, Loader, Method, Unit, dispatch, hierarchy, mirror, package_of, placement, supertype_checks,
+};
 use crate::base::stats::Count;
 use crate::heap::{Handle, Value};
+use crate::layout::Arena;
 use crate::runtime::jdk::known::{CLASS_DATA, CLASS_PROTECTION_DOMAIN};
 use crate::runtime::profiler::Activity;
 use crate::runtime::thread::Thread;
-use crate::runtime::{Error, Result, jdk, log, vm};
+use crate::runtime::{Error, Result, Thrown, jdk, log, unloading, vm};
 
 /// Supertypes are searched and initialised by recursion, and each class has a table of all its own.
 const MAX_DEPTH: u16 = 500;
@@ -20,12 +22,17 @@ pub(crate) struct Definition<'a> {
     pub(crate) loader: &'static Loader,
     /// The internal name that the class is expected to have.
     pub(crate) name: Option<&'a str>,
-    /// Kept for ever: the class borrows its names and code from them.
-    pub(crate) bytes: &'static [u8],
+    pub(crate) bytes: ClassBytes,
     /// Skips format checking, for the JDK's own classes.
     pub(crate) trusted: bool,
     pub(crate) protection_domain: Option<Handle<'a>>,
     pub(crate) hidden: Option<Hidden<'a>>,
+}
+
+/// A class borrows its names and code from these.
+pub(crate) enum ClassBytes {
+    InImage(&'static [u8]),
+    Given(Vec<u8>),
 }
 
 /// What `Lookup.defineHiddenClass` adds. Such a class is in no dictionary.
@@ -33,26 +40,53 @@ pub(crate) struct Hidden<'a> {
     /// `None` makes it its own.
     pub(crate) nest_host: Option<&'static Class>,
     pub(crate) class_data: Option<Handle<'a>>,
+    /// Whether it stays loaded as long as its loader does.
+    pub(crate) is_strong: bool,
 }
 
-/// Defines a class and, unless it is hidden, enters it in its loader's dictionary.
-pub(crate) fn define(thread: &mut Thread, definition: &Definition<'_>) -> Result<&'static Class> {
-    thread.doing(Activity::ClassLoading, |thread| derive(thread, definition))
+/// Defines a class and, unless it is hidden, enters it in its loader's dictionary. The caller keeps the loader alive. The
+/// class stays loaded until the enclosing scope ends, at least.
+pub(crate) fn define(thread: &mut Thread, definition: Definition<'_>) -> Result<&'static Class> {
+    let draft = Arena::new(vm().metadata, true);
+    let outcome = thread.doing(Activity::ClassLoading, |thread| derive(thread, definition, &draft));
+    // SAFETY: it is empty, unless `derive` has failed before anything else came to know of the class.
+    unsafe { draft.free() };
+    outcome
 }
 
-fn derive(thread: &mut Thread, definition: &Definition<'_>) -> Result<&'static Class> {
+/// `draft` owns the class file until the supertypes are loaded. So a refused class leaves nothing behind in its loader.
+fn derive(thread: &mut Thread, definition: Definition<'_>, draft: &Arena) -> Result<&'static Class> {
     let loader = definition.loader;
     let is_hidden = definition.hidden.is_some();
-    let file = parse(definition).map_err(|failure| failure.throw(thread))?;
+    let is_from_image = matches!(definition.bytes, ClassBytes::InImage(_));
+    let bytes = match definition.bytes {
+        ClassBytes::InImage(bytes) => bytes,
+        ClassBytes::Given(bytes) => {
+            let weight = bytes.len();
+            draft.own(bytes, weight).as_slice()
+        }
+    };
+    let file = parse(bytes, definition.name, definition.trusted).map_err(|failure| failure.throw(thread))?;
+    let weight =
+        file.pool.len() * size_of::<Constant>() + (file.fields.len() + file.methods.len()) * size_of::<Member>();
+    let file = draft.own(file, weight);
     let name = match definition.name {
-        Some(name) if name != file.name() && is_hidden => String::from(name).leak(),
+        Some(name) if name != file.name() && is_hidden => draft.own_text(name.into()),
         Some(name) if name != file.name() => {
             return Err(thread.throw(Error::NoClassDefFound, format_args!("{name} (wrong name: {})", file.name())));
         }
         _ => file.name(),
     };
-    let mut class = Class { is_hidden, file: Some(file), ..Class::blank(name, file.flags, loader) };
+    let size = size_of::<Class>() + file.fields.len() * size_of::<Field>() + file.methods.len() * size_of::<Method>();
+    unloading::make_room_for_class(thread, size, is_from_image)?;
+
+    let unit = unit_for(thread, loader, definition.hidden.as_ref());
+    let mut class = Class { is_hidden, file: Some(file), ..Class::blank(name, file.flags, loader, unit) };
     load_supertypes(thread, &mut class, file)?;
+    if let Some(first) = loader.loaded(name).filter(|_| !is_hidden && !loader.is_boot()) {
+        return Err(throw_duplicate(thread, &class, first));
+    }
+    unit.arena.absorb(draft);
     placement::lay_out_fields(&mut class, file);
     let (vtable, overridden) = lay_out_methods(thread, &mut class, file)?;
     let superclass = class.superclass;
@@ -69,25 +103,38 @@ fn derive(thread: &mut Thread, definition: &Definition<'_>) -> Result<&'static C
         log("class", format_args!("{class} by loader {loader}"));
     }
     let Some(hidden) = &definition.hidden else { return publish(thread, class) };
-    class.join_nest(hidden.nest_host.unwrap_or(class));
+    let host = hidden.nest_host.unwrap_or(class);
+    unit.keep_loaded(thread, host);
+    class.join_nest(host);
     CLASS_DATA.set(class.mirror().get(thread), hidden.class_data.map(|data| data.get(thread)));
     Ok(class)
 }
 
-fn parse(definition: &Definition<'_>) -> Result<&'static ClassFile<'static>, Failure> {
-    let name = definition.name.unwrap_or("an unnamed class");
+fn unit_for(thread: &Thread, loader: &Loader, hidden: Option<&Hidden<'_>>) -> &'static Unit {
+    if hidden.is_none_or(|hidden| hidden.is_strong) {
+        return loader.unit();
+    }
+    let unit = Unit::create(thread.object().get(thread));
+    if let Some(token) = unit.token() {
+        thread.handle(token);
+    }
+    unit
+}
+
+fn parse(bytes: &'static [u8], name: Option<&str>, is_trusted: bool) -> Result<ClassFile<'static>, Failure> {
+    let name = name.unwrap_or("an unnamed class");
     // A version that is refused says more than whatever else is wrong with the file.
-    if let Some(version) = Version::of(definition.bytes).filter(|_| !definition.trusted) {
+    if let Some(version) = Version::of(bytes).filter(|_| !is_trusted) {
         check_version(name, version)?;
     }
-    let file = ClassFile::parse(definition.bytes, name)?;
-    if !definition.trusted {
+    let file = ClassFile::parse(bytes, name)?;
+    if !is_trusted {
         file.check()?;
     }
     if file.is_module() {
         return Err(file.module_error().into());
     }
-    Ok(Box::leak(Box::new(file)))
+    Ok(file)
 }
 
 fn check_version(name: &str, version: Version) -> Result<(), Failure> {
@@ -109,11 +156,15 @@ fn publish(thread: &mut Thread, class: &'static Class) -> Result<&'static Class>
     if first == class || class.is_boot() {
         return Ok(first);
     }
+    Err(throw_duplicate(thread, class, first))
+}
+
+fn throw_duplicate(thread: &mut Thread, class: &Class, first: &Class) -> Thrown {
     let loader = class.loader;
     let kind = class.kind();
     let home = first.home_with_parent();
     let message = format!("loader {loader} attempted duplicate {kind} definition for {class}. ({home})");
-    Err(thread.throw(Error::Linkage, message))
+    thread.throw(Error::Linkage, message)
 }
 
 fn load_supertypes(thread: &mut Thread, class: &mut Class, file: &ClassFile<'_>) -> Result<()> {
@@ -153,7 +204,7 @@ fn lay_out_methods(
     class: &mut Class,
     file: &'static ClassFile<'static>,
 ) -> Result<(Methods, Methods)> {
-    let methods = vm().metadata.leak_all(file.methods.iter().map(Method::declared));
+    let methods = class.arena().place_all(file.methods.iter().map(Method::declared));
     for method in methods.iter_mut().filter(|_| class.is_boot()) {
         if vm().natives.replaces(class.name, method.name()) {
             method.body = super::Body::Native;

@@ -6,7 +6,6 @@ use crease_classfile::AccessFlags;
 
 use super::{Body, Class, Loader, Method, lookup};
 use crate::layout::Meta;
-use crate::runtime::vm;
 
 /// How a call finds its method, given the receiver's class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -108,7 +107,7 @@ pub(super) fn overridden_slots<'a>(
 pub(super) fn itable(class: &Class, interface: &'static Class) -> Meta<Meta<Method>> {
     let declared = interface.methods.iter().filter(|method| method.is_virtual());
     let selected: Vec<_> = declared.map(|method| Meta::to(implementation(class, method))).collect();
-    vm().metadata.leak_all(selected.into_iter()).first().map_or(Meta::NULL, Meta::to)
+    class.arena().place_all(selected.into_iter()).first().map_or(Meta::NULL, Meta::to)
 }
 
 fn implementation(class: &Class, method: &'static Method) -> &'static Method {

@@ -31,13 +31,13 @@ impl Class {
     }
 
     /// For an interface, the class that every loaded implementor is, or extends.
-    pub fn only_implementor(&self) -> Option<&'static Class> {
+    pub(crate) fn only_implementor(&self) -> Option<&'static Class> {
         let Descendants { first_implementor, has_more_implementors, .. } = &self.descendants;
         first_implementor.load().get().filter(|_| !has_more_implementors.load(Relaxed))
     }
 }
 
-/// Every class made so far, in order.
+/// Every class that is loaded, in order. Any safepoint may unload some.
 pub(crate) fn all_classes() -> Vec<&'static Class> {
     vm().classes.all.lock().clone()
 }
@@ -46,6 +46,18 @@ pub(super) fn list(class: &'static Class) {
     vm().classes.all.lock().push(class);
     if class.is_array() {
         class.interfaces.iter().for_each(|interface| interface.descendants.has_more_implementors.store(true, Relaxed));
+    }
+}
+
+/// For a class that is being unloaded. Whatever it has proved wrong stays so, or a program that loads such classes
+/// again and again would lose its code each time.
+pub(super) fn forget(class: &Class) {
+    for Descendants { first_implementor, has_more_implementors, .. } in class.all_interfaces().map(|it| &it.descendants)
+    {
+        if first_implementor.load().points_to(class) {
+            has_more_implementors.store(true, Relaxed);
+            first_implementor.store(Meta::NULL);
+        }
     }
 }
 

@@ -34,6 +34,12 @@ pub(super) struct Initialisers {
     failures: Lock<rank::Leaf, FxHashMap<&'static Class, Root>>,
 }
 
+impl Initialisers {
+    pub(super) fn forget_dead(&self) {
+        self.failures.lock().retain(|class, _| !class.is_dead());
+    }
+}
+
 impl State {
     /// For a class that has nothing to initialise.
     pub(super) fn skip(&self) {
@@ -100,7 +106,7 @@ impl Class {
             && let Ok(note) = thread.new_error(Error::ExceptionInInitializer, Some(&summary))
         {
             backtrace::copy(exception.get(thread), note.get(thread));
-            let note = vm().heap.keep_for_good(note.get(thread));
+            let note = self.unit.keep(note.get(thread));
             vm().classes.initialisers.failures.lock().insert(self, note);
         }
         thread.throw_object(exception.get(thread));

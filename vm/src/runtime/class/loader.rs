@@ -6,13 +6,13 @@ use crease_classfile::{BasicType, FieldType};
 use rustc_hash::FxHashMap;
 
 use super::module::{JAVA_BASE, Module};
-use super::{Class, Definition, constraints, define, identity, package_of};
+use super::{Class, ClassBytes, Definition, Unit, constraints, define, identity, package_of};
 use crate::base::locks::{SharedLock, rank};
 use crate::heap::{Handle, Root};
 use crate::layout::Obj;
 use crate::runtime::jdk::known::{
-    APP_LOADER, LOAD_CLASS, LOADER_LOCK_MAP, LOADER_NAME_AND_ID, LOADER_PARENT, LOADER_RECORD, PLATFORM_LOADER,
-    REFLECTION_LOADER,
+    APP_LOADER, LOAD_CLASS, LOADER_LOCK_MAP, LOADER_NAME_AND_ID, LOADER_PARENT, LOADER_RECORD, LOADER_UNIT,
+    PLATFORM_LOADER, REFLECTION_LOADER,
 };
 use crate::runtime::jdk::strings;
 use crate::runtime::thread::{Thread, monitor};
@@ -22,6 +22,8 @@ use crate::runtime::{Error, Result, vm};
 pub(crate) struct Loader {
     /// The `java.lang.ClassLoader`; `None` for the boot loader.
     object: Option<Root>,
+    /// `None` for the boot loader, which is made before any.
+    unit: Option<&'static Unit>,
     is_platform: bool,
     /// Whether reflection made it, to define one of its accessors.
     is_reflective: bool,
@@ -48,18 +50,27 @@ impl Loader {
         if LOADER_RECORD.get(object) == 0 {
             let is_a = |name| object.class().is_boot() && object.class().name == name;
             let is_built_in = is_a(PLATFORM_LOADER) || is_a(APP_LOADER);
-            let loader = Box::new(Loader {
-                object: Some(vm().heap.keep_for_good(object)),
+            // Under stress the program's own classes are kept as if they could be unloaded.
+            let lasts = is_a(PLATFORM_LOADER) || is_a(APP_LOADER) && vm().options.unload_stress.is_none();
+            let unit = if lasts { Unit::lasting() } else { Unit::create(object) };
+            LOADER_UNIT.set(object, unit.token());
+            let loader = Loader {
+                object: Some(unit.keep(object)),
+                unit: Some(unit),
                 is_platform: is_a(PLATFORM_LOADER),
                 is_reflective: is_a(REFLECTION_LOADER),
                 name: name_of(Some(object)),
                 parent_name: (!is_built_in).then(|| name_of(LOADER_PARENT.get(object))),
                 ..Loader::default()
-            });
-            LOADER_RECORD.set(object, Box::into_raw(loader).expose_provenance() as u64);
+            };
+            LOADER_RECORD.set(object, ptr::from_ref(unit.arena.own(loader, 0)).expose_provenance() as u64);
         }
-        // SAFETY: only this function writes the field, and records are never freed.
+        // SAFETY: only this function writes the field, and the record lasts as long as the object.
         unsafe { &*ptr::with_exposed_provenance(LOADER_RECORD.get(object) as usize) }
+    }
+
+    pub(super) fn unit(&self) -> &'static Unit {
+        self.unit.unwrap_or_else(Unit::lasting)
     }
 
     pub(crate) fn is_boot(&self) -> bool {
@@ -96,8 +107,10 @@ impl Loader {
 
     /// Enters a class, unless the name is taken. Returns the one that the name now stands for.
     pub(super) fn record(&'static self, thread: &mut Thread, class: &'static Class) -> Result<&'static Class> {
-        constraints::admit(self, class, || self.dictionary.write().entry(class.name).or_insert(class))
-            .map_err(|failure| failure.throw(thread))
+        let enter = || *self.dictionary.write().entry(class.name).or_insert(class);
+        let entered = constraints::admit(self, class, enter).map_err(|failure| failure.throw(thread))?;
+        self.unit().keep_loaded(thread, entered);
+        Ok(entered)
     }
 
     /// Loads the class of this internal name. If there is none, the boot loader gives `None`, and another throws
@@ -156,12 +169,12 @@ impl Loader {
         let definition = |bytes| Definition {
             loader: self,
             name: Some(name),
-            bytes,
+            bytes: ClassBytes::InImage(bytes),
             trusted: true,
             protection_domain: None,
             hidden: None,
         };
-        found.map(|bytes| define(thread, &definition(bytes))).transpose()
+        found.map(|bytes| define(thread, definition(bytes))).transpose()
     }
 
     fn ask(&'static self, thread: &mut Thread, object: Handle, name: &str) -> Result<Option<&'static Class>> {

@@ -112,7 +112,7 @@ impl Method {
         flags: AccessFlags,
         body: Body,
     ) -> &'static Method {
-        let method = vm().metadata.leak(Method::new(name, descriptor, flags, body));
+        let method = class.arena().place(Method::new(name, descriptor, flags, body));
         method.adopt(class);
         method
     }
@@ -143,10 +143,10 @@ impl Method {
     }
 
     /// # Safety
-    /// `address` came from [`Method::address`].
+    /// `address` came from [`Method::address`], and its class has not been unloaded.
     #[inline(always)]
     pub(crate) unsafe fn at(address: u32) -> &'static Method {
-        // SAFETY: by the contract; methods are never freed.
+        // SAFETY: by the contract.
         unsafe { Meta::from_bits(address).get_unchecked() }
     }
 

@@ -1,5 +1,5 @@
-//! Mirrors: the `java.lang.Class` of each class. They hold the statics, and are permanent, so that compiled code
-//! can embed their addresses.
+//! Mirrors: the `java.lang.Class` of each class. They hold the statics, and never move, so that compiled code can
+//! embed their addresses.
 
 use std::ptr;
 
@@ -10,12 +10,12 @@ use super::{Class, all_classes, module};
 use crate::heap::Handle;
 use crate::layout::object::{CLASS_OFFSET, MIRRORED_CLASS_OFFSET};
 use crate::layout::{Meta, Obj, RawRef, Shape, Slot};
-use crate::runtime::jdk::known::{CLASS_COMPONENT_TYPE, CLASS_LOADER};
+use crate::runtime::jdk::known::{CLASS_COMPONENT_TYPE, CLASS_LOADER, CLASS_UNIT};
 use crate::runtime::jdk::known_natives::CLASS_MODIFIERS;
 use crate::runtime::thread::Thread;
 use crate::runtime::{jdk, vm};
 
-/// A mirror with no fields set.
+/// A mirror that lives as long as the class's unit, with no other fields set.
 pub(super) fn allocate(class: &Class) -> RawRef {
     let mirror_class = &vm().classes.mirror_class;
     // SAFETY: the mirror's size comes from the record that is stored at once. The first few lack a class for a
@@ -30,6 +30,12 @@ pub(super) fn allocate(class: &Class) -> RawRef {
         let mirror = Obj::at(vm().heap.permanent.take(class.layout.mirror_size as usize));
         mirror.store(CLASS_OFFSET, mirror_class.load().bits());
         mirror.store(MIRRORED_CLASS_OFFSET, class.address());
+        if class.unit.is_mortal() {
+            CLASS_UNIT.set(mirror, class.unit.token());
+            class.unit.keep(mirror);
+        } else {
+            vm().heap.permanent.keep_for_good(mirror);
+        }
         mirror.raw()
     }
 }
@@ -75,9 +81,10 @@ impl Class {
         self.mirror.bits()
     }
 
+    /// The handle does not keep the class loaded.
     #[inline]
     pub fn mirror(&self) -> Handle<'static> {
-        // SAFETY: the field lives for ever, and a permanent object needs no updating.
+        // SAFETY: the field lives as long as the class, and a permanent object needs no updating.
         unsafe { Handle::from_slot(Slot::new(ptr::from_ref(&self.mirror).cast_mut())) }
     }
 

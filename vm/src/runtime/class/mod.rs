@@ -1,7 +1,7 @@
 //! Classes: their records, and loading, linking and initialisation (JVMS 5).
 //!
-//! A record lives for ever in low memory, so its 32-bit address serves as the class pointer in objects and in
-//! compiled code. A class is prepared as it is defined, and verified before it is initialised or reflected on. Its
+//! A record lies in low memory, so its 32-bit address serves as the class pointer in objects and in compiled code.
+//! `unit.rs` says how long it lasts. A class is prepared as it is defined, and verified before it is initialised or reflected on. Its
 //! constant pool is resolved lazily.
 
 mod access;
@@ -33,6 +33,8 @@ mod supertype_checks;
 mod supertypes;
 mod tables;
 mod unimplemented;
+mod unit;
+mod unload;
 mod verify;
 
 use std::fmt;
@@ -45,7 +47,7 @@ use crate::layout::{Meta, Obj, ObjectLayout, RawRef, address_of};
 
 pub(crate) use array::primitive;
 pub use call_target::CallTarget;
-pub(crate) use define::{Definition, Hidden, define};
+pub(crate) use define::{ClassBytes, Definition, Hidden, define};
 pub use dispatch::Dispatch;
 pub use field::Field;
 pub(crate) use hierarchy::{HierarchyGuard, all_classes};
@@ -62,6 +64,8 @@ pub use supertypes::SubtypeTest;
 pub(crate) use supertypes::Supertypes;
 pub(crate) use tables::TableSlot;
 pub(crate) use unimplemented::{interface_error, unimplemented_error};
+pub(crate) use unit::{Unit, Units};
+pub(in crate::runtime) use unload::forget_dead_classes;
 
 /// A class, interface, array type or primitive type. Its vtable follows it in memory.
 #[repr(C)]
@@ -84,6 +88,7 @@ pub struct Class {
     basic_type: BasicType,
     is_hidden: bool,
     loader: &'static Loader,
+    unit: &'static Unit,
     superclass: Option<&'static Class>,
     interfaces: Box<[&'static Class]>,
     /// Every proper supertype that is not in the display.
@@ -103,10 +108,10 @@ pub struct Class {
 
 impl Class {
     /// # Safety
-    /// `address` came from [`Class::address`].
+    /// `address` came from [`Class::address`], and the class has not been unloaded.
     #[inline(always)]
     pub(crate) unsafe fn at(address: u32) -> &'static Class {
-        // SAFETY: by the contract; records are never freed.
+        // SAFETY: by the contract.
         unsafe { Meta::from_bits(address).get_unchecked() }
     }
 
@@ -118,7 +123,7 @@ impl Class {
     /// As [`Meta::to`], without the check.
     #[inline(always)]
     pub(crate) fn pointer(&'static self) -> Meta<Class> {
-        // SAFETY: only a record in metadata lives for ever.
+        // SAFETY: only a record in metadata is lent as `'static`.
         unsafe { Meta::from_bits(self.address()) }
     }
 

@@ -5,7 +5,7 @@ use std::{fmt, ptr};
 use crease_classfile::AccessFlags;
 use rustc_hash::FxHashMap;
 
-use super::{Class, Loader, all_classes};
+use super::{Class, Loader, Unit, all_classes};
 use crate::base::locks::{Lock, rank};
 use crate::heap::{Handle, Root};
 use crate::layout::Obj;
@@ -24,6 +24,8 @@ pub(crate) struct Module {
     pub(crate) location: Option<String>,
     /// The `java.lang.Module`.
     object: Root,
+    /// Its loader's.
+    unit: &'static Unit,
     /// To the VM, an open module exports every package.
     is_open: bool,
     reads: Lock<rank::ModuleGrants, Vec<Modules>>,
@@ -40,6 +42,14 @@ pub(crate) enum Modules {
 }
 
 impl Modules {
+    fn are_dead(self) -> bool {
+        match self {
+            Modules::All | Modules::AllUnnamed => false,
+            Modules::UnnamedOf(loader) => loader.unit().is_dead(),
+            Modules::Named(module) => module.unit.is_dead(),
+        }
+    }
+
     fn contain(self, class: &Class) -> bool {
         match (self, class.module()) {
             (Modules::All, _) | (Modules::AllUnnamed, None) => true,
@@ -53,18 +63,20 @@ impl Modules {
 impl Module {
     pub(crate) fn new(
         object: Obj<'_>,
+        loader: &Loader,
         name: String,
         version: Option<String>,
         location: Option<String>,
         is_open: bool,
     ) -> Module {
         let (reads, exports) = Default::default();
-        Module { name, version, location, object: vm().heap.keep_for_good(object), is_open, reads, exports }
+        let unit = loader.unit();
+        Module { name, version, location, object: unit.keep(object), unit, is_open, reads, exports }
     }
 
     /// The record of a `java.lang.Module`; `None` for an unnamed one.
     pub(crate) fn of(object: Obj<'_>) -> Option<&'static Module> {
-        // SAFETY: only `define` writes the field, and records are never freed.
+        // SAFETY: only `define` writes the field, and the object keeps its loader, which owns the record.
         unsafe { ptr::with_exposed_provenance::<Module>(MODULE_RECORD.get(object) as usize).as_ref() }
     }
 
@@ -103,11 +115,22 @@ impl fmt::Display for Module {
 
 /// Records a module and its packages, which are named with slashes.
 pub(crate) fn define(thread: &Thread, loader: &Loader, module: Module, packages: Vec<String>) {
-    let module: &Module = Box::leak(Box::new(module));
+    let module = module.unit.arena.own(module, 0);
+    vm().classes.modules.lock().push(module);
     MODULE_RECORD.set(module.object.handle().get(thread), ptr::from_ref(module).expose_provenance() as u64);
     loader.packages.write().extend(packages.into_iter().map(|package| (package, module)));
     if module.name == JAVA_BASE && loader.is_boot() {
         all_classes().iter().for_each(|early| assign(thread, early));
+    }
+}
+
+/// Drops the modules of dead loaders, and what others have granted them.
+pub(super) fn forget_dead() {
+    vm().classes.modules.lock().retain(|module| !module.unit.is_dead());
+    let modules = vm().classes.modules.lock().clone();
+    for module in modules {
+        module.reads.lock().retain(|others| !others.are_dead());
+        module.exports.lock().values_mut().for_each(|grants| grants.retain(|others| !others.are_dead()));
     }
 }
 

@@ -77,10 +77,11 @@ pub(super) fn lay_out_fields(class: &mut Class, file: &'static ClassFile<'static
     class.layout.mirror_size = statics.end.next_multiple_of(ALIGNMENT);
 
     let inherited = class.superclass.iter().flat_map(|superclass| superclass.layout.reference_offsets.iter().copied());
-    let leak = |offsets: Vec<u32>| MetaSlice::to(vm().metadata.leak_all(offsets.into_iter()));
-    class.layout.reference_offsets = leak(inherited.chain(reference_offsets(&fields, false)).collect());
-    class.layout.static_reference_offsets = leak(reference_offsets(&fields, true).collect());
-    class.fields = vm().metadata.leak_all(fields.into_iter());
+    let arena = class.arena();
+    let place = |offsets: Vec<u32>| MetaSlice::to(arena.place_all(offsets.into_iter()));
+    class.layout.reference_offsets = place(inherited.chain(reference_offsets(&fields, false)).collect());
+    class.layout.static_reference_offsets = place(reference_offsets(&fields, true).collect());
+    class.fields = arena.place_all(fields.into_iter());
 }
 
 /// `@Contended` on a class keeps its fields off the cache lines of all others. On fields, it does so for each group.

@@ -13,10 +13,11 @@ use super::{CallTarget, Class, Field, Method};
 use crate::base::locks::{Lock, rank};
 use crate::base::stats::Count;
 use crate::heap::{Root, Value};
+use crate::layout::Arena;
 use crate::layout::code::{Inst, InvokeKind, Kind, Pc};
 use crate::runtime::jdk::strings;
 use crate::runtime::thread::Thread;
-use crate::runtime::{Error, Result, invoke, vm};
+use crate::runtime::{Error, Result, invoke};
 
 pub(super) struct Pool {
     /// By pool index: the id of a `Class` or `String` entry.
@@ -51,7 +52,7 @@ enum Resolved {
 }
 
 impl Pool {
-    fn new(constants: &ConstantPool<'static>) -> Pool {
+    fn new(arena: &Arena, constants: &ConstantPool<'static>) -> Pool {
         let mut types = Vec::new();
         let mut strings = Vec::new();
         let text = |index| constants.text(index).expect("checked by the parser").bytes();
@@ -63,10 +64,11 @@ impl Pool {
             }
         }
         let mut ids = vec![0; constants.len()];
+        arena.add_weight(size_of::<Pool>() + constants.len() * size_of::<Resolved>());
         Pool {
             is_checked: types.iter().map(|_| AtomicBool::new(false)).collect(),
-            types: Table::new(types, &mut ids),
-            strings: Table::new(strings, &mut ids),
+            types: Table::new(arena, types, &mut ids),
+            strings: Table::new(arena, strings, &mut ids),
             ids: ids.into(),
             resolved: (0..constants.len()).map(|_| OnceLock::new()).collect(),
             call_sites: Lock::default(),
@@ -84,7 +86,7 @@ impl Class {
 
     #[inline]
     fn pool(&self) -> &Pool {
-        self.pool.get_or_init(|| Box::new(Pool::new(self.constants())))
+        self.pool.get_or_init(|| Box::new(Pool::new(self.arena(), self.constants())))
     }
 
     /// The slot and id of a `Class` or `String` entry. The slot points to a class record, or to a root cell.
@@ -155,11 +157,11 @@ impl Class {
         let (slot, id) = self.table_slot(index);
         if let Some(cell) = slot.probe(id) {
             thread.count(Count::StringHits);
-            // SAFETY: the string table holds only interned strings' roots, which are never released.
+            // SAFETY: the string table holds only interned strings' roots, which last as long as the class.
             return unsafe { Root::at(cell) };
         }
         thread.count(Count::StringMisses);
-        let root = strings::literal(self.constants().string(index).expect("the caller saw a string"));
+        let root = strings::literal(self, self.constants().string(index).expect("the caller saw a string"));
         slot.fill(id, root.address());
         root
     }
@@ -290,9 +292,7 @@ impl Class {
             Some(Constant::String { .. }) => return Ok(self.resolve_string(thread, index).handle().into()),
             _ => self.remember(thread, index, |thread| {
                 Ok(match invoke::resolve_constant(thread, self, index)? {
-                    Value::Ref(object) => {
-                        Resolved::Object(object.map(|object| vm().heap.keep_for_good(object.get(thread))))
-                    }
+                    Value::Ref(object) => Resolved::Object(object.map(|object| self.unit.keep(object.get(thread)))),
                     number => Resolved::Number(number.kind().expect("no constant is void"), number.bits(thread)),
                 })
             })?,
@@ -363,7 +363,7 @@ impl Class {
             thread.clear_exception();
             return Ok(first);
         }
-        failures.insert(site, vm().heap.keep_for_good(thread.exception().expect("it is throwing")));
+        failures.insert(site, self.unit.keep(thread.exception().expect("it is throwing")));
         result
     }
 }

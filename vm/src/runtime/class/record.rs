@@ -6,14 +6,13 @@ use crease_classfile::{AccessFlags, BasicType};
 
 use super::placement::FreeSpace;
 use super::supertypes::{self, Entry};
-use super::{Class, Loader, Method, Supertypes, dispatch, mirror};
+use super::{Class, Loader, Method, Supertypes, Unit, dispatch, mirror};
 use crate::layout::object::HEADER_SIZE;
 use crate::layout::{Meta, ObjectLayout, RawRef};
-use crate::runtime::vm;
 
 impl Class {
     /// A record with no members and no supertypes, for the caller to fill in.
-    pub(super) fn blank(name: &'static str, flags: AccessFlags, loader: &'static Loader) -> Class {
+    pub(super) fn blank(name: &'static str, flags: AccessFlags, loader: &'static Loader, unit: &'static Unit) -> Class {
         Class {
             layout: ObjectLayout::WITHOUT_FIELDS,
             supertypes: Supertypes::default(),
@@ -29,6 +28,7 @@ impl Class {
             basic_type: BasicType::Reference,
             is_hidden: false,
             loader,
+            unit,
             superclass: None,
             interfaces: Box::default(),
             hashed_supertypes: Box::default(),
@@ -55,7 +55,7 @@ impl Class {
         self.vtable_length = vtable.len() as u32;
         self.hashed_supertypes = supertypes::inherit(parent.into_iter().chain(others.iter().copied()));
         let vtable: Vec<_> = vtable.iter().map(|&method| Meta::to(method)).collect();
-        let class = vm().metadata.leak_with_tail(self, &vtable);
+        let class = self.arena().place_with_tail(self, &vtable);
         class.layout.itself = Meta::to(&class.layout);
         class.fields.iter().for_each(|field| field.adopt(class));
         class.methods.iter().for_each(|method| method.adopt(class));
@@ -70,9 +70,12 @@ impl Class {
         if class.supertypes.display_offset == 0 {
             entries.push((class.supertypes.hash_id, Entry { class: Meta::to(class), itable: Meta::NULL }));
         }
-        class.supertypes.fill(&entries);
+        class.supertypes.fill(&class.unit.arena, &entries);
 
         class.mirror = mirror::allocate(class);
+        if class.unit.is_mortal() {
+            class.layout.keeper = class.mirror;
+        }
         class
     }
 }

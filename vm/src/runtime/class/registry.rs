@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::constraints::Constraints;
 use super::initialise::Initialisers;
+use super::module::Module;
 use super::{Class, Loader, Method, array};
 use crate::base::locks::{Lock, rank};
 use crate::heap::Root;
@@ -31,14 +32,17 @@ pub(crate) struct Classes {
 
     pub(super) boot_loader: Loader,
     pub(super) boot_unnamed_module: OnceLock<Root>,
+    /// The named modules of all loaders.
+    pub(super) modules: Lock<rank::Leaf, Vec<&'static Module>>,
     pub(super) new_loader: Lock<rank::NewLoader>,
     pub(super) constraints: Constraints,
     pub(super) initialisers: Initialisers,
 
     /// By constructor: the method that calls it, and then registers the object for finalization.
-    pub(super) finalizing_wrappers: Lock<rank::Leaf, FxHashMap<&'static Method, &'static Method>>,
+    pub(super) finalizing_wrappers: Lock<rank::SyntheticMethods, FxHashMap<&'static Method, &'static Method>>,
     /// The linkers of method handles, by name and then by descriptor.
-    pub(in crate::runtime) linkers: Lock<rank::Leaf, FxHashMap<&'static str, FxHashMap<&'static str, &'static Method>>>,
+    pub(in crate::runtime) linkers:
+        Lock<rank::SyntheticMethods, FxHashMap<&'static str, FxHashMap<&'static str, &'static Method>>>,
 }
 
 impl Classes {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Body, Method, SourceInfo};
 use crate::base::locks::{Lock, rank};
-use crate::layout::code::{self, Code, Fault, Pc, Source, Word};
+use crate::layout::code::{self, Code, Fault, Inst, Pc, Source, Word};
 use crate::runtime::compiled::Trap;
 use crate::runtime::thread::frame::Frame;
 
@@ -39,6 +39,10 @@ pub(crate) struct TierState {
     pub(crate) heat: AtomicU32,
     /// How often its compiled code has been given up.
     pub(crate) replacements: AtomicU32,
+    /// How often its code has been given up for being cold.
+    pub(crate) evictions: AtomicU32,
+    /// One more than [`Method::compiled_size`]; 0 for none.
+    compiled_size: AtomicU32,
 }
 
 impl InterpreterState {
@@ -87,14 +91,30 @@ impl Method {
         })?;
         let spare = code.register_count;
         let words = code.insts.iter().map(|inst| Word::new(inst, spare)).collect();
-        let runnable: &Runnable =
-            Box::leak(Box::new(Runnable { code, words, traps: Lock::default(), source: OnceLock::new() }));
+        // The analyses that come later take about as much again.
+        let weight = 2 * code.insts.len() * (size_of::<Inst>() + size_of::<Word>());
+        let runnable = Runnable { code, words, traps: Lock::default(), source: OnceLock::new() };
+        let runnable = self.class().arena().own(runnable, weight);
 
         let registers = (usize::from(spare) + 1).max(Frame::FEWEST_REGISTERS);
         let frame_size = size_of::<Frame>() + registers * size_of::<u64>();
         self.interpreted.frame_size.store(frame_size as u32, Relaxed);
         self.interpreted.entry.store(runnable.words.as_ptr().cast_mut(), Release);
         Ok(runnable)
+    }
+
+    /// `None` unless it has been lowered already.
+    pub(crate) fn peek_runnable(&self) -> Option<&'static Runnable> {
+        self.interpreted.runnable.get()?.ok()
+    }
+
+    /// How large the compiler found it last time, in the compiler's own measure.
+    pub fn compiled_size(&self) -> Option<u32> {
+        self.tier.compiled_size.load(Relaxed).checked_sub(1)
+    }
+
+    pub fn set_compiled_size(&self, size: u32) {
+        self.tier.compiled_size.store(size.saturating_add(1), Relaxed);
     }
 
     /// For a method that has a frame, or compiled code.

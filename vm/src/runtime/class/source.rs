@@ -14,13 +14,13 @@ pub(crate) struct SourceInfo {
 }
 
 impl SourceInfo {
-    /// The caller keeps the collector from running, as for [`strings::symbol`].
+    /// The caller keeps the collector from running, as for [`strings::literal`].
     pub(crate) fn of(method: &Method) -> SourceInfo {
         let class = method.class();
         let lines = method.bytecode().and_then(|code| code.line_numbers(class.constants()).ok());
         SourceInfo {
-            name: strings::symbol_root(method.name()),
-            file: class.source_file().map(strings::symbol_root),
+            name: strings::kept_name(class, method.name()),
+            file: class.source_file().map(|file| strings::kept_name(class, file)),
             lines: lines.unwrap_or_default(),
         }
     }

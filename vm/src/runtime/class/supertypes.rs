@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Class, Method};
 use crate::base::fatal;
-use crate::layout::Meta;
+use crate::layout::{Arena, Meta};
 use crate::runtime::vm;
 
 const DISPLAY_LENGTH: usize = 16;
@@ -64,7 +64,7 @@ impl Supertypes {
     }
 
     /// Builds the hash table from each supertype's id and entry.
-    pub(super) fn fill(&mut self, entries: &[(u32, Entry)]) {
+    pub(super) fn fill(&mut self, arena: &Arena, entries: &[(u32, Entry)]) {
         const TRIES: u32 = 64;
         let mut taken = Vec::new();
         for size_bits in entries.len().next_power_of_two().ilog2()..=u32::BITS - Self::HASH_SHIFT - Self::ENTRY_SHIFT {
@@ -75,7 +75,7 @@ impl Supertypes {
                 taken.clear();
                 taken.resize(1 << size_bits, Entry::default());
                 if self.try_filling(&mut taken, entries) {
-                    self.hash_table = Meta::to(&vm().metadata.leak_all(taken.into_iter())[0]);
+                    self.hash_table = Meta::to(&arena.place_all(taken.into_iter())[0]);
                     return;
                 }
                 self.hash_multiplier = self.hash_multiplier.wrapping_mul(0x2c92_77b5).wrapping_add(0xac56_4b05);

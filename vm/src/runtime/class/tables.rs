@@ -7,6 +7,7 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
+use crate::layout::Arena;
 use crate::runtime::vm;
 
 #[derive(Default)]
@@ -38,11 +39,11 @@ pub(super) struct Table {
 
 impl Table {
     /// Numbers `entries`, each a text and a pool index, and writes the numbers into `ids` by pool index.
-    pub(super) fn new(mut entries: Vec<(&[u8], u16)>, ids: &mut [u16]) -> Table {
+    pub(super) fn new(arena: &Arena, mut entries: Vec<(&[u8], u16)>, ids: &mut [u16]) -> Table {
         entries.sort_unstable();
         entries.iter().zip(0..).for_each(|((_, index), id)| ids[usize::from(*index)] = id);
         let size = entries.len().next_power_of_two().min(vm().options.cache_slots as usize);
-        Table { slots: vm().metadata.leak_all((0..size).map(|_| TableSlot::default())) }
+        Table { slots: arena.place_all((0..size).map(|_| TableSlot::default())) }
     }
 
     #[inline]

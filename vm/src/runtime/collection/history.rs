@@ -55,6 +55,8 @@ pub(crate) struct Pause {
 impl Reading {
     pub(crate) fn of(heap: &Usage) -> Reading {
         let fixed = |used, max| PoolUsage { initial: 0, used, committed: used, max: Some(max) };
+        let metadata = vm().metadata.used();
+        let most_metadata = vm().options.max_metadata.unwrap_or(usize::MAX).min(memory::METADATA_SIZE);
         let pools = [
             PoolUsage {
                 initial: heap.young_initial,
@@ -69,7 +71,7 @@ impl Reading {
                 max: Some(heap.max),
             },
             fixed(heap.permanent, memory::HEAP_START - memory::PERMANENT_START),
-            fixed(vm().metadata.used(), memory::METADATA_SIZE),
+            fixed(metadata, most_metadata.max(metadata)),
         ];
         Reading { time: vm().started.elapsed(), pools }
     }

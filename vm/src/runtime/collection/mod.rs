@@ -12,7 +12,7 @@ use super::jdk::KnownField;
 use super::jdk::known::{REFERENCE_DISCOVERED, REFERENCE_NEXT, REFERENCE_REFERENT, SOFT_CLOCK, SOFT_LAST_USE};
 use super::thread::Thread;
 use super::thread::safepoint::World;
-use super::{profiler, vm};
+use super::{profiler, unloading, vm};
 use crate::base::locks::{Lock, rank};
 use crate::base::stats::Count;
 use crate::heap::{Collection, Mutator, Outcome, ReferenceFields, Roots};
@@ -56,6 +56,15 @@ unsafe impl Roots for World {
         vm().monitors.sweep(moved_to);
     }
 
+    fn for_each_keeper(&self, visit: impl FnMut(RawRef)) {
+        unloading::for_each_keeper(self, visit);
+    }
+
+    unsafe fn forget_dead(&self, is_live: &impl Fn(RawRef) -> bool) -> Vec<RawRef> {
+        // SAFETY: by the contract.
+        unsafe { unloading::forget_dead(self, is_live) }
+    }
+
     fn reference_fields(&self) -> ReferenceFields {
         fn offset<T>(field: &KnownField<T>) -> u32 {
             if field.is_loaded() { field.offset() } else { 0 }
@@ -82,6 +91,10 @@ unsafe impl Roots for World {
     }
 
     fn collected(&self, outcome: &Outcome) {
+        if outcome.ran_full {
+            // SAFETY: it has just ended.
+            unsafe { unloading::finish(outcome) };
+        }
         vm().monitors.deflate_idle(self);
         age_soft_references(self, outcome.after.max - outcome.after.used);
         history::record(outcome);

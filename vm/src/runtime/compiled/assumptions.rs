@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rustc_hash::FxHashMap;
 
+use super::embedded::NoCollection;
 use super::{Assumption, CompiledCode, Installed, Request};
 use crate::base::stats::Count;
 use crate::runtime::class::HierarchyGuard;
@@ -19,6 +20,16 @@ pub(super) struct Dependents {
     broken: Vec<&'static Installed>,
 }
 
+impl Dependents {
+    pub(super) fn forget_doomed(&mut self) {
+        self.by_assumption.retain(|_, dependents| {
+            dependents.retain(|code| !code.is_doomed());
+            !dependents.is_empty()
+        });
+        self.broken.retain(|code| !code.is_doomed());
+    }
+}
+
 impl Assumption {
     fn holds(self) -> bool {
         match self {
@@ -30,18 +41,28 @@ impl Assumption {
     }
 }
 
-/// Adds code to the cache, unless something that happened during its compilation has proved it wrong.
-pub(crate) fn install(_: &HierarchyGuard, request: Request, code: CompiledCode) -> Option<&'static Installed> {
-    let is_too_narrow = !code.has_wide_references && vm().heap.is_wide();
-    if is_too_narrow || !code.assumptions.iter().all(|assumption| assumption.holds()) {
-        return None;
+impl CompiledCode {
+    /// Not so if something that happened during its compilation has proved it wrong.
+    pub(crate) fn is_still_right(&self, _: &HierarchyGuard) -> bool {
+        let is_too_narrow = !self.has_wide_references && vm().heap.is_wide();
+        !is_too_narrow && self.assumptions.iter().all(|assumption| assumption.holds())
     }
-    let installed = vm().code.add(request, code);
+}
+
+/// Adds code that is still right to the cache, which ends its compilation.
+pub(crate) fn install(
+    _: &HierarchyGuard,
+    still: NoCollection,
+    request: Request,
+    mut code: CompiledCode,
+) -> &'static Installed {
+    let cells = vm().code.embedded.finish(request.method.class(), &mut code, still);
+    let installed = vm().code.add(request, code, cells);
     let mut dependents = vm().code.dependents.lock();
     for assumption in &installed.code.assumptions {
         dependents.by_assumption.entry(*assumption).or_default().push(installed);
     }
-    Some(installed)
+    installed
 }
 
 /// The caller calls [`invalidate_broken`] once it has let go of the hierarchy.
@@ -66,8 +87,6 @@ pub(in crate::runtime) fn give_up_narrow_code(world: &World) {
     if !vm().heap.is_wide() || vm().code.is_wide.swap(true, Relaxed) {
         return;
     }
-    // Code that is being installed is in the cache once this lock can be had.
-    drop(vm().classes.hierarchy.lock());
     let mut narrow = vm().code.all();
     narrow.retain(|installed| !installed.code.has_wide_references);
     invalidate(world, narrow);

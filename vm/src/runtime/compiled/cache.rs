@@ -1,4 +1,4 @@
-//! Every piece of compiled code there has been, by address.
+//! All compiled code, by address. A `&'static Installed` holds until `reclaim.rs` frees it.
 #![forbid(unsafe_code)]
 
 use std::cell::Cell;
@@ -8,16 +8,24 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 
 use super::assumptions::Dependents;
+use super::embedded::Embedded;
 use super::{CompiledCode, Request, Safepoint};
 use crate::base::fatal;
 use crate::base::locks::{Lock, SharedLock, rank};
-use crate::runtime::Stubs;
+use crate::heap::CellGroup;
+use crate::runtime::{Stubs, vm};
 
 pub(crate) struct Installed {
     pub(crate) request: Request,
     pub(crate) code: CompiledCode,
+    /// What it embeds; `None` if code is never freed.
+    pub(super) cells: Option<CellGroup>,
     /// No new call goes to it.
-    pub(crate) is_retired: AtomicBool,
+    pub(super) is_retired: AtomicBool,
+    /// It has not been called since the last sweep of the code space.
+    pub(crate) is_resting: AtomicBool,
+    /// The collection in progress frees it.
+    pub(super) is_doomed: AtomicBool,
     /// A replacement has been asked for. It goes on being called until that is ready.
     pub(crate) is_renewed: AtomicBool,
     /// Its frames must not go on either.
@@ -27,6 +35,23 @@ pub(crate) struct Installed {
 }
 
 impl Installed {
+    pub(crate) fn is_retired(&self) -> bool {
+        self.is_retired.load(Relaxed)
+    }
+
+    /// Lets a collection free it once it has no frames. `false` if that has been done before.
+    pub(crate) fn mark_retired(&self) -> bool {
+        let is_first = !self.is_retired.swap(true, Relaxed);
+        if is_first && self.cells.is_some() {
+            vm().code.retired_weight.fetch_add(self.code.weight(), Relaxed);
+        }
+        is_first
+    }
+
+    pub(crate) fn is_doomed(&self) -> bool {
+        self.is_doomed.load(Relaxed)
+    }
+
     pub(crate) fn is_invalidated(&self) -> bool {
         self.is_invalidated.load(Relaxed)
     }
@@ -44,6 +69,10 @@ pub(crate) struct CodeCache {
     pub(super) dependents: Lock<rank::Dependents, Dependents>,
     /// Whether the code for narrow references has been given up.
     pub(super) is_wide: AtomicBool,
+    pub(crate) embedded: Embedded,
+    /// How often code has been freed.
+    epoch: AtomicUsize,
+    retired_weight: AtomicUsize,
 }
 
 impl CodeCache {
@@ -55,27 +84,54 @@ impl CodeCache {
             end: 0.into(),
             dependents: Lock::default(),
             is_wide: false.into(),
+            embedded: Embedded::default(),
+            epoch: 0.into(),
+            retired_weight: 0.into(),
         }
     }
 
-    pub(super) fn add(&self, request: Request, code: CompiledCode) -> &'static Installed {
+    pub(super) fn add(&self, request: Request, code: CompiledCode, cells: Option<CellGroup>) -> &'static Installed {
         let installed: &Installed = Box::leak(Box::new(Installed {
             request,
             code,
+            cells,
             is_retired: false.into(),
+            is_resting: false.into(),
+            is_doomed: false.into(),
             is_renewed: false.into(),
             is_invalidated: false.into(),
             slow_instructions: 0.into(),
         }));
-        // The compiler fills its memory upward, so this changes only once.
+        // The compiler starts at the bottom of its memory, so this changes only once.
         self.lowest.fetch_min(installed.code.start, Relaxed);
         self.end.fetch_max(installed.code.start + installed.code.size, Relaxed);
         self.by_start.write().insert(installed.code.start, installed);
         installed
     }
 
-    pub(super) fn all(&self) -> Vec<&'static Installed> {
+    /// The world is stopped, and the code has been retired.
+    pub(super) fn remove(&self, unused: &[&Installed]) {
+        let mut by_start = self.by_start.write();
+        for installed in unused {
+            by_start.remove(&installed.code.start);
+            self.retired_weight.fetch_sub(installed.code.weight(), Relaxed);
+        }
+        self.epoch.fetch_add(1, Relaxed);
+    }
+
+    /// Any safepoint may free some.
+    pub(crate) fn all(&self) -> Vec<&'static Installed> {
         self.by_start.read().values().copied().collect()
+    }
+
+    /// The bytes of all machine code.
+    pub(crate) fn size(&self) -> usize {
+        self.by_start.read().values().map(|installed| installed.code.size).sum()
+    }
+
+    /// About how many bytes the retired code takes.
+    pub(in crate::runtime) fn retired_weight(&self) -> usize {
+        self.retired_weight.load(Relaxed)
     }
 
     /// The addresses that hold all compiled methods, and nothing else.
@@ -88,10 +144,16 @@ impl CodeCache {
     pub(crate) fn safepoint_at(&self, address: usize) -> Option<Call> {
         const SLOTS: usize = 256;
         thread_local! {
-            /// Walks meet the same few addresses again and again, and code is never freed.
+            /// Walks meet the same few addresses again and again.
             static RECENT: [Cell<(usize, Option<Call>)>; SLOTS] = const { [const { Cell::new((0, None)) }; SLOTS] };
+            /// When those were found.
+            static EPOCH: Cell<usize> = const { Cell::new(0) };
         }
         RECENT.with(|recent| {
+            let epoch = self.epoch.load(Relaxed);
+            if EPOCH.replace(epoch) != epoch {
+                recent.iter().for_each(|slot| slot.set((0, None)));
+            }
             let slot = &recent[(address ^ address >> 8) % SLOTS];
             let (known_address, known_call) = slot.get();
             if known_address == address {

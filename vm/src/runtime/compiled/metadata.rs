@@ -18,7 +18,7 @@ pub struct Request {
     pub speculate: bool,
 }
 
-/// Machine code that is ready to run and is never freed.
+/// Machine code that is ready to run. The VM says when to free it.
 pub struct CompiledCode {
     /// The entry point, which is also the lowest address.
     pub start: usize,
@@ -30,8 +30,28 @@ pub struct CompiledCode {
     pub assumptions: Vec<Assumption>,
     /// Whether it decodes references. If not, it is right only while the heap is narrow.
     pub has_wide_references: bool,
+    /// All that the code or this description names, a method by its class. The code is freed if any of them dies.
+    pub classes: Vec<&'static Class>,
+    pub objects: Vec<Location>,
     /// The offset of each instruction that may fault on null, in order, and of where to go on then.
     pub faults: Vec<(u32, u32)>,
+}
+
+/// How compiled code finds an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Location {
+    /// The object's own address, which never changes.
+    Fixed(u32),
+    /// The address of a 32-bit cell, from which the reference is loaded again after each safepoint.
+    Cell(u32),
+}
+
+impl CompiledCode {
+    /// About how many bytes it takes, with this description.
+    pub(super) fn weight(&self) -> usize {
+        const PER_POINT: usize = 160;
+        self.size + (self.safepoints.len() + self.deopt_points.len()) * PER_POINT
+    }
 }
 
 /// A call in compiled code, at which the frame may be walked.
@@ -62,7 +82,7 @@ pub struct HeldLock {
 pub enum KeptObject {
     /// At this position in [`Safepoint::references`].
     InSlot(usize),
-    /// At this address, for good.
+    /// At this address, which never changes.
     Fixed(u32),
     /// In the root cell at this address.
     InCell(u32),

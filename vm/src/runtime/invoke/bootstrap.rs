@@ -9,7 +9,7 @@ use crate::runtime::class::{CallTarget, Class, check_reference_kind, link_field,
 use crate::runtime::jdk::known_invoke::{LINK_CALL_SITE, LINK_DYNAMIC_CONSTANT, LINK_HANDLE_CONSTANT, LINK_METHOD};
 use crate::runtime::jdk::{boxing, core, strings};
 use crate::runtime::thread::Thread;
-use crate::runtime::{Error, Result, vm};
+use crate::runtime::{Error, Result};
 
 /// Links a call of a signature-polymorphic method.
 pub(crate) fn link_polymorphic(
@@ -29,7 +29,7 @@ pub(crate) fn link_polymorphic(
     }
     let ty = types::resolve(thread, caller, descriptor)?;
     let kind = Value::Int(ReferenceKind::InvokeVirtual as i32);
-    adapter(thread, |thread, appendix| {
+    adapter(thread, caller, |thread, appendix| {
         let args = [caller.mirror().into(), kind, named.mirror().into(), strings::symbol(name).into(), ty, appendix];
         LINK_METHOD.call(thread, &args).map(Value::reference)
     })
@@ -38,7 +38,7 @@ pub(crate) fn link_polymorphic(
 /// Links one `invokedynamic` instruction.
 pub(crate) fn link_call_site(thread: &mut Thread, caller: &'static Class, index: u16) -> Result<CallTarget> {
     let [method, name, ty, arguments] = specifier(thread, caller, index)?;
-    adapter(thread, |thread, appendix| {
+    adapter(thread, caller, |thread, appendix| {
         LINK_CALL_SITE.call(thread, caller, index, &[method, name, ty, arguments, appendix])
     })
 }
@@ -46,6 +46,7 @@ pub(crate) fn link_call_site(thread: &mut Thread, caller: &'static Class, index:
 /// `link` returns the `MemberName` of an adapter, and leaves its last argument in the array that it is given.
 fn adapter<'s>(
     thread: &mut Thread<'s>,
+    caller: &Class,
     link: impl FnOnce(&mut Thread<'s>, Value<'s>) -> Result<Option<Handle<'s>>>,
 ) -> Result<CallTarget> {
     let appendix = thread.new_array(core().object_array, 1)?;
@@ -53,8 +54,9 @@ fn adapter<'s>(
     let Some(method) = member.and_then(|member| method_of(member.get(thread))) else {
         return Err(thread.throw(Error::Linkage, "the JDK linked a call site to no method"));
     };
+    caller.unit().keep_loaded(thread, method.class());
     Ok(CallTarget {
-        appendix: appendix.get(thread).element(0).map(|object| vm().heap.keep_for_good(object)),
+        appendix: appendix.get(thread).element(0).map(|object| caller.unit().keep(object)),
         ..CallTarget::direct(method)
     })
 }
@@ -98,7 +100,7 @@ fn method_handle<'s>(
             .and_then(|()| link_method(thread, None, named, member.name, member.descriptor).map(drop))
     };
     resolved.map_err(|failure| failure.throw(thread))?;
-    let name = strings::symbol(member.name);
+    let name = strings::name(thread, member.name);
     let ty = types::resolve(thread, class, member.descriptor)?;
     LINK_HANDLE_CONSTANT
         .call(thread, &[class.mirror().into(), Value::Int(kind as i32), named.mirror().into(), name.into(), ty])
@@ -120,7 +122,7 @@ fn specifier<'s>(thread: &mut Thread<'s>, class: &'static Class, index: u16) -> 
     let method = class.resolve_constant(thread, bootstrap.method)?;
     let ty = types::resolve(thread, class, entry.descriptor)?;
     let arguments = static_arguments(thread, class, &bootstrap.arguments)?;
-    Ok([method, strings::symbol(entry.name).into(), ty, arguments.into()])
+    Ok([method, strings::name(thread, entry.name).into(), ty, arguments.into()])
 }
 
 /// As the JDK wants them: null for none, a single one as it is unless that would be ambiguous, or else an array.

@@ -39,7 +39,7 @@ pub(crate) fn linker_method(named: &'static Class, name: &str, descriptor: &str)
     MethodDescriptor::parse(descriptor).ok()?;
     let mut flags = AccessFlags::NATIVE | AccessFlags::FINAL | AccessFlags::SYNTHETIC;
     flags.set(AccessFlags::STATIC, body != Body::Linker(Linker::InvokeBasic));
-    let method = Method::synthetic(named, name, String::from(descriptor).leak(), flags, body);
+    let method = Method::synthetic(named, name, named.arena().own_text(descriptor.into()), flags, body);
     instances.insert(method.descriptor(), method);
     Some(method)
 }

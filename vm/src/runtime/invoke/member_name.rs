@@ -95,7 +95,7 @@ pub(crate) fn expand(thread: &Thread, member: Obj<'_>) {
     };
     for (slot, text) in [(&MEMBER_NAME, name), (&MEMBER_TYPE, descriptor)] {
         if slot.get(member).is_none() {
-            slot.set(member, Some(strings::symbol(text).get(thread)));
+            slot.set(member, Some(strings::name(thread, text).get(thread)));
         }
     }
 }

@@ -102,7 +102,7 @@ pub(crate) fn read(frame: Obj<'_>) -> Option<(&'static Method, u16)> {
 pub(crate) fn expand(thread: &Thread, frame: Obj<'_>, method: &Method) {
     for (field, text) in [(&FRAME_NAME, method.name()), (&FRAME_TYPE, method.descriptor())] {
         if field.get(frame).is_none() {
-            field.set(frame, Some(strings::symbol(text).get(thread)));
+            field.set(frame, Some(strings::name(thread, text).get(thread)));
         }
     }
 }

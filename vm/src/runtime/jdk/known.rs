@@ -19,6 +19,7 @@ pub(crate) const PLATFORM_LOADER: &str = "jdk/internal/loader/ClassLoaders$Platf
 
 known! {
     CLASS_COMPONENT_TYPE: Reference = "java/lang/Class" "componentType";
+    CLASS_UNIT: Reference = "java/lang/Class" "<unit>";
     CLASS_DATA: Reference = "java/lang/Class" "classData";
     CLASS_LOADER: Reference = "java/lang/Class" "classLoader";
     CLASS_MODULE: Reference = "java/lang/Class" "module";
@@ -29,6 +30,7 @@ known! {
     LOADER_LOCK_MAP: Reference = "java/lang/ClassLoader" "parallelLockMap";
     LOADER_NAME_AND_ID: Reference = "java/lang/ClassLoader" "nameAndId";
     LOADER_PARENT: Reference = "java/lang/ClassLoader" "parent";
+    LOADER_UNIT: Reference = "java/lang/ClassLoader" "<unit>";
     LOADER_RECORD: u64 = "java/lang/ClassLoader" "<record>";
     LOADER_UNNAMED_MODULE: Reference = "java/lang/ClassLoader" "unnamedModule";
     REFERENCE_DISCOVERED: Reference = "java/lang/ref/Reference" "discovered";

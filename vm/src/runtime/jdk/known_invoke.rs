@@ -17,7 +17,7 @@ pub(crate) const VAR_HANDLE: &str = "java/lang/invoke/VarHandle";
 known! {
     CALL_SITE_TARGET: Reference = "java/lang/invoke/CallSite" "target";
     /// The address of the counter of its changes, or 0.
-    CALL_SITE_WATCH: u32 = "java/lang/invoke/CallSite" "<watch>";
+    CALL_SITE_WATCH: Reference = "java/lang/invoke/CallSite" "<watch>";
     FORM_ENTRY: Reference = "java/lang/invoke/LambdaForm" "vmentry";
     HANDLE_FORM: Reference = "java/lang/invoke/MethodHandle" "form";
     MEMBER_CLASS: Reference = "java/lang/invoke/MemberName" "clazz";

@@ -43,7 +43,7 @@ pub(crate) fn find_native<'s>(thread: &mut Thread<'s>, method: &Method, symbol: 
         return FIND_NATIVE.call(thread, &[loader, symbol]);
     }
     FIND_NATIVE_FOR
-        .call(thread, &[loader, method.class().mirror().into(), symbol, strings::symbol(method.name()).into()])
+        .call(thread, &[loader, method.class().mirror().into(), symbol, strings::name(thread, method.name()).into()])
 }
 
 /// A `ByteBuffer` over memory that it does not own.

@@ -110,16 +110,18 @@ pub(crate) struct SpecialLayout {
 
 pub(crate) fn special_layout(class: &str) -> SpecialLayout {
     const OBJECT: &str = "Ljava/lang/Object;";
+    const UNIT: (&str, &str) = ("<unit>", OBJECT);
     let reference = |strength| Some(Shape::Reference(strength));
     let (shape, injected): (_, &[_]) = match class {
-        "java/lang/Class" if release() >= Release::Java25 => (Some(Shape::Mirror), &[]),
+        "java/lang/Class" if release() >= Release::Java25 => (Some(Shape::Mirror), &[UNIT]),
         "java/lang/Class" => {
-            (Some(Shape::Mirror), &[("protectionDomain", OBJECT), ("<signers>", OBJECT), ("<modifiers>", "I")])
+            (Some(Shape::Mirror), &[("protectionDomain", OBJECT), ("<signers>", OBJECT), ("<modifiers>", "I"), UNIT])
         }
         "java/lang/Thread" => (None, &[("<scoped value cache>", OBJECT)]),
-        "java/lang/invoke/CallSite" => (None, &[("<watch>", "I")]),
+        "java/lang/invoke/CallSite" => (None, &[("<watch>", OBJECT)]),
         "java/lang/invoke/ResolvedMethodName" => (None, &[("<target>", "I")]),
-        "java/lang/ClassLoader" | "java/lang/Module" => (None, &[("<record>", "J")]),
+        "java/lang/ClassLoader" => (None, &[("<record>", "J"), UNIT]),
+        "java/lang/Module" => (None, &[("<record>", "J")]),
         "java/lang/invoke/MemberName" => (None, &[("<target>", "I"), ("<index>", "I")]),
         "java/lang/ref/SoftReference" => (reference(Strength::Soft), &[]),
         "java/lang/ref/WeakReference" => (reference(Strength::Weak), &[]),

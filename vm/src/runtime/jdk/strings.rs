@@ -11,8 +11,8 @@ use super::core;
 use super::known::{STRING_CODER, STRING_VALUE};
 use crate::base::locks::{Lock, rank};
 use crate::heap::{Handle, NewObject, Root, Weak};
-use crate::layout::Obj;
-use crate::runtime::class::Class;
+use crate::layout::{Obj, RawRef};
+use crate::runtime::class::{Class, Unit};
 use crate::runtime::thread::Thread;
 use crate::runtime::{Result, vm};
 
@@ -27,9 +27,11 @@ pub(in crate::runtime) struct InternTable(Lock<rank::Strings, Table>);
 /// The keys are modified UTF-8, so that a literal is looked up just as its class file spells it.
 #[derive(Default)]
 struct Table {
-    /// The literals and names, which last as long as their classes.
+    /// The VM's own texts, and the literals of classes that are never unloaded.
     kept: FxHashMap<Box<[u8]>, Root>,
-    /// What only `String.intern` has asked for, and the collector may take.
+    /// Other literals and names. They do not move, so only a full collection looks at them, and may take them.
+    fixed: FxHashMap<Box<[u8]>, RawRef>,
+    /// What `String.intern` has brought, and any collection may take.
     weak: FxHashMap<Box<[u8]>, Weak>,
     /// How many of those were left when the dead ones were last dropped.
     survivors: usize,
@@ -76,9 +78,13 @@ pub(crate) fn to_string(string: Obj<'_>) -> String {
 pub(crate) fn intern<'s>(thread: &Thread<'s>, string: Handle<'s>) -> Handle<'s> {
     let heap = &vm().heap;
     let key = mutf8::encode(&to_utf16(string.get(thread)));
-    let Table { kept, weak, survivors } = &mut *vm().strings.0.lock();
+    let Table { kept, fixed, weak, survivors } = &mut *vm().strings.0.lock();
     if let Some(root) = kept.get(&*key) {
         return root.handle();
+    }
+    if let Some(&known) = fixed.get(&*key) {
+        // SAFETY: the table holds no dead string.
+        return thread.handle(unsafe { Obj::new_unchecked(known) });
     }
     if let Some(known) = weak.get(&*key).and_then(|entry| entry.get(thread)) {
         return thread.handle(known);
@@ -95,20 +101,33 @@ pub(crate) fn intern<'s>(thread: &Thread<'s>, string: Handle<'s>) -> Handle<'s> 
     string
 }
 
-/// The interned string of this content. A new one is permanent, so this never collects. The caller is a running thread,
-/// or holds off the collector.
-pub(crate) fn literal(text: Text<'_>) -> Root {
-    kept(text.bytes()).unwrap_or_else(|| permanent_string(&text.utf16().collect::<Units>()))
+/// The interned string for a text in the file of `class`, in a cell that lasts as long as the class. A new one is
+/// permanent, so this never collects. The caller is a running thread, or holds off the collector.
+pub(crate) fn literal(class: &Class, text: Text<'static>) -> Root {
+    kept(text.bytes()).unwrap_or_else(|| keep_in(class.unit(), text.bytes(), || text.utf16().collect()))
 }
 
 /// As [`literal`], for a name.
-pub(crate) fn symbol(text: &str) -> Handle<'static> {
-    symbol_root(text).handle()
+pub(crate) fn kept_name(class: &Class, text: &'static str) -> Root {
+    kept(text.as_bytes()).unwrap_or_else(|| keep_in(class.unit(), text.as_bytes(), || text.encode_utf16().collect()))
 }
 
-/// The same, for any thread to keep.
-pub(crate) fn symbol_root(text: &str) -> Root {
-    kept(text.as_bytes()).unwrap_or_else(|| permanent_string(&text.encode_utf16().collect::<Units>()))
+/// Likewise for one of the VM's own few texts, which is kept for good.
+pub(crate) fn symbol(text: &str) -> Handle<'static> {
+    kept(text.as_bytes()).unwrap_or_else(|| keep_for_good(&text.encode_utf16().collect::<Units>())).handle()
+}
+
+/// Likewise for any text, which is kept only while it is reachable.
+pub(crate) fn name<'s>(thread: &Thread<'s>, text: &str) -> Handle<'s> {
+    kept(text.as_bytes()).map(Root::handle).unwrap_or_else(|| {
+        // SAFETY: nothing is collected while the thread is borrowed.
+        thread.handle(unsafe { interned(&text.encode_utf16().collect::<Units>()) })
+    })
+}
+
+/// For a full collection.
+pub(in crate::runtime) fn forget_dead(is_live: impl Fn(RawRef) -> bool) {
+    vm().strings.0.lock().fixed.retain(|_, string| is_live(*string));
 }
 
 /// Standard UTF-8 finds the same string as modified UTF-8 does, or none.
@@ -117,17 +136,38 @@ fn kept(spelling: &[u8]) -> Option<Root> {
     vm().strings.0.lock().kept.get(spelling).copied()
 }
 
-fn permanent_string(units: &[u16]) -> Root {
+fn keep_in(unit: &Unit, spelling: &'static [u8], decode: impl FnOnce() -> Units) -> Root {
+    if !unit.is_mortal() {
+        return keep_for_good(&decode());
+    }
+    // SAFETY: the callers of `literal` keep the collector from running.
+    *unit.strings.lock().entry(spelling).or_insert_with(|| unit.keep(unsafe { interned(&decode()) }))
+}
+
+fn keep_for_good(units: &[u16]) -> Root {
     let heap = &vm().heap;
     let key = mutf8::encode(units).into_boxed_slice();
-    let Table { kept, weak, .. } = &mut *vm().strings.0.lock();
+    let Table { kept, fixed, weak, .. } = &mut *vm().strings.0.lock();
     *kept.entry(key).or_insert_with_key(|key| {
-        let earlier = weak.remove(key);
+        let weak = weak.remove(key);
+        let earlier = fixed.remove(key).or(weak.as_ref().map(Weak::raw)).unwrap_or_default();
+        weak.into_iter().for_each(|weak| heap.release_weak(weak));
         // SAFETY: the callers of `literal` and `symbol` keep the collector from running.
-        let string = unsafe { earlier.as_ref().and_then(|weak| Obj::new(weak.raw())).unwrap_or_else(|| create(units)) };
-        earlier.into_iter().for_each(|weak| heap.release_weak(weak));
-        heap.keep_for_good(string)
+        heap.keep_for_good(unsafe { Obj::new(earlier).unwrap_or_else(|| create(units)) })
     })
+}
+
+/// # Safety
+/// No collection runs during `'t`.
+unsafe fn interned<'t>(units: &[u16]) -> Obj<'t> {
+    let key = mutf8::encode(units).into_boxed_slice();
+    let Table { kept, fixed, weak, .. } = &mut *vm().strings.0.lock();
+    // SAFETY: by the contract, and the table holds no dead string.
+    unsafe {
+        let known = kept.get(&key).map(|root| root.slot().read()).or_else(|| weak.get(&key).map(Weak::raw));
+        let known = Obj::new(known.unwrap_or_default());
+        known.unwrap_or_else(|| Obj::new_unchecked(*fixed.entry(key).or_insert_with(|| create(units).raw())))
+    }
 }
 
 /// # Safety

@@ -81,6 +81,11 @@ impl<'w, 's> Survey<'w, 's> {
         self.own.handle(object)
     }
 
+    /// Frames whose classes stay loaded after the survey.
+    pub(crate) fn keep_frames(&self, frames: impl IntoIterator<Item = JavaFrame>) -> Vec<JavaFrame> {
+        frames.into_iter().inspect(|frame| self.own.keep_loaded(frame.method.class())).collect()
+    }
+
     pub(crate) fn snapshot(&self, other: &'w Thread<'w>) -> Snapshot<'s> {
         let owner = self.blocker_owner(other);
         let (status, blocker) = match status(other) {
@@ -97,7 +102,7 @@ impl<'w, 's> Survey<'w, 's> {
         Snapshot {
             object: self.keep(other.object().get(other)),
             status,
-            frames: other.frames().collect(),
+            frames: self.keep_frames(other.frames()),
             blocker: blocker.map(|blocker| self.keep(blocker)),
             blocker_owner: owner.map(|owner| self.keep(owner)),
             locks: held_monitors::entered_by(other, is_own).into_iter().map(lock).collect(),

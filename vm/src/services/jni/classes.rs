@@ -9,7 +9,7 @@ use super::members::has_method_named;
 use super::references::Object;
 use super::strings::Text;
 use super::{OK, status};
-use crate::runtime::class::{self, Class, Definition, Loader};
+use crate::runtime::class::{self, Class, ClassBytes, Definition, Loader};
 use crate::runtime::jdk::core;
 use crate::runtime::jdk::known::CLASS_MODULE;
 use crate::runtime::jdk::known_jni::{
@@ -29,17 +29,18 @@ pub(super) unsafe extern "C" fn define(
     caller.make(|thread| {
         let bytes = match usize::try_from(length) {
             // SAFETY: JNI asks for that many bytes.
-            Ok(length @ 1..) => unsafe { slice::from_raw_parts(bytes, length) }.to_vec().leak(),
+            Ok(length @ 1..) => unsafe { slice::from_raw_parts(bytes, length) }.to_vec(),
             _ => return Err(thread.throw(Error::ClassFormat, "Truncated class file")),
         };
         let loader = Loader::of(loader.get(thread));
         let name = name.get();
-        if let Ok(file) = ClassFile::parse(bytes, "") {
+        if let Ok(file) = ClassFile::parse(&bytes, "") {
             check_package(thread, loader, file.name())?;
         }
+        let bytes = ClassBytes::Given(bytes);
         let definition =
             Definition { loader, name: name.as_deref(), bytes, trusted: false, protection_domain: None, hidden: None };
-        class::define(thread, &definition).map(Class::mirror)
+        class::define(thread, definition).map(Class::mirror)
     })
 }
 

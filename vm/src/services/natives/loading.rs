@@ -7,13 +7,14 @@ use crease_classfile::BasicType;
 use super::convert::{Name, exports};
 use crate::heap::Handle;
 use crate::layout::Elements;
-use crate::runtime::class::{self, Class, Definition, Hidden, Loader};
+use crate::runtime::class::{self, Class, ClassBytes, Definition, Hidden, Loader};
 use crate::runtime::thread::Thread;
 use crate::runtime::{Error, Result};
 
 /// The flags of `ClassLoader.defineClass0`.
 const NESTMATE: i32 = 1;
 const HIDDEN: i32 = 2;
+const STRONG: i32 = 4;
 
 exports! {
     JVM_FindPrimitiveClass(name) = find_primitive;
@@ -65,7 +66,7 @@ unsafe fn define_in_loader(
 ) -> Result<&'static Class> {
     // SAFETY: by the contract.
     let bytes = unsafe { copy_from_c(start, length) };
-    class::define(thread, &definition(loader, name.as_deref(), bytes, domain))
+    class::define(thread, definition(loader, name.as_deref(), bytes, domain))
 }
 
 /// # Safety
@@ -83,11 +84,11 @@ unsafe fn define_beside(
     class_data: Option<Handle>,
 ) -> Result<&'static Class> {
     let nest_host = (flags & NESTMATE != 0).then(|| lookup.nest_host(thread)).transpose()?;
-    let hidden = (flags & HIDDEN != 0).then_some(Hidden { nest_host, class_data });
+    let hidden = (flags & HIDDEN != 0).then_some(Hidden { nest_host, class_data, is_strong: flags & STRONG != 0 });
     // SAFETY: by the contract.
     let bytes = unsafe { copy_from_c(start, length) };
     let ordinary = definition(lookup.loader(), name.as_deref(), bytes, domain);
-    let class = class::define(thread, &Definition { hidden, ..ordinary })?;
+    let class = class::define(thread, Definition { hidden, ..ordinary })?;
     class.verify(thread)?;
     if initialise {
         class.initialise(thread)?;
@@ -109,7 +110,7 @@ pub(super) fn define_from_array(
     let bytes = array.get(thread).elements::<u8>().range(range).map(Elements::to_vec);
     let bytes = bytes.ok_or_else(|| thread.throw_bare(Error::ArrayIndexOutOfBounds))?;
     let name = name.map(|name| name.replace('.', "/"));
-    class::define(thread, &definition(loader, name.as_deref(), bytes, domain))
+    class::define(thread, definition(loader, name.as_deref(), bytes, domain))
 }
 
 fn definition<'a>(
@@ -118,7 +119,8 @@ fn definition<'a>(
     bytes: Vec<u8>,
     domain: Option<Handle<'a>>,
 ) -> Definition<'a> {
-    Definition { loader, name, bytes: bytes.leak(), trusted: loader.is_boot(), protection_domain: domain, hidden: None }
+    let bytes = ClassBytes::Given(bytes);
+    Definition { loader, name, bytes, trusted: loader.is_boot(), protection_domain: domain, hidden: None }
 }
 
 /// # Safety

@@ -51,7 +51,8 @@ fn define(
         );
         return Err(thread.throw(Error::IllegalState, message));
     }
-    module::define(thread, loader, Module::new(object.get(thread), name, version, location, is_open), packages);
+    let module = Module::new(object.get(thread), loader, name, version, location, is_open);
+    module::define(thread, loader, module, packages);
     Ok(())
 }
 
@@ -85,11 +86,11 @@ fn internal_name(package: Obj<'_>) -> String {
 }
 
 /// With slashes: the packages in which the boot loader has defined a class.
-fn boot_package_names() -> BTreeSet<&'static str> {
+fn boot_package_names() -> BTreeSet<String> {
     all_classes()
         .iter()
         .filter(|class| class.is_boot() && class.file().is_some())
-        .map(|class| class.package())
+        .map(|class| class.package().to_owned())
         .collect()
 }
 

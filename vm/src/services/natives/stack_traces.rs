@@ -79,7 +79,7 @@ pub(super) fn describe(thread: &Thread, element: Handle, method: &'static Method
         (&ELEMENT_MODULE_NAME, module.map(|module| module.name.as_str())),
         (&ELEMENT_MODULE_VERSION, module.and_then(|module| module.version.as_deref())),
     ] {
-        field.set(element, text.map(|text| strings::symbol(text).get(thread)));
+        field.set(element, text.map(|text| strings::name(thread, text).get(thread)));
     }
     ELEMENT_CLASS.set(element, Some(class.mirror().get(thread)));
     ELEMENT_CLASS_NAME.set(element, Some(class_name.get(thread)));

@@ -130,7 +130,7 @@ fn shown_frames(thread: &Thread) -> Vec<JavaFrame> {
 
 /// Null for a thread that is not alive.
 fn stack_trace<'s>(thread: &mut Thread<'s>, target: Handle) -> Result<Option<Handle<'s>>> {
-    let frames = survey(thread, |survey| survey.find(target).map(shown_frames));
+    let frames = survey(thread, |survey| survey.find(target).map(|other| survey.keep_frames(shown_frames(other))));
     frames.map(|frames| stack_traces::new_trace(thread, &frames)).transpose()
 }
 
@@ -138,7 +138,7 @@ fn stack_trace<'s>(thread: &mut Thread<'s>, target: Handle) -> Result<Option<Han
 fn dump<'s>(thread: &mut Thread<'s>, targets: Handle) -> Result<Handle<'s>> {
     let stacks: Vec<Option<Vec<JavaFrame>>> = survey(thread, |survey| {
         let by_address: FxHashMap<_, _> = survey.threads().map(|(other, object)| (object.address(), other)).collect();
-        let frames_of = |target: Obj<'_>| Some(by_address.get(&target.address())?.frames().collect());
+        let frames_of = |target: Obj<'_>| Some(survey.keep_frames(by_address.get(&target.address())?.frames()));
         arrays::elements(survey.get(targets)).map(|target| frames_of(target?)).collect()
     });
     let trace_class = ELEMENT.load(thread)?.array_class(thread);

@@ -43,7 +43,7 @@ bindings! {
         "getStartupTime"([this]) = start_time;
         "getUptime0"([this]) = |_| uptime();
         "getTotalClassCount"([this]) = |_| vm().counts.get(Count::ClassesLoaded) as i64;
-        "getUnloadedClassCount"([this]) = |_| 0_i64;
+        "getUnloadedClassCount"([this]) = |_| vm().counts.get(Count::ClassesUnloaded) as i64;
         "getTotalCompileTime"([this]) = |_| vm().counts.get(Count::CompileMicros) as i64 / 1000;
         "getVerboseClass"([this]) = |_| vm().classes.is_verbose.load(Relaxed);
         "getVerboseGC"([this]) = |_| vm().collections.is_verbose.load(Relaxed);

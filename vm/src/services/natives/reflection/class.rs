@@ -58,7 +58,7 @@ pub(in crate::services::natives) fn name_of<'s>(thread: &Thread<'s>, class: &Cla
     if let Some(name) = CLASS_NAME.get(class.mirror().get(thread)) {
         return thread.handle(name);
     }
-    let name = strings::symbol(&class.java_name());
+    let name = strings::name(thread, &class.java_name());
     CLASS_NAME.set(class.mirror().get(thread), Some(name.get(thread)));
     name
 }

@@ -32,7 +32,7 @@ exports! {
     JVM_ConstantPoolGetLongAt([pool] class, index) = part!(Constant::Long(value) => value);
     JVM_ConstantPoolGetFloatAt([pool] class, index) = part!(Constant::Float(value) => value);
     JVM_ConstantPoolGetDoubleAt([pool] class, index) = part!(Constant::Double(value) => value);
-    JVM_ConstantPoolGetUTF8At([pool] class, index) = part!(Constant::Utf8(text) => strings::literal(text).handle());
+    JVM_ConstantPoolGetUTF8At([pool] class, index) = utf8;
     JVM_ConstantPoolGetStringAt([pool] class, index) = string;
     JVM_ConstantPoolGetClassAt([pool] class, index) = class_at;
     JVM_ConstantPoolGetClassAtIfLoaded([pool] class, index) = class_if_loaded;
@@ -99,7 +99,12 @@ fn tag(thread: &mut Thread, class: &'static Class, index: i32) -> Result<i32> {
 }
 
 fn string<'s>(thread: &mut Thread<'s>, class: &'static Class, index: i32) -> Result<Handle<'s>> {
-    entry(thread, class, index, |pool, index| pool.string(index).ok()).map(|text| strings::literal(text).handle())
+    entry(thread, class, index, |pool, index| pool.string(index).ok())
+        .map(|text| strings::literal(class, text).handle())
+}
+
+fn utf8<'s>(thread: &mut Thread<'s>, class: &'static Class, index: i32) -> Result<Handle<'s>> {
+    entry(thread, class, index, |pool, index| pool.text(index).ok()).map(|text| strings::literal(class, text).handle())
 }
 
 fn class_name(thread: &mut Thread, class: &'static Class, index: i32) -> Result<&'static str> {

@@ -70,7 +70,7 @@ pub(crate) fn new_executable<'s>(thread: &mut Thread<'s>, method: &'static Metho
         let args = [owner, parameters, thrown, modifiers, slot, signature, annotations, on_parameters];
         return CONSTRUCTOR.load(thread).and_then(|class| thread.construct(class, NEW_CONSTRUCTOR, &args));
     }
-    let name = strings::symbol(method.name()).into();
+    let name = strings::name(thread, method.name()).into();
     let result = resolve_type(thread, class, method.signature().return_type())?.into();
     let default = raw_attribute(thread, class, member.attributes, "AnnotationDefault")?.into();
     let args =
@@ -85,7 +85,7 @@ pub(crate) fn new_field<'s>(thread: &mut Thread<'s>, field: &'static Field) -> R
     let is_trusted_final = field.is_final() && (field.is_static() || class.is_hidden() || is_record(class));
     let args = [
         class.mirror().into(),
-        strings::symbol(field.name()).into(),
+        strings::name(thread, field.name()).into(),
         resolve_descriptor(thread, class, field.descriptor())?.into(),
         Value::Int((member.flags.bits() & FIELD_MODIFIERS).into()),
         is_trusted_final.into(),
@@ -160,7 +160,7 @@ fn parameters<'s>(thread: &mut Thread<'s>, executable: Handle) -> Result<Option<
     let class = PARAMETER.load(thread)?;
     let numbered = recorded.into_iter().zip(0..).collect::<Vec<_>>();
     let parameters = arrays::of(thread, class, &numbered, |thread, &(parameter, position)| {
-        let name = parameter.name.map(strings::symbol);
+        let name = parameter.name.map(|text| strings::name(thread, text));
         let modifiers = Value::Int(parameter.flags.bits().into());
         thread.construct(class, NEW_PARAMETER, &[name.into(), modifiers, executable.into(), Value::Int(position)])
     });
@@ -206,10 +206,10 @@ fn new_component<'s>(
     let object = COMPONENT.load(thread).and_then(|class| thread.construct(class, "()V", &[]))?;
     for (field, value) in [
         (&COMPONENT_CLASS, Some(record.mirror())),
-        (&COMPONENT_NAME, Some(strings::symbol(component.name))),
+        (&COMPONENT_NAME, Some(strings::name(thread, component.name))),
         (&COMPONENT_TYPE, Some(resolve_descriptor(thread, record, component.descriptor)?)),
         (&COMPONENT_ACCESSOR, accessor.map(|accessor| new_executable(thread, accessor)).transpose()?),
-        (&COMPONENT_SIGNATURE, signature.map(strings::symbol)),
+        (&COMPONENT_SIGNATURE, signature.map(|text| strings::name(thread, text))),
         (&COMPONENT_ANNOTATIONS, raw_attribute(thread, record, component.attributes, ANNOTATIONS)?),
         (&COMPONENT_TYPE_ANNOTATIONS, raw_attribute(thread, record, component.attributes, TYPE_ANNOTATIONS)?),
     ] {

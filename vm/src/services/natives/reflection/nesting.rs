@@ -63,8 +63,8 @@ fn declaring_class(thread: &mut Thread, class: &'static Class) -> Result<Option<
     class.own_entry().and_then(|entry| entry.outer_class).map(|outer| resolve(thread, class, outer)).transpose()
 }
 
-fn simple_name<'s>(_: &Thread<'s>, class: &Class) -> Option<Handle<'s>> {
-    class.own_entry()?.name.map(strings::symbol)
+fn simple_name<'s>(thread: &Thread<'s>, class: &Class) -> Option<Handle<'s>> {
+    class.own_entry()?.name.map(|text| strings::name(thread, text))
 }
 
 /// The enclosing class, and the method's name and descriptor, which are null in an initialiser.
@@ -72,7 +72,8 @@ fn enclosing_method<'s>(thread: &mut Thread<'s>, class: &'static Class) -> Resul
     let Some(enclosing) = class.file().and_then(|file| file.enclosing_method().ok()?) else { return Ok(None) };
     let (name, descriptor) = enclosing.method.unzip();
     let outer = resolve(thread, class, enclosing.class)?.mirror();
-    let parts = [Some(outer), name.map(strings::symbol), descriptor.map(strings::symbol)];
+    let parts =
+        [Some(outer), name.map(|text| strings::name(thread, text)), descriptor.map(|text| strings::name(thread, text))];
     arrays::of_nullable(thread, core().object, &parts, |_, part| Ok(*part)).map(Some)
 }
 

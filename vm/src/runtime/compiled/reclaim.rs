@@ -1,0 +1,61 @@
+//! Freeing compiled code, in a full collection.
+//!
+//! Code stays if its token is marked, as it is while the code has a frame. Otherwise it goes if it is retired, or if
+//! anything that it embeds is dead. A thread that is about to enter some code reaches no safepoint on the way.
+
+use std::ptr;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::Installed;
+use crate::base::stats::Count;
+use crate::layout::{Obj, RawRef};
+use crate::runtime::thread::safepoint::World;
+use crate::runtime::vm;
+
+/// Returns the unmarked arrays in which the remaining code has its cells.
+///
+/// # Safety
+/// As for `Roots::forget_dead`.
+pub(in crate::runtime) unsafe fn free_unused(_: &World, is_live: &impl Fn(RawRef) -> bool) -> Vec<RawRef> {
+    let cache = &vm().code;
+    let mut spared = Vec::new();
+    let mut unused: Vec<&Installed> = Vec::new();
+    for installed in cache.all() {
+        let Some(cells) = installed.cells.as_ref().filter(|cells| !is_live(cells.token())) else { continue };
+        // SAFETY: the cells are spared as long as the code stays, and nothing has moved yet.
+        let (arrays, mut contents) = unsafe { (cells.arrays(), cells.contents()) };
+        if !installed.is_retired.load(Relaxed) && contents.all(|object| is_live(object.raw())) {
+            spared.extend(arrays.map(Obj::raw));
+        } else {
+            installed.is_doomed.store(true, Relaxed);
+            unused.push(installed);
+        }
+    }
+    if unused.is_empty() {
+        return spared;
+    }
+
+    vm().engine.discard(&unused);
+    cache.dependents.lock().forget_doomed();
+    cache.remove(&unused);
+    vm().counts.add(Count::CodeFreed, unused.len() as u64);
+    for installed in unused {
+        // SAFETY: the cache made it from a box, and neither a frame nor a table names it any more.
+        drop(unsafe { Box::from_raw(ptr::from_ref(installed).cast_mut()) });
+    }
+    spared
+}
+
+impl Installed {
+    /// An object that never moves. While it is reachable the code is not freed, and all that it embeds or has inlined
+    /// stays alive. `None` if code is never freed.
+    #[inline]
+    pub(crate) fn token(&self) -> Option<Obj<'_>> {
+        // SAFETY: the token lasts as long as the code.
+        self.cells.as_ref().and_then(|cells| unsafe { Obj::new(cells.token()) })
+    }
+
+    pub(in crate::runtime) fn raw_token(&self) -> RawRef {
+        self.token().map_or(RawRef::NULL, Obj::raw)
+    }
+}
