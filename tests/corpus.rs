@@ -44,7 +44,7 @@ struct Mode {
 }
 
 /// Each mode's flags are separated by spaces.
-static MODES: [Mode; 7] = [
+static MODES: [Mode; 8] = [
     Mode { name: "int", flag: Some("-Xint"), stresses_gc: false },
     Mode { name: "default", flag: None, stresses_gc: false },
     Mode { name: "comp", flag: Some("-Xcomp"), stresses_gc: false },
@@ -53,6 +53,7 @@ static MODES: [Mode; 7] = [
     Mode { name: "wide", flag: Some("-Xeager -XX:HeapBaseMinAddress=32g"), stresses_gc: false },
     Mode { name: "gcstress-int", flag: Some("-Xint"), stresses_gc: true },
     Mode { name: "gcstress-eager", flag: Some("-Xeager"), stresses_gc: true },
+    Mode { name: "unloadstress", flag: Some("-Xeager -Xunloadstress=10"), stresses_gc: false },
 ];
 
 fn main() -> Result<ExitCode> {

@@ -96,6 +96,7 @@ impl Crease {
             Engine { disabled, ..engine("passes-off", policy(), None) },
             engine("deopt-stress", policy(), Some(format!("-Xdeoptstress={period}"))),
             engine("gc-stress", policy(), Some(format!("-Xgcstress={}", self.gc_stress))),
+            engine("unload-stress", policy(), Some("-Xunloadstress=3".to_owned())),
             engine("vector-256", policy(), Some("-Xvector=256".to_owned())),
             engine("vector-128", policy(), Some("-Xvector=128".to_owned())),
         ]

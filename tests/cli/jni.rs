@@ -107,6 +107,11 @@ fn a_critical_section_holds_off_only_the_collector() {
 }
 
 #[test]
+fn a_library_goes_with_its_loader() {
+    Program::build("Plugin").matches_hotspot(&[], &MODES, "");
+}
+
+#[test]
 fn exit_handlers_run_once_java_has_stopped() {
     let program = Program::build("Host");
     for argument in ["return", "exit", "halt"] {

@@ -21,4 +21,5 @@ mod runtime;
 mod sources;
 mod support;
 mod thread_dump;
+mod unloading;
 mod verifier;

@@ -1,0 +1,82 @@
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.management.ManagementFactory;
+import java.lang.reflect.Proxy;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntUnaryOperator;
+import support.Reloader;
+
+/** Defines classes without end. `drop N` and `hide N` let go of each, `heat N` keeps N hot ones, and `keep` all. */
+public class Churn {
+    public interface GuestService {
+        int serve(int x);
+    }
+
+    public static class Guest implements IntUnaryOperator {
+        public int applyAsInt(int x) {
+            return x * 31 + "literal 00000000".length();
+        }
+
+        public static int work(int seed) throws Throwable {
+            IntUnaryOperator lambda = x -> x + seed;
+            Class<?>[] services = {GuestService.class};
+            Object proxy = Proxy.newProxyInstance(Guest.class.getClassLoader(), services, (self, method, all) -> all[0]);
+            int sum = ((GuestService) proxy).serve(lambda.applyAsInt(1)) + ("#" + seed + new Guest()).indexOf('#');
+            MethodType type = MethodType.methodType(int.class, int.class);
+            return (int) MethodHandles.lookup().findVirtual(Guest.class, "applyAsInt", type).invoke(new Guest(), sum);
+        }
+    }
+
+    static byte[] template;
+
+    /** Each has a literal of its own. */
+    static byte[] guest(int number) {
+        String text = new String(template, StandardCharsets.ISO_8859_1);
+        return text.replace("00000000", Integer.toHexString(number | 1 << 31)).getBytes(StandardCharsets.ISO_8859_1);
+    }
+
+    static Class<?> inOwnLoader(int number) {
+        return new Reloader("Churn$Guest").define("Churn$Guest", guest(number));
+    }
+
+    static Class<?> hidden(int number) throws Exception {
+        return MethodHandles.lookup().defineHiddenClass(guest(number), true).lookupClass();
+    }
+
+    static int heat(Class<?> guest, int calls) throws Exception {
+        IntUnaryOperator operator = (IntUnaryOperator) guest.getConstructor().newInstance();
+        int x = 0;
+        for (int call = 0; call < calls; call++) {
+            x = operator.applyAsInt(x);
+        }
+        return x;
+    }
+
+    public static void main(String[] args) throws Throwable {
+        template = Reloader.bytesOf("Churn$Guest");
+        int count = Integer.parseInt(args[1]);
+        List<Class<?>> kept = new ArrayList<>();
+        int sum = 0;
+        try {
+            for (int number = 0; number < count; number++) {
+                switch (args[0]) {
+                    case "drop" -> sum += (int) inOwnLoader(number).getMethod("work", int.class).invoke(null, number);
+                    case "hide" -> sum += heat(hidden(number), 10);
+                    case "keep" -> kept.add(inOwnLoader(number));
+                    default -> {
+                        kept.add(hidden(number));
+                        sum += heat(kept.get(number), 3000);
+                    }
+                }
+            }
+        } catch (OutOfMemoryError error) {
+            kept.clear();
+            System.out.println(error);
+            sum = heat(inOwnLoader(0), 1);
+        }
+        System.out.println("sum " + sum);
+        System.out.println("unloaded " + (ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount() > 0));
+    }
+}
