@@ -27,8 +27,8 @@ fn dropped_classes_never_fill_the_space() {
 
 #[test]
 fn their_growth_alone_brings_on_a_collection() {
-    let outcome = churn().crease("-verbose:class Churn hide 6000");
-    outcome.exits(0).prints("[class] unloading Churn$Guest/0x").prints("unloaded true");
+    let outcome = churn().crease("-verbose:class Churn hide 10000");
+    outcome.exits(0).prints("[class] unloading Churn$Plain/0x").prints("unloaded true");
 }
 
 #[test]
@@ -45,7 +45,7 @@ fn kept_classes_fill_it_and_the_program_goes_on() {
 fn unloading_can_be_switched_off() {
     let folder = churn();
     for flag in ["-Xnoclassgc", "-XX:-ClassUnloading"] {
-        folder.crease(&format!("{flag} Churn hide 6000")).exits(0).prints("unloaded false");
+        folder.crease(&format!("{flag} Churn hide 10000")).exits(0).prints("unloaded false");
     }
 }
 
@@ -54,7 +54,7 @@ fn cold_code_makes_room_for_hot() {
     const CLASSES: u64 = 1500;
     let folder = churn();
     let expected = folder.hotspot(&format!("Churn heat {CLASSES}")).exits(0).stdout;
-    let flags = "--stats -Xeager -Xstrict -XX:ReservedCodeCacheSize=64k -XX:CompileCommand=compileonly,Churn$Guest::*";
+    let flags = "--stats -Xeager -Xstrict -XX:ReservedCodeCacheSize=64k -XX:CompileCommand=compileonly,Churn$Plain::*";
     let outcome = folder.crease(&format!("{flags} Churn heat {CLASSES}")).exits(0);
     assert_eq!(outcome.stdout, expected);
     // Each takes at least 64 bytes, so no more than 1,024 fit at once.

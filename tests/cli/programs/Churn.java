@@ -14,9 +14,15 @@ public class Churn {
         int serve(int x);
     }
 
-    public static class Guest implements IntUnaryOperator {
+    public static class Plain implements IntUnaryOperator {
         public int applyAsInt(int x) {
             return x * 31 + "literal 00000000".length();
+        }
+    }
+
+    public static class Guest implements IntUnaryOperator {
+        public int applyAsInt(int x) {
+            return x * 37 + "literal 00000000".length();
         }
 
         public static int work(int seed) throws Throwable {
@@ -29,20 +35,20 @@ public class Churn {
         }
     }
 
-    static byte[] template;
+    static byte[] guest, plain;
 
-    /** Each has a literal of its own. */
-    static byte[] guest(int number) {
+    /** Each copy has a literal of its own. */
+    static byte[] numbered(byte[] template, int number) {
         String text = new String(template, StandardCharsets.ISO_8859_1);
         return text.replace("00000000", Integer.toHexString(number | 1 << 31)).getBytes(StandardCharsets.ISO_8859_1);
     }
 
     static Class<?> inOwnLoader(int number) {
-        return new Reloader("Churn$Guest").define("Churn$Guest", guest(number));
+        return new Reloader("Churn$Guest").define("Churn$Guest", numbered(guest, number));
     }
 
     static Class<?> hidden(int number) throws Exception {
-        return MethodHandles.lookup().defineHiddenClass(guest(number), true).lookupClass();
+        return MethodHandles.lookup().defineHiddenClass(numbered(plain, number), true).lookupClass();
     }
 
     static int heat(Class<?> guest, int calls) throws Exception {
@@ -55,7 +61,8 @@ public class Churn {
     }
 
     public static void main(String[] args) throws Throwable {
-        template = Reloader.bytesOf("Churn$Guest");
+        guest = Reloader.bytesOf("Churn$Guest");
+        plain = Reloader.bytesOf("Churn$Plain");
         int count = Integer.parseInt(args[1]);
         List<Class<?>> kept = new ArrayList<>();
         int sum = 0;

@@ -69,7 +69,7 @@ impl<'t, const PROFILE: bool> Machine<'t, PROFILE> {
 
     #[inline(always)]
     unsafe fn word(self) -> &'static Word {
-        // SAFETY: control never leaves a method's words, which are never freed.
+        // SAFETY: control never leaves a method's words, which its frame keeps loaded.
         unsafe { &*self.word }
     }
 

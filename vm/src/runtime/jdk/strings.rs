@@ -119,10 +119,12 @@ pub(crate) fn symbol(text: &str) -> Handle<'static> {
 
 /// Likewise for any text, which is kept only while it is reachable.
 pub(crate) fn name<'s>(thread: &Thread<'s>, text: &str) -> Handle<'s> {
-    kept(text.as_bytes()).map(Root::handle).unwrap_or_else(|| {
-        // SAFETY: nothing is collected while the thread is borrowed.
-        thread.handle(unsafe { interned(&text.encode_utf16().collect::<Units>()) })
-    })
+    let known = vm().strings.0.lock().fixed.get(text.as_bytes()).copied();
+    // SAFETY: the table holds no dead string, and nothing is collected while the thread is borrowed.
+    unsafe {
+        let known = known.or_else(|| kept(text.as_bytes()).map(|root| root.slot().read())).unwrap_or_default();
+        thread.handle(Obj::new(known).unwrap_or_else(|| interned(&text.encode_utf16().collect::<Units>())))
+    }
 }
 
 /// For a full collection.

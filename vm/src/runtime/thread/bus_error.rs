@@ -76,7 +76,7 @@ pub(crate) unsafe fn recover(registers: &mut [libc::greg_t]) -> bool {
         registers[libc::REG_RIP as usize] = exit as i64;
     } else if let Some(installed) = vm().code.containing(pc) {
         let rest = installed.code.start + installed.code.size - pc;
-        // SAFETY: installed code is readable, and is never freed.
+        // SAFETY: installed code is readable, and this thread is running it.
         let code = unsafe { std::slice::from_raw_parts(std::ptr::with_exposed_provenance(pc), rest) };
         registers[libc::REG_RIP as usize] += vm().engine.instruction_length(code) as i64;
     } else {
