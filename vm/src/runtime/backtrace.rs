@@ -15,8 +15,8 @@ use super::thread::Thread;
 use super::thread::walk::JavaFrame;
 use super::{Result, vm};
 use crate::heap::{Handle, NewObject};
-use crate::layout::Obj;
 use crate::layout::code::Pc;
+use crate::layout::{Obj, Shape};
 
 /// The most frames in a trace that is made in the permanent space.
 const PERMANENT_DEPTH: usize = 1024;
@@ -34,6 +34,13 @@ struct Captured {
 }
 
 impl Captured {
+    #[inline(never)]
+    fn add_unit(&mut self, unit: &'static Unit) {
+        if !self.units.iter().rev().any(|known| ptr::eq(*known, unit)) {
+            self.units.push(unit);
+        }
+    }
+
     fn holder_length(&self) -> u32 {
         1 + self.units.len() as u32
     }
@@ -65,9 +72,9 @@ fn capture(thread: &Thread, class: &Class, most: usize) -> Captured {
     let shown = frames.filter(|frame| traces.hidden_frames || !is_hidden(frame));
     for frame in shown.take(traces.max_depth.min(most)) {
         captured.frames.push(pack(frame) | mark);
-        let unit = frame.method.class().unit();
-        if unit.is_mortal() && !captured.units.iter().rev().any(|known| ptr::eq(*known, unit)) {
-            captured.units.push(unit);
+        let class = frame.method.class();
+        if !class.layout.keeper.is_null() {
+            captured.add_unit(class.unit());
         }
     }
     captured
@@ -75,7 +82,11 @@ fn capture(thread: &Thread, class: &Class, most: usize) -> Captured {
 
 /// The `long[]`.
 fn packed_frames(backtrace: Obj<'_>) -> Obj<'_> {
-    if backtrace.class() == core().object_array { backtrace.element(0).expect("it holds frames") } else { backtrace }
+    if backtrace.layout().shape == Shape::ObjectArray {
+        backtrace.element(0).expect("it holds frames")
+    } else {
+        backtrace
+    }
 }
 
 fn attach(throwable: Obj<'_>, backtrace: Option<Obj<'_>>) {

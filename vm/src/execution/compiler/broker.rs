@@ -23,7 +23,7 @@ use crate::base::options::CompilePolicy;
 use crate::base::stats::Count;
 use crate::execution::execution;
 use crate::layout::code::Pc;
-use crate::runtime::class::{Hints, Method};
+use crate::runtime::class::{Class, Hints, Method, all_classes};
 use crate::runtime::compiled::embedded::{NoCollection, without_collection};
 use crate::runtime::compiled::{CompiledCode, DeoptPoint, Installed, Request, Resume, Scope, Trap, assumptions};
 use crate::runtime::thread::{PENDING_INVALIDATED, Thread};
@@ -274,7 +274,7 @@ fn install(
     let installed = assumptions::install(&hierarchy, still, request, code);
     if let Some(old) = old {
         old.mark_retired();
-        request.method.tier.replacements.fetch_add(1, Relaxed);
+        count_replacement(old);
     }
     let entry = installed.code.start;
     work.status.insert((request.method, request.osr), Status::Installed(installed));
@@ -328,8 +328,14 @@ pub(in crate::execution) fn retire(installed: &Installed, exit: Option<&DeoptPoi
     if withdraw(&mut work, installed) {
         super::log::deoptimised(method);
         execution().compiler.iter().for_each(|compiler| compiler.retired(method, &installed.code, exit));
-        method.tier.replacements.fetch_add(1, Relaxed);
+        count_replacement(installed);
     }
+}
+
+fn count_replacement(old: &Installed) {
+    let tier = &old.request.method.tier;
+    tier.replacements.fetch_add(1, Relaxed);
+    tier.replacements_with_guests.fetch_add(old.has_guests.into(), Relaxed);
 }
 
 /// As [`retire`], but it is not held against the method. `false` if the code was retired already.
@@ -380,4 +386,11 @@ pub(in crate::execution) fn forget_dead_classes() {
     let mut work = broker().work.lock();
     work.status.retain(|(method, _), _| !method.class().is_dead());
     work.queue.retain(|(method, _)| !method.class().is_dead());
+    // Each generation of classes loses bets of its own, which must not use up those of a method that serves them all.
+    for tier in all_classes().into_iter().flat_map(Class::methods).map(|method| &method.tier) {
+        if let forgiven @ 1.. = tier.replacements_with_guests.load(Relaxed) {
+            tier.replacements.fetch_sub(forgiven, Relaxed);
+            tier.replacements_with_guests.store(0, Relaxed);
+        }
+    }
 }

@@ -78,9 +78,12 @@ impl Samplers {
         let remaining: Vec<_> = by_site.values().flatten().cloned().collect();
         drop(by_site);
         for sampler in remaining {
-            let State { counts, latest, earlier, .. } = &mut *sampler.state.lock();
-            counts.forget_dead_classes();
-            latest.iter_mut().chain(earlier).for_each(TypeProfile::forget_dead_classes);
+            let state = &mut *sampler.state.lock();
+            state.counts.forget_dead_classes();
+            // Its verdicts were on a program that is gone, so it starts again.
+            if state.latest.iter().chain(&state.earlier).any(TypeProfile::has_dead_classes) {
+                *state = State { dice: state.dice, ..State::default() };
+            }
         }
     }
 

@@ -104,11 +104,11 @@ impl TypeCounts {
         self.others.store(self.others.load(Relaxed).saturating_add(displaced), Relaxed);
     }
 
-    /// What they have counted goes to the others: their like will probably come again.
+    /// Their successors need not outnumber them. All that stays known is that there have been others.
     pub(in crate::execution) fn forget_dead_classes(&self) {
         for row in (0..2).filter(|&row| self.classes[row].load().get().is_some_and(Class::is_dead)) {
-            let count = self.counts[row].swap(0, Relaxed);
-            self.others.store(self.others.load(Relaxed).saturating_add(count), Relaxed);
+            self.counts[row].store(0, Relaxed);
+            self.others.fetch_max(1, Relaxed);
             self.streaks[row].store(0, Relaxed);
             self.classes[row].store(Meta::NULL);
         }
@@ -131,15 +131,15 @@ impl TypeCounts {
 impl TypeProfile {
     /// Keeps its classes loaded during the compilation. It has been read while collections were held off.
     pub(in crate::execution) fn keep_classes(&self, still: NoCollection) {
-        let classes = self.classes.iter().map(|&(class, _)| class).chain(self.lately_only);
-        classes.for_each(|class| vm().code.embedded.keep_class(class, still));
+        self.all_classes().for_each(|class| vm().code.embedded.keep_class(class, still));
     }
 
-    /// As [`TypeCounts::forget_dead_classes`].
-    pub(in crate::execution) fn forget_dead_classes(&mut self) {
-        let dead = self.classes.extract_if(.., |(class, _)| class.is_dead());
-        self.others += dead.map(|(_, count)| count).sum::<u32>();
-        self.lately_only.take_if(|class| class.is_dead());
+    pub(in crate::execution) fn has_dead_classes(&self) -> bool {
+        self.all_classes().any(Class::is_dead)
+    }
+
+    fn all_classes(&self) -> impl Iterator<Item = &'static Class> {
+        self.classes.iter().map(|&(class, _)| class).chain(self.lately_only)
     }
 
     /// Of the classes, without the nulls.

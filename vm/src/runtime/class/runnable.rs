@@ -39,6 +39,8 @@ pub(crate) struct TierState {
     pub(crate) heat: AtomicU32,
     /// How often its compiled code has been given up.
     pub(crate) replacements: AtomicU32,
+    /// Those of them that are forgiven once classes are unloaded.
+    pub(crate) replacements_with_guests: AtomicU32,
     /// How often its code has been given up for being cold.
     pub(crate) evictions: AtomicU32,
     /// One more than [`Method::compiled_size`]; 0 for none.

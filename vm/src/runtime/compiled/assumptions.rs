@@ -54,10 +54,9 @@ pub(crate) fn install(
     _: &HierarchyGuard,
     still: NoCollection,
     request: Request,
-    mut code: CompiledCode,
+    code: CompiledCode,
 ) -> &'static Installed {
-    let cells = vm().code.embedded.finish(request.method.class(), &mut code, still);
-    let installed = vm().code.add(request, code, cells);
+    let installed = vm().code.add(still, request, code);
     let mut dependents = vm().code.dependents.lock();
     for assumption in &installed.code.assumptions {
         dependents.by_assumption.entry(*assumption).or_default().push(installed);

@@ -4,15 +4,17 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 
 use super::assumptions::Dependents;
-use super::embedded::Embedded;
+use super::embedded::{Embedded, NoCollection};
 use super::{CompiledCode, Request, Safepoint};
 use crate::base::fatal;
 use crate::base::locks::{Lock, SharedLock, rank};
 use crate::heap::CellGroup;
+use crate::runtime::class::Class;
 use crate::runtime::{Stubs, vm};
 
 pub(crate) struct Installed {
@@ -20,6 +22,8 @@ pub(crate) struct Installed {
     pub(crate) code: CompiledCode,
     /// What it embeds; `None` if code is never freed.
     pub(super) cells: Option<CellGroup>,
+    /// Whether it embeds classes that could be unloaded while its method stays.
+    pub(crate) has_guests: bool,
     /// No new call goes to it.
     pub(super) is_retired: AtomicBool,
     /// It has not been called since the last sweep of the code space.
@@ -90,11 +94,16 @@ impl CodeCache {
         }
     }
 
-    pub(super) fn add(&self, request: Request, code: CompiledCode, cells: Option<CellGroup>) -> &'static Installed {
+    pub(super) fn add(&self, still: NoCollection, request: Request, mut code: CompiledCode) -> &'static Installed {
+        let host = request.method.class();
+        let is_guest = |class: &&Class| class.unit().is_mortal() && !ptr::eq(class.unit(), host.unit());
+        let has_guests = code.classes.iter().any(is_guest);
+        let cells = self.embedded.finish(host, &mut code, still);
         let installed: &Installed = Box::leak(Box::new(Installed {
             request,
             code,
             cells,
+            has_guests,
             is_retired: false.into(),
             is_resting: false.into(),
             is_doomed: false.into(),
