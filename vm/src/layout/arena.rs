@@ -159,16 +159,18 @@ impl Arena {
         }
         let size = size.next_multiple_of(ALIGNMENT);
         let state = &mut *self.state.lock();
-        if size <= state.room.len() {
-            state.room.start += size;
-            return ptr::with_exposed_provenance_mut(state.room.start - size);
+        if size > state.room.len() {
+            let chunk = self.add_chunk(state, size);
+            if chunk.start == state.room.end {
+                state.room.end = chunk.end;
+            } else if chunk.len() - size > state.room.len() {
+                state.room = chunk;
+            } else {
+                return ptr::with_exposed_provenance_mut(chunk.start);
+            }
         }
-        let chunk = self.add_chunk(state, size);
-        let rest = chunk.start + size..chunk.end;
-        if rest.len() > state.room.len() {
-            state.room = rest;
-        }
-        ptr::with_exposed_provenance_mut(chunk.start)
+        state.room.start += size;
+        ptr::with_exposed_provenance_mut(state.room.start - size)
     }
 
     fn add_chunk(&self, state: &mut State, least: usize) -> Range<usize> {

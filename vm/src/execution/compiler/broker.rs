@@ -333,9 +333,9 @@ pub(in crate::execution) fn retire(installed: &Installed, exit: Option<&DeoptPoi
 }
 
 fn count_replacement(old: &Installed) {
-    let tier = &old.request.method.tier;
-    tier.replacements.fetch_add(1, Relaxed);
-    tier.replacements_with_guests.fetch_add(old.has_guests.into(), Relaxed);
+    let method = old.request.method;
+    method.tier.replacements.fetch_add(1, Relaxed);
+    method.linked_runnable().history.replacements_with_guests.fetch_add(old.has_guests.into(), Relaxed);
 }
 
 /// As [`retire`], but it is not held against the method. `false` if the code was retired already.
@@ -358,12 +358,13 @@ pub(super) fn rest_or_give_up_all(most_evictions: u32) {
     let mut work = broker().work.lock();
     for installed in vm().code.all() {
         let Request { method, osr, .. } = installed.request;
-        if installed.is_retired() || method.tier.evictions.load(Relaxed) >= most_evictions {
+        let evictions = &method.linked_runnable().history.evictions;
+        if installed.is_retired() || evictions.load(Relaxed) >= most_evictions {
             continue;
         }
         if installed.is_resting.swap(true, Relaxed) {
             withdraw(&mut work, installed);
-            method.tier.evictions.fetch_add(1, Relaxed);
+            evictions.fetch_add(1, Relaxed);
         } else if osr.is_none() {
             method.tier.heat.fetch_max(Thresholds::of(vm().options.policy).method, Relaxed);
             method.interpreted.tick_after(0);
@@ -387,10 +388,9 @@ pub(in crate::execution) fn forget_dead_classes() {
     work.status.retain(|(method, _), _| !method.class().is_dead());
     work.queue.retain(|(method, _)| !method.class().is_dead());
     // Each generation of classes loses bets of its own, which must not use up those of a method that serves them all.
-    for tier in all_classes().into_iter().flat_map(Class::methods).map(|method| &method.tier) {
-        if let forgiven @ 1.. = tier.replacements_with_guests.load(Relaxed) {
-            tier.replacements.fetch_sub(forgiven, Relaxed);
-            tier.replacements_with_guests.store(0, Relaxed);
-        }
+    for method in all_classes().into_iter().flat_map(Class::methods) {
+        let Some(runnable) = method.peek_runnable() else { continue };
+        let forgiven = runnable.history.replacements_with_guests.swap(0, Relaxed);
+        method.tier.replacements.fetch_sub(forgiven, Relaxed);
     }
 }

@@ -21,6 +21,18 @@ pub(crate) struct Runnable {
     /// How often each has happened.
     pub(crate) traps: Lock<rank::Leaf, FxHashMap<(Pc, Trap), u8>>,
     pub(crate) source: OnceLock<Box<SourceInfo>>,
+    pub(crate) history: History,
+}
+
+/// What has come of a method's compilations.
+#[derive(Default)]
+pub(crate) struct History {
+    /// Those of [`TierState::replacements`] that are forgiven once classes are unloaded.
+    pub(crate) replacements_with_guests: AtomicU32,
+    /// How often its code has been given up for being cold.
+    pub(crate) evictions: AtomicU32,
+    /// One more than [`Method::compiled_size`]; 0 for none.
+    compiled_size: AtomicU32,
 }
 
 #[derive(Default)]
@@ -39,12 +51,6 @@ pub(crate) struct TierState {
     pub(crate) heat: AtomicU32,
     /// How often its compiled code has been given up.
     pub(crate) replacements: AtomicU32,
-    /// Those of them that are forgiven once classes are unloaded.
-    pub(crate) replacements_with_guests: AtomicU32,
-    /// How often its code has been given up for being cold.
-    pub(crate) evictions: AtomicU32,
-    /// One more than [`Method::compiled_size`]; 0 for none.
-    compiled_size: AtomicU32,
 }
 
 impl InterpreterState {
@@ -95,7 +101,8 @@ impl Method {
         let words = code.insts.iter().map(|inst| Word::new(inst, spare)).collect();
         // The analyses that come later take about as much again.
         let weight = 2 * code.insts.len() * (size_of::<Inst>() + size_of::<Word>());
-        let runnable = Runnable { code, words, traps: Lock::default(), source: OnceLock::new() };
+        let runnable =
+            Runnable { code, words, traps: Lock::default(), source: OnceLock::new(), history: History::default() };
         let runnable = self.class().arena().own(runnable, weight);
 
         let registers = (usize::from(spare) + 1).max(Frame::FEWEST_REGISTERS);
@@ -112,11 +119,11 @@ impl Method {
 
     /// How large the compiler found it last time, in the compiler's own measure.
     pub fn compiled_size(&self) -> Option<u32> {
-        self.tier.compiled_size.load(Relaxed).checked_sub(1)
+        self.peek_runnable()?.history.compiled_size.load(Relaxed).checked_sub(1)
     }
 
     pub fn set_compiled_size(&self, size: u32) {
-        self.tier.compiled_size.store(size.saturating_add(1), Relaxed);
+        self.linked_runnable().history.compiled_size.store(size.saturating_add(1), Relaxed);
     }
 
     /// For a method that has a frame, or compiled code.
