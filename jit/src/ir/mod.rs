@@ -340,6 +340,11 @@ impl Graph {
         self.scopes[pos.scope].method
     }
 
+    /// Whether the current thread changes within the method being compiled. Only then is another such method inlined.
+    pub fn changes_thread(&self) -> bool {
+        self.view.method(self.method_at(Pos::default())).changes_thread
+    }
+
     pub fn site(&self, pos: Pos) -> Site {
         Site { method: self.method_at(pos), pc: pos.pc }
     }

@@ -109,7 +109,12 @@ pub(crate) enum Op {
     Select(Cond),
     /// `(owner)`, which is not null.
     Property(Property),
+    /// It is the same throughout a method, even one that yields, unless the method changes it.
     CurrentThread,
+    /// The current thread in such a method, read anew each time.
+    MountedThread,
+    /// The platform thread, which may be another after any call.
+    CarrierThread,
     /// The resolved class or string literal at this pool index, found through the class's table.
     Literal(ClassId, u16),
 
@@ -396,7 +401,7 @@ impl Op {
         match self {
             Op::Load(_, order) => order.is_plain(),
             Op::OsrRegister(_) | Op::Mismatch | Op::Leaf(_, Effect::Reads) | Op::Failure(_) => true,
-            Op::LoadLanes(_) | Op::Box(_) => true,
+            Op::LoadLanes(_) | Op::Box(_) | Op::MountedThread | Op::CarrierThread => true,
             _ => self.is_pure(),
         }
     }

@@ -160,6 +160,8 @@ impl Graph {
             Op::Select(cond) => format!("{} ? {} : {}", self.condition(cond, &node.args, &args), args[2], args[3]),
             Op::Property(property) => keyword(&word(property)),
             Op::CurrentThread => keyword("current_thread"),
+            Op::MountedThread => keyword("mounted_thread"),
+            Op::CarrierThread => keyword("carrier_thread"),
             Op::Literal(class, index) => match view.literal(class, index) {
                 Some(Constant::Object(object)) => format!("literal {}", view.object_name(object)),
                 _ => format!("literal #{index}"),

@@ -91,6 +91,8 @@ pub(crate) struct MethodInfo {
     /// What annotations and compile commands ask of inlining.
     pub forces_inlining: bool,
     pub forbids_inlining: bool,
+    /// Whether it mounts or unmounts a virtual thread, so that the current thread changes within it.
+    pub changes_thread: bool,
     /// Whether it is the compiled body of a `LambdaForm`.
     pub is_lambda_form: bool,
     pub linker: Option<Linker>,

@@ -142,7 +142,7 @@ fn decide(walk: &Walk, call: Value, callee: MethodId, size: usize) -> Result<Rea
     let spent = &walk.context.inlined;
     let info = view.method(callee);
     let callers = || graph.call_chain(graph[call].pos).map(|pos| graph.method_at(pos));
-    unless("excluded", info.forbids_inlining)?;
+    unless("excluded", info.forbids_inlining || info.changes_thread && !graph.changes_thread())?;
     unless("unspecialised", vector_api::awaits_constants(walk, call))?;
     at_most("graph-size", graph.nodes.len(), MAX_NODES + spent.earned_nodes)?;
     at_most("depth", callers().count(), MAX_FORCED_DEPTH)?;

@@ -98,6 +98,8 @@ fn keyword(name: &str) -> Option<(Op, usize)> {
     match name {
         "address" => Some((Op::Address, 1)),
         "current_thread" => Some((Op::CurrentThread, 0)),
+        "mounted_thread" => Some((Op::MountedThread, 0)),
+        "carrier_thread" => Some((Op::CarrierThread, 0)),
         "take_exception" => Some((Op::TakeException, 0)),
         _ => None,
     }

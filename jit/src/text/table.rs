@@ -134,6 +134,7 @@ impl Table {
             is_boxing: false,
             forces_inlining: false,
             forbids_inlining: false,
+            changes_thread: false,
             is_lambda_form: false,
             linker: None,
         }

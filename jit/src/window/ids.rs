@@ -86,6 +86,7 @@ impl Window {
                 is_boxing: is_boxing(method.class().name(), method.name(), method.descriptor()),
                 forces_inlining: hints.contains(Hints::FORCE_INLINE),
                 forbids_inlining: hints.contains(Hints::DONT_INLINE),
+                changes_thread: hints.contains(Hints::CHANGES_THREAD),
                 is_lambda_form: hints.contains(Hints::LAMBDA_FORM),
                 linker: method.linker().map(linker).or(is_downcall.then_some(Linker::Native)),
             })

@@ -8,8 +8,31 @@ use crate::runtime::class::{Body, Class, Method, describe, unimplemented_error};
 use crate::runtime::thread::Thread;
 use crate::runtime::{Error, Result, Thrown, invoke};
 
+/// Lends room for so many arguments. It is on the stack, which a continuation that yields in the call just drops.
+#[inline(always)]
+pub(super) fn with_arguments<T>(count: usize, call: impl FnOnce(&mut [u64]) -> T) -> T {
+    const FEW: usize = 8;
+    const MANY: usize = 32;
+    /// A descriptor's 255, a receiver and an appendix.
+    const MOST: usize = 257;
+    #[inline(never)]
+    fn with_room<const ROOM: usize, T>(count: usize, call: impl FnOnce(&mut [u64]) -> T) -> T {
+        call(&mut [0; ROOM][..count])
+    }
+    if count <= FEW {
+        call(&mut [0; FEW][..count])
+    } else if count <= MANY {
+        with_room::<MANY, T>(count, call)
+    } else {
+        with_room::<MOST, T>(count, call)
+    }
+}
+
+/// A continuation may yield in the call, and then the thaw passes the result on in the caller's place.
+///
 /// # Safety
-/// `args` are values for the method's parameters, read since the last safepoint.
+/// `args` are values for the method's parameters, read since the last safepoint. Unless the thread is pinned, the Rust
+/// frames since the youngest Java frame own nothing but handles.
 pub(crate) unsafe fn call_raw(thread: &mut Thread, method: &'static Method, args: &[u64]) -> Result<u64> {
     // SAFETY: by the contract.
     unsafe {

@@ -5,6 +5,7 @@ pub mod compiler;
 pub(crate) mod interpreter;
 pub(crate) mod math;
 pub(crate) mod native;
+pub(crate) mod thaw;
 
 use std::any::Any;
 
@@ -46,7 +47,7 @@ impl Execution {
 impl Engine for Execution {
     unsafe fn call(&self, thread: &mut Thread, method: &'static Method, args: &[u64]) -> Result<u64> {
         // SAFETY: by the contract.
-        unsafe { call::call_raw(thread, method, args) }
+        thread.pinned(|thread| unsafe { call::call_raw(thread, method, args) })
     }
 
     fn stubs(&self) -> Stubs {

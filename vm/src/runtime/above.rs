@@ -10,6 +10,8 @@ use super::thread::Thread;
 
 /// What runs Java: the interpreter, and the compiler behind it.
 pub(crate) trait Engine: Any + Send + Sync {
+    /// No continuation can yield across this call.
+    ///
     /// # Safety
     /// `args` are values for the method's parameters, read since the last safepoint.
     unsafe fn call(&self, thread: &mut Thread, method: &'static Method, args: &[u64]) -> Result<u64>;

@@ -7,16 +7,13 @@ use super::thread::Thread;
 use super::{Error, Result, vm};
 use crate::heap::{Handle, Value};
 
-/// Arguments as registers hold them. Their references are no roots, so they last only until the next safepoint.
-pub(crate) type RawArguments = SmallVec<[u64; 8]>;
-
 impl<'s> Thread<'s> {
     /// Calls exactly this method. The caller has initialised its class.
     pub(crate) fn call(&mut self, method: &'static Method, args: &[Value]) -> Result<Value<'s>> {
         let kinds = method.parameters().iter().map(|kind| Some(*kind));
         assert!(args.iter().map(|arg| arg.kind()).eq(kinds), "wrong arguments for {method}");
         // Filled in place, since moving it would stall on the stores just made.
-        let mut raw = RawArguments::new();
+        let mut raw = SmallVec::<[u64; 8]>::new();
         args.iter().for_each(|arg| raw.push(arg.bits(self)));
         // SAFETY: the arguments are of the method's kinds and were just read; the result is read at once.
         unsafe {

@@ -33,9 +33,9 @@ impl Lowering<'_> {
         self.builder.ins().load(ty, MEMORY, thread, offset as i32)
     }
 
-    pub(super) fn current_thread(&mut self) -> clif::Value {
+    pub(super) fn thread_object(&mut self, offset: u32) -> clif::Value {
         let thread = self.thread();
-        self.load_reference(thread, layout::THREAD_OBJECT)
+        self.load_reference(thread, offset)
     }
 
     pub(super) fn osr_register(&mut self, ty: Type, frame: Value, register: u16) -> clif::Value {

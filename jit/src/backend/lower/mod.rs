@@ -31,7 +31,7 @@ use crease_classfile::ops::BinaryOp;
 use rustc_hash::FxHashMap;
 
 use super::DeoptExit;
-use super::abi::{Addresses, HeldLock, KeptObject, Source};
+use super::abi::{Addresses, HeldLock, KeptObject, Source, layout};
 use super::linker::Callee;
 use super::machine::Note;
 use super::processor::Processor;
@@ -320,7 +320,8 @@ impl Lowering<'_> {
             Op::Address => return Some(self.get(args[0])),
             Op::OsrRegister(register) => return Some(self.osr_register(node.ty, args[0], register)),
             Op::Property(property) => return Some(self.property(property, args[0])),
-            Op::CurrentThread => return Some(self.current_thread()),
+            Op::CurrentThread | Op::MountedThread => return Some(self.thread_object(layout::THREAD_OBJECT)),
+            Op::CarrierThread => return Some(self.thread_object(layout::THREAD_CARRIER)),
             Op::Load(place, _) => return Some(self.load(place, args)),
             Op::CompareAndSwap(ty) => return Some(self.compare_and_swap(ty, args)),
             Op::GetAndAdd(ty) => return Some(self.atomic_update(AtomicRmwOp::Add, ty, args)),

@@ -51,8 +51,21 @@ pub(super) fn caller_class(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
     Rewrite::use_value(call.name, walk.graph.object(mirror))
 }
 
-pub(super) fn current_thread(_: &mut Walk, call: &Call) -> Option<Rewrite> {
-    call.becomes(Op::CurrentThread)
+pub(super) fn current_thread(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
+    call.becomes(thread_op(walk))
+}
+
+fn thread_op(walk: &Walk) -> Op {
+    if walk.graph.changes_thread() { Op::MountedThread } else { Op::CurrentThread }
+}
+
+pub(super) fn carrier_thread(_: &mut Walk, call: &Call) -> Option<Rewrite> {
+    call.becomes(Op::CarrierThread)
+}
+
+/// For a native that only tells agents, of which there are none.
+pub(super) fn drop_call(_: &mut Walk, call: &Call) -> Option<Rewrite> {
+    Rewrite::remove(call.name)
 }
 
 /// Inlining the empty body of `reachabilityFence` would let the object die early.
@@ -68,7 +81,7 @@ pub(super) fn keep_real(_: &mut Walk, call: &Call) -> Option<Rewrite> {
 pub(super) fn scoped_value_cache(walk: &mut Walk, call: &Call) -> Option<Rewrite> {
     let view = walk.view();
     let place = Place::Field(view.instance_field_named(view.method(call.method).class, "<scoped value cache>")?);
-    let thread = walk.emit(Op::CurrentThread, Type::Ref, &[]);
+    let thread = walk.emit(thread_op(walk), Type::Ref, &[]);
     match call.args[..] {
         [cache] => Rewrite::turn_into(call.name, Op::Store(place, Order::Plain), &[thread, cache]),
         _ => Rewrite::turn_into(call.name, Op::Load(place, Order::Plain), &[thread]),

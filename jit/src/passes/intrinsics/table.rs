@@ -51,6 +51,7 @@ const REFERS_TO: How = Code(objects::refers_to, "a load and a comparison");
 const CLEAR: How = Code(objects::clear_referent, "one store");
 const HASH: How = Code(objects::identity_hash, "a load of the header, or the call");
 const CHECK_INDEX: How = Code(arrays::check_index, "a range check");
+const NOTHING: How = Code(objects::drop_call, "nothing");
 const THREAD: How = Code(objects::current_thread, "a load from the thread");
 
 /// What `Math` and `StrictMath` compute alike.
@@ -178,12 +179,20 @@ const TABLE: &[(&str, &[Row])] = &[
     ]),
     ("java/lang/Thread", &[
         ("currentThread",        "()Ljava/lang/Thread;", PURE,     THREAD),
-        ("currentCarrierThread", "()Ljava/lang/Thread;", PURE,     THREAD),
+        ("currentCarrierThread", "()Ljava/lang/Thread;", READS,    Code(objects::carrier_thread, "a load from the thread")),
         ("scopedValueCache",     "()[Ljava/lang/Object;", READS,   CACHE),
         ("setScopedValueCache",  "([Ljava/lang/Object;)V", ANYTHING, CACHE),
         ("ensureMaterializedForStackWalk", "(Ljava/lang/Object;)V", PURE, Code(objects::keep_real, "a use of the object")),
         // As on HotSpot, it pauses the processor, and a loop that spins reads its fields again.
         ("onSpinWait",           "()V",                  ANYTHING, Bound),
+    ]),
+    ("java/lang/VirtualThread", &[
+        ("notifyJvmtiDisableSuspend", "(Z)V", PURE, NOTHING),
+        ("notifyJvmtiEnd",            "()V",  PURE, NOTHING),
+        ("notifyJvmtiHideFrames",     "(Z)V", PURE, NOTHING),
+        ("notifyJvmtiMount",          "(Z)V", PURE, NOTHING),
+        ("notifyJvmtiStart",          "()V",  PURE, NOTHING),
+        ("notifyJvmtiUnmount",        "(Z)V", PURE, NOTHING),
     ]),
     ("java/lang/ref/Reference", &[
         ("get",               "()Ljava/lang/Object;",  READS, Code(objects::get_referent, "one load")),

@@ -167,7 +167,8 @@ impl Knowledge {
                 return Facts::Ref(component.map(|class| RefFacts::checked(class, graph.view())).unwrap_or_default());
             }
             _ if let Some(class) = graph.class_made_by(value) => return Facts::Ref(RefFacts::instance(class)),
-            Op::Property(Property::Mirror) | Op::CurrentThread | Op::Literal(..) | Op::TakeException => {
+            Op::CurrentThread | Op::MountedThread | Op::CarrierThread => return Facts::Ref(RefFacts::NON_NULL),
+            Op::Property(Property::Mirror) | Op::Literal(..) | Op::TakeException => {
                 return Facts::Ref(RefFacts::NON_NULL);
             }
             _ => return Facts::Unknown,

@@ -1,5 +1,7 @@
 //! Leaving compiled code for the interpreter, and learning from it.
 
+use std::borrow::Cow;
+
 use super::{broker, removed, sampling};
 use crate::base::stats::Count;
 use crate::execution::interpreter::resume;
@@ -37,9 +39,9 @@ pub(super) unsafe fn resume(thread: &mut Thread, code: &'static Installed, point
     unsafe {
         let restored = (!point.objects.is_empty()).then(|| removed::restore(thread, point, values));
         let Ok(restored) = restored.transpose() else { return 0 };
-        let values = restored.as_deref().unwrap_or(values);
+        let values = restored.map_or(Cow::Borrowed(values), Cow::Owned);
         if code.request.osr.is_some() {
-            resume::return_to_frame(thread, point, values);
+            resume::return_to_frame(thread, point, &values);
             return 0;
         }
         let result = resume::finish_method(thread, point, values);

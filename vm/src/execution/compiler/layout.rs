@@ -101,10 +101,12 @@ pub const THREAD_EXCEPTION: u32 = Thread::EXCEPTION_OFFSET as u32;
 pub const THREAD_BUFFER_TOP: u32 = offset_of!(Thread, mutator.buffer.top) as u32;
 /// u64: an allocation fits if the new top is at most this.
 pub const THREAD_BUFFER_END: u32 = offset_of!(Thread, mutator.buffer.end) as u32;
-/// u32.
+/// u32. It may change in a call.
 pub const THREAD_LOCK_WORD: u32 = offset_of!(Thread, lock_word) as u32;
-/// u32, a reference: the `java.lang.Thread`.
-pub const THREAD_OBJECT: u32 = Thread::OBJECT_OFFSET as u32;
+/// u32, a reference: the current `java.lang.Thread`.
+pub const THREAD_OBJECT: u32 = Thread::CURRENT_OBJECT_OFFSET as u32;
+/// u32, a reference: the platform thread, which is the same unless that one is virtual.
+pub const THREAD_CARRIER: u32 = Thread::OBJECT_OFFSET as u32;
 /// u64: also holds the result of the last [`super::RuntimeCall`], for callers whose convention returns nothing.
 pub const THREAD_RESULT: u32 = offset_of!(Thread, result) as u32;
 /// u64: see [`super::DirectDowncall::stub`].

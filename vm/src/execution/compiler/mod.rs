@@ -8,6 +8,9 @@
 //!
 //! No reference stays in a machine register across a call. After a call, code tests [`layout::THREAD_PENDING`]. To
 //! throw to its caller it returns with the exception still pending.
+//!
+//! A continuation may yield in a call, a [`RuntimeCall::Execute`] or a [`RuntimeCall::MonitorEnter`]. The frame then goes
+//! on at another address and with another `r15`, so it keeps neither of those across one.
 
 pub(crate) mod broker;
 mod code_space;

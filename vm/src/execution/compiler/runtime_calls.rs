@@ -100,7 +100,7 @@ fn ready_for_stores(object: Obj<'_>) -> u64 {
 unsafe extern "C" fn monitor_enter(thread: &mut Thread, object: u64, _: u64, _: u64) -> u64 {
     scoped(thread, |thread| {
         // SAFETY: by the contract.
-        monitor::enter(thread, unsafe { object_argument(thread, object) });
+        unsafe { monitor::enter_or_unmount(thread, object_argument(thread, object)) };
         Ok(0)
     })
 }

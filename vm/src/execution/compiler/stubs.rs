@@ -4,9 +4,9 @@ use std::arch::naked_asm;
 use std::mem::offset_of;
 use std::ptr;
 
-use crate::execution::call::call_uncompiled;
-use crate::runtime::call::RawArguments;
+use crate::execution::call::{call_uncompiled, with_arguments};
 use crate::runtime::class::Method;
+use crate::runtime::thread::walk::EXIT_WORDS;
 use crate::runtime::thread::{PENDING_INVALIDATED, Thread};
 use crate::runtime::{Result, Stubs};
 
@@ -41,6 +41,29 @@ pub(in crate::execution) fn addresses() -> Stubs {
 pub(crate) unsafe fn call_compiled(thread: &mut Thread, entry: usize, method: &Method, args: &[u64]) -> Result<u64> {
     // SAFETY: by the contract.
     let result = unsafe { enter_compiled(thread, entry, method.address(), args.as_ptr(), args.len()) };
+    outcome(thread, result)
+}
+
+/// Fills the room for a run of compiled frames, whose start it is given, and links their exit. Gives what that returns.
+type Thawing<'a> = dyn FnMut(&mut Thread, *mut u64) -> u64 + 'a;
+
+/// Makes room for a run of so many bytes, and returns into it once `callee` is done. Gives the result of its oldest frame.
+///
+/// # Safety
+/// `callee` is as [`Thawing`] says.
+pub(in crate::execution) unsafe fn resume_compiled(
+    thread: &mut Thread,
+    size: usize,
+    mut callee: &mut Thawing,
+) -> Result<u64> {
+    // SAFETY: by the contract.
+    let result = unsafe { reenter_compiled(thread, size, &mut callee) };
+    outcome(thread, result)
+}
+
+/// Compiled code has returned `result`.
+#[inline(always)]
+fn outcome(thread: &mut Thread, result: u64) -> Result<u64> {
     if thread.pending.get() == 0 {
         return Ok(result);
     }
@@ -80,11 +103,35 @@ unsafe extern "C" fn enter_compiled(
     )
 }
 
-/// Links an exit for the walker, and calls the function in `rdi` with the thread in its place.
+/// Builds the frames of [`enter_compiled`] and of an exit around the room for a run. The run restores the registers of the
+/// Rust code that first called it, so this caller's are saved apart.
+#[unsafe(naked)]
+unsafe extern "C" fn reenter_compiled(thread: &mut Thread, size: usize, callee: &mut &mut Thawing) -> u64 {
+    extern "C" fn fill(thread: &mut Thread, start: *mut u64, callee: &mut &mut Thawing) -> u64 {
+        callee(thread, start)
+    }
+    naked_asm!(
+        "push rbx", "push r12", "push r13", "push r14", "push rax", "call 2f",
+        "pop rcx", "pop r14", "pop r13", "pop r12", "pop rbx", "ret",
+        "2:", "push rbp", "mov rbp, rsp", "push r15", "push r15", "mov r15, rdi",
+        // A run has an odd number of words.
+        "sub rsp, rsi", "mov rsi, rsp", "push rax", "call {fill}",
+        "lea rbp, [rsp + 8 + 8 * {exit_words}]",
+        "mov rbx, [rbp - 16]", "mov r12, [rbp - 24]", "mov r13, [rbp - 32]", "mov r14, [rbp - 40]",
+        "mov rcx, [rbp - 8]", "mov [r15 + {top}], rcx", "leave", "ret",
+        fill = sym fill,
+        exit_words = const EXIT_WORDS,
+        top = const offset_of!(Thread, top),
+    )
+}
+
+/// Links an exit for the walker, and calls the function in `rdi` with the thread in its place. Rust keeps the registers
+/// that an exit saves, which only a continuation that yields has to find.
 #[unsafe(naked)]
 unsafe extern "C" fn call_runtime() {
     naked_asm!(
-        "push rbp", "mov rbp, rsp", "push qword ptr [r15 + {top}]", "push rax",
+        "push rbp", "mov rbp, rsp", "push qword ptr [r15 + {top}]",
+        "push rbx", "push r12", "push r13", "push r14", "push rax",
         "lea rax, [rbp + 1]", "mov [r15 + {top}], rax",
         "mov rax, rdi", "mov rdi, r15", "call rax",
         "mov rcx, [rbp - 8]", "mov [r15 + {top}], rcx", "leave", "ret",
@@ -110,6 +157,7 @@ pub(crate) unsafe extern "C" fn identity_hash_entry() {
 unsafe extern "C" fn interpreter_entry() {
     naked_asm!(
         "push rbp", "mov rbp, rsp", "push qword ptr [r15 + {top}]",
+        "push rbx", "push r12", "push r13", "push r14",
         "push r9", "push r8", "push rcx", "push rdx", "push rsi",
         "lea rax, [rbp + 1]", "mov [r15 + {top}], rax",
         "mov esi, edi", "mov rdi, r15", "mov rdx, rsp", "lea rcx, [rbp + 16]", "call {call}",
@@ -140,11 +188,11 @@ unsafe extern "C" fn call_from_compiled(
                 }
                 call_uncompiled(thread, method, &args[..REGISTER_ARGUMENTS + rest])
             }
-            Some(rest) => {
-                let args: RawArguments =
-                    in_registers.iter().chain(std::slice::from_raw_parts(on_stack, rest)).copied().collect();
-                call_uncompiled(thread, method, &args)
-            }
+            Some(rest) => with_arguments(count, |args| {
+                args[..REGISTER_ARGUMENTS].copy_from_slice(in_registers);
+                args[REGISTER_ARGUMENTS..].copy_from_slice(std::slice::from_raw_parts(on_stack, rest));
+                call_uncompiled(thread, method, args)
+            }),
         };
         result.unwrap_or(0)
     }

@@ -7,12 +7,11 @@ use super::op::Op;
 use super::quicken::{Quickened, quicken};
 use super::slow;
 use super::word::{self, CallSite};
-use crate::execution::call::{call_raw, call_uncompiled};
+use crate::execution::call::{call_raw, call_uncompiled, with_arguments};
 use crate::execution::compiler::broker::{self, CALL_HEAT};
 use crate::execution::compiler::stubs;
 use crate::layout::RawRef;
 use crate::layout::code::{Handler, Inst, Pc, Reg, Word};
-use crate::runtime::call::RawArguments;
 use crate::runtime::class::{Body, Method};
 use crate::runtime::compiled::Trap;
 use crate::runtime::thread::Thread;
@@ -263,18 +262,27 @@ impl Top {
     /// # Safety
     /// As for [`Top::call`].
     #[inline(never)]
-    unsafe fn call_any(self, thread: &mut Thread, mut method: &'static Method, site: &CallSite) -> Next {
-        let mut args = RawArguments::new();
+    unsafe fn call_any(self, thread: &mut Thread, method: &'static Method, site: &CallSite) -> Next {
+        // SAFETY: by the contract.
+        with_arguments(site.registers().len(), |args| unsafe {
+            for (arg, register) in args.iter_mut().zip(site.registers()) {
+                *arg = self.get(*register);
+            }
+            self.call_with(thread, method, args)
+        })
+    }
+
+    /// # Safety
+    /// As for [`Top::call`], and `args` were just read from the call's registers.
+    #[inline(always)]
+    unsafe fn call_with(self, thread: &mut Thread, mut method: &'static Method, mut args: &[u64]) -> Next {
         // SAFETY: by the contract.
         unsafe {
-            for register in site.registers() {
-                args.push(self.get(*register));
-            }
             if let Body::Linker(linker) = method.body {
-                match invoke::linker_target(thread, linker, &args) {
+                match invoke::linker_target(thread, linker, args) {
                     Ok((target, count)) => {
                         method = target;
-                        args.truncate(count);
+                        args = &args[..count];
                     }
                     Err(thrown) => return Next::Throw(thrown),
                 }
@@ -284,9 +292,9 @@ impl Top {
                 && method.runnable().is_ok()
                 && let Some(frame) = Frame::push(thread, method, false, thread.frame_limit)
             {
-                return Top(frame).start(&args);
+                return Top(frame).start(args);
             }
-            self.complete_with_result(call_raw(thread, method, &args))
+            self.complete_with_result(call_raw(thread, method, args))
         }
     }
 
@@ -326,14 +334,20 @@ impl Top {
                 ),
             }
         });
-        match thread.osr_exit.take() {
-            Some(innermost) => {
-                // SAFETY: deoptimisation has pushed it, and the compiled loop has returned.
-                unsafe { Frame::make_top(thread, innermost) };
-                result.map_or_else(Next::Throw, |_| Next::Continue)
-            }
-            None => result.map_or_else(Next::Propagate, Next::Return),
+        after_replacement(thread, result)
+    }
+
+    /// Goes on in a thawed frame, which was in a call or had been taken over by compiled code.
+    ///
+    /// # Safety
+    /// `result` is what that has just given.
+    pub(super) unsafe fn go_on(mut self, thread: &mut Thread, result: Result<u64>) -> Next {
+        if self.read(|frame| frame.state) != State::Replaced {
+            // SAFETY: by the contract.
+            return unsafe { self.complete(result) };
         }
+        self.update(|frame| frame.state = State::Executing);
+        after_replacement(thread, result)
     }
 
     /// Goes to this frame's handler for the pending exception, if it has one.
@@ -357,6 +371,18 @@ impl Top {
         thread.clear_exception();
         self.update(|frame| frame.set_pc(handler.target));
         Next::Continue
+    }
+}
+
+/// The compiled code that took the top frame over has finished the method, or has handed the frame back.
+fn after_replacement(thread: &mut Thread, result: Result<u64>) -> Next {
+    match thread.osr_exit.take() {
+        Some(innermost) => {
+            // SAFETY: deoptimisation has pushed it, and the compiled loop has returned.
+            unsafe { Frame::make_top(thread, innermost) };
+            result.map_or_else(Next::Throw, |_| Next::Continue)
+        }
+        None => result.map_or_else(Next::Propagate, Next::Return),
     }
 }
 

@@ -1,4 +1,6 @@
-//! Going on in the interpreter where compiled code has given up.
+//! Going on in the interpreter where compiled code has given up, or a continuation has yielded.
+
+use std::borrow::Cow;
 
 use super::driver::{self, Next, Top};
 use crate::base::fatal;
@@ -11,11 +13,34 @@ use crate::runtime::thread::frame::Frame;
 ///
 /// # Safety
 /// `values` are laid out as `point` says, and were written since the last safepoint.
-pub(crate) unsafe fn finish_method(thread: &mut Thread, point: &DeoptPoint, values: &[u64]) -> Result<u64> {
+pub(crate) unsafe fn finish_method(thread: &mut Thread, point: &DeoptPoint, values: Cow<[u64]>) -> Result<u64> {
     driver::preserving_top(thread, |thread| {
         // SAFETY: by the contract.
         unsafe {
-            let next = rebuild(thread, None, point, values);
+            let next = rebuild(thread, None, point, &values);
+            // A continuation may yield in what follows, which would leak them.
+            drop(values);
+            driver::run(thread, next)
+        }
+    })
+}
+
+/// Finishes thawed frames, and returns the result of the oldest. `callee` gives that of the youngest one's call.
+///
+/// # Safety
+/// `push_frames` pushes an entry frame and those that it has called, and leaves them whole.
+pub(crate) unsafe fn after_call<S>(
+    thread: &mut Thread,
+    state: &mut S,
+    push_frames: impl FnOnce(&mut Thread, &mut S),
+    callee: impl FnOnce(&mut Thread, &mut S) -> Result<u64>,
+) -> Result<u64> {
+    driver::preserving_top(thread, |thread| {
+        push_frames(thread, state);
+        let result = callee(thread, state);
+        // SAFETY: by the contract, and the callee has left the top as it found it.
+        unsafe {
+            let next = Top::new(thread.top.get().frame()).go_on(thread, result);
             driver::run(thread, next)
         }
     })

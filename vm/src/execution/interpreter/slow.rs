@@ -6,8 +6,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use crease_classfile::BasicType;
 use smallvec::SmallVec;
 
+use crate::execution::call::{call_raw, with_arguments};
 use crate::heap::{Handle, Value};
-use crate::layout::code::{Inst, Operand, Pc, Reg, ops};
+use crate::layout::code::{Inst, InvokeKind, Operand, Pc, Reg, ops};
 use crate::runtime::class::{Class, Dispatch, Method};
 use crate::runtime::thread::{Thread, monitor};
 use crate::runtime::{Error, Result, Thrown};
@@ -15,7 +16,8 @@ use crate::runtime::{Error, Result, Thrown};
 /// Runs the instruction at `pc`. `read` gives the value of each register that it reads, with its position among them.
 ///
 /// # Safety
-/// `read` gives values of the registers' kinds, as of the last safepoint.
+/// `read` gives values of the registers' kinds, as of the last safepoint. The caller's Rust frames are as
+/// [`call_raw`] needs them.
 pub(crate) unsafe fn execute(
     thread: &mut Thread,
     method: &'static Method,
@@ -32,15 +34,57 @@ pub(crate) unsafe fn execute(
         // SAFETY: by the contract.
         operands.push(unsafe { Value::from_bits(thread, Some(reg.kind), read(operands.len(), reg)) })
     });
-    evaluate(thread, method, pc, inst, operands).map(|result| result.bits(thread))
+    // SAFETY: by the contract.
+    unsafe {
+        match *inst {
+            Inst::Invoke { kind, index, .. } => invoke(thread, method, pc, kind, index, operands),
+            Inst::MonitorEnter { .. } => {
+                let object = non_null(thread, operands[0])?;
+                monitor::enter_or_unmount(thread, object);
+                Ok(0)
+            }
+            _ => evaluate(thread, method, inst, &operands).map(|result| result.bits(thread)),
+        }
+    }
+}
+
+/// # Safety
+/// As for [`execute`], and these are the call's operands.
+unsafe fn invoke(
+    thread: &mut Thread,
+    caller: &'static Method,
+    pc: Pc,
+    kind: InvokeKind,
+    index: u16,
+    mut operands: SmallVec<[Value; 8]>,
+) -> Result<u64> {
+    let target = Class::link_call(thread, caller, pc, kind, index)?;
+    operands.extend(target.appendix.map(|appendix| appendix.handle().into()));
+    let mut callee = target.method;
+    if !callee.is_static() {
+        let receiver = non_null(thread, operands[0])?.get(thread).class();
+        target.check_receiver(kind, receiver).map_err(|failure| failure.throw(thread))?;
+        if !matches!(target.dispatch, Dispatch::Direct) {
+            callee = thread.select(receiver, callee)?;
+        }
+    }
+    let kinds = callee.parameters().iter().map(|kind| Some(*kind));
+    assert!(operands.iter().map(|operand| operand.kind()).eq(kinds), "wrong arguments for {callee}");
+    with_arguments(operands.len(), |args| {
+        // This uses the operands up, so a continuation that yields in the call leaks nothing.
+        for (arg, operand) in args.iter_mut().zip(operands) {
+            *arg = operand.bits(thread);
+        }
+        // SAFETY: by the contract; the arguments are of the method's kinds, and were just read.
+        unsafe { call_raw(thread, callee, args) }
+    })
 }
 
 fn evaluate<'s>(
     thread: &mut Thread<'s>,
     method: &'static Method,
-    pc: Pc,
     inst: &Inst,
-    mut operands: SmallVec<[Value; 8]>,
+    operands: &[Value],
 ) -> Result<Value<'s>> {
     let class = method.class();
     match *inst {
@@ -100,25 +144,8 @@ fn evaluate<'s>(
                 passes => Ok(passes.into()),
             }
         }
-        Inst::MonitorEnter { .. } => {
-            let object = non_null(thread, operands[0])?;
-            monitor::enter(thread, object);
-            Ok(Value::Void)
-        }
         Inst::MonitorExit { .. } => {
             non_null(thread, operands[0]).and_then(|object| monitor::exit(thread, object)).map(|()| Value::Void)
-        }
-        Inst::Invoke { kind, index, .. } => {
-            let target = Class::link_call(thread, method, pc, kind, index)?;
-            operands.extend(target.appendix.map(|appendix| appendix.handle().into()));
-            if !target.method.is_static() {
-                let receiver = non_null(thread, operands[0])?.get(thread).class();
-                target.check_receiver(kind, receiver).map_err(|failure| failure.throw(thread))?;
-            }
-            match target.dispatch {
-                Dispatch::Direct => thread.call(target.method, &operands),
-                _ => thread.call_virtual(target.method, &operands),
-            }
         }
         _ => unreachable!("{inst:?} has no slow path"),
     }

@@ -82,6 +82,8 @@ bitflags::bitflags! {
         const HIDDEN = 32;
         /// The compiled body of a `LambdaForm`.
         const LAMBDA_FORM = 64;
+        /// `Thread.currentThread` may give different threads within it.
+        const CHANGES_THREAD = 128;
     }
 }
 

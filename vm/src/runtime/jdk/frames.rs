@@ -28,6 +28,25 @@ known! {
 /// The bits of [`FRAME_FLAGS`] that the JDK keeps for itself.
 const WALKER_FLAGS: u32 = 0xff00_0000;
 
+/// Which frames a walk wants.
+#[derive(Default)]
+pub(crate) struct Extent<'s> {
+    /// It ends with the innermost continuation of this scope.
+    pub(crate) scope: Option<Handle<'s>>,
+    /// Those of this continuation, and not the current thread's.
+    pub(crate) continuation: Option<Handle<'s>>,
+}
+
+impl<'s> Extent<'s> {
+    /// From the arguments of `callStackWalk`. JDK 17 has neither.
+    pub(crate) fn requested_by(args: &[Value<'s>]) -> Extent<'s> {
+        match *args {
+            [_, _, _, Value::Ref(scope), Value::Ref(continuation), ..] => Extent { scope, continuation },
+            _ => Extent::default(),
+        }
+    }
+}
+
 /// The part of a buffer that a walk wants filled.
 pub(crate) struct Batch<'s> {
     buffer: Handle<'s>,

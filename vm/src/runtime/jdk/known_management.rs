@@ -40,6 +40,7 @@ known! {
     SNAPSHOT_BLOCKER: Reference = "jdk/internal/vm/ThreadSnapshot" "blockerObject";
     SNAPSHOT_BLOCKER_OWNER: Reference = "jdk/internal/vm/ThreadSnapshot" "parkBlockerOwner";
     SNAPSHOT_BLOCKER_TYPE: i32 = "jdk/internal/vm/ThreadSnapshot" "blockerTypeOrdinal";
+    SNAPSHOT_CARRIER: Reference = "jdk/internal/vm/ThreadSnapshot" "carrierThread";
     SNAPSHOT_LOCKS: Reference = "jdk/internal/vm/ThreadSnapshot" "locks";
     SNAPSHOT_NAME: Reference = "jdk/internal/vm/ThreadSnapshot" "name";
     SNAPSHOT_STATUS: i32 = "jdk/internal/vm/ThreadSnapshot" "threadStatus";

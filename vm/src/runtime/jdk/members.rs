@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicU32;
 
 use crease_classfile::BasicType;
 
@@ -109,6 +110,13 @@ impl<T: Primitive> KnownField<T> {
     }
 }
 
+impl KnownField<u32> {
+    pub(crate) fn atomic<'t>(&self, holder: Obj<'t>) -> &'t AtomicU32 {
+        // SAFETY: the holder has the field, and does not move during `'t`.
+        unsafe { AtomicU32::from_ptr(holder.pointer(self.offset_in(holder))) }
+    }
+}
+
 impl KnownField<Reference> {
     /// `None` also if the object has no such field.
     #[inline(always)]
@@ -151,7 +159,7 @@ impl KnownMethod {
         thread.call_virtual(method, args)
     }
 
-    fn load(&self, thread: &mut Thread) -> Result<&'static Method> {
+    pub(crate) fn load(&self, thread: &mut Thread) -> Result<&'static Method> {
         if let Some(method) = self.method.get() {
             return Ok(method);
         }

@@ -1,6 +1,7 @@
 //! What the VM knows of the JDK's class library. Whatever differs between JDK versions belongs here.
 
 pub(crate) mod boxing;
+pub(crate) mod continuations;
 pub(crate) mod frames;
 pub(crate) mod known;
 pub(crate) mod known_crypto;
@@ -118,6 +119,7 @@ pub(crate) fn special_layout(class: &str) -> SpecialLayout {
             (Some(Shape::Mirror), &[("protectionDomain", OBJECT), ("<signers>", OBJECT), ("<modifiers>", "I"), UNIT])
         }
         "java/lang/Thread" => (None, &[("<scoped value cache>", OBJECT)]),
+        "jdk/internal/vm/StackChunk" => (None, continuations::CHUNK_FIELDS),
         "java/lang/invoke/CallSite" => (None, &[("<watch>", OBJECT)]),
         "java/lang/invoke/ResolvedMethodName" => (None, &[("<target>", "I")]),
         "java/lang/ClassLoader" => (None, &[("<record>", "J"), UNIT]),
@@ -180,7 +182,8 @@ pub(crate) fn is_annotated_stable(field: &Field) -> bool {
 /// The hints in the JDK's own annotations, which count only in its own classes.
 pub(crate) fn annotated_hints(method: &Method) -> Hints {
     let class = method.class();
-    let mut hints = if class.is_hidden() { Hints::HIDDEN } else { Hints::empty() };
+    let mut hints =
+        if class.is_hidden() || continuations::switches_stacks(method) { Hints::HIDDEN } else { Hints::empty() };
     // The VM reads the context from its interpreted frame.
     hints.set(Hints::DONT_COMPILE | Hints::DONT_INLINE, known_natives::runs_privileged(method));
     let is_jdk = class.is_boot() || class.loader().is_platform();
@@ -190,6 +193,7 @@ pub(crate) fn annotated_hints(method: &Method) -> Hints {
             "Ljdk/internal/vm/annotation/ForceInline;" => Hints::FORCE_INLINE,
             "Ljdk/internal/vm/annotation/DontInline;" => Hints::DONT_INLINE,
             "Ljdk/internal/vm/annotation/Hidden;" => Hints::HIDDEN,
+            "Ljdk/internal/vm/annotation/ChangesCurrentThread;" => Hints::CHANGES_THREAD,
             "Ljdk/internal/reflect/CallerSensitive;" => Hints::CALLER_SENSITIVE,
             "Ljava/lang/invoke/LambdaForm$Compiled;" => Hints::LAMBDA_FORM,
             _ => Hints::empty(),

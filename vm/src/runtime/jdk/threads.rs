@@ -2,7 +2,6 @@
 
 use super::known::known;
 use super::known_jni::THREAD_NAME;
-use super::known_natives::is;
 use super::{KnownField, KnownMethod, Reference, Release, release, strings};
 use crate::heap::Handle;
 use crate::layout::{Obj, Primitive};
@@ -65,12 +64,6 @@ impl ThreadField<Reference> {
 
 pub(crate) fn name_of(thread: Obj<'_>) -> String {
     THREAD_NAME.get(thread).map(strings::to_string).unwrap_or_default()
-}
-
-/// Whether it is a virtual thread, which lists of threads leave out. The VM has no continuations, so the JDK binds each
-/// to an OS thread.
-pub(crate) fn is_virtual(thread: Obj<'_>) -> bool {
-    is(thread.class(), "java/lang/ThreadBuilders$BoundVirtualThread")
 }
 
 /// Where the JDK's counter of thread ids starts: after the one that the JDK gives the first thread.

@@ -5,7 +5,7 @@ use parking_lot::Condvar;
 
 use super::Thread;
 use crate::base::locks::{Lock, rank};
-use crate::runtime::jdk::threads::{THREAD_DAEMON, is_virtual};
+use crate::runtime::jdk::threads::THREAD_DAEMON;
 use crate::runtime::vm;
 
 /// How a live thread counts.
@@ -14,8 +14,6 @@ pub(super) enum Role {
     /// Keeps the VM from ending.
     User,
     Daemon,
-    /// In no count or list of the JDK's.
-    Virtual,
 }
 
 /// Of platform threads.
@@ -49,23 +47,17 @@ pub(crate) fn reset_peak() {
 /// Lets others see the thread, whose `java.lang.Thread` is complete.
 pub(super) fn add(thread: &mut Thread) {
     let object = thread.object().get(thread);
-    let role = match THREAD_DAEMON.get(object) {
-        _ if is_virtual(object) => Role::Virtual,
-        0 => Role::User,
-        _ => Role::Daemon,
-    };
+    let role = if THREAD_DAEMON.get(object) == 0 { Role::User } else { Role::Daemon };
     thread.role = Some(role);
-    if role != Role::Virtual {
-        let mut census = register().census.lock();
-        census.live += 1;
-        census.daemons += usize::from(role == Role::Daemon);
-        census.peak = census.peak.max(census.live);
-        census.started += 1;
-    }
+    let mut census = register().census.lock();
+    census.live += 1;
+    census.daemons += usize::from(role == Role::Daemon);
+    census.peak = census.peak.max(census.live);
+    census.started += 1;
 }
 
 pub(super) fn remove(thread: &mut Thread) {
-    let Some(role @ (Role::User | Role::Daemon)) = thread.role.take() else { return };
+    let Some(role) = thread.role.take() else { return };
     let mut census = register().census.lock();
     census.live -= 1;
     census.daemons -= usize::from(role == Role::Daemon);

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Condvar;
 
-use super::Thread;
+use super::{Thread, monitor};
 use crate::base::locks::{Lock, rank};
 use crate::layout::Obj;
 use crate::runtime::jdk::known::{THREAD_CONTROL, THREAD_INTERRUPTED};
@@ -48,8 +48,31 @@ pub(super) struct Controls(Lock<rank::Leaf, Pool>);
 #[derive(Default)]
 struct Pool {
     spare: Vec<&'static Control>,
-    /// How many controls there have ever been.
+    /// The ids that virtual threads have locked under, and no longer do.
+    spare_lock_ids: Vec<u32>,
+    /// How many ids there have ever been.
     made: u32,
+}
+
+impl Controls {
+    /// An id that no thread has, and under which nothing is locked.
+    pub(super) fn take_lock_id(&self) -> u32 {
+        let mut pool = self.0.lock();
+        pool.spare_lock_ids.pop().unwrap_or_else(|| {
+            pool.made += 1;
+            pool.made
+        })
+    }
+
+    pub(super) fn give_back_lock_id(&self, id: u32) {
+        self.0.lock().spare_lock_ids.push(id);
+    }
+
+    /// Whether one more virtual thread may take its id along. A quarter of all ids are kept for the threads that run.
+    pub(super) fn has_lock_ids_left(&self) -> bool {
+        let pool = self.0.lock();
+        !pool.spare_lock_ids.is_empty() || pool.made < monitor::OWNER_IDS / 4 * 3
+    }
 }
 
 impl Control {
@@ -140,7 +163,7 @@ impl Thread<'_> {
         THREAD_STATUS.set(self.object().get(self), status as i32);
     }
 
-    fn is_interrupted(&self) -> bool {
+    pub(super) fn is_interrupted(&self) -> bool {
         THREAD_INTERRUPTED.get(self.object().get(self)) != 0
     }
 

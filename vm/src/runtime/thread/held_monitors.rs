@@ -6,11 +6,30 @@ use crate::layout::Obj;
 
 /// Youngest first, each with the depth of its frame, or `None` if JNI's `MonitorEnter` took it. A frame that is
 /// entering or leaving a monitor may name it too, so only those that pass `is_own` count.
-pub(super) fn entered_by<'t>(thread: &'t Thread, is_own: impl Fn(Obj<'t>) -> bool) -> Vec<(Obj<'t>, Option<usize>)> {
+pub(super) fn entered_by<'t>(
+    thread: &'t Thread,
+    frames: impl Iterator<Item = PhysicalFrame<'t>>,
+    is_own: impl Fn(Obj<'t>) -> bool,
+) -> Vec<(Obj<'t>, Option<usize>)> {
+    let mut locked = in_frames(thread, frames);
+    for object in thread.jni.monitors.iter().map(|root| root.handle().get(thread)) {
+        if locked.iter().all(|(known, _)| *known != object) {
+            locked.push((object, None));
+        }
+    }
+    locked.retain(|(object, _)| is_own(*object));
+    locked
+}
+
+/// Those that the frames name, which are the thread's or frozen ones.
+pub(super) fn in_frames<'t>(
+    thread: &'t Thread,
+    frames: impl Iterator<Item = PhysicalFrame<'t>>,
+) -> Vec<(Obj<'t>, Option<usize>)> {
     let mut synchronized_calls = thread.jni.synchronized_calls.iter().rev().peekable();
     let mut locked = Vec::new();
     let mut depth = 0;
-    for frame in thread.physical_frames() {
+    for frame in frames {
         match frame {
             PhysicalFrame::Linked(linked) => {
                 let Some(JavaFrame { method, pc }) = linked.java_frame() else { continue };
@@ -33,11 +52,5 @@ pub(super) fn entered_by<'t>(thread: &'t Thread, is_own: impl Fn(Obj<'t>) -> boo
             }
         }
     }
-    for object in thread.jni.monitors.iter().map(|root| root.handle().get(thread)) {
-        if locked.iter().all(|(known, _)| *known != object) {
-            locked.push((object, None));
-        }
-    }
-    locked.retain(|(object, _)| is_own(*object));
     locked
 }

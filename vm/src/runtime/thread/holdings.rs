@@ -36,12 +36,19 @@ pub(crate) struct Holdings {
 
 /// Lets go of what C code has left held on a thread that is ending.
 pub(super) fn release_all(thread: &mut Thread) {
-    while let Some(held) = thread.jni.monitors.pop() {
-        monitor::try_exit(thread, held.handle().get(thread));
-        vm().heap.release(thread, held);
-    }
+    release_monitors(thread, 0);
     while critical::is_inside(thread) {
         critical::exit(thread);
+    }
+}
+
+/// Undoes each `MonitorEnter` but the first `kept`.
+pub(super) fn release_monitors(thread: &mut Thread, kept: usize) {
+    while thread.jni.monitors.len() > kept
+        && let Some(held) = thread.jni.monitors.pop()
+    {
+        monitor::try_exit(thread, held.handle().get(thread));
+        vm().heap.release(thread, held);
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, mpsc};
 
 use super::control::set_control;
 use super::stacks::StackSizes;
-use super::{CURRENT, Control, Status, Thread, census, holdings, monitor, os, safepoint, signal_mask};
+use super::{CURRENT, Control, Status, Thread, census, continuation, holdings, monitor, os, safepoint, signal_mask};
 use crate::heap::{Handle, OwnedRoot, Value};
 use crate::runtime::jdk::known::{DISPATCH_UNCAUGHT, THREAD_EXIT, THREAD_RUN};
 use crate::runtime::jdk::threads::{THREAD_DAEMON, THREAD_PRIORITY, THREAD_STATUS, join_group, name_of};
@@ -121,6 +121,7 @@ impl<'s> Thread<'s> {
 
     fn leave_vm(&mut self) {
         self.stop_sampling();
+        continuation::retire(self);
         self.flush_counts();
         // SAFETY: the thread is not used again.
         unsafe { self.become_safe() };
@@ -165,6 +166,7 @@ impl<'s> Thread<'s> {
     /// Makes `object` this thread's `java.lang.Thread`.
     fn adopt(&mut self, object: Handle) {
         self.object.set(object.get(self).raw());
+        self.set_current_object(object);
         set_control(object.get(self), Some(self.control));
         self.set_status(Status::Runnable);
     }

@@ -1,8 +1,9 @@
-//! Threads: one OS thread for each Java thread, and what the VM keeps for it.
+//! Threads: one OS thread for each platform thread, and what the VM keeps for it. Virtual threads take turns on those.
 
 mod activity;
 pub(crate) mod bus_error;
 pub(crate) mod census;
+pub(crate) mod continuation;
 mod control;
 pub(crate) mod frame;
 mod held_monitors;
@@ -24,7 +25,7 @@ use std::mem::offset_of;
 use std::ops::{Deref, Range};
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicI64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU32, AtomicUsize};
 use std::time::Instant;
 use std::{io, ptr};
 
@@ -59,14 +60,16 @@ pub struct Thread<'s> {
     pub(crate) limit: AtomicUsize,
     pub(crate) pending: Cell<u32>,
     pub(super) exception: Cell<RawRef>,
-    /// The lock word of an object that this thread holds once.
-    pub(crate) lock_word: u32,
-    /// The `java.lang.Thread`.
-    object: Cell<RawRef>,
+    /// The lock word of an object that this thread holds once. A virtual thread may bring its own.
+    pub(crate) lock_word: AtomicU32,
+    /// What `Thread.currentThread` gives: `object`, or a virtual thread.
+    current_object: Cell<RawRef>,
     pub(crate) result: u64,
     /// The C function that compiled code is about to call.
     pub(crate) foreign_function: usize,
     pub(crate) dice: u32,
+    /// The `java.lang.Thread`.
+    object: Cell<RawRef>,
     pub(crate) mutator: Mutator<'s>,
     /// The youngest frame that is not a compiled one, or an exit from compiled code.
     pub(crate) top: Cell<walk::Link>,
@@ -83,6 +86,7 @@ pub struct Thread<'s> {
     /// The classes whose supertypes are being loaded.
     pub(crate) defining: Vec<(&'static Loader, &'static str)>,
 
+    carrier: continuation::Carrier,
     pub(crate) jni: Holdings,
     pub(crate) activity: activity::Activity,
     pub(super) sampling: Sampling,
@@ -146,6 +150,7 @@ impl<'s> Deref for Thread<'s> {
 impl<'s> Thread<'s> {
     pub(crate) const EXCEPTION_OFFSET: usize = offset_of!(Thread, exception);
     pub(crate) const OBJECT_OFFSET: usize = offset_of!(Thread, object);
+    pub(crate) const CURRENT_OBJECT_OFFSET: usize = offset_of!(Thread, current_object);
 
     /// For the calling OS thread, whose machine stack is measured from the caller. It starts safe.
     fn new(control: &'static Control, sizes: StackSizes) -> io::Result<Box<Thread<'s>>> {
@@ -153,11 +158,13 @@ impl<'s> Thread<'s> {
         let stack_limit = stack_pointer() - sizes.machine;
         Ok(Box::new(Thread {
             env: Env::new(),
+            carrier: Default::default(),
             jni: Holdings::default(),
             limit: AtomicUsize::new(stack_limit),
             pending: Cell::new(0),
             exception: Cell::default(),
-            lock_word: monitor::thin_word(control.id),
+            lock_word: monitor::thin_word(control.id).into(),
+            current_object: Cell::default(),
             object: Cell::default(),
             result: 0,
             dice: 0,
@@ -205,7 +212,17 @@ impl<'s> Thread<'s> {
         self.unblocked_by_attaching.is_some()
     }
 
-    /// The `java.lang.Thread`.
+    /// What `Thread.currentThread` gives.
+    pub(crate) fn current_object(&self) -> Handle<'s> {
+        // SAFETY: the field is a root.
+        unsafe { Handle::from_slot(Slot::new(self.current_object.as_ptr())) }
+    }
+
+    pub(crate) fn set_current_object(&self, object: Handle) {
+        self.current_object.set(object.get(self).raw());
+    }
+
+    /// The `java.lang.Thread` of the platform thread, which has the status and the interrupt flag of any that it carries.
     pub(crate) fn object(&self) -> Handle<'s> {
         // SAFETY: the field is a root.
         unsafe { Handle::from_slot(Slot::new(self.object.as_ptr())) }
@@ -239,6 +256,17 @@ impl<'s> Thread<'s> {
         stack_pointer() < self.stack_limit
     }
 
+    /// Whether the machine stack can take so many more bytes. Frames that were frozen near one thread's limit must fit on
+    /// another, so a thaw may use half of the reserve.
+    pub(crate) fn has_room_to_thaw(&self, bytes: usize) -> bool {
+        stack_pointer().saturating_sub(bytes) >= self.stack_limit - self.stack_reserve / 2
+    }
+
+    /// Likewise for the interpreter's stack.
+    pub(crate) fn frame_limit_for_thaw(&self) -> usize {
+        self.frame_limit - stacks::RESERVE / 2
+    }
+
     pub(crate) fn frame_stack_bottom(&self) -> usize {
         self.frames.as_ptr().addr()
     }
@@ -269,7 +297,7 @@ impl<'s> Thread<'s> {
 
     /// Visits each slot of the thread that holds a reference or null.
     pub(crate) fn for_each_root(&self, visit: &mut impl FnMut(Slot)) {
-        for field in [&self.exception, &self.object, &self.activity.monitor] {
+        for field in [&self.exception, &self.object, &self.current_object, &self.activity.monitor] {
             visit(Slot::new(field.as_ptr()));
         }
         self.handles.for_each_slot(&mut *visit);

@@ -79,12 +79,12 @@ pub(crate) fn stop_for_good(thread: &mut Thread, end: impl FnOnce(&World) -> Inf
     }) {}
 }
 
-/// Runs `operation` while this thread and the one with this id are safe, and nothing is collected. Others may run.
+/// Runs `operation` while this thread and the one that locks under this id are safe, and nothing is collected. Others may run.
 pub(super) fn stop_one(thread: &mut Thread, id: u32, operation: impl FnOnce()) {
     thread.blocking(|| {
         let world = safepoints().world.lock();
         safepoints().is_stopping.store(true, SeqCst);
-        if let Some(other) = world.threads().find(|other| other.id() == id) {
+        for other in world.threads().filter(|other| other.locks_under(id)) {
             other.limit.store(usize::MAX, SeqCst);
             wait_until_safe(other);
         }
@@ -131,6 +131,11 @@ impl Thread<'_> {
         if self.limit.load(Relaxed) != self.stack_limit {
             self.limit.store(self.stack_limit, SeqCst);
         }
+        self.wait_if_stopping();
+    }
+
+    #[inline]
+    pub(super) fn wait_if_stopping(&mut self) {
         if safepoints().is_stopping.load(SeqCst) {
             self.blocking(|| ());
         }

@@ -11,14 +11,14 @@ use crate::runtime::jdk::{Release, release};
 
 impl Thread<'_> {
     pub(crate) fn drop_scoped_bindings(&self) {
-        if let Some(object) = self.object().try_get(self).filter(|_| release() != Release::Java17) {
+        if let Some(object) = self.current_object().try_get(self).filter(|_| release() != Release::Java17) {
             THREAD_SCOPED_BINDINGS.set(object, None);
             THREAD_SCOPED_VALUE_CACHE.set(object, None);
         }
     }
 
     pub(crate) fn find_scoped_bindings(&self) -> Option<Obj<'_>> {
-        self.physical_frames().find_map(|frame| match frame {
+        self.own_frames().find_map(|frame| match frame {
             PhysicalFrame::Linked(linked) => {
                 linked.reference_in(linked.java_frame()?.method.scoped_bindings_register()?)
             }

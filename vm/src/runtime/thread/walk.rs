@@ -5,6 +5,8 @@
 //! to the stub by which Rust had called compiled code.
 
 use std::ptr;
+use std::sync::atomic::Ordering::Release;
+use std::sync::atomic::compiler_fence;
 
 use super::Thread;
 use super::frame::Frame;
@@ -14,6 +16,12 @@ use crate::layout::{Obj, RawRef, Slot};
 use crate::runtime::class::Method;
 use crate::runtime::compiled::{CodeCache, Installed, KeptObject, Safepoint};
 use crate::runtime::vm;
+
+/// How many words an exit keeps below its frame pointer: the next link, and then `rbx` and `r12` to `r14`. An exit to C
+/// keeps only the link, since no continuation yields across it.
+pub(crate) const EXIT_WORDS: usize = 5;
+/// How many words the stub that calls compiled code keeps below its own.
+pub(crate) const ENTRY_WORDS: usize = 2;
 
 /// Null, the address of a [`Frame`], or one more than the frame pointer of an exit, below which is the next link.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -74,6 +82,7 @@ pub(crate) struct JavaFrame {
     pub(crate) pc: Option<Pc>,
 }
 
+#[derive(Clone, Copy)]
 pub(crate) enum PhysicalFrame<'t> {
     Linked(&'t Frame),
     Compiled {
@@ -85,8 +94,25 @@ pub(crate) enum PhysicalFrame<'t> {
 }
 
 impl PhysicalFrame<'_> {
+    fn is(&self, link: Link) -> bool {
+        matches!(self, PhysicalFrame::Linked(frame) if ptr::eq(*frame, link.frame()))
+    }
+
+    /// A frame that is entering a monitor may count that one too.
+    pub(super) fn holds_locks(&self) -> bool {
+        match self {
+            PhysicalFrame::Linked(frame) => match frame.java_frame() {
+                Some(JavaFrame { method, pc: Some(pc) }) => {
+                    method.linked_runnable().code.locks_before(pc).next().is_some()
+                }
+                _ => false,
+            },
+            PhysicalFrame::Compiled { safepoint, .. } => !safepoint.locks.is_empty(),
+        }
+    }
+
     /// The Java frames that it stands for, youngest first.
-    pub(super) fn java_frames(&self) -> impl Iterator<Item = JavaFrame> + use<> {
+    pub(crate) fn java_frames(&self) -> impl Iterator<Item = JavaFrame> + use<> {
         let (linked, inlined) = match self {
             PhysicalFrame::Linked(frame) => (frame.java_frame(), [].as_slice()),
             PhysicalFrame::Compiled { safepoint, .. } => (None, &*safepoint.scopes),
@@ -167,13 +193,62 @@ impl<'t> Iterator for Walker<'t> {
 }
 
 impl Thread<'_> {
-    pub(crate) fn physical_frames(&self) -> impl Iterator<Item = PhysicalFrame<'_>> {
-        Walker { link: self.top.get(), callee: 0, redirects: self.redirect_top.get(), code: &vm().code, _thread: self }
+    fn walker(&self, callee: usize) -> Walker<'_> {
+        Walker { link: self.top.get(), callee, redirects: self.redirect_top.get(), code: &vm().code, _thread: self }
     }
 
-    /// The Java frames, youngest first.
+    /// All that are on the stacks, youngest first.
+    pub(crate) fn physical_frames(&self) -> impl Iterator<Item = PhysicalFrame<'_>> {
+        self.walker(0)
+    }
+
+    /// Those that are younger than `entry`; all, if that is null.
+    pub(crate) fn frames_above(&self, entry: Link) -> impl Iterator<Item = PhysicalFrame<'_>> {
+        self.physical_frames().take_while(move |frame| !frame.is(entry))
+    }
+
+    /// Those of the current Java thread. A virtual thread does not see its carrier's.
+    pub(crate) fn own_frames(&self) -> impl Iterator<Item = PhysicalFrame<'_>> {
+        self.frames_above(self.virtual_entry())
+    }
+
+    /// Those of the platform thread, without any virtual thread's.
+    pub(crate) fn platform_frames(&self) -> impl Iterator<Item = PhysicalFrame<'_>> {
+        let entry = self.virtual_entry();
+        let mut walker = self.walker(0);
+        if entry != Link::default() {
+            walker.find(|frame| frame.is(entry));
+        }
+        walker
+    }
+
+    /// The Java frames of the current Java thread, youngest first.
     pub(crate) fn frames(&self) -> impl Iterator<Item = JavaFrame> {
-        self.physical_frames().flat_map(|frame| frame.java_frames())
+        self.own_frames().flat_map(|frame| frame.java_frames())
+    }
+
+    /// Links an exit whose frame has been copied to the stack.
+    ///
+    /// # Safety
+    /// `exit` is its frame pointer, and it is unlinked before it ends.
+    pub(super) unsafe fn link_exit(&self, exit: usize) {
+        // SAFETY: by the contract.
+        unsafe { word_at(exit).sub(1).write(self.top.get().0) };
+        // The profiler's signal must find it whole.
+        compiler_fence(Release);
+        self.top.set(Link(exit + Link::EXIT));
+    }
+
+    /// Forgets the frames that are younger than `entry`, which are about to be jumped over.
+    pub(super) fn unlink_frames_above(&self, entry: Link) {
+        let redirects = self.redirects.take();
+        if !redirects.is_empty() && self.redirect_top.get() != redirects.as_ptr() {
+            let mut walker = self.walker(0);
+            walker.find(|frame| frame.is(entry));
+            self.redirect_top.set(walker.redirects);
+        }
+        self.redirects.set(redirects);
+        self.top.set(entry);
     }
 
     /// As [`Thread::frames`], after a fault in the compiled code whose frame pointer this is, if it is not 0.
@@ -181,14 +256,7 @@ impl Thread<'_> {
     /// # Safety
     /// It is 0, or the frame pointer of this thread's youngest compiled frame.
     pub(crate) unsafe fn frames_from(&self, frame_pointer: usize) -> impl Iterator<Item = JavaFrame> {
-        Walker {
-            link: self.top.get(),
-            callee: frame_pointer,
-            redirects: self.redirect_top.get(),
-            code: &vm().code,
-            _thread: self,
-        }
-        .flat_map(|frame| frame.java_frames())
+        self.walker(frame_pointer).flat_map(|frame| frame.java_frames())
     }
 
     /// The compiled code that made the current runtime call.

@@ -34,7 +34,7 @@ pub(super) extern "C" fn is_instance_of(caller: Caller, object: Object, class: O
 }
 
 pub(super) extern "C" fn is_virtual_thread(caller: Caller, object: Object) -> bool {
-    caller.run(|thread| Ok(object.get(thread).is_some_and(crate::runtime::jdk::threads::is_virtual)))
+    caller.run(|thread| Ok(object.get(thread).is_some_and(crate::runtime::jdk::continuations::is_virtual)))
 }
 
 pub(super) extern "C" fn monitor_enter(caller: Caller, object: Object) -> i32 {

@@ -52,7 +52,7 @@ fn latest_user_loader<'s>(thread: &Thread<'s>) -> Option<Handle<'s>> {
 
 /// The protection domains on the stack, up to the caller of the nearest `doPrivileged`, and the context given to that.
 fn stack_context<'s>(thread: &mut Thread<'s>) -> Result<Option<Handle<'s>>> {
-    let privileged = thread.physical_frames().find_map(|frame| match frame {
+    let privileged = thread.own_frames().find_map(|frame| match frame {
         PhysicalFrame::Linked(frame) if runs_privileged(frame.java_frame()?.method) => Some(frame),
         _ => None,
     });

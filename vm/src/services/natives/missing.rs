@@ -25,12 +25,7 @@ missing! {
     "Thread.stop": JVM_StopThread;
     "Thread.suspend and Thread.resume": JVM_SuspendThread JVM_ResumeThread;
 
-    "continuations":
-        JVM_RegisterContinuationMethods JVM_SetCurrentThread JVM_SetStackWalkContinuation
-        JVM_TakeVirtualThreadListToUnblock JVM_VirtualThreadDisableSuspend JVM_VirtualThreadEnd
-        JVM_VirtualThreadHideFrames JVM_VirtualThreadMount JVM_VirtualThreadPinnedEvent JVM_VirtualThreadStart
-        JVM_VirtualThreadUnmount;
-    "walking the stack from C": JVM_CallStackWalk JVM_MoreStackWalk;
+    "walking the stack from C": JVM_CallStackWalk JVM_MoreStackWalk JVM_SetStackWalkContinuation;
     "compressed module images": JVM_LoadZipLibrary;
     "attaching agents": JVM_InitAgentProperties JVM_PrintWarningAtDynamicAgentLoad;
     "class data sharing":
@@ -84,7 +79,4 @@ exports! {
     without_env:
     JVM_GetRandomSeedForDumping() = |_| 0_i64;
     JVM_GetCDSConfigStatus() = |_| 0;
-    // The JDK then gives each virtual thread an OS thread.
-    JVM_IsContinuationsSupported() = |_| false;
-
 }

@@ -7,6 +7,7 @@ mod arrays;
 mod assertions;
 
 mod callers;
+mod continuations;
 mod convert;
 mod foreign;
 mod host;
@@ -55,6 +56,7 @@ pub(super) fn bound_in_rust(method: &Method) -> Option<Binding> {
     const TABLES: &[fn(&str, &str) -> Option<Binding>] = &[
         stack_traces::bound,
         callers::bound,
+        continuations::bound,
         foreign::bound,
         management::bound,
         management::memory::bound,

@@ -78,7 +78,8 @@ fn clone<'s>(thread: &mut Thread<'s>, object: Handle) -> Result<Handle<'s>> {
 
 fn wait(thread: &mut Thread, object: Handle, millis: i64) -> Result<()> {
     let time = Duration::from_millis(timeout(thread, millis)?);
-    monitor::wait(thread, object, Some(time).filter(|time| !time.is_zero()))
+    // SAFETY: this is that method.
+    unsafe { monitor::wait(thread, object, Some(time).filter(|time| !time.is_zero())) }
 }
 
 pub(super) fn timeout(thread: &mut Thread, amount: i64) -> Result<u64> {

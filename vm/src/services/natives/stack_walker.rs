@@ -7,10 +7,11 @@ use super::convert::exports;
 use super::{missing, stack_traces};
 use crate::heap::{Handle, Value};
 use crate::runtime::class::{Hints, Method, RustNative};
-use crate::runtime::jdk::frames::{self, Batch};
+use crate::runtime::jdk::frames::{self, Batch, Extent};
 use crate::runtime::jdk::known_natives::{DO_STACK_WALK, walks_stacks};
 use crate::runtime::thread::Thread;
-use crate::runtime::thread::walk::JavaFrame;
+use crate::runtime::thread::survey::survey;
+use crate::runtime::thread::walk::{JavaFrame, Link};
 use crate::runtime::{Error, Result, vm};
 
 /// The bits of a walk's mode.
@@ -28,6 +29,8 @@ thread_local! {
 struct Walk {
     /// The native method in whose frame each walk starts.
     start: &'static Method,
+    /// The frame at which it ends, which has mounted a continuation; or null.
+    end: Link,
     skipped: usize,
     shows_hidden: bool,
     /// How many frames it has tried to read.
@@ -41,14 +44,25 @@ impl Walk {
 
     /// `newer` is the number of walks that have started inside this one.
     fn read_on(&mut self, thread: &Thread, newer: usize) {
-        let mut frames = thread.frames();
+        let mut frames = thread.frames_above(self.end).flat_map(|frame| frame.java_frames());
         frames.by_ref().filter(|frame| frame.method == self.start).nth(newer);
         let frames = frames.skip_while(|frame| walks_stacks(frame.method.class())).skip(self.skipped);
-        let frames = frames.filter(|frame| self.shows_hidden || !frame.method.hints().contains(Hints::HIDDEN));
+        let frames = frames.filter(|frame| self.shows(frame));
         let wanted = Self::FIRST_REACH.max(3 * self.reach);
         self.unread = frames.skip(self.reach).take(wanted).collect::<Vec<_>>().into_iter();
         self.is_at_end = self.unread.len() < wanted;
         self.reach += wanted;
+    }
+
+    /// Goes on with the frames of a continuation that has yielded.
+    fn read_frozen(&mut self, mut frames: Vec<JavaFrame>) {
+        frames.retain(|frame| self.shows(frame));
+        self.unread = frames.into_iter();
+        self.is_at_end = true;
+    }
+
+    fn shows(&self, frame: &JavaFrame) -> bool {
+        self.shows_hidden || !frame.method.hints().contains(Hints::HIDDEN)
     }
 }
 
@@ -57,11 +71,26 @@ exports! {
     JVM_ExpandStackFrameInfo(frame) = expand;
 }
 
-/// The arguments of both begin with the walker and the mode. Their number and widths depend on the JDK.
+/// The arguments of the first and the last begin with the walker and the mode. Their number and widths depend on the JDK.
 pub(super) fn bound(class: &str, method: &str) -> Option<RustNative> {
     match (class, method) {
         ("java/lang/StackStreamFactory$AbstractStackWalker", "callStackWalk") => Some(|thread, args| {
-            walk(thread, args[0], args[1].bits(thread) as i64, args[2].int(), &Batch::requested_by(args))
+            walk(
+                thread,
+                args[0],
+                args[1].bits(thread) as i64,
+                args[2].int(),
+                Extent::requested_by(args),
+                &Batch::requested_by(args),
+            )
+        }),
+        ("java/lang/StackStreamFactory$AbstractStackWalker", "setContinuation") => Some(|thread, args| {
+            let &[_, Value::Long(anchor), _, Value::Ref(Some(continuation))] = args else {
+                unreachable!("wrong arguments for a stack walk")
+            };
+            let frames = survey(thread, |survey| survey.frozen_frames(continuation));
+            WALKS.with_borrow_mut(|walks| walks[anchor as usize - 1].read_frozen(frames));
+            Ok(Value::Void)
         }),
         ("java/lang/StackStreamFactory$AbstractStackWalker", "fetchStackFrames") => Some(|thread, args| {
             let ([mode, anchor], batch) =
@@ -72,20 +101,31 @@ pub(super) fn bound(class: &str, method: &str) -> Option<RustNative> {
     }
 }
 
-fn walk<'s>(thread: &mut Thread<'s>, walker: Value, mode: i64, skip: i32, batch: &Batch) -> Result<Value<'s>> {
+fn walk<'s>(
+    thread: &mut Thread<'s>,
+    walker: Value,
+    mode: i64,
+    skip: i32,
+    extent: Extent,
+    batch: &Batch,
+) -> Result<Value<'s>> {
     if mode & LIVE_FRAMES != 0 {
         return Err(missing::unsupported(thread, "walking frames' locals and operands"));
     }
     let shows_hidden = mode & SHOW_HIDDEN != 0 || (vm().options.traces.hidden_frames && mode & FINDING_CALLER == 0);
     let mut walk = Walk {
         start: thread.frames().next().expect("this native's own frame").method,
+        end: thread.entry_of(extent.scope.map(|scope| scope.get(thread))),
         skipped: skip as usize,
         shows_hidden,
         reach: 0,
         is_at_end: false,
         unread: vec::IntoIter::default(),
     };
-    walk.read_on(thread, 0);
+    match extent.continuation {
+        Some(continuation) => walk.read_frozen(survey(thread, |survey| survey.frozen_frames(continuation))),
+        None => walk.read_on(thread, 0),
+    }
     if let Some(JavaFrame { method, .. }) = walk.unread.as_slice().first()
         && mode & FINDING_CALLER != 0
         && method.hints().contains(Hints::CALLER_SENSITIVE)

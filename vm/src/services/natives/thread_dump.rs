@@ -15,16 +15,22 @@ use crate::runtime::vm;
 
 pub(super) fn print(thread: &mut Thread) {
     let (snapshots, deadlocks) = survey(thread, |survey| {
-        let snapshots: Vec<_> = survey.threads().map(|(other, _)| survey.snapshot(other)).collect();
+        let with_carried = |(other, _)| (survey.snapshot(other), survey.carried_snapshot(other));
+        let snapshots: Vec<_> = survey.threads().map(with_carried).collect();
         let snapshots_of = |ring: Vec<_>| ring.into_iter().map(|member| survey.snapshot(member)).collect();
         let deadlocks: Vec<Vec<_>> = survey.deadlocks(true).into_iter().map(snapshots_of).collect();
         (snapshots, deadlocks)
     });
     let mut lines = vec![format!("Full thread dump Crease ({}):\n", env!("CARGO_PKG_VERSION"))];
-    for snapshot in &snapshots {
+    for (snapshot, carried) in &snapshots {
         lines.push(heading(thread, snapshot));
-        lines.push(format!("   java.lang.Thread.State: {}", state(snapshot.status)));
-        describe_stack(thread, snapshot, &mut lines);
+        match carried {
+            Some(carried) => describe_carrier(thread, snapshot, carried, &mut lines),
+            None => {
+                lines.push(format!("   java.lang.Thread.State: {}", state(snapshot.status)));
+                describe_stack(thread, snapshot, &mut lines);
+            }
+        }
         lines.push(String::new());
     }
     for ring in &deadlocks {
@@ -45,19 +51,30 @@ fn heading(thread: &Thread, snapshot: &Snapshot) -> String {
     let priority = THREAD_PRIORITY.get(object);
     let daemon = if THREAD_DAEMON.get(object) != 0 { " daemon" } else { "" };
     let (os_id, nid) = match vm().release {
-        Release::Java17 => (String::new(), format!("{:#x}", snapshot.os_id)),
-        _ => (format!(" [{}]", snapshot.os_id), snapshot.os_id.to_string()),
+        Release::Java17 => (String::new(), format!("{:#x}", snapshot.vitals.os_id)),
+        _ => (format!(" [{}]", snapshot.vitals.os_id), snapshot.vitals.os_id.to_string()),
     };
-    let cpu_millis = snapshot.cpu_time.unwrap_or_default().as_secs_f64() * 1000.0;
-    let times = format!("cpu={cpu_millis:.2}ms elapsed={:.2}s", snapshot.age.as_secs_f64());
+    let cpu_millis = snapshot.vitals.cpu_time.unwrap_or_default().as_secs_f64() * 1000.0;
+    let times = format!("cpu={cpu_millis:.2}ms elapsed={:.2}s", snapshot.vitals.age.as_secs_f64());
     let activity = match snapshot.status {
         Status::Runnable | Status::Terminated => "runnable",
         Status::Blocked => "waiting for monitor entry",
         Status::Waiting | Status::WaitingTimed => "in Object.wait()",
         Status::Sleeping | Status::Parked | Status::ParkedTimed => "waiting on condition",
     };
-    let tid = snapshot.address;
-    format!("\"{name}\" #{id}{os_id}{daemon} prio={priority} os_prio=0 {times} tid={tid:#018x} nid={nid} {activity}")
+    let tid = snapshot.vitals.address;
+    let doing = if snapshot.carried.is_some() { String::new() } else { format!(" nid={nid} {activity}") };
+    format!("\"{name}\" #{id}{os_id}{daemon} prio={priority} os_prio=0 {times} tid={tid:#018x}{doing}")
+}
+
+fn describe_carrier(thread: &Thread, carrier: &Snapshot, carried: &Snapshot, lines: &mut Vec<String>) {
+    let id = THREAD_ID.get(carried.object.get(thread));
+    lines.push(format!("   Carrying virtual thread #{id}"));
+    describe_stack(thread, carrier, lines);
+    if vm().release >= Release::Java25 {
+        lines.push(format!("   Mounted virtual thread #{id}"));
+        describe_stack(thread, carried, lines);
+    }
 }
 
 fn state(status: Status) -> &'static str {
@@ -76,7 +93,7 @@ fn state(status: Status) -> &'static str {
 fn describe_stack(thread: &Thread, snapshot: &Snapshot, lines: &mut Vec<String>) {
     for (depth, frame) in snapshot.frames.iter().enumerate() {
         lines.push(describe_frame(frame));
-        if let Some(blocker) = snapshot.blocker.filter(|_| depth == 0) {
+        if let Some(blocker) = snapshot.blocker.filter(|_| depth == 0 && snapshot.carried.is_none()) {
             let verb = match snapshot.status {
                 Status::Blocked if frame.method.class() == core().object => "waiting to re-lock in wait()",
                 Status::Blocked => "waiting to lock",

@@ -7,8 +7,8 @@ use crate::runtime::Result;
 use crate::runtime::class::Hints;
 use crate::runtime::jdk::known_jni::THREAD_NAME;
 use crate::runtime::jdk::known_management::{
-    FORMAT_TRACE, LOCK_DEPTH, LOCK_OBJECT, SNAPSHOT_BLOCKER, SNAPSHOT_BLOCKER_TYPE, SNAPSHOT_LOCKS, SNAPSHOT_NAME,
-    SNAPSHOT_STATUS, SNAPSHOT_TRACE, THREAD_LOCK, THREAD_SNAPSHOT, set_park_blocker_owner,
+    FORMAT_TRACE, LOCK_DEPTH, LOCK_OBJECT, SNAPSHOT_BLOCKER, SNAPSHOT_BLOCKER_TYPE, SNAPSHOT_CARRIER, SNAPSHOT_LOCKS,
+    SNAPSHOT_NAME, SNAPSHOT_STATUS, SNAPSHOT_TRACE, THREAD_LOCK, THREAD_SNAPSHOT, set_park_blocker_owner,
 };
 use crate::runtime::thread::survey::{Snapshot, survey};
 use crate::runtime::thread::walk::JavaFrame;
@@ -25,7 +25,7 @@ exports! {
 
 /// Null for a thread that is not alive.
 fn create<'s>(thread: &mut Thread<'s>, target: Handle) -> Result<Option<Handle<'s>>> {
-    let snapshot = survey(thread, |survey| survey.find(target).map(|other| survey.snapshot(other)));
+    let snapshot = survey(thread, |survey| survey.snapshot_of(target));
     let Some(snapshot) = snapshot else { return Ok(None) };
     let frames: Vec<_> = snapshot.frames.iter().copied().filter(is_shown).collect();
     let trace = stack_traces::new_trace(thread, &frames)?;
@@ -43,9 +43,11 @@ fn create<'s>(thread: &mut Thread<'s>, target: Handle) -> Result<Option<Handle<'
     SNAPSHOT_STATUS.set(object, snapshot.status as i32);
     SNAPSHOT_TRACE.set(object, Some(trace.get(thread)));
     SNAPSHOT_LOCKS.set(object, Some(locks.get(thread)));
-    SNAPSHOT_BLOCKER.set(object, snapshot.blocker.map(|blocker| blocker.get(thread)));
+    SNAPSHOT_CARRIER.set(object, snapshot.carrier.map(|carrier| carrier.get(thread)));
+    let blocker = snapshot.blocker.filter(|_| snapshot.carried.is_none());
+    SNAPSHOT_BLOCKER.set(object, blocker.map(|blocker| blocker.get(thread)));
     SNAPSHOT_BLOCKER_TYPE.set(object, blocker_type);
-    if blocker_type == PARK_BLOCKER {
+    if blocker.is_some() && blocker_type == PARK_BLOCKER {
         set_park_blocker_owner(object, snapshot.blocker_owner.map(|owner| owner.get(thread)));
     }
     Ok(Some(result))

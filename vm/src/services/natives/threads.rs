@@ -18,7 +18,7 @@ use crate::runtime::thread::{Control, Thread, lifecycle, monitor, os};
 use crate::runtime::{Result, vm};
 
 exports! {
-    JVM_CurrentThread([class]) = Thread::object;
+    JVM_CurrentThread([class]) = Thread::current_object;
     JVM_StartThread(target) = start;
     JVM_Yield([class]) = yield_now;
     JVM_Sleep([class] time) = sleep;
@@ -33,7 +33,6 @@ exports! {
     JVM_GetStackTrace(target) = stack_trace;
     JVM_GetNextThreadIdOffset() = |_| vm().threads.next_java_id.as_ptr().expose_provenance() as i64;
 
-    // A virtual thread is its own carrier.
     JVM_CurrentCarrierThread([class]) = Thread::object;
     JVM_ScopedValueCache([class]) = scoped_value_cache;
     JVM_SetScopedValueCache([class] cache) = set_scoped_value_cache;
@@ -44,10 +43,11 @@ exports! {
 
 bindings! {
     "java/lang/Thread" {
-        "currentThread"() = Thread::object;
+        "currentThread"() = Thread::current_object;
         "holdsLock"(object) = holds_lock;
         "currentCarrierThread"() = Thread::object;
         "scopedValueCache"() = scoped_value_cache;
+        "setScopedValueCache"(cache) = set_scoped_value_cache;
         "ensureMaterializedForStackWalk"() = nothing;
     }
 }
@@ -110,27 +110,26 @@ fn scoped_bindings<'s>(thread: &Thread<'s>) -> Option<Handle<'s>> {
 }
 
 fn scoped_value_cache<'s>(thread: &Thread<'s>) -> Option<Handle<'s>> {
-    THREAD_SCOPED_VALUE_CACHE.get(thread.object().get(thread)).map(|cache| thread.handle(cache))
+    THREAD_SCOPED_VALUE_CACHE.get(thread.current_object().get(thread)).map(|cache| thread.handle(cache))
 }
 
 fn set_scoped_value_cache(thread: &Thread, cache: Option<Handle>) {
-    THREAD_SCOPED_VALUE_CACHE.set(thread.object().get(thread), cache.map(|cache| cache.get(thread)));
+    THREAD_SCOPED_VALUE_CACHE.set(thread.current_object().get(thread), cache.map(|cache| cache.get(thread)));
 }
 
 fn all_threads<'s>(thread: &mut Thread<'s>) -> Result<Handle<'s>> {
-    let objects =
-        survey(thread, |survey| Vec::from_iter(survey.platform_threads().map(|(_, object)| survey.keep(object))));
+    let objects = survey(thread, |survey| Vec::from_iter(survey.threads().map(|(_, object)| survey.keep(object))));
     arrays::of_handles(thread, core().thread, &objects)
 }
 
-fn shown_frames(thread: &Thread) -> Vec<JavaFrame> {
-    let shown = thread.frames().filter(|frame| !frame.method.hints().contains(Hints::HIDDEN));
+fn shown_frames(frames: Vec<JavaFrame>) -> Vec<JavaFrame> {
+    let shown = frames.into_iter().filter(|frame| !frame.method.hints().contains(Hints::HIDDEN));
     shown.take(vm().options.traces.max_depth).collect()
 }
 
-/// Null for a thread that is not alive.
+/// Null for a thread that is not alive, or is virtual and not mounted.
 fn stack_trace<'s>(thread: &mut Thread<'s>, target: Handle) -> Result<Option<Handle<'s>>> {
-    let frames = survey(thread, |survey| survey.find(target).map(|other| survey.keep_frames(shown_frames(other))));
+    let frames = survey(thread, |survey| survey.running_frames(target)).map(shown_frames);
     frames.map(|frames| stack_traces::new_trace(thread, &frames)).transpose()
 }
 
@@ -138,7 +137,7 @@ fn stack_trace<'s>(thread: &mut Thread<'s>, target: Handle) -> Result<Option<Han
 fn dump<'s>(thread: &mut Thread<'s>, targets: Handle) -> Result<Handle<'s>> {
     let stacks: Vec<Option<Vec<JavaFrame>>> = survey(thread, |survey| {
         let by_address: FxHashMap<_, _> = survey.threads().map(|(other, object)| (object.address(), other)).collect();
-        let frames_of = |target: Obj<'_>| Some(survey.keep_frames(by_address.get(&target.address())?.frames()));
+        let frames_of = |target: Obj<'_>| Some(survey.keep_frames(by_address.get(&target.address())?.platform_frames()));
         arrays::elements(survey.get(targets)).map(|target| frames_of(target?)).collect()
     });
     let trace_class = ELEMENT.load(thread)?.array_class(thread);

@@ -9,11 +9,15 @@
 //! Only its owner changes a thin lock, so entering it again and leaving it are plain stores. Another thread that needs
 //! it inflated stops the owner for a moment. An idle monitor is deflated while the world is stopped, so one that a
 //! thread has found in a header is good until that thread's next safepoint.
+//!
+//! A platform thread locks under its own id. From JDK 25 on, a virtual thread borrows another from its carrier, and takes
+//! that along only if it unmounts while it holds a lock.
 
 pub(crate) mod inflated;
 pub(crate) mod table;
+pub(crate) mod unmounted;
 
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::time::Duration;
 
 use inflated::Monitor;
@@ -31,18 +35,47 @@ pub(crate) const TAG_BITS: u32 = 2;
 pub(crate) const ONE_ENTRY: u32 = 1 << TAG_BITS;
 pub(crate) const ENTRIES: u32 = 0xff * ONE_ENTRY;
 const OWNER_SHIFT: u32 = 10;
+pub(super) const OWNER_IDS: u32 = 1 << (u32::BITS - OWNER_SHIFT);
 
 pub(super) fn thin_word(thread_id: u32) -> u32 {
     thread_id << OWNER_SHIFT | THIN
+}
+
+impl Thread<'_> {
+    #[inline(always)]
+    fn lock_word(&self) -> u32 {
+        self.lock_word.load(Relaxed)
+    }
+
+    /// The id under which it locks now.
+    pub(super) fn lock_id(&self) -> u32 {
+        self.lock_word() >> OWNER_SHIFT
+    }
+
+    /// Whether the id is that of the thread, or of the virtual thread that it carries.
+    pub(super) fn locks_under(&self, id: u32) -> bool {
+        id == self.id() || id == self.lock_word.load(SeqCst) >> OWNER_SHIFT
+    }
+
+    /// Whoever is inflating a lock of that id either sees this and stops the thread, or is waited for here.
+    pub(super) fn adopt_lock_id(&mut self, id: u32) {
+        self.lock_word.store(thin_word(id), SeqCst);
+        self.wait_if_stopping();
+    }
+
+    /// Goes back to an id that the thread has had all along.
+    pub(super) fn restore_lock_id(&self, id: u32) {
+        self.lock_word.store(thin_word(id), Release);
+    }
 }
 
 /// Locks the object if that needs no waiting and no inflating.
 #[inline]
 pub(crate) fn try_enter(thread: &Thread, object: Obj<'_>) -> bool {
     match object.lock_word().load(Acquire) {
-        0 => object.lock_word().compare_exchange(0, thread.lock_word, Acquire, Relaxed).is_ok(),
+        0 => object.lock_word().compare_exchange(0, thread.lock_word(), Acquire, Relaxed).is_ok(),
         word if word & TAG == INFLATED => table::in_word(word).try_enter(thread),
-        word if word & !ENTRIES == thread.lock_word && word & ENTRIES != ENTRIES => {
+        word if word & !ENTRIES == thread.lock_word() && word & ENTRIES != ENTRIES => {
             object.lock_word().store(word + ONE_ENTRY, Relaxed);
             true
         }
@@ -50,18 +83,41 @@ pub(crate) fn try_enter(thread: &Thread, object: Obj<'_>) -> bool {
     }
 }
 
+/// Locks the object. A virtual thread waits for it on its carrier.
 pub(crate) fn enter(thread: &mut Thread, object: Handle) {
+    if let Some(monitor) = enter_without_waiting(thread, object) {
+        let _in_use = monitor.keep_inflated();
+        sleep_until_owned(thread, object, monitor);
+    }
+}
+
+/// `monitorenter`, for which a virtual thread unmounts if it can. The thaw then returns in this function's place.
+///
+/// # Safety
+/// The thread's youngest Java frame is at that instruction, and the Rust frames since own nothing but handles.
+pub(crate) unsafe fn enter_or_unmount(thread: &mut Thread, object: Handle) {
+    if let Some(monitor) = enter_without_waiting(thread, object) {
+        let _in_use = monitor.keep_inflated();
+        // SAFETY: by the contract.
+        if !unsafe { unmounted::enter(thread, object, monitor) } {
+            sleep_until_owned(thread, object, monitor);
+        }
+    }
+}
+
+/// If it fails, it gives the monitor to wait for.
+fn enter_without_waiting(thread: &mut Thread, object: Handle) -> Option<&'static Monitor> {
     let word = object.get(thread).lock_word().load(Relaxed);
-    let needs_monitor = word & TAG == HASHED && word != 0 || word == thread.lock_word | ENTRIES;
+    let needs_monitor = word & TAG == HASHED && word != 0 || word == thread.lock_word() | ENTRIES;
     if !needs_monitor && spin_until(|| try_enter(thread, object.get(thread))) {
-        return;
+        return None;
     }
     let monitor = inflate(thread, object);
-    if !monitor.try_enter(thread) {
-        let _in_use = monitor.keep_inflated();
-        thread
-            .on_monitor(object, |thread| thread.while_in(Status::Blocked, |thread| monitor.sleep_until_owned(thread)));
-    }
+    (!monitor.try_enter(thread)).then_some(monitor)
+}
+
+fn sleep_until_owned(thread: &mut Thread, object: Handle, monitor: &Monitor) {
+    thread.on_monitor(object, |thread| thread.while_in(Status::Blocked, |thread| monitor.sleep_until_owned(thread)));
 }
 
 /// Tries for some microseconds. The pauses are long, so that an owner that locks again and again keeps the cache line.
@@ -81,7 +137,7 @@ fn spin_until(mut succeeds: impl FnMut() -> bool) -> bool {
 #[inline]
 pub(crate) fn try_exit(thread: &Thread, object: Obj<'_>) -> bool {
     match object.lock_word().load(Acquire) {
-        word if word & !ENTRIES == thread.lock_word => {
+        word if word & !ENTRIES == thread.lock_word() => {
             object.lock_word().store(if word & ENTRIES == 0 { 0 } else { word - ONE_ENTRY }, Release);
             true
         }
@@ -94,10 +150,18 @@ pub(crate) fn exit(thread: &mut Thread, object: Handle) -> Result<()> {
     if try_exit(thread, object.get(thread)) { Ok(()) } else { Err(not_owner(thread)) }
 }
 
+/// The id under which the object is locked.
+pub(super) fn owner_id(object: Obj<'_>) -> Option<u32> {
+    match object.lock_word().load(Acquire) {
+        word if word & TAG == INFLATED => table::in_word(word).owner_id(),
+        word => (word & TAG == THIN).then_some(word >> OWNER_SHIFT),
+    }
+}
+
 pub(crate) fn is_held(thread: &Thread, object: Obj<'_>) -> bool {
     match object.lock_word().load(Acquire) {
         word if word & TAG == INFLATED => table::in_word(word).is_owned_by(thread),
-        word => word & !ENTRIES == thread.lock_word,
+        word => word & !ENTRIES == thread.lock_word(),
     }
 }
 
@@ -105,12 +169,20 @@ fn not_owner(thread: &mut Thread) -> crate::runtime::Thrown {
     thread.throw(Error::IllegalMonitorState, "current thread is not owner")
 }
 
-/// `Object.wait`.
-pub(crate) fn wait(thread: &mut Thread, object: Handle, time: Option<Duration>) -> Result<()> {
+/// `Object.wait`, for which a virtual thread unmounts if it can.
+///
+/// # Safety
+/// The caller is that native method.
+pub(crate) unsafe fn wait(thread: &mut Thread, object: Handle, time: Option<Duration>) -> Result<()> {
     if !is_held(thread, object.get(thread)) {
         return Err(not_owner(thread));
     }
     let monitor = inflate(thread, object);
+    let _in_use = monitor.keep_inflated();
+    if !thread.is_interrupted() {
+        // SAFETY: a native method's Rust frames own nothing but handles.
+        unsafe { unmounted::wait(thread, object, monitor, time) };
+    }
     let was_notified = thread.on_monitor(object, |thread| monitor.wait(thread, time));
     // A notification must not be lost to an interrupt (JLS 17.2.4), so then the flag stays set.
     if !was_notified && thread.take_interrupt() { Err(thread.throw_bare(Error::Interrupted)) } else { Ok(()) }
@@ -134,7 +206,7 @@ fn inflate(thread: &mut Thread, object: Handle) -> &'static Monitor {
         safepoint::stop_the_world(thread, |world| vm().monitors.deflate_idle(world));
     }
     loop {
-        match try_inflate(object.get(thread), thread.id()) {
+        match try_inflate(object.get(thread), thread.lock_id()) {
             Ok(monitor) => return monitor,
             Err(owner) => safepoint::stop_one(thread, owner, || {
                 // SAFETY: the handle's slot is a root, and nothing is collected meanwhile.
@@ -163,7 +235,7 @@ pub(crate) fn identity_hash(thread: &mut Thread, object: Handle) -> i32 {
 
 /// `None` if another thread holds the object's thin lock.
 pub(crate) fn try_identity_hash(thread: &Thread, object: Obj<'_>) -> Option<i32> {
-    hash_in_header(object).or_else(|| try_inflate(object, thread.id()).ok().map(Monitor::hash))
+    hash_in_header(object).or_else(|| try_inflate(object, thread.lock_id()).ok().map(Monitor::hash))
 }
 
 /// Gives the object a hash if it has none. `None` if the header is in use as a lock.

@@ -5,7 +5,8 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32};
 
 use super::inflated::Monitor;
-use super::{INFLATED, TAG_BITS};
+use super::unmounted::Unblocked;
+use super::{INFLATED, TAG, TAG_BITS};
 use crate::base::locks::{Lock, rank};
 use crate::layout::{Obj, RawRef};
 use crate::runtime::thread::safepoint::World;
@@ -28,6 +29,7 @@ pub(in crate::runtime) struct Monitors {
     is_crowded: AtomicBool,
     /// The state of the generator of identity hashes.
     pub(super) last_hash: AtomicU32,
+    pub(super) unblocked: Unblocked,
 }
 
 #[derive(Default)]
@@ -62,6 +64,13 @@ impl Table {
 #[inline]
 pub(super) fn in_word(word: u32) -> &'static Monitor {
     at(word >> TAG_BITS)
+}
+
+/// The monitor of an object that somebody keeps inflated.
+pub(super) fn of_inflated(object: Obj<'_>) -> &'static Monitor {
+    let word = object.lock_word().load(Acquire);
+    assert_eq!(word & TAG, INFLATED);
+    in_word(word)
 }
 
 #[inline]

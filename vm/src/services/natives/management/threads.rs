@@ -54,7 +54,7 @@ bindings! {
 }
 
 fn reset_contention_times(thread: &mut Thread) {
-    survey(thread, |survey| survey.platform_threads().for_each(|(other, _)| other.activity.reset_times()));
+    survey(thread, |survey| survey.threads().for_each(|(other, _)| other.activity.reset_times()));
 }
 
 fn cpu_time(thread: &Thread) -> i64 {
@@ -76,7 +76,7 @@ fn total_allocated_bytes(thread: &mut Thread) -> i64 {
 }
 
 fn by_id<'w>(survey: &Survey<'w, '_>) -> FxHashMap<i64, &'w Thread<'w>> {
-    survey.platform_threads().map(|(other, object)| (THREAD_ID.get(object), other)).collect()
+    survey.threads().map(|(other, object)| (THREAD_ID.get(object), other)).collect()
 }
 
 fn find_all<'w>(survey: &Survey<'w, '_>, ids: &[i64]) -> impl Iterator<Item = Option<&'w Thread<'w>>> {
@@ -132,12 +132,18 @@ fn infos<'s>(
     let (mut snapshots, owned): (Vec<_>, _) = survey(thread, |survey| {
         let wanted: Vec<_> = match ids {
             Some(ids) => find_all(survey, &ids).collect(),
-            None => survey.platform_threads().map(|(other, _)| Some(other)).collect(),
+            None => survey.threads().map(|(other, _)| Some(other)).collect(),
         };
         let owned = if with_synchronizers { survey.owned_synchronizers() } else { Vec::new() };
         (wanted.into_iter().map(|other| Some(survey.snapshot(other?))).collect(), owned)
     });
     for snapshot in snapshots.iter_mut().flatten() {
+        // As on HotSpot, a carrier is said to wait for its virtual thread.
+        if snapshot.carried.is_some() {
+            snapshot.status = Status::Waiting;
+            snapshot.blocker = snapshot.carried;
+            snapshot.blocker_owner = snapshot.carried;
+        }
         let is_in_trace = |lock: &EnteredMonitor| lock.depth.is_none_or(|locker| locker < depth as usize);
         snapshot.locks.retain(|lock| with_monitors && lock.is_held && is_in_trace(lock));
     }
@@ -169,10 +175,10 @@ fn new_info<'s>(
         Value::Int(snapshot.status as i32 | if is_in_native { IN_NATIVE } else { 0 }),
         snapshot.blocker.into(),
         snapshot.blocker_owner.into(),
-        snapshot.blocked.count.into(),
-        millis(snapshot.blocked).into(),
-        snapshot.waited.count.into(),
-        millis(snapshot.waited).into(),
+        snapshot.vitals.blocked.count.into(),
+        millis(snapshot.vitals.blocked).into(),
+        snapshot.vitals.waited.count.into(),
+        millis(snapshot.vitals.waited).into(),
         stack_traces::new_trace(thread, &snapshot.frames[..depth.min(snapshot.frames.len())])?.into(),
         arrays::of_handles(thread, core().object, &monitors)?.into(),
         arrays::of_primitives(thread, BasicType::Int, &depths)?.into(),

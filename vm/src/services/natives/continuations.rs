@@ -1,0 +1,63 @@
+//! `Continuation` and `VirtualThread`.
+
+use super::convert::{bindings, exports, nothing};
+use crate::execution::thaw;
+use crate::heap::Handle;
+use crate::runtime::Result;
+use crate::runtime::thread::monitor::unmounted;
+use crate::runtime::thread::{Thread, continuation};
+
+exports! {
+    without_env:
+    JVM_IsContinuationsSupported() = |_| true;
+}
+
+exports! {
+    // Its natives are all bound below.
+    JVM_RegisterContinuationMethods() = nothing;
+    JVM_SetCurrentThread([carrier] current) = Thread::set_current_object;
+    JVM_TakeVirtualThreadListToUnblock() = unmounted::take_unblocked;
+
+    // These tell agents and the Flight Recorder, of which there are none.
+    JVM_VirtualThreadDisableSuspend() = nothing;
+    JVM_VirtualThreadEnd() = nothing;
+    JVM_VirtualThreadHideFrames() = nothing;
+    JVM_VirtualThreadMount() = nothing;
+    JVM_VirtualThreadPinnedEvent() = nothing;
+    JVM_VirtualThreadStart() = nothing;
+    JVM_VirtualThreadUnmount() = nothing;
+}
+
+bindings! {
+    "jdk/internal/vm/Continuation" {
+        "enterSpecial"(continuation, is_started, is_virtual_thread) = enter;
+        "doYield"() = yield_now;
+        "isPinned0"(scope) = pinned_reason;
+        "pin"() = Thread::pin;
+        "unpin"() = Thread::unpin;
+    }
+    "java/lang/Thread" {
+        "setCurrentThread"([carrier] current) = Thread::set_current_object;
+    }
+    "java/lang/VirtualThread" {
+        "notifyJvmtiDisableSuspend"() = nothing;
+        "notifyJvmtiEnd"() = nothing;
+        "notifyJvmtiHideFrames"() = nothing;
+        "notifyJvmtiMount"() = nothing;
+        "notifyJvmtiStart"() = nothing;
+        "notifyJvmtiUnmount"() = nothing;
+    }
+}
+
+fn enter(thread: &mut Thread, continuation: Handle, _is_started: bool, is_virtual_thread: bool) -> Result<()> {
+    thaw::enter(thread, continuation, is_virtual_thread)
+}
+
+fn yield_now(thread: &mut Thread) -> Result<i32> {
+    // SAFETY: this is that method.
+    unsafe { continuation::yield_now(thread) }.map(|reason| reason as i32)
+}
+
+fn pinned_reason(thread: &Thread, scope: Option<Handle>) -> i32 {
+    thread.pinned_in(scope.map(|scope| scope.get(thread))).map_or(0, |reason| reason as i32)
+}
