@@ -23,3 +23,4 @@ mod support;
 mod thread_dump;
 mod unloading;
 mod verifier;
+mod virtual_threads;

@@ -41,7 +41,7 @@ public class ThreadDumpFile {
         Files.delete(file);
         Files.delete(folder);
 
-        // HotSpot starts a few carriers.
+        // Only the few carriers count.
         ThreadMXBean threads = ManagementFactory.getThreadMXBean();
         long started = threads.getTotalStartedThreadCount();
         for (int i = 0; i < 500; i++) Thread.startVirtualThread(() -> {}).join();

@@ -190,7 +190,7 @@ public class VirtualStacks {
         report("invalidated");
     }
 
-    /** A stack that has been frozen and thawed overflows like any other. */
+    /** It yields as close to the end of its stack as it can. */
     static long overflow() {
         Thread.yield();
         try {
@@ -201,8 +201,15 @@ public class VirtualStacks {
         }
     }
 
+    static int unwound;
+
     static long bottomless(int depth) {
-        if (depth % 2000 == 0 && depth < 6000) Thread.yield();
-        return bottomless(depth + 1) + 1;
+        try {
+            return bottomless(depth + 1) + 1;
+        } catch (StackOverflowError e) {
+            if (++unwound < 300 || unwound > 310) throw e;
+            Thread.yield();
+            throw e;
+        }
     }
 }

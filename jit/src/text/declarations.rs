@@ -5,7 +5,7 @@
 //! | `class NAME [final] [abstract] [extends CLASS] [implements CLASS…]` | a class; with a package, the boot loader's |
 //! | `interface NAME` | |
 //! | `field CLASS.NAME DESCRIPTOR [static] [final] [immutable] [stable] [= CONSTANT]` | |
-//! | `method CLASS.NAME DESCRIPTOR [static] [abstract] [native] [forced] [excluded] [linker] [{]` | a body ends at `}` |
+//! | `method CLASS.NAME DESCRIPTOR [static] [abstract] [native] [forced] [excluded] [mounting] [linker] [{]` | a body ends at `}` |
 //! | `object $NAME CLASS [FIELD=CONSTANT…] [CONSTANT…] [calls CLASS.METHOD]` | with its fields, elements or target |
 //! | `site PC types CLASS=COUNT…`, `site PC branch TAKEN NOT_TAKEN`, `site PC trapped TRAP` | the profile at `@PC` |
 //! | `site PC reads REGISTER…` | where the operands of the call at `@PC` are |
@@ -156,7 +156,7 @@ impl Table {
     fn declare_method(&mut self, full_name: &str, descriptor: &str, flags: &[&str]) -> Result<()> {
         let (class, name) = self.member(full_name)?;
         ensure!(self.method_named(full_name).is_err(), "there is a method `{full_name}` already");
-        check_flags(flags, &["static", "abstract", "native", "forced", "excluded", "linker", "{"])?;
+        check_flags(flags, &["static", "abstract", "native", "forced", "excluded", "mounting", "linker", "{"])?;
         let signature = MethodDescriptor::parse(descriptor)?;
         let is_static = flags.contains(&"static");
         let linker = if is_static { Linker::Member } else { Linker::Handle };
@@ -169,6 +169,7 @@ impl Table {
             is_boxing: is_boxing(&self.classes[class].info.name, name, descriptor),
             forces_inlining: flags.contains(&"forced"),
             forbids_inlining: flags.contains(&"excluded"),
+            changes_thread: flags.contains(&"mounting"),
             linker: flags.contains(&"linker").then_some(linker),
             ..Table::plain_method(class, name, descriptor)
         };

@@ -42,10 +42,7 @@ impl Thaw<'_> {
     }
 
     fn compiled(&mut self, thread: &mut Thread, run: Run) -> Result<u64> {
-        if !thread.has_room_to_thaw(run.size()) {
-            // SAFETY: a thaw owns nothing.
-            unsafe { thread.abandon_thaw() };
-        }
+        require_stack(thread, run.size());
         self.has_invalidated_code |= run.has_invalidated_code();
         let mut callee = |thread: &mut Thread, start| {
             // SAFETY: the stub has made the room.
@@ -69,6 +66,7 @@ impl Thaw<'_> {
 
     /// An entry frame, and those that the interpreter has called from it.
     fn interpreted(&mut self, thread: &mut Thread, heading: Heading, registers: &[u64]) -> Result<u64> {
+        require_stack(thread, 0);
         let push_frames = |thread: &mut Thread, thaw: &mut Self| {
             push(thread, heading, registers);
             while thaw.pieces.has_interpreted_callee()
@@ -79,6 +77,13 @@ impl Thaw<'_> {
         };
         // SAFETY: they are frozen frames, and the rest are the callee of the youngest.
         unsafe { resume::after_call(thread, self, push_frames, |thread, thaw| thaw.rest(thread)) }
+    }
+}
+
+fn require_stack(thread: &mut Thread, bytes: usize) {
+    if !thread.has_room_to_thaw(bytes) {
+        // SAFETY: a thaw owns nothing.
+        unsafe { thread.abandon_thaw() };
     }
 }
 

@@ -180,11 +180,16 @@ const TABLE: &[(&str, &[Row])] = &[
     ("java/lang/Thread", &[
         ("currentThread",        "()Ljava/lang/Thread;", PURE,     THREAD),
         ("currentCarrierThread", "()Ljava/lang/Thread;", READS,    Code(objects::carrier_thread, "a load from the thread")),
+        ("setCurrentThread",     "(Ljava/lang/Thread;)V", ANYTHING, Bound),
         ("scopedValueCache",     "()[Ljava/lang/Object;", READS,   CACHE),
         ("setScopedValueCache",  "([Ljava/lang/Object;)V", ANYTHING, CACHE),
         ("ensureMaterializedForStackWalk", "(Ljava/lang/Object;)V", PURE, Code(objects::keep_real, "a use of the object")),
         // As on HotSpot, it pauses the processor, and a loop that spins reads its fields again.
         ("onSpinWait",           "()V",                  ANYTHING, Bound),
+    ]),
+    ("jdk/internal/vm/Continuation", &[
+        ("pin",   "()V", ANYTHING, BoundOrCall),
+        ("unpin", "()V", ANYTHING, BoundOrCall),
     ]),
     ("java/lang/VirtualThread", &[
         ("notifyJvmtiDisableSuspend", "(Z)V", PURE, NOTHING),

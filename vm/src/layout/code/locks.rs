@@ -60,6 +60,11 @@ impl HeldLocks {
         held
     }
 
+    #[inline]
+    pub(super) fn any_before(&self, pc: Pc) -> bool {
+        matches!(self.stacks.get(pc as usize), Some(Some(stack)) if !stack.is_empty())
+    }
+
     /// The registers of the objects that are locked just before `pc`, innermost first.
     pub(super) fn before(&self, pc: Pc) -> impl Iterator<Item = u16> {
         let stack = self.stacks.get(pc as usize).into_iter().flatten().flatten();

@@ -18,6 +18,8 @@ pub use inst::{Handler, Inst, Operand, Pc, Reg};
 pub(crate) use lower::{Fault, Source, lower};
 pub(crate) use word::{Operands, Word};
 
+type Registers = Box<[u16]>;
+
 /// A method's register code. Every instruction is reachable, and the last does not fall through.
 pub struct Code {
     pub insts: Box<[Inst]>,
@@ -32,6 +34,8 @@ pub struct Code {
     liveness: OnceLock<liveness::Liveness>,
     retention: OnceLock<retention::Retention>,
     locks: OnceLock<locks::HeldLocks>,
+    /// For each instruction, what [`Code::references_across`] has found.
+    references: OnceLock<Box<[OnceLock<Registers>]>>,
 }
 
 impl Code {
@@ -59,6 +63,12 @@ impl Code {
         self.locks.get_or_init(|| locks::HeldLocks::of(self)).before(pc)
     }
 
+    /// Whether it holds any lock then, even one whose object is in no register.
+    #[inline]
+    pub(crate) fn is_locked_before(&self, pc: Pc) -> bool {
+        self.locks.get_or_init(|| locks::HeldLocks::of(self)).any_before(pc)
+    }
+
     /// The registers whose values matter just before `pc` runs, by index.
     pub fn live_before(&self, pc: Pc) -> &[Reg] {
         self.liveness().before(pc)
@@ -71,8 +81,28 @@ impl Code {
     }
 
     /// The registers of the local variables that hold a reference just before `pc`, live or not, in order.
-    pub(crate) fn retained_before(&self, pc: Pc, parameters: &[Kind]) -> &[u16] {
+    fn retained_before(&self, pc: Pc, parameters: &[Kind]) -> &[u16] {
         self.retention.get_or_init(|| retention::Retention::of(self, parameters)).before(pc)
+    }
+
+    /// The registers that an interpreted frame keeps references in while the instruction at `pc` runs, each once. The
+    /// answer is kept, since a virtual thread asks at every yield.
+    #[inline]
+    pub(crate) fn references_across(&self, pc: Pc, parameters: &[Kind]) -> &[u16] {
+        let known = self.references.get_or_init(|| self.insts.iter().map(|_| OnceLock::new()).collect());
+        known[pc as usize].get_or_init(|| self.references_among(self.live_across(pc), pc, parameters).collect())
+    }
+
+    /// Those of the `live` registers that are references, and the local variables that still hold one at `pc`.
+    pub(crate) fn references_among(
+        &self,
+        live: impl Iterator<Item = Reg>,
+        pc: Pc,
+        parameters: &[Kind],
+    ) -> impl Iterator<Item = u16> {
+        let retained = self.retained_before(pc, parameters);
+        let others = live.filter(|reg| reg.kind == Kind::Ref && retained.binary_search(&reg.index).is_err());
+        retained.iter().copied().chain(others.map(|reg| reg.index))
     }
 
     /// The first so many registers are the local variables.

@@ -67,6 +67,7 @@ impl Field {
     }
 
     /// In an instance, or for a static field in the class's mirror.
+    #[inline]
     pub fn offset(&self) -> u32 {
         self.offset
     }

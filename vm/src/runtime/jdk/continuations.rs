@@ -24,25 +24,39 @@ pub(super) const CHUNK_FIELDS: &[(&str, &str)] = &[
     ("<left wait set>", "Z"),
 ];
 
+/// A field that every chunk has, so that an access needs no check.
+pub(crate) struct ChunkField<T>(KnownField<T>);
+
+impl<T> ChunkField<T> {
+    const fn new(name: &'static str) -> ChunkField<T> {
+        ChunkField(KnownField::new("jdk/internal/vm/StackChunk", name))
+    }
+
+    #[inline(always)]
+    pub(crate) fn offset(&self) -> u32 {
+        self.0.offset()
+    }
+}
+
+/// How many words are in use. The JDK takes the chunk to be empty if this is 0.
+pub(crate) static CHUNK_LENGTH: ChunkField<u32> = ChunkField::new("sp");
+pub(crate) static CHUNK_WORDS: ChunkField<Reference> = ChunkField::new("<words>");
+pub(crate) static CHUNK_REFERENCES: ChunkField<Reference> = ChunkField::new("<references>");
+pub(crate) static CHUNK_LAST_SLOT: ChunkField<u32> = ChunkField::new("<last slot>");
+/// The id under which the frames hold their locks, or 0 if they hold none.
+pub(crate) static CHUNK_LOCK_ID: ChunkField<u32> = ChunkField::new("<lock id>");
+/// The object that the thread must lock before it can go on.
+pub(crate) static CHUNK_MONITOR: ChunkField<Reference> = ChunkField::new("<monitor>");
+/// Its place in that monitor's queues.
+pub(crate) static CHUNK_TICKET: ChunkField<u64> = ChunkField::new("<ticket>");
+/// How often it had entered again before `Object.wait`.
+pub(crate) static CHUNK_EXTRA_ENTRIES: ChunkField<u32> = ChunkField::new("<extra entries>");
+/// Whether its `Object.wait` has ended without a notification.
+pub(crate) static CHUNK_LEFT_WAIT_SET: ChunkField<u8> = ChunkField::new("<left wait set>");
+
 known! {
     CONTINUATION_CHUNK: Reference = "jdk/internal/vm/Continuation" "tail";
     CONTINUATION_SCOPE: Reference = "jdk/internal/vm/Continuation" "scope";
-
-    /// How many words are in use. The JDK takes the chunk to be empty if this is 0.
-    CHUNK_LENGTH: u32 = "jdk/internal/vm/StackChunk" "sp";
-    CHUNK_WORDS: Reference = "jdk/internal/vm/StackChunk" "<words>";
-    CHUNK_REFERENCES: Reference = "jdk/internal/vm/StackChunk" "<references>";
-    CHUNK_LAST_SLOT: u32 = "jdk/internal/vm/StackChunk" "<last slot>";
-    /// The id under which the frames hold their locks, or 0 if they hold none.
-    CHUNK_LOCK_ID: u32 = "jdk/internal/vm/StackChunk" "<lock id>";
-    /// The object that the thread must lock before it can go on.
-    CHUNK_MONITOR: Reference = "jdk/internal/vm/StackChunk" "<monitor>";
-    /// Its place in that monitor's queues.
-    CHUNK_TICKET: u64 = "jdk/internal/vm/StackChunk" "<ticket>";
-    /// How often it had entered again before `Object.wait`.
-    CHUNK_EXTRA_ENTRIES: u32 = "jdk/internal/vm/StackChunk" "<extra entries>";
-    /// Whether its `Object.wait` has ended without a notification.
-    CHUNK_LEFT_WAIT_SET: u8 = "jdk/internal/vm/StackChunk" "<left wait set>";
 
     VIRTUAL_CONTINUATION: Reference = "java/lang/VirtualThread" "cont";
     VIRTUAL_STATE: u32 = "java/lang/VirtualThread" "state";

@@ -14,6 +14,7 @@ static RESOLVED_METHOD: KnownClass = KnownClass::new("java/lang/invoke/ResolvedM
 
 known! {
     FRAME_MEMBER_NAME: Reference = "java/lang/StackFrameInfo" "memberName";
+    FRAME_MONITORS: Reference = "java/lang/LiveStackFrameInfo" "monitors";
     FRAME_OFFSET: i32 = "java/lang/StackFrameInfo" "bci";
 
     // From JDK 25 on.
@@ -95,6 +96,11 @@ impl<'s> Batch<'s> {
         RESOLVED_TARGET.set(resolved, method.address());
         set_member(self.frame(thread, position), resolved, method);
         Ok(())
+    }
+
+    /// For a walk of live frames.
+    pub(crate) fn put_monitors(&self, thread: &Thread, position: i32, monitors: Handle) {
+        FRAME_MONITORS.set(self.frame(thread, position), Some(monitors.get(thread)));
     }
 
     fn frame<'t>(&self, thread: &'t Thread, position: i32) -> Obj<'t> {

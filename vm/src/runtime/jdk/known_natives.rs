@@ -104,6 +104,11 @@ pub(crate) fn walks_stacks(class: &'static Class) -> bool {
         || class.ancestry().any(|class| is(class, "java/lang/StackStreamFactory$AbstractStackWalker"))
 }
 
+/// Whether the method is part of JDK 21's `jdk.tracePinnedThreads`, which asks live frames for their monitors alone.
+pub(crate) fn reports_pinning(method: &Method) -> bool {
+    is(method.class(), "java/lang/PinnedThreadPrinter")
+}
+
 /// Whether the method is the heart of `doPrivileged`. Its second and third arguments are the context and the caller.
 pub(crate) fn runs_privileged(method: &Method) -> bool {
     method.name() == "executePrivileged" && is(method.class(), "java/security/AccessController")

@@ -6,7 +6,7 @@ use std::sync::atomic::compiler_fence;
 
 use super::Thread;
 use super::walk::{JavaFrame, Link};
-use crate::layout::code::{Kind, Pc, Reg, Word};
+use crate::layout::code::{Pc, Word};
 use crate::layout::{Obj, Slot};
 use crate::runtime::class::Method;
 
@@ -100,6 +100,7 @@ impl Frame {
         self.word = &self.method.linked_runnable().words[pc as usize];
     }
 
+    #[inline]
     pub(crate) fn java_frame(&self) -> Option<JavaFrame> {
         (self.state != State::Replaced)
             .then(|| JavaFrame { method: self.method, pc: (self.state != State::Native).then(|| self.pc()) })
@@ -129,16 +130,12 @@ impl Frame {
         }
         let code = &self.method.linked_runnable().code;
         let pc = self.pc();
-        let retained = code.retained_before(pc, self.method.parameters());
-        retained.iter().for_each(|&register| visit(self.slot(register)));
-        let visit_live = |reg: Reg| {
-            if reg.kind == Kind::Ref && retained.binary_search(&reg.index).is_err() {
-                visit(self.slot(reg.index));
-            }
-        };
-        match self.state {
-            State::Before => code.live_before(pc).iter().copied().for_each(visit_live),
-            _ => code.live_across(pc).for_each(visit_live),
+        let parameters = self.method.parameters();
+        let mut visit_register = |register| visit(self.slot(register));
+        if self.state == State::Before {
+            code.references_among(code.live_before(pc).iter().copied(), pc, parameters).for_each(visit_register);
+        } else {
+            code.references_across(pc, parameters).iter().for_each(|&register| visit_register(register));
         }
     }
 }

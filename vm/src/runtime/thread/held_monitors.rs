@@ -22,7 +22,7 @@ pub(super) fn entered_by<'t>(
 }
 
 /// Those that the frames name, which are the thread's or frozen ones.
-pub(super) fn in_frames<'t>(
+pub(crate) fn in_frames<'t>(
     thread: &'t Thread,
     frames: impl Iterator<Item = PhysicalFrame<'t>>,
 ) -> Vec<(Obj<'t>, Option<usize>)> {

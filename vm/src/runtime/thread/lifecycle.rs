@@ -166,7 +166,7 @@ impl<'s> Thread<'s> {
     /// Makes `object` this thread's `java.lang.Thread`.
     fn adopt(&mut self, object: Handle) {
         self.object.set(object.get(self).raw());
-        self.set_current_object(object);
+        self.set_current_object(object.get(self));
         set_control(object.get(self), Some(self.control));
         self.set_status(Status::Runnable);
     }

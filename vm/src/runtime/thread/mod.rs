@@ -6,7 +6,7 @@ pub(crate) mod census;
 pub(crate) mod continuation;
 mod control;
 pub(crate) mod frame;
-mod held_monitors;
+pub(crate) mod held_monitors;
 pub(crate) mod holdings;
 pub(crate) mod lifecycle;
 pub(crate) mod monitor;
@@ -42,7 +42,7 @@ use super::vm;
 use crate::base::fatal;
 use crate::base::stats::{Count, Counts};
 use crate::heap::{Handle, Mutator, Root};
-use crate::layout::{RawRef, Slot};
+use crate::layout::{Obj, RawRef, Slot};
 
 pub(crate) use activity::Tally;
 pub(crate) use control::{Control, Status};
@@ -218,8 +218,8 @@ impl<'s> Thread<'s> {
         unsafe { Handle::from_slot(Slot::new(self.current_object.as_ptr())) }
     }
 
-    pub(crate) fn set_current_object(&self, object: Handle) {
-        self.current_object.set(object.get(self).raw());
+    pub(crate) fn set_current_object(&self, object: Obj<'_>) {
+        self.current_object.set(object.raw());
     }
 
     /// The `java.lang.Thread` of the platform thread, which has the status and the interrupt flag of any that it carries.

@@ -183,7 +183,7 @@ impl<'w, 's> Survey<'w, 's> {
             Status::Terminated => return None,
             Status::Runnable => None,
             Status::Parked | Status::ParkedTimed => THREAD_PARK_BLOCKER.get(target),
-            _ => chunk.and_then(|chunk| CHUNK_MONITOR.get(chunk.object())),
+            _ => chunk.and_then(|chunk| chunk.reference(&CHUNK_MONITOR)),
         };
         let mut snapshot = Snapshot {
             object: self.keep(target),

@@ -98,16 +98,17 @@ impl PhysicalFrame<'_> {
         matches!(self, PhysicalFrame::Linked(frame) if ptr::eq(*frame, link.frame()))
     }
 
-    /// A frame that is entering a monitor may count that one too.
+    /// Whether one of its methods is between a `monitorenter` and the `monitorexit`, even if the lock has been removed.
+    #[inline(always)]
     pub(super) fn holds_locks(&self) -> bool {
+        let is_inside = |method: &Method, pc| method.linked_runnable().code.is_locked_before(pc);
         match self {
-            PhysicalFrame::Linked(frame) => match frame.java_frame() {
-                Some(JavaFrame { method, pc: Some(pc) }) => {
-                    method.linked_runnable().code.locks_before(pc).next().is_some()
-                }
-                _ => false,
-            },
-            PhysicalFrame::Compiled { safepoint, .. } => !safepoint.locks.is_empty(),
+            PhysicalFrame::Linked(frame) => {
+                frame.java_frame().and_then(|frame| frame.pc).is_some_and(|pc| is_inside(frame.method, pc))
+            }
+            PhysicalFrame::Compiled { safepoint, .. } => {
+                safepoint.scopes.iter().any(|scope| is_inside(scope.method, scope.pc))
+            }
         }
     }
 
@@ -137,6 +138,7 @@ impl PhysicalFrame<'_> {
         }
     }
 
+    #[inline]
     pub(super) fn for_each_root(&self, visit: &mut impl FnMut(Slot)) {
         match self {
             PhysicalFrame::Linked(frame) => frame.for_each_root(visit),

@@ -3,9 +3,9 @@
 use super::convert::{bindings, exports, nothing};
 use crate::execution::thaw;
 use crate::heap::Handle;
-use crate::runtime::Result;
 use crate::runtime::thread::monitor::unmounted;
 use crate::runtime::thread::{Thread, continuation};
+use crate::runtime::{Error, Result};
 
 exports! {
     without_env:
@@ -15,7 +15,7 @@ exports! {
 exports! {
     // Its natives are all bound below.
     JVM_RegisterContinuationMethods() = nothing;
-    JVM_SetCurrentThread([carrier] current) = Thread::set_current_object;
+    JVM_SetCurrentThread([carrier] current) = set_current;
     JVM_TakeVirtualThreadListToUnblock() = unmounted::take_unblocked;
 
     // These tell agents and the Flight Recorder, of which there are none.
@@ -33,11 +33,11 @@ bindings! {
         "enterSpecial"(continuation, is_started, is_virtual_thread) = enter;
         "doYield"() = yield_now;
         "isPinned0"(scope) = pinned_reason;
-        "pin"() = Thread::pin;
-        "unpin"() = Thread::unpin;
+        "pin"() = |thread| change_pins(thread, 1, "Pin overflow");
+        "unpin"() = |thread| change_pins(thread, -1, "Not pinned");
     }
     "java/lang/Thread" {
-        "setCurrentThread"([carrier] current) = Thread::set_current_object;
+        "setCurrentThread"([carrier] current) = set_current;
     }
     "java/lang/VirtualThread" {
         "notifyJvmtiDisableSuspend"() = nothing;
@@ -60,4 +60,12 @@ fn yield_now(thread: &mut Thread) -> Result<i32> {
 
 fn pinned_reason(thread: &Thread, scope: Option<Handle>) -> i32 {
     thread.pinned_in(scope.map(|scope| scope.get(thread))).map_or(0, |reason| reason as i32)
+}
+
+fn change_pins(thread: &mut Thread, step: i32, complaint: &str) -> Result<()> {
+    if thread.try_to_change_pins(step) { Ok(()) } else { Err(thread.throw(Error::IllegalState, complaint)) }
+}
+
+fn set_current(thread: &Thread, object: Handle) {
+    thread.set_current_object(object.get(thread));
 }

@@ -4,14 +4,15 @@ use std::cell::RefCell;
 use std::vec;
 
 use super::convert::exports;
-use super::{missing, stack_traces};
+use super::{arrays, missing, stack_traces};
 use crate::heap::{Handle, Value};
 use crate::runtime::class::{Hints, Method, RustNative};
+use crate::runtime::jdk::core;
 use crate::runtime::jdk::frames::{self, Batch, Extent};
-use crate::runtime::jdk::known_natives::{DO_STACK_WALK, walks_stacks};
-use crate::runtime::thread::Thread;
+use crate::runtime::jdk::known_natives::{DO_STACK_WALK, reports_pinning, walks_stacks};
 use crate::runtime::thread::survey::survey;
 use crate::runtime::thread::walk::{JavaFrame, Link};
+use crate::runtime::thread::{Thread, held_monitors};
 use crate::runtime::{Error, Result, vm};
 
 /// The bits of a walk's mode.
@@ -35,6 +36,8 @@ struct Walk {
     shows_hidden: bool,
     /// How many frames it has tried to read.
     reach: usize,
+    /// How many it has been asked for.
+    given: usize,
     is_at_end: bool,
     unread: vec::IntoIter<JavaFrame>,
 }
@@ -42,12 +45,16 @@ struct Walk {
 impl Walk {
     const FIRST_REACH: usize = 16;
 
-    /// `newer` is the number of walks that have started inside this one.
+    /// The frames that it shows, each with its depth. `newer` is the number of walks that have started inside this one.
+    fn frames(&self, thread: &Thread, newer: usize) -> impl Iterator<Item = (usize, JavaFrame)> {
+        let mut frames = thread.frames_above(self.end).flat_map(|frame| frame.java_frames()).enumerate();
+        frames.by_ref().filter(|(_, frame)| frame.method == self.start).nth(newer);
+        let frames = frames.skip_while(|(_, frame)| walks_stacks(frame.method.class())).skip(self.skipped);
+        frames.filter(|(_, frame)| self.shows(frame))
+    }
+
     fn read_on(&mut self, thread: &Thread, newer: usize) {
-        let mut frames = thread.frames_above(self.end).flat_map(|frame| frame.java_frames());
-        frames.by_ref().filter(|frame| frame.method == self.start).nth(newer);
-        let frames = frames.skip_while(|frame| walks_stacks(frame.method.class())).skip(self.skipped);
-        let frames = frames.filter(|frame| self.shows(frame));
+        let frames = self.frames(thread, newer).map(|(_, frame)| frame);
         let wanted = Self::FIRST_REACH.max(3 * self.reach);
         self.unread = frames.skip(self.reach).take(wanted).collect::<Vec<_>>().into_iter();
         self.is_at_end = self.unread.len() < wanted;
@@ -109,9 +116,6 @@ fn walk<'s>(
     extent: Extent,
     batch: &Batch,
 ) -> Result<Value<'s>> {
-    if mode & LIVE_FRAMES != 0 {
-        return Err(missing::unsupported(thread, "walking frames' locals and operands"));
-    }
     let shows_hidden = mode & SHOW_HIDDEN != 0 || (vm().options.traces.hidden_frames && mode & FINDING_CALLER == 0);
     let mut walk = Walk {
         start: thread.frames().next().expect("this native's own frame").method,
@@ -119,12 +123,18 @@ fn walk<'s>(
         skipped: skip as usize,
         shows_hidden,
         reach: 0,
+        given: 0,
         is_at_end: false,
         unread: vec::IntoIter::default(),
     };
     match extent.continuation {
         Some(continuation) => walk.read_frozen(survey(thread, |survey| survey.frozen_frames(continuation))),
         None => walk.read_on(thread, 0),
+    }
+    let is_for_pinning =
+        |walk: &Walk| walk.unread.as_slice().first().is_some_and(|frame| reports_pinning(frame.method));
+    if mode & LIVE_FRAMES != 0 && !is_for_pinning(&walk) {
+        return Err(missing::unsupported(thread, "walking frames' locals and operands"));
     }
     if let Some(JavaFrame { method, .. }) = walk.unread.as_slice().first()
         && mode & FINDING_CALLER != 0
@@ -152,8 +162,23 @@ fn fill(thread: &mut Thread, mode: i64, anchor: i64, batch: &Batch) -> Result<i3
             Some(frame) if mode & CLASSES_ONLY != 0 => batch.put_class(thread, position, frame.method),
             Some(frame) => batch.put(thread, position, frame.method, stack_traces::bytecode_offset(&frame))?,
         }
+        if mode & LIVE_FRAMES != 0 {
+            let monitors = last_frames_monitors(thread, anchor as usize);
+            let monitors = arrays::of_handles(thread, core().object, &monitors)?;
+            batch.put_monitors(thread, position, monitors);
+        }
     }
     Ok(batch.positions.end)
+}
+
+/// The objects that have been locked by the frame which the walk has just given.
+fn last_frames_monitors<'s>(thread: &Thread<'s>, anchor: usize) -> Vec<Handle<'s>> {
+    let depth = WALKS.with_borrow(|walks| {
+        let walk = &walks[anchor - 1];
+        walk.frames(thread, walks.len() - anchor).nth(walk.given - 1).map(|(depth, _)| depth)
+    });
+    let locks = held_monitors::in_frames(thread, thread.own_frames());
+    locks.into_iter().filter(|(_, locker)| *locker == depth).map(|(object, _)| thread.handle(object)).collect()
 }
 
 fn next_frame(thread: &Thread, anchor: usize) -> Option<JavaFrame> {
@@ -162,6 +187,7 @@ fn next_frame(thread: &Thread, anchor: usize) -> Option<JavaFrame> {
         if walk.unread.len() == 0 && !walk.is_at_end {
             walk.read_on(thread, newer.len());
         }
+        walk.given += 1;
         walk.unread.next()
     })
 }

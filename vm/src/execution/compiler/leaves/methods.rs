@@ -7,7 +7,7 @@ use super::checksums::{adler32, crc32, crc32c};
 use super::crypto::aes::{self, DECRYPT, ENCRYPT};
 use super::crypto::{chacha, digests, ghash, poly1305};
 use super::text::{base64, coding, hashes, search};
-use super::{big_steps, memory, sorting};
+use super::{big_steps, memory, sorting, threads};
 use crate::base::clock;
 use crate::runtime::class::{Binding, Method};
 
@@ -28,6 +28,11 @@ methods! {
     }
     "java/lang/Thread" {
         "onSpinWait" "()V" = pause;
+        "setCurrentThread" "(Ljava/lang/Thread;)V" = threads::set_current;
+    }
+    "jdk/internal/vm/Continuation" {
+        "pin" "()V" = threads::change_pins::<1>;
+        "unpin" "()V" = threads::change_pins::<-1>;
     }
     "jdk/internal/util/ArraysSupport" {
         "vectorizedMismatch" "(Ljava/lang/Object;JLjava/lang/Object;JII)I" = memory::mismatch;
@@ -153,6 +158,7 @@ fn has_features(class: &str) -> bool {
     let has_vectors = is_x86_feature_detected!("avx2");
     match class {
         "java/lang/System" | "java/lang/Thread" | "java/util/zip/CRC32" | "java/util/zip/Adler32" => true,
+        "jdk/internal/vm/Continuation" => true,
         _ if class.starts_with("sun/security/provider/") => true,
         _ if class.starts_with("com/sun/crypto/") || class == "java/util/zip/CRC32C" => {
             has_vectors && is_x86_feature_detected!("aes") && is_x86_feature_detected!("pclmulqdq")

@@ -15,6 +15,7 @@ mod memory;
 mod methods;
 mod sorting;
 mod text;
+mod threads;
 mod vectors;
 
 use std::cell::RefCell;

@@ -283,6 +283,7 @@ impl Lowering<'_> {
             liveness: Default::default(),
             retention: Default::default(),
             locks: Default::default(),
+            references: Default::default(),
         }
     }
 }

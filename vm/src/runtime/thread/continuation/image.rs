@@ -44,6 +44,7 @@ pub(super) struct Image {
 pub(super) type Place = u32;
 
 /// Puts `value` in a place, and gives what was there.
+#[inline(always)]
 pub(super) fn exchange(words: &mut [u64], place: Place, value: u32) -> u32 {
     let half = place as usize - 1;
     let word = &mut words[half / 2];
@@ -54,6 +55,7 @@ pub(super) fn exchange(words: &mut [u64], place: Place, value: u32) -> u32 {
 }
 
 /// Names what a frozen frame needs besides its own references. On a stack, the collector would have seen to that.
+#[inline]
 fn keep_alive(frame: &PhysicalFrame, mut keep: impl FnMut(Handle<'static>)) {
     match frame {
         PhysicalFrame::Linked(frame) => {
@@ -74,6 +76,10 @@ unsafe fn word_at(address: usize) -> usize {
 }
 
 impl Image {
+    pub(super) fn reference_count(&self) -> usize {
+        self.slots.len() + self.kept.len()
+    }
+
     /// Copies the calling thread's frames from `link` on, until `entry`.
     ///
     /// # Safety
@@ -154,8 +160,9 @@ impl Image {
     }
 
     /// Takes the references out of a frame. The stack from the address `start` on has been copied to `words[first..]`.
+    #[inline(always)]
     fn note(&mut self, frame: &PhysicalFrame, start: usize, first: usize) {
-        self.holds_locks |= frame.holds_locks();
+        self.holds_locks = self.holds_locks || frame.holds_locks();
         frame.for_each_root(&mut |slot| {
             // SAFETY: it is a root of a frame that is on the stack.
             if !unsafe { slot.read() }.is_null() {
@@ -210,6 +217,7 @@ impl Heading {
     }
 
     /// A frame that compiled code has taken over gets new values if it is ever handed back.
+    #[inline]
     fn register_count(self) -> usize {
         match self.state {
             State::Replaced | State::Native => 0,

@@ -174,21 +174,13 @@ impl Thread<'_> {
         result
     }
 
-    /// `Continuation.pin`.
-    pub(crate) fn pin(&mut self) -> Result<()> {
-        self.change_pins(|pins| pins.checked_add(1), "Pin overflow")
-    }
-
-    /// `Continuation.unpin`.
-    pub(crate) fn unpin(&mut self) -> Result<()> {
-        self.change_pins(|pins| pins.checked_sub(1), "Not pinned")
-    }
-
-    fn change_pins(&mut self, change: fn(u32) -> Option<u32>, complaint: &str) -> Result<()> {
-        let Some(mount) = self.carrier.mounts.last_mut() else { return Ok(()) };
-        let Some(pins) = change(mount.pins) else { return Err(self.throw(Error::IllegalState, complaint)) };
+    /// `Continuation.pin` and `unpin`, which do nothing outside a continuation. It fails if the count would wrap.
+    #[inline]
+    pub(crate) fn try_to_change_pins(&mut self, step: i32) -> bool {
+        let Some(mount) = self.carrier.mounts.last_mut() else { return true };
+        let Some(pins) = mount.pins.checked_add_signed(step) else { return false };
         mount.pins = pins;
-        Ok(())
+        true
     }
 
     /// What would stop a yield out of the innermost continuation of this scope.

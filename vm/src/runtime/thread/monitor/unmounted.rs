@@ -100,35 +100,35 @@ pub(super) unsafe fn wait(thread: &mut Thread, object: Handle, monitor: &Monitor
 }
 
 fn note_monitor(chunk: Chunk<'_>, object: Obj<'_>, ticket: u64, extra_entries: u32) {
-    CHUNK_MONITOR.set(chunk.object(), Some(object));
-    CHUNK_TICKET.set(chunk.object(), ticket);
-    CHUNK_EXTRA_ENTRIES.set(chunk.object(), extra_entries);
+    chunk.set_reference(&CHUNK_MONITOR, Some(object));
+    chunk.set(&CHUNK_TICKET, ticket);
+    chunk.set(&CHUNK_EXTRA_ENTRIES, extra_entries);
 }
 
 /// Enters the monitor for which a virtual thread has unmounted, if there is one. If that is taken, the thread is blocked
 /// again. Its lock id is the carrier's by now.
 pub(in crate::runtime::thread) fn try_to_go_on(thread: &Thread, continuation: Handle) -> bool {
     let Some(chunk) = Chunk::of(continuation.get(thread)) else { return true };
-    let Some(object) = CHUNK_MONITOR.get(chunk.object()) else { return true };
+    let Some(object) = chunk.reference(&CHUNK_MONITOR) else { return true };
     let monitor = table::of_inflated(object);
-    let ticket = CHUNK_TICKET.get(chunk.object());
+    let ticket = chunk.get(&CHUNK_TICKET);
     if monitor.withdraw(thread, ticket) {
-        CHUNK_LEFT_WAIT_SET.set(chunk.object(), 1);
+        chunk.set(&CHUNK_LEFT_WAIT_SET, 1);
     }
     spin_until(|| monitor.owner_id().is_none());
     if monitor.take_or_queue(thread, Some(ticket)).is_some() {
         VIRTUAL_STATE.set(thread.current_object().get(thread), state::BLOCKING);
         return false;
     }
-    monitor.finish_unmounted_entry(CHUNK_EXTRA_ENTRIES.get(chunk.object()));
-    CHUNK_MONITOR.set(chunk.object(), None);
+    monitor.finish_unmounted_entry(chunk.get(&CHUNK_EXTRA_ENTRIES));
+    chunk.set_reference(&CHUNK_MONITOR, None);
     chunk.keep_lock_id(thread.lock_id());
     true
 }
 
 /// Whether the thread that has just been thawed was in `Object.wait`, and must throw.
 pub(in crate::runtime::thread) fn was_interrupted(thread: &Thread, chunk: Chunk<'_>) -> bool {
-    let has_left = CHUNK_LEFT_WAIT_SET.get(chunk.object()) != 0;
-    CHUNK_LEFT_WAIT_SET.set(chunk.object(), 0);
+    let has_left = chunk.get(&CHUNK_LEFT_WAIT_SET) != 0;
+    chunk.set(&CHUNK_LEFT_WAIT_SET, 0);
     has_left && thread.take_interrupt()
 }
