@@ -76,7 +76,9 @@ impl Writer<'_> {
         let chain = safepoint.pos.into_iter().flat_map(|pos| self.graph.call_chain(pos));
         let mut scopes: Box<[Scope]> = chain.map(|pos| self.scope(pos)).collect();
         scopes.reverse();
+        let is_locked = |scope: &Scope| scope.method.code().is_some_and(|code| code.is_locked_before(scope.pc));
         compiler::Safepoint {
+            is_locked: scopes.iter().any(is_locked),
             offset: safepoint.offset,
             references: safepoint.references.as_slice().into(),
             scopes,

@@ -65,7 +65,7 @@ impl Code {
 
     /// Whether it holds any lock then, even one whose object is in no register.
     #[inline]
-    pub(crate) fn is_locked_before(&self, pc: Pc) -> bool {
+    pub fn is_locked_before(&self, pc: Pc) -> bool {
         self.locks.get_or_init(|| locks::HeldLocks::of(self)).any_before(pc)
     }
 

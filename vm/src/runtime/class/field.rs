@@ -133,6 +133,7 @@ impl Field {
         unsafe { holder.store_as(self.ty, self.offset, value.bits(thread), self.ordering()) }
     }
 
+    #[inline]
     pub(crate) fn is_in(&self, holder: Obj<'_>) -> bool {
         if self.is_static() { holder.raw() == self.class().mirror } else { holder.is_instance_of(self.class()) }
     }

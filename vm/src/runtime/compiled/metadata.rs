@@ -65,6 +65,8 @@ pub struct Safepoint {
     pub scopes: Box<[Scope]>,
     /// Innermost first. An object that the compiler has done without is left out.
     pub locks: Box<[HeldLock]>,
+    /// Whether any of the scopes holds a lock, even one that is left out there.
+    pub is_locked: bool,
     /// What the innermost frame with a [`Method::scoped_bindings_register`] has there.
     pub scoped_bindings: Option<KeptObject>,
 }

@@ -101,14 +101,12 @@ impl PhysicalFrame<'_> {
     /// Whether one of its methods is between a `monitorenter` and the `monitorexit`, even if the lock has been removed.
     #[inline(always)]
     pub(super) fn holds_locks(&self) -> bool {
-        let is_inside = |method: &Method, pc| method.linked_runnable().code.is_locked_before(pc);
         match self {
             PhysicalFrame::Linked(frame) => {
-                frame.java_frame().and_then(|frame| frame.pc).is_some_and(|pc| is_inside(frame.method, pc))
+                let pc = frame.java_frame().and_then(|frame| frame.pc);
+                pc.is_some_and(|pc| frame.method.linked_runnable().code.is_locked_before(pc))
             }
-            PhysicalFrame::Compiled { safepoint, .. } => {
-                safepoint.scopes.iter().any(|scope| is_inside(scope.method, scope.pc))
-            }
+            PhysicalFrame::Compiled { safepoint, .. } => safepoint.is_locked,
         }
     }
 

@@ -117,11 +117,9 @@ impl<'t> Chunk<'t> {
         // SAFETY: both arrays have room, and by the contract the slots are roots.
         unsafe {
             ptr::copy_nonoverlapping(image.words.as_ptr(), words.pointer(), image.words.len());
-            let mut position = 0;
-            image.slots.iter().rev().chain(&image.kept).for_each(|slot| {
-                references.store_reference(offset_of_element(position), Obj::new(slot.read()));
-                position += 1;
-            });
+            for (position, slot) in image.slots.iter().rev().chain(&image.kept).enumerate() {
+                references.store_reference(offset_of_element(position as u32), Obj::new(slot.read()));
+            }
         }
         self.set(&CHUNK_LAST_SLOT, image.last_slot);
         self.set(&CHUNK_LENGTH, image.words.len() as u32);

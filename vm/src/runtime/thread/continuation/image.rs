@@ -11,7 +11,7 @@
 //! In a run, each saved frame pointer is a position in the run. The references are taken out, since the collector must
 //! see them. Each slot that held one names the slot before it, so putting them back needs no stack map.
 
-use std::{iter, ptr, slice};
+use std::{iter, mem, ptr, slice};
 
 use crate::heap::Handle;
 use crate::layout::code::Pc;
@@ -46,12 +46,9 @@ pub(super) type Place = u32;
 /// Puts `value` in a place, and gives what was there.
 #[inline(always)]
 pub(super) fn exchange(words: &mut [u64], place: Place, value: u32) -> u32 {
-    let half = place as usize - 1;
-    let word = &mut words[half / 2];
-    let shift = half % 2 * 32;
-    let old = (*word >> shift) as u32;
-    *word ^= u64::from(old ^ value) << shift;
-    old
+    // SAFETY: each word is two aligned halves, of any bits.
+    let halves = unsafe { slice::from_raw_parts_mut(words.as_mut_ptr().cast::<u32>(), 2 * words.len()) };
+    mem::replace(&mut halves[place as usize - 1], value)
 }
 
 /// Names what a frozen frame needs besides its own references. On a stack, the collector would have seen to that.

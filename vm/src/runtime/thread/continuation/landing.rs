@@ -33,6 +33,8 @@ where
 }
 
 impl Landing {
+    pub(super) const UNSET: Landing = Landing(0);
+
     /// # Safety
     /// The landing is the calling thread's. No frame that is younger owns anything, or is linked to the thread.
     pub(super) unsafe fn jump(self, departure: Departure) -> ! {

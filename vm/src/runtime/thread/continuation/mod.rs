@@ -107,17 +107,18 @@ fn mount(
     let virtual_thread = is_virtual_thread.then(|| thread.handle(thread.current_object().get(thread)).slot());
     let frame_pointer = thread.frame_pointer.get();
     let jni_monitors = thread.jni.monitors.len();
+    thread.carrier.mounts.push(Mount {
+        continuation: continuation.slot(),
+        virtual_thread,
+        entry: thread.top.get(),
+        landing: Landing::UNSET,
+        pinning_calls: thread.carrier.pinning_calls,
+        jni_monitors,
+        pins: 0,
+    });
 
     let outcome = landing::with_landing(thread, move |thread, landing| {
-        thread.carrier.mounts.push(Mount {
-            continuation: continuation.slot(),
-            virtual_thread,
-            entry: thread.top.get(),
-            landing,
-            pinning_calls: thread.carrier.pinning_calls,
-            jni_monitors,
-            pins: 0,
-        });
+        thread.carrier.mounts.last_mut().expect("just pushed").landing = landing;
         body(thread, pieces)
     });
 

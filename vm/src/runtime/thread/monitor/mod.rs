@@ -48,6 +48,7 @@ impl Thread<'_> {
     }
 
     /// The id under which it locks now.
+    #[inline]
     pub(super) fn lock_id(&self) -> u32 {
         self.lock_word() >> OWNER_SHIFT
     }
@@ -58,12 +59,14 @@ impl Thread<'_> {
     }
 
     /// Whoever is inflating a lock of that id either sees this and stops the thread, or is waited for here.
+    #[inline]
     pub(super) fn adopt_lock_id(&mut self, id: u32) {
         self.lock_word.store(thin_word(id), SeqCst);
         self.wait_if_stopping();
     }
 
     /// Goes back to an id that the thread has had all along.
+    #[inline]
     pub(super) fn restore_lock_id(&self, id: u32) {
         self.lock_word.store(thin_word(id), Release);
     }
