@@ -13,7 +13,7 @@ import java.util.concurrent.locks.LockSupport;
 /** Virtual threads in monitors. JDK 21 keeps them on their carriers there, and later ones do not. */
 public class VirtualMonitors {
     static final boolean UNMOUNTS = Runtime.version().feature() >= 24;
-    static volatile boolean released;
+    static volatile boolean released, hasInterruptedItself;
     static long counter;
 
     interface Task {
@@ -139,11 +139,13 @@ public class VirtualMonitors {
                         lock.wait();
                     } catch (InterruptedException e) {
                         show(e.getStackTrace()[0].getMethodName(), Thread.interrupted(), Thread.holdsLock(lock));
+                        hasInterruptedItself = true;
                     }
                 }
             }
             lock.notify();
         });
+        while (!hasInterruptedItself) Thread.sleep(1);
         await(thread, Thread.State.WAITING);
         thread.interrupt();
         thread.join();

@@ -5,7 +5,8 @@ pub mod compiler;
 pub(crate) mod interpreter;
 pub(crate) mod math;
 pub(crate) mod native;
-pub(crate) mod thaw;
+mod switch;
+mod thaw;
 
 use std::any::Any;
 
@@ -55,8 +56,11 @@ impl Engine for Execution {
     }
 
     fn special_entry(&self, class: &str, method: &str) -> Option<usize> {
-        let is_identity_hash = class == "java/lang/Object" && method == "hashCode";
-        is_identity_hash.then_some(stubs::identity_hash_entry as *const () as usize)
+        match class {
+            "java/lang/Object" if method == "hashCode" => Some(stubs::identity_hash_entry as *const () as usize),
+            "jdk/internal/vm/Continuation" => switch::entry_of(method),
+            _ => None,
+        }
     }
 
     fn retire(&self, code: &Installed) {

@@ -1,27 +1,20 @@
-//! Running a continuation: starting it, or putting its frozen frames back.
+//! Putting the frozen frames of a continuation back on the stacks.
 //!
 //! A thaw recurses from the oldest piece to the youngest. Each level stands where Rust code had made a call when the
 //! frames were frozen, and does what that code would have done with the result. There is no safepoint until the youngest
 //! frame is in place.
 
-use super::call::call_raw;
 use super::compiler::stubs;
 use super::interpreter::resume;
-use crate::heap::Handle;
 use crate::runtime::Result;
-use crate::runtime::jdk::continuations::CONTINUATION_ENTER;
+use crate::runtime::thread::Thread;
 use crate::runtime::thread::continuation::image::{Heading, Piece, Pieces, Run};
 use crate::runtime::thread::frame::{Frame, State};
-use crate::runtime::thread::{Thread, continuation};
 
-/// `Continuation.enterSpecial`.
-pub(crate) fn enter(thread: &mut Thread, continuation: Handle, is_virtual_thread: bool) -> Result<()> {
-    let start = CONTINUATION_ENTER.load(thread)?;
-    continuation::run(thread, continuation, is_virtual_thread, move |thread, frozen| match frozen {
-        // SAFETY: it takes the continuation and a flag.
-        None => unsafe { call_raw(thread, start, &[continuation.get(thread).bits(), 0]) },
-        Some(pieces) => Thaw { pieces, has_invalidated_code: false }.rest(thread),
-    })
+/// Puts the pieces back and runs them. Gives the result of the oldest.
+#[inline(always)]
+pub(super) fn run(thread: &mut Thread, pieces: Pieces) -> Result<u64> {
+    Thaw { pieces, has_invalidated_code: false }.rest(thread)
 }
 
 struct Thaw<'i> {
@@ -41,6 +34,7 @@ impl Thaw<'_> {
         }
     }
 
+    #[inline(always)]
     fn compiled(&mut self, thread: &mut Thread, run: Run) -> Result<u64> {
         require_stack(thread, run.size());
         self.has_invalidated_code |= run.has_invalidated_code();

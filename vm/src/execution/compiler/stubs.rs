@@ -51,6 +51,7 @@ type Thawing<'a> = dyn FnMut(&mut Thread, *mut u64) -> u64 + 'a;
 ///
 /// # Safety
 /// `callee` is as [`Thawing`] says.
+#[inline(always)]
 pub(in crate::execution) unsafe fn resume_compiled(
     thread: &mut Thread,
     size: usize,
@@ -128,7 +129,7 @@ unsafe extern "C" fn reenter_compiled(thread: &mut Thread, size: usize, callee: 
 /// Links an exit for the walker, and calls the function in `rdi` with the thread in its place. Rust keeps the registers
 /// that an exit saves, which only a continuation that yields has to find.
 #[unsafe(naked)]
-unsafe extern "C" fn call_runtime() {
+pub(in crate::execution) unsafe extern "C" fn call_runtime() {
     naked_asm!(
         "push rbp", "mov rbp, rsp", "push qword ptr [r15 + {top}]",
         "push rbx", "push r12", "push r13", "push r14", "push rax",

@@ -40,7 +40,7 @@ pub(super) unsafe fn call(thread: &mut Thread, method: &'static Method, args: &[
 
 /// Shows the method on the stack while `body` runs.
 #[inline(always)]
-fn in_frame(
+pub(super) fn in_frame(
     thread: &mut Thread,
     method: &'static Method,
     body: impl FnOnce(&mut Thread) -> Result<u64>,

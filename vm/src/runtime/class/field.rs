@@ -46,6 +46,7 @@ impl Field {
         self.class.store(Meta::to(class));
     }
 
+    #[inline]
     pub fn class(&self) -> &'static Class {
         self.class.load().get().expect("adopted before the class is published")
     }
@@ -76,6 +77,7 @@ impl Field {
         self.flags
     }
 
+    #[inline]
     pub fn is_static(&self) -> bool {
         self.flags.contains(AccessFlags::STATIC)
     }

@@ -104,9 +104,9 @@ pub(crate) fn is_virtual(thread: Obj<'_>) -> bool {
     is(thread.class(), "java/lang/VirtualThread")
 }
 
-/// Whether it is one of the natives that mount and unmount a continuation, which no trace shows.
-pub(super) fn switches_stacks(method: &Method) -> bool {
-    matches!(method.name(), "enterSpecial" | "doYield") && is(method.class(), "jdk/internal/vm/Continuation")
+/// Whether it is the native that mounts a continuation, which no trace shows.
+pub(super) fn mounts_continuation(method: &Method) -> bool {
+    method.name() == "enterSpecial" && is(method.class(), "jdk/internal/vm/Continuation")
 }
 
 /// Of a virtual thread that is not mounted.

@@ -183,7 +183,7 @@ pub(crate) fn is_annotated_stable(field: &Field) -> bool {
 pub(crate) fn annotated_hints(method: &Method) -> Hints {
     let class = method.class();
     let mut hints =
-        if class.is_hidden() || continuations::switches_stacks(method) { Hints::HIDDEN } else { Hints::empty() };
+        if class.is_hidden() || continuations::mounts_continuation(method) { Hints::HIDDEN } else { Hints::empty() };
     // The VM reads the context from its interpreted frame.
     hints.set(Hints::DONT_COMPILE | Hints::DONT_INLINE, known_natives::runs_privileged(method));
     let is_jdk = class.is_boot() || class.loader().is_platform();

@@ -1,10 +1,9 @@
 //! `Continuation` and `VirtualThread`.
 
 use super::convert::{bindings, exports, nothing};
-use crate::execution::thaw;
 use crate::heap::Handle;
+use crate::runtime::thread::Thread;
 use crate::runtime::thread::monitor::unmounted;
-use crate::runtime::thread::{Thread, continuation};
 use crate::runtime::{Error, Result};
 
 exports! {
@@ -13,7 +12,7 @@ exports! {
 }
 
 exports! {
-    // Its natives are all bound below.
+    // Its natives are bound below, or have entries of the engine's.
     JVM_RegisterContinuationMethods() = nothing;
     JVM_SetCurrentThread([carrier] current) = set_current;
     JVM_TakeVirtualThreadListToUnblock() = unmounted::take_unblocked;
@@ -30,8 +29,6 @@ exports! {
 
 bindings! {
     "jdk/internal/vm/Continuation" {
-        "enterSpecial"(continuation, is_started, is_virtual_thread) = enter;
-        "doYield"() = yield_now;
         "isPinned0"(scope) = pinned_reason;
         "pin"() = |thread| change_pins(thread, 1, "Pin overflow");
         "unpin"() = |thread| change_pins(thread, -1, "Not pinned");
@@ -47,15 +44,6 @@ bindings! {
         "notifyJvmtiStart"() = nothing;
         "notifyJvmtiUnmount"() = nothing;
     }
-}
-
-fn enter(thread: &mut Thread, continuation: Handle, _is_started: bool, is_virtual_thread: bool) -> Result<()> {
-    thaw::enter(thread, continuation, is_virtual_thread)
-}
-
-fn yield_now(thread: &mut Thread) -> Result<i32> {
-    // SAFETY: this is that method.
-    unsafe { continuation::yield_now(thread) }.map(|reason| reason as i32)
 }
 
 fn pinned_reason(thread: &Thread, scope: Option<Handle>) -> i32 {

@@ -62,7 +62,7 @@ fn offset_of_element(position: u32) -> u32 {
 
 impl<'t> Chunk<'t> {
     /// `None` until the continuation first tries to yield, and once it has ended.
-    #[inline]
+    #[inline(always)]
     pub(in crate::runtime::thread) fn of(continuation: Obj<'t>) -> Option<Chunk<'t>> {
         CONTINUATION_CHUNK.get(continuation).map(Chunk)
     }

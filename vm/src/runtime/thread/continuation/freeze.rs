@@ -7,7 +7,6 @@ use super::chunk::{self, Chunk};
 use crate::heap::Handle;
 use crate::runtime::jdk::continuations::Pinned;
 use crate::runtime::thread::Thread;
-use crate::runtime::thread::walk::Link;
 use crate::runtime::{Result, vm};
 
 /// Proof that the carrier's image holds the continuation's frames, and that its chunk has room for them. The frames are
@@ -16,8 +15,8 @@ use crate::runtime::{Result, vm};
 pub(in crate::runtime::thread) struct Frozen(());
 
 impl Frozen {
-    /// Freezes the frames from `youngest` on. It throws if the heap has no room for them.
-    pub(in crate::runtime::thread) fn new(thread: &mut Thread, youngest: Link) -> Result<Result<Frozen, Pinned>> {
+    /// Freezes the frames of the innermost continuation. It throws if the heap has no room for them.
+    pub(in crate::runtime::thread) fn new(thread: &mut Thread) -> Result<Result<Frozen, Pinned>> {
         let mount = thread.innermost_mount();
         let entry = mount.entry;
         let continuation = mount.continuation;
@@ -33,7 +32,7 @@ impl Frozen {
 
         let mut image = mem::take(&mut thread.carrier.freezing);
         // SAFETY: nothing pins, so every exit down to the entry is one that saves the registers.
-        unsafe { image.capture(thread, youngest, entry) };
+        unsafe { image.capture(thread, entry) };
         let outcome = if image.holds_locks && !(may_hold_locks && vm().threads.controls.has_lock_ids_left()) {
             Ok(Err(Pinned::Monitor))
         } else {

@@ -77,16 +77,17 @@ impl Image {
         self.slots.len() + self.kept.len()
     }
 
-    /// Copies the calling thread's frames from `link` on, until `entry`.
+    /// Copies the calling thread's frames that are younger than `entry`.
     ///
     /// # Safety
     /// The links lead to `entry`, and each exit among them has saved [`EXIT_WORDS`]. No compiled frame is younger.
-    pub(super) unsafe fn capture(&mut self, thread: &Thread, mut link: Link, entry: Link) {
+    pub(super) unsafe fn capture(&mut self, thread: &Thread, entry: Link) {
         self.words.clear();
         self.slots.clear();
         self.kept.clear();
         self.last_slot = 0;
         self.holds_locks = false;
+        let mut link = thread.top.get();
         let mut redirects = thread.redirect_top.get();
         while link != entry {
             // SAFETY: by the contract.

@@ -67,34 +67,47 @@ impl Mount {
 }
 
 /// Mounts a continuation until it yields or ends. `body` runs its frames: it starts the first, or thaws those that it is
-/// given and calls [`Thread::finish_thaw`]. The thread's youngest frame is a native method's.
+/// given and calls [`Thread::finish_thaw`]. The thread's youngest frame is a native method's. It gives 0, as that does.
+#[inline(always)]
 pub(crate) fn run(
     thread: &mut Thread,
     continuation: Handle,
     is_virtual_thread: bool,
     body: impl Fn(&mut Thread, Option<Pieces>) -> Result<u64> + Copy,
-) -> Result<()> {
-    if !(is_virtual_thread && unmounts_in_monitors()) {
-        return mount(thread, continuation, is_virtual_thread, body);
+) -> Result<u64> {
+    let carriers_id = (is_virtual_thread && unmounts_in_monitors()).then(|| lend_lock_id(thread, continuation));
+    let can_go_on = carriers_id.is_none() || monitor::unmounted::try_to_go_on(thread, continuation);
+    let result = if can_go_on { mount(thread, continuation, is_virtual_thread, body) } else { Ok(()) };
+    if let Some(id) = carriers_id {
+        take_lock_id_back(thread, continuation, id);
     }
-    let kept_id = |thread: &Thread| Chunk::of(continuation.get(thread)).and_then(Chunk::lock_id);
+    result.map(|()| 0)
+}
+
+/// Has the thread lock under a virtual thread's id, and gives the one that it had.
+fn lend_lock_id(thread: &mut Thread, continuation: Handle) -> u32 {
     let carriers_id = thread.lock_id();
-    let id = kept_id(thread).or_else(|| thread.carrier.spare_lock_id.take());
-    let id = id.unwrap_or_else(|| vm().threads.controls.take_lock_id());
-    thread.adopt_lock_id(id);
+    let id = kept_lock_id(thread, continuation).or_else(|| thread.carrier.spare_lock_id.take());
+    thread.adopt_lock_id(id.unwrap_or_else(|| vm().threads.controls.take_lock_id()));
+    carriers_id
+}
 
-    let can_go_on = monitor::unmounted::try_to_go_on(thread, continuation);
-    let result = if can_go_on { mount(thread, continuation, true, body) } else { Ok(()) };
-
+fn take_lock_id_back(thread: &mut Thread, continuation: Handle, carriers_id: u32) {
+    let lent = thread.lock_id();
     thread.restore_lock_id(carriers_id);
-    if kept_id(thread).is_none()
-        && let Some(surplus) = thread.carrier.spare_lock_id.replace(id)
+    if kept_lock_id(thread, continuation).is_none()
+        && let Some(surplus) = thread.carrier.spare_lock_id.replace(lent)
     {
         vm().threads.controls.give_back_lock_id(surplus);
     }
-    result
 }
 
+#[inline(always)]
+fn kept_lock_id(thread: &Thread, continuation: Handle) -> Option<u32> {
+    Chunk::of(continuation.get(thread))?.lock_id()
+}
+
+#[inline(always)]
 fn mount(
     thread: &mut Thread,
     continuation: Handle,
@@ -144,15 +157,14 @@ enum Departure {
     OutOfStack,
 }
 
-/// `Continuation.doYield`, which returns here only if it fails. The thaw returns 0 in its place.
+/// Unmounts the innermost continuation. It returns here only if that fails.
 ///
 /// # Safety
-/// The caller is that native method.
+/// The Rust frames since the youngest Java frame own nothing but handles.
+#[inline(always)]
 pub(crate) unsafe fn yield_now(thread: &mut Thread) -> Result<Pinned> {
-    // SAFETY: by the contract, the top is a frame.
-    let caller = unsafe { (*thread.top.get().frame()).previous };
-    match Frozen::new(thread, caller)? {
-        // SAFETY: a native method's Rust frames own nothing but handles.
+    match Frozen::new(thread)? {
+        // SAFETY: by the contract.
         Ok(frozen) => unsafe { frozen.unmount(thread) },
         Err(reason) => Ok(reason),
     }

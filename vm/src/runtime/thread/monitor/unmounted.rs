@@ -66,7 +66,7 @@ fn try_to_freeze(thread: &mut Thread) -> Option<Frozen> {
     if !is_possible {
         return None;
     }
-    Frozen::new(thread, thread.top.get()).inspect_err(|_| thread.clear_exception()).ok()?.ok()
+    Frozen::new(thread).inspect_err(|_| thread.clear_exception()).ok()?.ok()
 }
 
 /// Unmounts the current virtual thread until it has entered the monitor. If it returns here instead, it says whether the
