@@ -110,6 +110,15 @@ impl PhysicalFrame<'_> {
         }
     }
 
+    /// What keeps its class loaded, or its code from being freed: an object that never moves, or null if none is needed.
+    #[inline]
+    pub(in crate::runtime) fn keeper(&self) -> RawRef {
+        match self {
+            PhysicalFrame::Linked(frame) => frame.method.class().layout.keeper,
+            PhysicalFrame::Compiled { code, .. } => code.raw_token(),
+        }
+    }
+
     /// The Java frames that it stands for, youngest first.
     pub(crate) fn java_frames(&self) -> impl Iterator<Item = JavaFrame> + use<> {
         let (linked, inlined) = match self {

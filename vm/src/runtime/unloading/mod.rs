@@ -12,7 +12,6 @@ use super::class;
 use super::compiled::reclaim;
 use super::jdk::strings;
 use super::thread::safepoint::World;
-use super::thread::walk::PhysicalFrame;
 use super::vm;
 use crate::heap::Outcome;
 use crate::layout::RawRef;
@@ -23,10 +22,7 @@ pub(crate) use budget::{collect_if_due, is_stress_due, make_room_for_class, make
 /// Visits what keeps each frame's class or code alive, and all that the compiler is looking at.
 pub(super) fn for_each_keeper(world: &World, mut visit: impl FnMut(RawRef)) {
     for frame in world.threads().flat_map(|thread| thread.physical_frames()) {
-        visit(match frame {
-            PhysicalFrame::Linked(frame) => frame.method.class().layout.keeper,
-            PhysicalFrame::Compiled { code, .. } => code.raw_token(),
-        });
+        visit(frame.keeper());
     }
     visit(vm().code.embedded.token());
 }

@@ -137,7 +137,8 @@ fn stack_trace<'s>(thread: &mut Thread<'s>, target: Handle) -> Result<Option<Han
 fn dump<'s>(thread: &mut Thread<'s>, targets: Handle) -> Result<Handle<'s>> {
     let stacks: Vec<Option<Vec<JavaFrame>>> = survey(thread, |survey| {
         let by_address: FxHashMap<_, _> = survey.threads().map(|(other, object)| (object.address(), other)).collect();
-        let frames_of = |target: Obj<'_>| Some(survey.keep_frames(by_address.get(&target.address())?.platform_frames()));
+        let frames_of =
+            |target: Obj<'_>| Some(survey.keep_frames(by_address.get(&target.address())?.platform_frames()));
         arrays::elements(survey.get(targets)).map(|target| frames_of(target?)).collect()
     });
     let trace_class = ELEMENT.load(thread)?.array_class(thread);

@@ -117,8 +117,9 @@ impl<'t> Chunk<'t> {
         // SAFETY: both arrays have room, and by the contract the slots are roots.
         unsafe {
             ptr::copy_nonoverlapping(image.words.as_ptr(), words.pointer(), image.words.len());
-            for (position, slot) in image.slots.iter().rev().chain(&image.kept).enumerate() {
-                references.store_reference(offset_of_element(position as u32), Obj::new(slot.read()));
+            let in_frames = image.slots.iter().rev().map(|slot| slot.read());
+            for (position, reference) in in_frames.chain(image.keepers.iter().copied()).enumerate() {
+                references.store_reference(offset_of_element(position as u32), Obj::new(reference));
             }
         }
         self.set(&CHUNK_LAST_SLOT, image.last_slot);

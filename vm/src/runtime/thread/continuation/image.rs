@@ -13,7 +13,6 @@
 
 use std::{iter, mem, ptr, slice};
 
-use crate::heap::Handle;
 use crate::layout::code::Pc;
 use crate::layout::{RawRef, Slot};
 use crate::runtime::class::Method;
@@ -35,8 +34,8 @@ pub(super) struct Image {
     pub(super) slots: Vec<Slot>,
     /// The place of the last of those in `words`.
     pub(super) last_slot: Place,
-    /// The handles of what must live for as long as the frames do.
-    pub(super) kept: Vec<Slot>,
+    /// See [`PhysicalFrame::keeper`].
+    pub(super) keepers: Vec<RawRef>,
     pub(super) holds_locks: bool,
 }
 
@@ -51,20 +50,6 @@ pub(super) fn exchange(words: &mut [u64], place: Place, value: u32) -> u32 {
     mem::replace(&mut halves[place as usize - 1], value)
 }
 
-/// Names what a frozen frame needs besides its own references. On a stack, the collector would have seen to that.
-#[inline]
-fn keep_alive(frame: &PhysicalFrame, mut keep: impl FnMut(Handle<'static>)) {
-    match frame {
-        PhysicalFrame::Linked(frame) => {
-            let class = frame.method.class();
-            if !class.is_boot() || class.is_hidden() {
-                keep(class.mirror());
-            }
-        }
-        PhysicalFrame::Compiled { .. } => {}
-    }
-}
-
 /// # Safety
 /// It is an address in a frame of the calling thread.
 unsafe fn word_at(address: usize) -> usize {
@@ -74,7 +59,7 @@ unsafe fn word_at(address: usize) -> usize {
 
 impl Image {
     pub(super) fn reference_count(&self) -> usize {
-        self.slots.len() + self.kept.len()
+        self.slots.len() + self.keepers.len()
     }
 
     /// Copies the calling thread's frames that are younger than `entry`.
@@ -84,7 +69,7 @@ impl Image {
     pub(super) unsafe fn capture(&mut self, thread: &Thread, entry: Link) {
         self.words.clear();
         self.slots.clear();
-        self.kept.clear();
+        self.keepers.clear();
         self.last_slot = 0;
         self.holds_locks = false;
         let mut link = thread.top.get();
@@ -170,11 +155,10 @@ impl Image {
                 self.slots.push(slot);
             }
         });
-        keep_alive(frame, |handle| {
-            if self.kept.last() != Some(&handle.slot()) {
-                self.kept.push(handle.slot());
-            }
-        });
+        let keeper = frame.keeper();
+        if !keeper.is_null() && self.keepers.last() != Some(&keeper) {
+            self.keepers.push(keeper);
+        }
     }
 }
 
