@@ -5,7 +5,7 @@ use std::vec;
 
 use super::convert::exports;
 use super::{arrays, missing, stack_traces};
-use crate::heap::{Handle, Value};
+use crate::heap::{Handle, OwnedRoot, Value};
 use crate::runtime::class::{Hints, Method, RustNative};
 use crate::runtime::jdk::core;
 use crate::runtime::jdk::frames::{self, Batch, Extent};
@@ -40,6 +40,8 @@ struct Walk {
     given: usize,
     is_at_end: bool,
     unread: vec::IntoIter<JavaFrame>,
+    /// They keep the classes of frozen frames loaded, since their continuation may end during the walk.
+    tokens: Vec<OwnedRoot>,
 }
 
 impl Walk {
@@ -64,8 +66,14 @@ impl Walk {
     /// Goes on with the frames of a continuation that has yielded.
     fn read_frozen(&mut self, mut frames: Vec<JavaFrame>) {
         frames.retain(|frame| self.shows(frame));
+        let tokens = frames.iter().filter_map(|frame| frame.method.class().unit().token());
+        self.tokens.extend(tokens.map(|token| vm().heap.keep(token)));
         self.unread = frames.into_iter();
         self.is_at_end = true;
+    }
+
+    fn end(self, thread: &Thread) {
+        self.tokens.into_iter().for_each(|token| vm().heap.release(thread, token));
     }
 
     fn shows(&self, frame: &JavaFrame) -> bool {
@@ -126,6 +134,7 @@ fn walk<'s>(
         given: 0,
         is_at_end: false,
         unread: vec::IntoIter::default(),
+        tokens: Vec::new(),
     };
     match extent.continuation {
         Some(continuation) => walk.read_frozen(survey(thread, |survey| survey.frozen_frames(continuation))),
@@ -141,6 +150,7 @@ fn walk<'s>(
         && method.hints().contains(Hints::CALLER_SENSITIVE)
     {
         let message = format!("StackWalker::getCallerClass called from @CallerSensitive '{method}' method");
+        walk.end(thread);
         return Err(thread.throw(Error::UnsupportedOperation, message));
     }
     let anchor = WALKS.with_borrow_mut(|walks| {
@@ -150,7 +160,7 @@ fn walk<'s>(
     let result = fill(thread, mode, anchor, batch).and_then(|end| {
         DO_STACK_WALK.call(thread, &[[walker, anchor.into(), skip.into()], batch.first_outcome(end)].concat())
     });
-    WALKS.with_borrow_mut(Vec::pop);
+    WALKS.with_borrow_mut(Vec::pop).expect("it was pushed").end(thread);
     result
 }
 
