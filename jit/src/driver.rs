@@ -9,7 +9,7 @@ use anyhow::{Context as _, Result, anyhow, ensure};
 use crease_vm::class::Method;
 use crease_vm::compiler::{self, CompiledCode, Compiler, DeoptPoint, Request, Scope};
 
-use crate::backend::{self, Backend, processor};
+use crate::backend::{self, Backend, CodeSpace, processor};
 use crate::build;
 use crate::ir::Graph;
 use crate::passes::{self, Context, PassId, Switches};
@@ -38,13 +38,6 @@ pub struct JitOptions {
     pub journal: Option<&'static Journal>,
 }
 
-impl JitOptions {
-    /// Whether the compiler keeps methods and objects after their compilations, to report on them at the end.
-    pub fn keeps_records(&self) -> bool {
-        self.watch.is_some() || self.journal.is_some()
-    }
-}
-
 pub struct Jit {
     options: JitOptions,
     switches: Switches,
@@ -67,8 +60,9 @@ impl Jit {
 
     fn backend(&self) -> Result<&Backend> {
         let options = processor::Options { verify: self.options.strict, vector_bits: self.options.vector_bits };
-        let backend =
-            self.backend.get_or_init(|| Backend::new(options, self.options.deopt_stress, self.options.code_space));
+        let avoids_reuse = self.watcher.is_some() || self.perf_map.is_some();
+        let code_space = CodeSpace { size: self.options.code_space, avoids_reuse };
+        let backend = self.backend.get_or_init(|| Backend::new(options, self.options.deopt_stress, code_space));
         backend.as_ref().map_err(|error| anyhow!("{error:#}"))
     }
 
@@ -161,7 +155,19 @@ impl Compiler for Jit {
     }
 
     fn free(&self, code: &CompiledCode) {
+        if let Some(journal) = self.options.journal {
+            journal.remove(code.start);
+        }
         self.backend().expect("it made the code").free(code.start, code.size);
+    }
+
+    fn forget_dead_classes(&self) {
+        if let Some(watcher) = &self.watcher {
+            watcher.forget_dead_classes();
+        }
+        if let Some(journal) = self.options.journal {
+            journal.forget_dead_classes();
+        }
     }
 
     fn can_link(&self, site: Scope) -> bool {

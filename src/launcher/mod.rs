@@ -106,9 +106,9 @@ fn launch(mut parsed: Arguments, home: Option<&Path>) -> Result<ExitCode> {
         perf_map: vm.perf_map,
         journal: session.as_ref().map(|session| session.journal),
     };
-    // A report names methods and code by their addresses, which must so stay theirs.
-    options.unloads_classes &= !jit_options.keeps_records();
-    options.frees_code = !jit_options.keeps_records() && !jit_options.perf_map;
+    let watched = jit_options.watch.iter().flat_map(|watch| &watch.methods);
+    options.lasting_classes = watched.map(|method| method.class.clone()).collect();
+    options.repeats_compilations = session.as_ref().is_some_and(Session::shows_code);
     let jit: Option<&Jit> =
         if parsed.interpret_only { None } else { Some(Box::leak(Box::new(Jit::new(jit_options)?))) };
     if let Some(session) = session {

@@ -1,5 +1,6 @@
 //! `crease profile`: runs a program in this process, and reports where its time went as the VM exits.
 
+mod findings;
 mod folded;
 mod names;
 mod outline;
@@ -10,13 +11,15 @@ mod text;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard};
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
 use crease_jit::Jit;
-use crease_jit::profile::{CallTree, Journal};
-use crease_vm::profiler;
+use crease_jit::profile::Journal;
+use crease_vm::profiler::{self, Recording};
 
+use self::findings::Findings;
 use self::summary::Summary;
 use crate::java::jdk::Jdk;
 use crate::output;
@@ -87,17 +90,19 @@ impl Session {
         Ok(Session { journal: Box::leak(Box::default()), options, program, source_roots, jdk: jdk.clone() })
     }
 
+    pub fn shows_code(&self) -> bool {
+        self.options.html.is_some()
+    }
+
     /// The VM starts next.
     pub fn start(self, jit: Option<&'static Jit>) -> Result<()> {
         let errors = output::StandardError::keep()?;
-        profiler::start(Some(Box::new(move || self.report(jit, &errors))))
+        profiler::start(Some(Box::new(Running { session: self, jit, errors, findings: Mutex::default() })))
     }
 
     /// One output that fails does not stop the others, and the exit status stays the program's.
-    fn report(&self, jit: Option<&Jit>, errors: &output::StandardError) {
-        let recording = profiler::recording();
-        let tree = CallTree::new(&recording.nodes, self.journal);
-        let summary = Summary::new(&tree, &recording.allocations, self.journal);
+    fn report(&self, findings: &Findings, jit: Option<&Jit>, errors: &output::StandardError) {
+        let summary = Summary::new(findings, self.journal);
         let text = text::render(&summary, self.options.top);
         let mut outcomes = Vec::new();
         match &self.options.summary {
@@ -105,7 +110,7 @@ impl Session {
             None => errors.print(&format!("\n{text}")),
         }
         if let Some(path) = &self.options.folded {
-            outcomes.push(output::write_file(path, &folded::render(&tree)));
+            outcomes.push(output::write_file(path, &folded::render(&findings.tree)));
         }
         if let Some(path) = &self.options.html {
             let page = page::render(self, &summary, jit, errors);
@@ -114,5 +119,32 @@ impl Session {
         for error in outcomes.into_iter().filter_map(Result::err) {
             errors.print(&format!("error: {error:#}\n"));
         }
+    }
+}
+
+struct Running {
+    session: Session,
+    jit: Option<&'static Jit>,
+    errors: output::StandardError,
+    findings: Mutex<Findings>,
+}
+
+impl Running {
+    fn findings(&self) -> MutexGuard<'_, Findings> {
+        self.findings.lock().expect("a panic ends the VM")
+    }
+}
+
+impl profiler::Reporter for Running {
+    fn add(&self, recording: Recording) {
+        self.findings().add(recording, self.session.journal);
+    }
+
+    fn forget_dead(&self) {
+        self.findings().forget_dead(self.session.journal);
+    }
+
+    fn report(&self) {
+        self.session.report(&self.findings(), self.jit, &self.errors);
     }
 }

@@ -26,6 +26,7 @@ pub fn activity(activity: Activity) -> &'static str {
 pub fn full(label: Label) -> String {
     match label {
         Label::Method(method) => printable(&format!("{}.{}", method.class().java_name(), method.name())),
+        Label::Unloaded(method) => printable(&format!("{}.{}", method.class, method.name)),
         Label::Activity(running) => format!("[{}]", activity(running)),
         Label::Cut => "[older frames]".to_owned(),
     }
@@ -35,6 +36,7 @@ pub fn full(label: Label) -> String {
 pub fn short(label: Label) -> String {
     match label {
         Label::Method(method) => format!("{}.{}", class(method.class()), printable(method.name())),
+        Label::Unloaded(method) => format!("{}.{}", without_package(&method.class), printable(&method.name)),
         _ => full(label),
     }
 }
@@ -43,12 +45,13 @@ pub fn short(label: Label) -> String {
 pub fn class(class: &Class) -> String {
     match class.component() {
         Some(component) => self::class(component) + "[]",
-        None => {
-            let name = class.java_name();
-            let without_address = name.split('/').next().unwrap_or_default();
-            printable(without_address.rsplit('.').next().unwrap_or_default())
-        }
+        None => without_package(&class.java_name()),
     }
+}
+
+fn without_package(class: &str) -> String {
+    let without_address = class.split('/').next().unwrap_or_default();
+    printable(without_address.rsplit('.').next().unwrap_or_default())
 }
 
 /// `File.java:line`.

@@ -8,9 +8,10 @@ use crease_jit::profile::{CallTree, Journal, Label, Visit, Way};
 use crease_jit::watch::Remark;
 use crease_vm::class::Method;
 use crease_vm::code::Pc;
-use crease_vm::profiler::{Activity, Allocation};
+use crease_vm::profiler::Activity;
 use rustc_hash::FxHashMap;
 
+use super::findings::{AllocationSite, Findings};
 use super::names;
 
 pub struct Summary<'a> {
@@ -23,14 +24,14 @@ pub struct Summary<'a> {
     /// Most samples of its own first.
     pub methods: Vec<HotMethod<'a>>,
     /// Most bytes first.
-    pub allocations: Vec<&'a Allocation>,
+    pub allocations: Vec<(&'a AllocationSite, u64)>,
     pub allocated: u64,
     /// The methods that lost their code more than once, most often first.
     pub losses: Vec<Losses>,
 }
 
 pub struct HotMethod<'a> {
-    pub method: &'static Method,
+    pub method: Label,
     pub own: u32,
     /// With its callees. A stack that has it twice counts once.
     pub total: u32,
@@ -45,12 +46,13 @@ pub struct Losses {
 }
 
 impl<'a> Summary<'a> {
-    pub fn new(tree: &'a CallTree, allocations: &'a [Allocation], journal: &'a Journal) -> Summary<'a> {
+    pub fn new(findings: &'a Findings, journal: &'a Journal) -> Summary<'a> {
+        let tree = &findings.tree;
         let mut activities: Vec<(Activity, u32)> =
             tree.activities.iter().map(|(&it, &samples)| (it, samples)).collect();
         activities.sort_by_key(|&(activity, samples)| (Reverse(samples), activity));
-        let mut allocations: Vec<&Allocation> = allocations.iter().collect();
-        allocations.sort_by_key(|allocation| Reverse(allocation.bytes));
+        let mut allocations: Vec<_> = findings.allocations.iter().map(|(site, &bytes)| (site, bytes)).collect();
+        allocations.sort_by_key(|&(_, bytes)| Reverse(bytes));
         let mut summary = Summary {
             tree,
             journal,
@@ -58,7 +60,7 @@ impl<'a> Summary<'a> {
             callees: callees(tree),
             activities,
             methods: Vec::new(),
-            allocated: allocations.iter().map(|allocation| allocation.bytes).sum(),
+            allocated: findings.allocations.values().sum(),
             allocations,
             losses: losses(journal),
         };
@@ -87,7 +89,7 @@ impl<'a> Summary<'a> {
 
     fn hot_methods(&self) -> Vec<HotMethod<'a>> {
         let mut methods: Vec<HotMethod> = Vec::new();
-        let mut indices: FxHashMap<&'static Method, usize> = FxHashMap::default();
+        let mut indices: FxHashMap<Label, usize> = FxHashMap::default();
         // The methods of the calls that lead to the present one, and how often each is among them.
         let mut path: Vec<Option<usize>> = Vec::new();
         let mut times_on_path: Vec<u32> = Vec::new();
@@ -96,7 +98,7 @@ impl<'a> Summary<'a> {
                 times_on_path[left] -= 1;
             }
             let call = &self.tree.calls[call];
-            let Label::Method(method) = call.label else {
+            let method @ (Label::Method(_) | Label::Unloaded(_)) = call.label else {
                 path.push(None);
                 continue;
             };

@@ -3,8 +3,8 @@
 use crease_jit::profile::{Label, Way};
 use crease_vm::class::Hints;
 use crease_vm::compiler::Scope;
-use crease_vm::profiler::Allocation;
 
+use super::findings::{AllocationSite, Place};
 use super::summary::{HotMethod, Losses, Summary};
 use super::{names, outline};
 use crate::output::printable;
@@ -37,10 +37,10 @@ pub fn render(summary: &Summary, top: usize) -> String {
     let allocations = summary
         .allocations
         .iter()
-        .take_while(|it| it.bytes >= summary.allocated / SMALLEST_PART)
+        .take_while(|&&(_, bytes)| bytes >= summary.allocated / SMALLEST_PART)
         .take(MOST_ALLOCATIONS);
     let title = format!("allocations: about {} MiB", summary.allocated.div_ceil(1 << 20));
-    text += &section(&title, allocations.map(|allocation| allocation_line(summary, allocation)));
+    text += &section(&title, allocations.map(|&(site, bytes)| allocation_line(summary, site, bytes)));
 
     text + &section("repeated deoptimisations", summary.losses.iter().take(MOST_LOSSES).map(losses_line))
 }
@@ -59,10 +59,10 @@ fn method_line(summary: &Summary, hot: &HotMethod) -> String {
     let shares = [hot.own, hot.total].map(|samples| share(summary.percent(samples))).join("  ");
     let mut notes = Vec::new();
     let interpreted = hot.interpreted_part();
-    if let Some(pc) = hot.pc()
+    if let Some((method, pc)) = hot.method.method().zip(hot.pc())
         && interpreted < NEARLY_ALL
     {
-        notes.push(names::location(Scope { method: hot.method, pc }));
+        notes.push(names::location(Scope { method, pc }));
     }
     match hot.way() {
         // A lambda's class is compiled with its body inlined, but is hidden in every stack.
@@ -77,15 +77,18 @@ fn method_line(summary: &Summary, hot: &HotMethod) -> String {
     } else if interpreted > 1.0 - NEARLY_ALL {
         notes.push(format!("{:.0}% interpreted", 100.0 * interpreted));
     }
+    if matches!(hot.method, Label::Unloaded(_)) {
+        notes.push("unloaded".to_owned());
+    }
     let notes = if notes.is_empty() { String::new() } else { format!("  ({})", notes.join(", ")) };
-    format!("{shares}  {}{notes}", names::short(Label::Method(hot.method)))
+    format!("{shares}  {}{notes}", names::short(hot.method))
 }
 
-fn allocation_line(summary: &Summary, Allocation { site, bytes }: &Allocation) -> String {
-    let place = |scope: Scope| format!("{} ({})", names::short(Label::Method(scope.method)), names::location(scope));
-    let places: Vec<String> = [site.place].into_iter().chain(site.caller).map(place).collect();
-    let percent = 100.0 * *bytes as f64 / summary.allocated as f64;
-    format!("{}  {} in {}", share(percent), names::class(site.class), places.join(" ← "))
+fn allocation_line(summary: &Summary, site: &AllocationSite, bytes: u64) -> String {
+    let place = |place: &Place| format!("{} ({})", names::short(place.method), place.location);
+    let places: Vec<String> = site.places.iter().map(place).collect();
+    let percent = 100.0 * bytes as f64 / summary.allocated as f64;
+    format!("{}  {} in {}", share(percent), site.class, places.join(" ← "))
 }
 
 fn losses_line(losses: &Losses) -> String {

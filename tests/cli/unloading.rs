@@ -1,5 +1,7 @@
 //! Classes and compiled code make room for more. `tests/corpus/Unloading.java` shows what keeps a class.
 
+use std::fs;
+
 use crate::support::{Folder, Outcome};
 
 fn churn() -> Folder {
@@ -60,4 +62,39 @@ fn cold_code_makes_room_for_hot() {
     // Each takes at least 64 bytes, so no more than 1,024 fit at once.
     assert!(count(&outcome, "methods compiled") > CLASSES * 9 / 10, "{outcome:#?}");
     assert!(count(&outcome, "compilations freed") > 400, "{outcome:#?}");
+}
+
+#[test]
+fn a_profile_names_the_methods_that_have_been_unloaded() {
+    let folder = churn();
+    let line = "-XX:MaxMetaspaceSize=12m Churn spin 1200";
+    let expected = folder.hotspot(line).exits(0).prints("unloaded true").stdout;
+    for mode in ["", "-Xint"] {
+        let outputs = "--html page.html --folded stacks --top 1000";
+        let outcome = folder.crease(&format!("profile {outputs} {mode} {line}"));
+        assert_eq!(outcome.stdout, expected, "{outcome:#?}");
+        assert!(!outcome.stderr.contains("warning"), "{outcome:#?}");
+        let rows =
+            outcome.stderr.lines().filter(|line| line.contains("Churn$Guest.spin") && line.contains("unloaded)"));
+        assert_eq!(rows.count(), 1, "{outcome:#?}");
+        assert!(fs::read_to_string(folder.path("stacks")).unwrap().contains(";Churn$Guest.spin"));
+    }
+}
+
+/// It would warn of any method that compiles to other code the second time.
+#[test]
+fn a_profile_shows_the_code_that_has_outlived_much_unloading() {
+    let folder = churn();
+    let outcome = folder.crease("profile --html page.html -Xeager -Xunloadstress=20 Churn spin 40").exits(0);
+    assert!(!outcome.stderr.contains("warning"), "{outcome:#?}");
+    assert!(fs::read_to_string(folder.path("page.html")).unwrap().contains("compiled when it grew hot"));
+}
+
+#[test]
+fn a_dump_keeps_its_own_class_while_others_are_unloaded() {
+    let folder = churn();
+    let outcome = folder.crease("dump . Churn$Guest.spin --main Churn -- once 10000").exits(0);
+    let outcome = outcome.prints("== Churn$Guest.spin(I)I");
+    assert!(!outcome.stdout.contains("cold"), "{outcome:#?}");
+    assert_eq!(fs::read_to_string(folder.path("unloaded")).unwrap(), "true");
 }

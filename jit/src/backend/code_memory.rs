@@ -2,6 +2,7 @@
 
 use std::arch::asm;
 use std::ffi::c_void;
+use std::ops::Range;
 use std::{io, ptr, slice};
 
 use anyhow::{Result, ensure};
@@ -26,11 +27,21 @@ pub(super) struct CodeMemory {
     executable: usize,
     /// By offset.
     free: FreeRanges,
+    /// What has been freed, if that is to be used only when all else is taken.
+    held_back: Option<Vec<Range<usize>>>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct CodeSpace {
+    /// In bytes, if not the usual number.
+    pub size: Option<usize>,
+    /// Whether a tool knows code by its address, which should so be used only once.
+    pub avoids_reuse: bool,
 }
 
 impl CodeMemory {
-    pub fn new(size: Option<usize>) -> io::Result<CodeMemory> {
-        let size = size.unwrap_or(USUAL_SIZE).clamp(SMALLEST_SIZE, LARGEST_SIZE).next_multiple_of(ALIGNMENT);
+    pub fn new(space: CodeSpace) -> io::Result<CodeMemory> {
+        let size = space.size.unwrap_or(USUAL_SIZE).clamp(SMALLEST_SIZE, LARGEST_SIZE).next_multiple_of(ALIGNMENT);
         // The memory is anonymous, or `perf` would look for symbols in a file and not in the map that we write.
         let flags = libc::MAP_SHARED | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
         let read_write = libc::PROT_READ | libc::PROT_WRITE;
@@ -44,16 +55,28 @@ impl CodeMemory {
         }
         // SAFETY: the first mapping has `size` zeroed bytes, is never unmapped, and nothing else points into it.
         let writable = unsafe { slice::from_raw_parts_mut(writable.cast(), size) };
-        Ok(CodeMemory { writable, executable: executable.expose_provenance(), free: FreeRanges::of(0..size) })
+        Ok(CodeMemory {
+            writable,
+            executable: executable.expose_provenance(),
+            free: FreeRanges::of(0..size),
+            held_back: space.avoids_reuse.then(Vec::new),
+        })
     }
 
     /// Copies `code` in, and returns the address that it runs at.
     pub fn install(&mut self, code: &[u8]) -> Result<usize> {
         // No sweep is likely to leave a larger gap.
         ensure!(code.len() <= self.writable.len() / 4, "its code would take {} bytes", code.len());
-        let start = self.free.take(code.len().next_multiple_of(ALIGNMENT)).ok_or(CodeSpaceFull)?;
+        let start = self.take(code.len().next_multiple_of(ALIGNMENT)).ok_or(CodeSpaceFull)?;
         self.writable[start..][..code.len()].copy_from_slice(code);
         Ok(self.executable + start)
+    }
+
+    fn take(&mut self, size: usize) -> Option<usize> {
+        self.free.take(size).or_else(|| {
+            self.held_back.as_mut()?.drain(..).for_each(|range| self.free.give(range));
+            self.free.take(size)
+        })
     }
 
     /// Undoes [`CodeMemory::install`].
@@ -61,7 +84,10 @@ impl CodeMemory {
         let start = address - self.executable;
         let range = start..start + size.next_multiple_of(ALIGNMENT);
         self.writable[range.clone()].fill(BREAKPOINT);
-        self.free.give(range);
+        match &mut self.held_back {
+            Some(held_back) => held_back.push(range),
+            None => self.free.give(range),
+        }
     }
 
     pub fn holds(&self, address: usize) -> bool {
@@ -95,7 +121,7 @@ mod tests {
 
     #[test]
     fn a_call_is_aimed_by_its_distance() {
-        let mut memory = CodeMemory::new(None).unwrap();
+        let mut memory = CodeMemory::new(CodeSpace::default()).unwrap();
         let call = memory.install(&[NEAR_CALL, 0, 0, 0, 0]).unwrap();
         memory.aim_call(call + NEAR_CALL_SIZE, call);
         assert_eq!(memory.writable[1..NEAR_CALL_SIZE], (-5_i32).to_le_bytes());
@@ -103,7 +129,7 @@ mod tests {
 
     #[test]
     fn freed_code_makes_room() {
-        let mut memory = CodeMemory::new(Some(SMALLEST_SIZE)).unwrap();
+        let mut memory = CodeMemory::new(CodeSpace { size: Some(SMALLEST_SIZE), avoids_reuse: false }).unwrap();
         let code = [0x90; SMALLEST_SIZE / 4];
         let starts = [(); 4].map(|()| memory.install(&code).unwrap());
         assert!(memory.install(&code).unwrap_err().is::<CodeSpaceFull>());
@@ -112,9 +138,17 @@ mod tests {
     }
 
     #[test]
+    fn an_address_can_be_left_alone_until_no_other_is_free() {
+        let mut memory = CodeMemory::new(CodeSpace { size: Some(SMALLEST_SIZE), avoids_reuse: true }).unwrap();
+        let code = [0x90; SMALLEST_SIZE / 4];
+        let starts = [(); 5].map(|()| memory.install(&code).inspect(|&start| memory.free(start, code.len())).unwrap());
+        assert_eq!(starts.map(|start| (start - starts[0]) / code.len()), [0, 1, 2, 3, 0]);
+    }
+
+    #[test]
     #[should_panic(expected = "no near call returns to")]
     fn only_a_call_can_be_aimed() {
-        let mut memory = CodeMemory::new(None).unwrap();
+        let mut memory = CodeMemory::new(CodeSpace::default()).unwrap();
         let nops = memory.install(&[0x90; 8]).unwrap();
         memory.aim_call(nops + NEAR_CALL_SIZE, nops);
     }

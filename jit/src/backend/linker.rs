@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result};
 
 use super::abi::{Addresses, layout};
-use super::code_memory::CodeMemory;
+use super::code_memory::{CodeMemory, CodeSpace};
 use super::stubs;
 use crate::ir::MethodId;
 
@@ -30,8 +30,8 @@ pub(super) struct Linker {
 }
 
 impl Linker {
-    pub fn new(stub_addresses: &[usize], size: Option<usize>) -> Result<Linker> {
-        let mut memory = CodeMemory::new(size).context("cannot map memory for compiled code")?;
+    pub fn new(stub_addresses: &[usize], space: CodeSpace) -> Result<Linker> {
+        let mut memory = CodeMemory::new(space).context("cannot map memory for compiled code")?;
         let stubs =
             stub_addresses.iter().map(|&address| memory.install(&stubs::far_jump(address)?)).collect::<Result<_>>()?;
         let through_entry = memory.install(&stubs::jump_through_field(layout::METHOD_ENTRY)?)?;

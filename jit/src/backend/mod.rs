@@ -30,6 +30,7 @@ use crate::passes::{self, PassId};
 use crate::target::Target;
 use abi::{Addresses, HeldLock, KeptObject, Source, layout};
 pub(crate) use code_map::{CodeMap, FrameState};
+pub(crate) use code_memory::CodeSpace;
 use linker::{Callee, Linker};
 use lower::Lowered;
 use machine::{Assembled, Note, Steps};
@@ -93,7 +94,7 @@ impl Backend {
     pub fn new(
         options: processor::Options,
         deopt_stress: Option<NonZeroU32>,
-        code_space: Option<usize>,
+        code_space: CodeSpace,
     ) -> Result<Backend> {
         let processor = Processor::host(options)?;
         Ok(Backend {

@@ -4,7 +4,7 @@ use crease_classfile::ops::BinaryOp;
 use crease_classfile::{BasicType, Constant as PoolEntry};
 use crease_vm::class::{CallTarget, Class, Field, Hints, Method};
 use crease_vm::code::{Inst, Pc, Reg};
-use crease_vm::compiler::{Constant, ObjectConstant};
+use crease_vm::compiler::Constant;
 
 use super::Builder;
 use crate::ir::{
@@ -138,8 +138,7 @@ impl Builder<'_> {
         if callee.hints().contains(Hints::BLACKHOLE) {
             return Some(self.emit(Op::Blackhole, Type::Void, &args));
         }
-        if let Some(appendix) = target.appendix {
-            let appendix = self.window.object_id(ObjectConstant::in_root(appendix));
+        if let Some(appendix) = self.window.appendix(&target) {
             args.push(self.graph.object(appendix));
         }
         if !callee.is_static() {

@@ -1,15 +1,11 @@
-//! From the VM's tree of physical frames to a tree of Java calls.
+//! The tree of the sampled Java calls. It outlives the classes and the code that were sampled.
 
-use std::sync::Arc;
-
-use cranelift_entity::EntityRef;
-use crease_vm::class::{Hints, Method};
+use crease_vm::class::Method;
 use crease_vm::code::Pc;
-use crease_vm::profiler::{Activity, Node, Step};
-use rustc_hash::FxHashMap;
+use crease_vm::profiler::Activity;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{CodeId, Entry, Journal};
-use crate::backend::FrameState;
+use super::{CodeId, Journal};
 
 #[derive(Default)]
 pub struct CallTree {
@@ -18,6 +14,9 @@ pub struct CallTree {
     pub activities: FxHashMap<Activity, u32>,
     /// The samples at each offset of each compilation. What the VM does for an instruction counts for it.
     pub instructions: FxHashMap<CodeId, FxHashMap<u32, u32>>,
+    /// Each call, by its caller and label.
+    callees: FxHashMap<(Option<usize>, Label), usize>,
+    unloaded: FxHashSet<&'static UnloadedMethod>,
 }
 
 pub struct Call {
@@ -39,20 +38,22 @@ pub struct Visit {
     pub own: u32,
 }
 
-/// The youngest call of a stack, and which of its visits.
-#[derive(Clone, Copy)]
-struct Tip {
-    call: usize,
-    visit: usize,
-}
-
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Label {
     Method(&'static Method),
+    Unloaded(&'static UnloadedMethod),
     /// What ran for the caller, if that was not its compiled code.
     Activity(Activity),
     /// The older frames of a very deep stack.
     Cut,
+}
+
+/// All the unloaded methods of one name, such as those of an application's earlier deployments.
+#[derive(PartialEq, Eq, Hash)]
+pub struct UnloadedMethod {
+    /// With dots.
+    pub class: String,
+    pub name: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -61,6 +62,25 @@ pub enum Way {
     Native,
     Compiled(CodeId),
     Inlined(CodeId),
+    /// In compiled code that has been freed since.
+    Freed,
+}
+
+impl Label {
+    /// `None` unless it is a method that is still loaded.
+    pub fn method(self) -> Option<&'static Method> {
+        if let Label::Method(method) = self { Some(method) } else { None }
+    }
+
+    fn is_dead(self) -> bool {
+        self.method().is_some_and(|method| method.class().is_dead())
+    }
+}
+
+impl Way {
+    pub fn code(self) -> Option<CodeId> {
+        if let Way::Compiled(code) | Way::Inlined(code) = self { Some(code) } else { None }
+    }
 }
 
 impl Call {
@@ -68,134 +88,61 @@ impl Call {
     pub fn own(&self) -> u32 {
         self.visits.iter().map(|visit| visit.own).sum()
     }
+
+    /// Gives the index of the visit that it has become part of.
+    pub(super) fn add_visit(&mut self, new: Visit) -> usize {
+        let Some(index) = self.visits.iter().position(|known| known.way == new.way && known.pc == new.pc) else {
+            self.visits.push(new);
+            return self.visits.len() - 1;
+        };
+        self.visits[index].samples += new.samples;
+        self.visits[index].own += new.own;
+        index
+    }
 }
 
 impl CallTree {
-    pub fn new(nodes: &[Node], journal: &Journal) -> CallTree {
-        let mut builder =
-            Builder { tree: CallTree::default(), entries: journal.entries(), callees: FxHashMap::default() };
-        let mut tips: Vec<Option<Tip>> = Vec::with_capacity(nodes.len());
-        for node in nodes {
-            let parent = node.parent.map(|parent| parent as usize);
-            let caller = parent.and_then(|parent| tips[parent]);
-            tips.push(builder.add(caller, node));
-            if let (Step::Activity(_), Some(Step::Call(address))) = (node.step, parent.map(|parent| nodes[parent].step))
-            {
-                builder.count_instruction(address - 1, node.samples);
-            }
-        }
-        builder.tree
-    }
-
     pub fn samples(&self) -> u32 {
         self.activities.values().sum()
     }
-}
 
-struct Builder {
-    tree: CallTree,
-    entries: Vec<Arc<Entry>>,
-    callees: FxHashMap<(Option<usize>, Label), usize>,
-}
-
-impl Builder {
-    fn add(&mut self, caller: Option<Tip>, node: &Node) -> Option<Tip> {
-        let samples = node.samples;
-        match node.step {
-            Step::Cut => Some(Tip { call: self.enter(caller, Label::Cut, samples), visit: 0 }),
-            Step::Method(None) => caller,
-            Step::Method(Some(method)) => {
-                let way = if method.is_native() { Way::Native } else { Way::Interpreted };
-                self.enter_method(caller, method, Visit { way, pc: None, samples, own: 0 })
-            }
-            // The address is behind the call.
-            Step::Call(address) => self.enter_code(caller, address - 1, samples),
-            Step::Interrupted { address, stack_top } => {
-                let missing_call = self.return_address(address, stack_top);
-                let caller = missing_call.map_or(caller, |address| self.enter_code(caller, address - 1, samples));
-                let tip = self.enter_code(caller, address, samples);
-                self.count_instruction(address, samples);
-                self.end(tip, Activity::Compiled, samples);
-                None
-            }
-            Step::Activity(activity) => {
-                self.end(caller, activity, samples);
-                None
-            }
-        }
-    }
-
-    fn end(&mut self, tip: Option<Tip>, activity: Activity, samples: u32) {
-        *self.tree.activities.entry(activity).or_default() += samples;
-        let mut is_in_method = false;
-        if let Some(visit) = tip.and_then(|tip| self.tree.calls[tip.call].visits.get_mut(tip.visit)) {
-            visit.own += samples;
-            is_in_method = true;
-        }
-        if activity != Activity::Compiled || !is_in_method {
-            self.enter(tip, Label::Activity(activity), samples);
-        }
-    }
-
-    /// Where the code at `address` returns to, if it has no frame from which that was read.
-    fn return_address(&self, address: usize, [first, second]: [Option<usize>; 2]) -> Option<usize> {
-        first.or(second)?;
-        let (code, offset) = self.locate(address)?;
-        match self.entry(code).map.frame_state(offset) {
-            FrameState::Absent => first,
-            FrameState::Begun => second,
-            FrameState::Whole => None,
-        }
-    }
-
-    fn entry(&self, code: CodeId) -> &Entry {
-        &self.entries[code.0]
-    }
-
-    fn locate(&self, address: usize) -> Option<(CodeId, u32)> {
-        let index = self.entries.partition_point(|entry| entry.start <= address).checked_sub(1)?;
-        let offset = address - self.entries[index].start;
-        (offset < self.entries[index].map.bytes.len()).then_some((CodeId(index), offset as u32))
-    }
-
-    fn count_instruction(&mut self, address: usize, samples: u32) {
-        if let Some((code, offset)) = self.locate(address) {
-            *self.tree.instructions.entry(code).or_default().entry(offset).or_default() += samples;
-        }
-    }
-
-    fn enter_code(&mut self, mut tip: Option<Tip>, address: usize, samples: u32) -> Option<Tip> {
-        let Some((code, offset)) = self.locate(address) else { return tip };
-        for (method, pos) in self.entry(code).frames_at(offset) {
-            let way = if pos.scope.index() == 0 { Way::Compiled(code) } else { Way::Inlined(code) };
-            tip = self.enter_method(tip, method, Visit { way, pc: Some(pos.pc), samples, own: 0 });
-        }
-        tip
-    }
-
-    /// The frames that a stack trace hides, such as those of a lambda's class, are left out here too.
-    fn enter_method(&mut self, caller: Option<Tip>, method: &'static Method, new: Visit) -> Option<Tip> {
-        if method.hints().contains(Hints::HIDDEN) {
-            return caller;
-        }
-        let call = self.enter(caller, Label::Method(method), new.samples);
-        let visits = &mut self.tree.calls[call].visits;
-        let visit = visits.iter().position(|known| known.way == new.way && known.pc == new.pc).unwrap_or(visits.len());
-        match visits.get_mut(visit) {
-            Some(known) => known.samples += new.samples,
-            None => visits.push(new),
-        }
-        Some(Tip { call, visit })
-    }
-
-    fn enter(&mut self, caller: Option<Tip>, label: Label, samples: u32) -> usize {
-        let caller = caller.map(|tip| tip.call);
-        let calls = &mut self.tree.calls;
+    /// Adds samples to a call, which may be new, and gives its index.
+    pub(super) fn enter(&mut self, caller: Option<usize>, label: Label, samples: u32) -> usize {
         let call = *self.callees.entry((caller, label)).or_insert_with(|| {
-            calls.push(Call { caller, label, samples: 0, visits: Vec::new() });
-            calls.len() - 1
+            self.calls.push(Call { caller, label, samples: 0, visits: Vec::new() });
+            self.calls.len() - 1
         });
-        calls[call].samples += samples;
+        self.calls[call].samples += samples;
         call
+    }
+
+    /// Keeps only names of the classes that are being unloaded, and nothing of the code that the journal has lost.
+    pub fn forget_dead(&mut self, journal: &Journal) {
+        let is_freed = |visit: &Visit| visit.way.code().is_some_and(|code| !journal.has(code));
+        self.instructions.retain(|&code, _| journal.has(code));
+        if !self.calls.iter().any(|call| call.label.is_dead() || call.visits.iter().any(is_freed)) {
+            return;
+        }
+        // Calls that come to have one label are merged, so the tree is made anew.
+        self.callees.clear();
+        let mut new_indices = Vec::with_capacity(self.calls.len());
+        for old in std::mem::take(&mut self.calls) {
+            let label = self.lasting(old.label);
+            let index = self.enter(old.caller.map(|caller| new_indices[caller]), label, old.samples);
+            new_indices.push(index);
+            for visit in old.visits {
+                let way = if is_freed(&visit) { Way::Freed } else { visit.way };
+                self.calls[index].add_visit(Visit { way, pc: label.method().and(visit.pc), ..visit });
+            }
+        }
+    }
+
+    /// What a label is once the collection in progress has ended.
+    pub fn lasting(&mut self, label: Label) -> Label {
+        let Some(method) = label.method().filter(|_| label.is_dead()) else { return label };
+        let unloaded = UnloadedMethod { class: method.class().name().replace('/', "."), name: method.name().into() };
+        let shared = self.unloaded.get(&unloaded).copied().unwrap_or_else(|| Box::leak(Box::new(unloaded)));
+        self.unloaded.insert(shared);
+        Label::Unloaded(shared)
     }
 }

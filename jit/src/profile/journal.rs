@@ -1,11 +1,13 @@
-//! Every compilation of a run, and each time that code was given up.
+//! Every compilation of a run whose code is still there, and each time that code was given up.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cranelift_entity::EntityRef;
 use crease_vm::class::Method;
 use crease_vm::compiler::{DeoptPoint, Request};
 use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
 use crate::backend::CodeMap;
 use crate::ir::Pos;
@@ -15,14 +17,20 @@ use crate::window::KeptWindow;
 
 #[derive(Default)]
 pub struct Journal {
-    /// By address.
-    entries: Mutex<Vec<Arc<Entry>>>,
+    entries: Mutex<Entries>,
     losses: Mutex<Vec<Loss>>,
+}
+
+#[derive(Default)]
+struct Entries {
+    by_id: FxHashMap<CodeId, Arc<Entry>>,
+    by_start: BTreeMap<usize, CodeId>,
+    ever_added: usize,
 }
 
 /// One compilation in the journal.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct CodeId(pub(super) usize);
+pub struct CodeId(usize);
 
 pub(crate) struct Entry {
     pub request: Request,
@@ -44,8 +52,22 @@ pub struct Loss {
 impl Journal {
     pub(crate) fn add(&self, entry: Entry) {
         let mut entries = self.entries.lock();
-        assert!(entries.last().is_none_or(|last| last.start < entry.start), "code is installed in order");
-        entries.push(Arc::new(entry));
+        let code = CodeId(entries.ever_added);
+        entries.ever_added += 1;
+        entries.by_start.insert(entry.start, code);
+        entries.by_id.insert(code, Arc::new(entry));
+    }
+
+    /// The code at this address is being freed.
+    pub(crate) fn remove(&self, start: usize) {
+        let mut entries = self.entries.lock();
+        if let Some(code) = entries.by_start.remove(&start) {
+            entries.by_id.remove(&code);
+        }
+    }
+
+    pub(crate) fn forget_dead_classes(&self) {
+        self.losses.lock().retain(|loss| !loss.method.class().is_dead());
     }
 
     pub(crate) fn add_loss(&self, method: &'static Method, exit: Option<&DeoptPoint>) {
@@ -56,12 +78,20 @@ impl Journal {
         self.losses.lock().clone()
     }
 
-    pub(super) fn entries(&self) -> Vec<Arc<Entry>> {
-        self.entries.lock().clone()
+    /// The compilation that an address is in, and the offset.
+    pub(super) fn locate(&self, address: usize) -> Option<(CodeId, u32)> {
+        let entries = self.entries.lock();
+        let (&start, &code) = entries.by_start.range(..=address).next_back()?;
+        let offset = address - start;
+        (offset < entries.by_id[&code].map.bytes.len()).then_some((code, offset as u32))
+    }
+
+    pub(super) fn has(&self, code: CodeId) -> bool {
+        self.entries.lock().by_id.contains_key(&code)
     }
 
     pub(crate) fn entry(&self, code: CodeId) -> Arc<Entry> {
-        self.entries.lock()[code.0].clone()
+        self.entries.lock().by_id[&code].clone()
     }
 
     /// The method that was compiled.

@@ -8,6 +8,7 @@
 mod calls;
 mod explain;
 mod journal;
+mod stacks;
 
 pub use calls::{Call, CallTree, Label, Visit, Way};
 pub use explain::uncompiled;

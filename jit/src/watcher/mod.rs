@@ -83,6 +83,12 @@ impl Watcher {
         }
     }
 
+    /// A watched method's class is never among them.
+    pub fn forget_dead_classes(&self) {
+        self.code.lock().retain(|_, (_, method)| !method.class().is_dead());
+        self.hosts.lock().retain(|method, _| !method.class().is_dead());
+    }
+
     /// Is told what every method has inlined.
     pub fn inlined(&self, method: &Method, calls: Vec<InlinedCall>) {
         let mut all_hosts = self.hosts.lock();

@@ -2,9 +2,10 @@
 //! linked alike.
 
 use crease_vm::class::{CallTarget, Class, Field};
+use crease_vm::compiler::ObjectConstant;
 
 use super::Window;
-use crate::ir::Site;
+use crate::ir::{ObjectId, Site};
 
 impl Window {
     /// The class at this index in the constant pool of `owner`.
@@ -18,5 +19,11 @@ impl Window {
 
     pub fn linked_call(&self, site: Site) -> Option<CallTarget> {
         self.answers.linked_call.get(site, || Class::peek_call(self.vm_method(site.method), site.pc))
+    }
+
+    /// The last argument of a linked call, if the VM adds one.
+    pub fn appendix(&self, target: &CallTarget) -> Option<ObjectId> {
+        let root = target.appendix?;
+        Some(self.answers.appendix.get(root.address(), || self.object_id(ObjectConstant::in_root(root))))
     }
 }

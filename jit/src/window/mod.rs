@@ -72,6 +72,8 @@ struct Answers {
     linked_class: Memo<(ClassId, u16), Option<&'static Class>>,
     linked_field: Memo<Site, Option<&'static Field>>,
     linked_call: Memo<Site, Option<CallTarget>>,
+    /// By the address of its root.
+    appendix: Memo<u32, ObjectId>,
 }
 
 /// What must stay true, or stay loaded, for as long as the code can run.

@@ -54,9 +54,9 @@ impl Dumps {
         }
         let mut interpreted: Vec<_> = summary.methods.iter().filter(|it| it.way() == Some(Way::Interpreted)).collect();
         interpreted.sort_by_key(|hot| Reverse(OWN_WEIGHT * hot.own + hot.total));
-        for hot in interpreted.into_iter().take(MOST_INTERPRETED) {
-            if !dumps.of_method.contains_key(hot.method) {
-                dumps.add(hot.method, profile::uncompiled(hot.method));
+        for method in interpreted.into_iter().filter_map(|hot| hot.method.method()).take(MOST_INTERPRETED) {
+            if !dumps.of_method.contains_key(method) {
+                dumps.add(method, profile::uncompiled(method));
             }
         }
         dumps
@@ -79,7 +79,7 @@ fn hottest_code(summary: &Summary) -> Vec<CodeId> {
         // Recursion would count a sample many times.
         let visited: u64 = hot.visits.iter().map(|visit| u64::from(visit.samples)).sum();
         for visit in &hot.visits {
-            if let Way::Compiled(code) | Way::Inlined(code) = visit.way {
+            if let Some(code) = visit.way.code() {
                 let in_callees = u64::from(visit.samples) * u64::from(hot.total) / visited;
                 *weights.entry(code).or_default() += u64::from(OWN_WEIGHT) * u64::from(visit.own) + in_callees;
             }

@@ -1,13 +1,13 @@
 //! The flame graph and the tables, with their links into the dumps.
 
 use crease_jit::profile::{Call, Label, Way};
-use crease_vm::class::Method;
 use crease_vm::code::Pc;
-use crease_vm::profiler::{self, Activity};
+use crease_vm::profiler::Activity;
 use rustc_hash::FxHashMap;
 
 use super::dumps::Dumps;
 use crate::dump::explorer::overview::{Allocation, Deoptimisation, Flame, Frame, HotMethod, Link, Overview};
+use crate::profile::findings::AllocationSite;
 use crate::profile::names;
 use crate::profile::summary::{Summary, commonest};
 
@@ -29,11 +29,12 @@ pub fn of(command: &str, summary: &Summary, dumps: &Dumps) -> Overview {
         let frame = frames.of_method(hot.method, hot.pc().filter(|_| hot.mostly_calls()));
         methods.push(HotMethod { frame, own: hot.own, total: hot.total });
     }
-    let allocations = summary.allocations.iter().take(MOST_ROWS).map(|it| frames.allocation(it)).collect();
+    let allocations =
+        summary.allocations.iter().take(MOST_ROWS).map(|&(site, bytes)| frames.allocation(site, bytes)).collect();
     let mut deoptimisations = Vec::new();
     for losses in summary.losses.iter().take(MOST_ROWS) {
         deoptimisations.push(Deoptimisation {
-            frame: frames.of_method(losses.method, None),
+            frame: frames.of_method(Label::Method(losses.method), None),
             location: losses.cause.location.clone(),
             reason: losses.cause.reason().to_owned(),
             count: losses.count,
@@ -79,17 +80,16 @@ impl Frames<'_> {
         self.index(call.label, way, self.place(owner.label, way, pc))
     }
 
-    fn of_method(&mut self, method: &'static Method, pc: Option<Pc>) -> usize {
-        let label = Label::Method(method);
-        let way = self.summary.methods.iter().find(|hot| hot.method == method).and_then(|hot| hot.way());
+    fn of_method(&mut self, label: Label, pc: Option<Pc>) -> usize {
+        let way = self.summary.methods.iter().find(|hot| hot.method == label).and_then(|hot| hot.way());
         self.index(label, way, self.place(label, way, pc))
     }
 
     /// The code that it ran as, or else any other of its own.
     fn place(&self, label: Label, way: Option<Way>, pc: Option<Pc>) -> Option<Link> {
-        let Label::Method(method) = label else { return None };
+        let method = label.method()?;
         let line = pc.and_then(|pc| method.line_at(pc)).filter(|&line| names::borrowed_line(method, line).is_none());
-        if let Some(Way::Compiled(code) | Way::Inlined(code)) = way
+        if let Some(code) = way.and_then(Way::code)
             && let Some(&dump) = self.dumps.of_code.get(&code)
         {
             return Some(Link { dump, method: self.summary.journal.method_index(code, method), line });
@@ -97,13 +97,13 @@ impl Frames<'_> {
         Some(Link { dump: *self.dumps.of_method.get(method)?, method: 0, line })
     }
 
-    fn allocation(&mut self, profiler::Allocation { site, bytes }: &profiler::Allocation) -> Allocation {
-        let places: Vec<String> = [site.place].into_iter().chain(site.caller).map(names::location).collect();
+    fn allocation(&mut self, site: &AllocationSite, bytes: u64) -> Allocation {
+        let locations: Vec<&str> = site.places.iter().map(|place| place.location.as_str()).collect();
         Allocation {
-            frame: self.of_method(site.place.method, Some(site.place.pc)),
-            location: places.join(" ← "),
-            class: names::class(site.class),
-            percent: 100.0 * *bytes as f64 / self.summary.allocated as f64,
+            frame: self.of_method(site.places[0].method, Some(site.places[0].pc)),
+            location: locations.join(" ← "),
+            class: site.class.clone(),
+            percent: 100.0 * bytes as f64 / self.summary.allocated as f64,
         }
     }
 }
@@ -112,10 +112,10 @@ fn kind(label: Label, way: Option<Way>) -> &'static str {
     match (label, way) {
         (Label::Activity(Activity::Collector), _) => "collector",
         (Label::Activity(Activity::Compiler), _) => "compiler",
-        (Label::Activity(Activity::Native), _) | (Label::Method(_), Some(Way::Native)) => "native",
-        (Label::Activity(Activity::Interpreter), _) | (Label::Method(_), Some(Way::Interpreted)) => "interpreted",
-        (Label::Method(_), Some(Way::Inlined(_))) => "inlined",
-        (Label::Activity(Activity::Compiled) | Label::Method(_), _) => "compiled",
+        (Label::Activity(Activity::Native), _) | (_, Some(Way::Native)) => "native",
+        (Label::Activity(Activity::Interpreter), _) | (_, Some(Way::Interpreted)) => "interpreted",
+        (_, Some(Way::Inlined(_))) => "inlined",
+        (Label::Activity(Activity::Compiled) | Label::Method(_) | Label::Unloaded(_), _) => "compiled",
         (Label::Activity(_) | Label::Cut, _) => "vm",
     }
 }

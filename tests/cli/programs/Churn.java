@@ -3,12 +3,17 @@ import java.lang.invoke.MethodType;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.Proxy;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
 import support.Reloader;
 
-/** Defines classes without end. `drop N` and `hide N` let go of each, `heat N` keeps N hot ones, and `keep` all. */
+/**
+ * Defines classes without end. `drop N`, `spin N` and `hide N` let go of each, `heat N` keeps N hot ones, and `keep` all.
+ * `once N` is `hide N` after one `spin`, and says in a file whether anything was unloaded.
+ */
 public class Churn {
     public interface GuestService {
         int serve(int x);
@@ -23,6 +28,11 @@ public class Churn {
     public static class Guest implements IntUnaryOperator {
         public int applyAsInt(int x) {
             return x * 37 + "literal 00000000".length();
+        }
+
+        public static int spin(int x) {
+            for (int i = 0; i < 30_000; i++) x = x * 37 + (i % 1000 == 0 ? new int[i % 7 * 100].clone().length : i);
+            return x;
         }
 
         public static int work(int seed) throws Throwable {
@@ -60,6 +70,10 @@ public class Churn {
         return x;
     }
 
+    static int spin(Class<?> guest, int seed) throws Exception {
+        return (int) guest.getMethod("spin", int.class).invoke(null, guest.getMethod("work", int.class).invoke(null, seed));
+    }
+
     public static void main(String[] args) throws Throwable {
         guest = Reloader.bytesOf("Churn$Guest");
         plain = Reloader.bytesOf("Churn$Plain");
@@ -70,7 +84,9 @@ public class Churn {
             for (int number = 0; number < count; number++) {
                 switch (args[0]) {
                     case "drop" -> sum += (int) inOwnLoader(number).getMethod("work", int.class).invoke(null, number);
+                    case "spin" -> sum += spin(inOwnLoader(number), number);
                     case "hide" -> sum += heat(hidden(number), 10);
+                    case "once" -> sum += number == 0 ? spin(inOwnLoader(0), 0) : heat(hidden(number), 10);
                     case "keep" -> kept.add(inOwnLoader(number));
                     default -> {
                         kept.add(hidden(number));
@@ -84,6 +100,8 @@ public class Churn {
             sum = heat(inOwnLoader(0), 1);
         }
         System.out.println("sum " + sum);
-        System.out.println("unloaded " + (ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount() > 0));
+        boolean hasUnloaded = ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount() > 0;
+        System.out.println("unloaded " + hasUnloaded);
+        if (args[0].equals("once")) Files.writeString(Path.of("unloaded"), String.valueOf(hasUnloaded));
     }
 }

@@ -1,5 +1,6 @@
 //! How a VM is set up, and what it runs.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
@@ -29,8 +30,11 @@ pub struct Options {
     pub max_metadata: Option<usize>,
     /// Unload the classes that have become unreachable.
     pub unloads_classes: bool,
-    /// Free compiled code that is of no more use. Otherwise all code keeps what it embeds.
-    pub frees_code: bool,
+    /// The internal names of classes that are never unloaded.
+    pub lasting_classes: BTreeSet<String>,
+    /// The compiler may repeat a compilation as the VM exits. So code is freed once anything that its compilation saw has
+    /// died, and retired code stays unless the room is needed.
+    pub repeats_compilations: bool,
     pub on_out_of_memory: OutOfMemoryActions,
     /// Collect when the program calls `System.gc`.
     pub explicit_gc: bool,
@@ -104,7 +108,8 @@ impl Options {
             collector_threads: None,
             max_metadata: None,
             unloads_classes: true,
-            frees_code: true,
+            lasting_classes: BTreeSet::new(),
+            repeats_compilations: false,
             on_out_of_memory: OutOfMemoryActions::default(),
             explicit_gc: true,
             finalization: true,

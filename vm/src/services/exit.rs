@@ -7,14 +7,12 @@ use crate::runtime::{profiler, vm};
 
 /// Stops every Java thread, and ends the process. The shutdown hooks have run, if they are to.
 pub(crate) fn exit(thread: &mut Thread, status: i32) -> ! {
-    if let Some(compiler) = execution().compiler {
-        thread.blocking(|| compiler.finish());
-    }
     if vm().options.stats {
         safepoint::stop_the_world(thread, |world| world.threads().for_each(Thread::flush_counts));
         eprint!("{}", vm().counts.report());
     }
     safepoint::stop_for_good(thread, |world| {
+        execution().compiler.iter().for_each(|compiler| compiler.finish());
         profiler::report();
         jni::end_process(world, status)
     })

@@ -26,7 +26,7 @@ use crate::layout::code::Pc;
 use crate::runtime::class::{Class, Hints, Method, all_classes};
 use crate::runtime::compiled::embedded::{NoCollection, without_collection};
 use crate::runtime::compiled::{CompiledCode, DeoptPoint, Installed, Request, Resume, Scope, Trap, assumptions};
-use crate::runtime::thread::{PENDING_INVALIDATED, Thread};
+use crate::runtime::thread::{PENDING_INVALIDATED, Thread, safepoint};
 use crate::runtime::{profiler, vm};
 
 pub(crate) const CALL_HEAT: i32 = 10;
@@ -223,6 +223,10 @@ fn serve(compiler: &dyn Compiler) -> ! {
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| compiler.compile(request)));
         vm().counts.add(Count::CompileMicros, start.elapsed().as_micros() as u64);
         without_collection(|still| {
+            // The exiting thread may be compiling too, with the same cells.
+            if safepoint::has_stopped_for_good() {
+                return;
+            }
             match outcome.unwrap_or_else(|_| Err(anyhow!("the compiler panicked"))) {
                 Ok(code) => install(compiler, request, code, old, still),
                 Err(error) => note_failure(request, &error, old.is_some()),
@@ -234,7 +238,7 @@ fn serve(compiler: &dyn Compiler) -> ! {
 }
 
 fn note_failure(Request { method, osr, .. }: Request, error: &anyhow::Error, is_renewal: bool) {
-    let awaits_room = error.is::<CodeSpaceFull>() && vm().options.frees_code;
+    let awaits_room = error.is::<CodeSpaceFull>();
     if awaits_room {
         broker().space.note_full();
     } else if vm().options.strict {
@@ -266,9 +270,7 @@ fn install(
         if old.is_none() {
             work.status.remove(&(request.method, request.osr));
         }
-        if vm().options.frees_code {
-            compiler.free(&code);
-        }
+        compiler.free(&code);
         return;
     }
     let installed = assumptions::install(&hierarchy, still, request, code);
@@ -384,6 +386,7 @@ pub(in crate::execution) fn discard(code: &[&Installed]) {
 }
 
 pub(in crate::execution) fn forget_dead_classes() {
+    execution().compiler.iter().for_each(|compiler| compiler.forget_dead_classes());
     let mut work = broker().work.lock();
     work.status.retain(|(method, _), _| !method.class().is_dead());
     work.queue.retain(|(method, _)| !method.class().is_dead());

@@ -84,8 +84,9 @@ impl CodeSpace {
 }
 
 fn sweep(thread: &mut Thread, most_evictions: u32) {
-    if vm().options.frees_code {
-        broker::rest_or_give_up_all(most_evictions);
+    broker::rest_or_give_up_all(most_evictions);
+    for retired in vm().code.all().into_iter().filter(|code| code.is_retired()) {
+        retired.is_kept_for_report.store(false, Relaxed);
     }
     collection::collect(thread, Collection::Full);
 }

@@ -46,9 +46,9 @@ pub use crate::runtime::compiled::{
 pub use crate::runtime::jdk::release;
 
 /// A JIT compiler. Its methods run on the compiler thread, or on a Java thread that counts as blocked, so
-/// collections and class loading go on meanwhile. Whatever the VM tells a compilation of stays alive until that ends. To
-/// keep a class, a method or an object for longer, a compiler needs [`crate::Options::frees_code`] and
-/// [`crate::Options::unloads_classes`] off.
+/// collections and class loading go on meanwhile. Whatever the VM tells a compilation of stays alive until that ends. After
+/// that, a class or a method lasts until [`Compiler::forget_dead_classes`]; for objects, see
+/// [`crate::Options::repeats_compilations`].
 pub trait Compiler: Send + Sync {
     /// On an error the method stays interpreted; after [`CodeSpaceFull`], only until there is room.
     fn compile(&self, request: Request) -> anyhow::Result<CompiledCode>;
@@ -63,13 +63,16 @@ pub trait Compiler: Send + Sync {
     /// Nothing will run this code again, or call it. The world may be stopped.
     fn free(&self, code: &CompiledCode);
 
+    /// The [dead](Class::is_dead) classes are about to be freed. The world is stopped.
+    fn forget_dead_classes(&self);
+
     /// Whether the instruction, which compiled code leaves to the VM, would be compiled in line by now.
     fn can_link(&self, site: Scope) -> bool;
 
     /// The size of the machine instruction that `code` starts with. A signal handler asks.
     fn instruction_length(&self, code: &[u8]) -> usize;
 
-    /// Called once as the VM exits, while its classes can still be read.
+    /// Called once as the VM exits, when the world has stopped for good.
     fn finish(&self);
 }
 

@@ -143,7 +143,7 @@ impl Class {
 
     /// Whether the collection in progress unloads it.
     #[inline]
-    pub(crate) fn is_dead(&self) -> bool {
+    pub fn is_dead(&self) -> bool {
         self.unit.is_dead()
     }
 }

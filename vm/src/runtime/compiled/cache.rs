@@ -20,12 +20,14 @@ use crate::runtime::{Stubs, vm};
 pub(crate) struct Installed {
     pub(crate) request: Request,
     pub(crate) code: CompiledCode,
-    /// What it embeds; `None` if code is never freed.
-    pub(super) cells: Option<CellGroup>,
+    /// What it embeds.
+    pub(super) cells: CellGroup,
     /// Whether it embeds classes that could be unloaded while its method stays.
     pub(crate) has_guests: bool,
     /// No new call goes to it.
     pub(super) is_retired: AtomicBool,
+    /// It stays even if retired, so that its compilation can be repeated.
+    pub(crate) is_kept_for_report: AtomicBool,
     /// It has not been called since the last sweep of the code space.
     pub(crate) is_resting: AtomicBool,
     /// The collection in progress frees it.
@@ -46,7 +48,7 @@ impl Installed {
     /// Lets a collection free it once it has no frames. `false` if that has been done before.
     pub(crate) fn mark_retired(&self) -> bool {
         let is_first = !self.is_retired.swap(true, Relaxed);
-        if is_first && self.cells.is_some() {
+        if is_first {
             vm().code.retired_weight.fetch_add(self.code.weight(), Relaxed);
         }
         is_first
@@ -105,6 +107,7 @@ impl CodeCache {
             cells,
             has_guests,
             is_retired: false.into(),
+            is_kept_for_report: vm().options.repeats_compilations.into(),
             is_resting: false.into(),
             is_doomed: false.into(),
             is_renewed: false.into(),

@@ -28,7 +28,7 @@ pub(crate) fn without_collection<T>(read: impl FnOnce(NoCollection) -> T) -> T {
     safepoint::without_collection(|epoch| read(NoCollection { epoch }))
 }
 
-/// Those of the compilation in progress. If code is never freed, all compilations share cells that last for good.
+/// Those of the compilation in progress.
 #[derive(Default)]
 pub(crate) struct Embedded(Lock<rank::EmbeddedObjects, Cells>);
 
@@ -37,6 +37,8 @@ struct Cells {
     group: Option<CellGroup>,
     /// So that each object has only one.
     by_object: FxHashMap<RawRef, Root>,
+    /// The one that holds the code that is being replaced.
+    old_code: Option<Root>,
     /// When the keys were read.
     epoch: u64,
 }
@@ -50,9 +52,6 @@ impl Cells {
         }
         let heap = &vm().heap;
         *self.by_object.entry(object.raw()).or_insert_with(|| {
-            if !vm().options.frees_code {
-                return heap.keep_for_good(object);
-            }
             // SAFETY: the group is a root.
             unsafe { self.group.get_or_insert_with(|| CellGroup::new(heap, object)).keep(heap, object) }
         })
@@ -80,8 +79,8 @@ impl Embedded {
 
     /// Likewise, keeps code from being freed.
     pub(crate) fn keep_code(&self, code: &Installed, still: NoCollection) {
-        // SAFETY: the token lasts as long as the code.
-        unsafe { self.0.lock().cell_of_fixed(code.raw_token(), still) };
+        let mut cells = self.0.lock();
+        cells.old_code = Some(cells.cell_of(code.token(), still));
     }
 
     /// Null between compilations.
@@ -91,13 +90,11 @@ impl Embedded {
 
     /// Ends a compilation whose code is not installed.
     pub(crate) fn abandon(&self, _: NoCollection) {
-        if vm().options.frees_code {
-            *self.0.lock() = Cells::default();
-        }
+        *self.0.lock() = Cells::default();
     }
 
-    /// Ends the compilation of `code`, which is for a method of `class`. `None` if code is never freed.
-    pub(super) fn finish(&self, class: &Class, code: &mut CompiledCode, still: NoCollection) -> Option<CellGroup> {
+    /// Ends the compilation of `code`, which is for a method of `class`.
+    pub(super) fn finish(&self, class: &Class, code: &mut CompiledCode, still: NoCollection) -> CellGroup {
         let classes = std::mem::take(&mut code.classes);
         let objects = std::mem::take(&mut code.objects);
         let mut fixed = vec![class.mirror];
@@ -116,15 +113,13 @@ impl Embedded {
             // SAFETY: the compilation has kept alive all that it has seen.
             wanted.extend(unsafe { cells.cell_of_fixed(reference, still) }.map(Root::address));
         }
-        if !vm().options.frees_code {
-            return None;
-        }
-        let Cells { group, by_object, .. } = std::mem::take(&mut *cells);
-        for cell in by_object.into_values().filter(|cell| !wanted.contains(&cell.address())) {
+        let Cells { group, by_object, old_code, .. } = std::mem::take(&mut *cells);
+        let unwanted = by_object.into_values().filter(|cell| !wanted.contains(&cell.address()));
+        for cell in unwanted.filter(|_| !vm().options.repeats_compilations).chain(old_code) {
             // SAFETY: the group was a root until now, and the code loads only from the cells that it lists.
             unsafe { cell.slot().write(RawRef::NULL) };
         }
-        group
+        group.expect("it holds the mirror")
     }
 }
 

@@ -21,10 +21,14 @@ pub(in crate::runtime) unsafe fn free_unused(_: &World, is_live: &impl Fn(RawRef
     let mut spared = Vec::new();
     let mut unused: Vec<&Installed> = Vec::new();
     for installed in cache.all() {
-        let Some(cells) = installed.cells.as_ref().filter(|cells| !is_live(cells.token())) else { continue };
+        let cells = &installed.cells;
+        if is_live(cells.token()) {
+            continue;
+        }
         // SAFETY: the cells are spared as long as the code stays, and nothing has moved yet.
         let (arrays, mut contents) = unsafe { (cells.arrays(), cells.contents()) };
-        if !installed.is_retired.load(Relaxed) && contents.all(|object| is_live(object.raw())) {
+        let is_wanted = !installed.is_retired() || installed.is_kept_for_report.load(Relaxed);
+        if is_wanted && contents.all(|object| is_live(object.raw())) {
             spared.extend(arrays.map(Obj::raw));
         } else {
             installed.is_doomed.store(true, Relaxed);
@@ -48,14 +52,10 @@ pub(in crate::runtime) unsafe fn free_unused(_: &World, is_live: &impl Fn(RawRef
 
 impl Installed {
     /// An object that never moves. While it is reachable the code is not freed, and all that it embeds or has inlined
-    /// stays alive. `None` if code is never freed.
+    /// stays alive.
     #[inline]
-    pub(crate) fn token(&self) -> Option<Obj<'_>> {
+    pub(crate) fn token(&self) -> Obj<'_> {
         // SAFETY: the token lasts as long as the code.
-        self.cells.as_ref().and_then(|cells| unsafe { Obj::new(cells.token()) })
-    }
-
-    pub(in crate::runtime) fn raw_token(&self) -> RawRef {
-        self.token().map_or(RawRef::NULL, Obj::raw)
+        unsafe { Obj::new_unchecked(self.cells.token()) }
     }
 }

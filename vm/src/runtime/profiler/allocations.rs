@@ -34,8 +34,8 @@ pub struct Allocation {
 pub(super) struct Allocations(Lock<rank::Leaf, FxHashMap<AllocationSite, u64>>);
 
 impl Allocations {
-    pub(super) fn all(&self) -> Vec<Allocation> {
-        self.0.lock().iter().map(|(&site, &bytes)| Allocation { site, bytes }).collect()
+    pub(super) fn take(&self) -> Vec<Allocation> {
+        self.0.lock().drain().map(|(site, bytes)| Allocation { site, bytes }).collect()
     }
 }
 

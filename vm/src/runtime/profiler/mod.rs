@@ -29,22 +29,32 @@ use crate::base::locks::{Lock, rank};
 const QUEUE_LENGTH: usize = 512;
 const MERGE_PERIOD: Duration = Duration::from_millis(16);
 
-type Report = Box<dyn Fn() + Send + Sync>;
+/// Turns samples into a report. The world is stopped during each call.
+pub trait Reporter: Send + Sync {
+    /// Takes what has been sampled since the last call. The classes and the code that it names are still there.
+    fn add(&self, recording: Recording);
+
+    /// A collection has freed code, or is about to free the [dead](super::class::Class::is_dead) classes.
+    fn forget_dead(&self);
+
+    /// Called as the VM exits.
+    fn report(&self);
+}
 
 struct Profiler {
     queue: ArrayQueue<Sample>,
     tree: Lock<rank::Leaf, Tree>,
     allocations: Allocations,
-    report: Option<Report>,
+    reporter: Option<Box<dyn Reporter>>,
 }
 
 /// The signal's handler reads it.
 static PROFILER: OnceLock<Profiler> = OnceLock::new();
 
-/// Samples the VM that is about to start. `report` is called as it exits, when no Java code runs any more.
-pub fn start(report: Option<Report>) -> Result<()> {
+/// Samples the VM that is about to start.
+pub fn start(reporter: Option<Box<dyn Reporter>>) -> Result<()> {
     let queue = ArrayQueue::new(QUEUE_LENGTH);
-    let profiler = Profiler { queue, tree: Lock::default(), allocations: Allocations::default(), report };
+    let profiler = Profiler { queue, tree: Lock::default(), allocations: Allocations::default(), reporter };
     PROFILER.set(profiler).map_err(|_| anyhow!("the profiler has already started"))?;
     unwind::prepare();
     timer::install_handler().context("cannot handle the profiler's signal")?;
@@ -66,23 +76,34 @@ fn merge_queue() {
     }
 }
 
-/// All that has been sampled so far.
-pub fn recording() -> Recording {
-    merge_queue();
-    let Some(profiler) = PROFILER.get() else { return Recording::default() };
-    let nodes = profiler.tree.lock().nodes();
-    Recording::new(nodes, profiler.allocations.all())
-}
-
-/// A part of that, which is quicker to get.
+/// For a run without a reporter: what has been sampled in compiled code so far.
 pub fn instructions() -> Instructions {
     merge_queue();
     PROFILER.get().map(|profiler| profiler.tree.lock().instructions()).unwrap_or_default()
 }
 
+fn reporter() -> Option<&'static dyn Reporter> {
+    PROFILER.get()?.reporter.as_deref()
+}
+
+/// Gives the reporter the samples so far. They hold addresses, so this comes before anything is freed.
+pub(super) fn hand_over() {
+    let Some((profiler, reporter)) = PROFILER.get().zip(reporter()) else { return };
+    merge_queue();
+    let nodes = profiler.tree.lock().take_nodes();
+    reporter.add(Recording::new(nodes, profiler.allocations.take()));
+}
+
+pub(super) fn forget_dead() {
+    if let Some(reporter) = reporter() {
+        reporter.forget_dead();
+    }
+}
+
 pub(crate) fn report() {
-    if let Some(report) = PROFILER.get().and_then(|profiler| profiler.report.as_ref()) {
-        report();
+    hand_over();
+    if let Some(reporter) = reporter() {
+        reporter.report();
     }
 }
 

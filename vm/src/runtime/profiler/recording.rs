@@ -113,8 +113,9 @@ impl Tree {
         instructions
     }
 
-    pub(super) fn nodes(&self) -> Vec<Node<RawStep>> {
-        self.nodes.clone()
+    /// Leaves it empty.
+    pub(super) fn take_nodes(&mut self) -> Vec<Node<RawStep>> {
+        std::mem::take(self).nodes
     }
 }
 
@@ -138,14 +139,12 @@ impl Instructions {
     }
 }
 
-#[derive(Default)]
 pub struct Recording {
     /// Each after its parent.
     pub nodes: Vec<Node>,
     pub allocations: Vec<Allocation>,
 }
 
-#[derive(Clone)]
 pub struct Node<S = Step> {
     pub parent: Option<u32>,
     pub step: S,
@@ -173,7 +172,7 @@ pub enum Step {
 
 impl Recording {
     pub(super) fn new(nodes: Vec<Node<RawStep>>, allocations: Vec<Allocation>) -> Recording {
-        let classes = class::all_classes();
+        let classes = if nodes.is_empty() { Vec::new() } else { class::all_classes() };
         let all_methods = classes.iter().flat_map(|class| class.methods());
         let methods: FxHashMap<u32, &'static Method> = all_methods.map(|method| (method.address(), method)).collect();
         let start = vm().code.extent().start;

@@ -79,6 +79,10 @@ pub(crate) fn stop_for_good(thread: &mut Thread, end: impl FnOnce(&World) -> Inf
     }) {}
 }
 
+pub(crate) fn has_stopped_for_good() -> bool {
+    safepoints().last_epoch.get().is_some()
+}
+
 /// Runs `operation` while this thread and the one that locks under this id are safe, and nothing is collected. Others may run.
 pub(super) fn stop_one(thread: &mut Thread, id: u32, operation: impl FnOnce()) {
     thread.blocking(|| {

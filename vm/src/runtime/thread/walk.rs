@@ -115,7 +115,7 @@ impl PhysicalFrame<'_> {
     pub(in crate::runtime) fn keeper(&self) -> RawRef {
         match self {
             PhysicalFrame::Linked(frame) => frame.method.class().layout.keeper,
-            PhysicalFrame::Compiled { code, .. } => code.raw_token(),
+            PhysicalFrame::Compiled { code, .. } => code.token().raw(),
         }
     }
 

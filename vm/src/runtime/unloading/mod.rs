@@ -8,28 +8,35 @@
 
 mod budget;
 
-use super::class;
 use super::compiled::reclaim;
 use super::jdk::strings;
 use super::thread::safepoint::World;
-use super::vm;
+use super::{class, profiler, vm};
 use crate::heap::Outcome;
 use crate::layout::RawRef;
 
 pub(super) use budget::Budget;
 pub(crate) use budget::{collect_if_due, is_stress_due, make_room_for_class, make_room_to_link};
 
-/// Visits what keeps each frame's class or code alive, and all that the compiler is looking at.
+/// Visits what keeps each frame's class or code alive, all that the compiler is looking at, and the classes that
+/// must last.
 pub(super) fn for_each_keeper(world: &World, mut visit: impl FnMut(RawRef)) {
     for frame in world.threads().flat_map(|thread| thread.physical_frames()) {
         visit(frame.keeper());
     }
     visit(vm().code.embedded.token());
+    let names = &vm().options.lasting_classes;
+    if !names.is_empty() {
+        for class in class::all_classes().into_iter().filter(|class| names.contains(class.name())) {
+            visit(class.layout.keeper);
+        }
+    }
 }
 
 /// # Safety
 /// As for `Roots::forget_dead`.
 pub(super) unsafe fn forget_dead(world: &World, is_live: &impl Fn(RawRef) -> bool) -> Vec<RawRef> {
+    profiler::hand_over();
     let has_dead_classes = vm().units.condemn(is_live);
     // SAFETY: by the contract.
     let spared = unsafe { reclaim::free_unused(world, is_live) };
@@ -37,6 +44,7 @@ pub(super) unsafe fn forget_dead(world: &World, is_live: &impl Fn(RawRef) -> boo
         class::forget_dead_classes();
         vm().engine.forget_dead_classes();
     }
+    profiler::forget_dead();
     strings::forget_dead(is_live);
     spared
 }
