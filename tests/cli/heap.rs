@@ -36,6 +36,14 @@ fn a_heap_that_is_nearly_full_is_seldom_collected_whole() {
 }
 
 #[test]
+fn large_data_is_made_old_at_once_and_can_hold_young_objects() {
+    let rows: u64 = (0..3).flat_map(|round| (round..4000).step_by(101)).sum();
+    for place in ["", "-XX:HeapBaseMinAddress=32g"] {
+        run(&format!("-Xmx1g {place}"), "build").prints(&format!("made old at once true\n{}\n", 200 * rows));
+    }
+}
+
+#[test]
 fn memory_goes_back_to_the_system() {
     run("-Xmx1g", "shrink").prints("grew true\nshrank true\n");
 }

@@ -1,7 +1,11 @@
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryPoolMXBean;
 import java.lang.reflect.Array;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /** Fills the heap in the way that its argument names. */
 public class Heaps {
@@ -20,6 +24,7 @@ public class Heaps {
                 makeGarbage(400);
                 System.out.println(sum(live));
             }
+            case "build" -> build();
             case "shrink" -> shrink();
             case "huge" -> huge();
             case "max" -> System.out.println(Runtime.getRuntime().maxMemory() / MIB);
@@ -45,6 +50,47 @@ public class Heaps {
             for (Node node = list; node != null; node = node.next()) sum += node.value();
         }
         return sum;
+    }
+
+    /** Two threads build 320 MiB, which then come to hold young objects. */
+    static void build() {
+        Object[][][] chunks = new Object[200][][];
+        long bornOld = IntStream.range(0, chunks.length).parallel().filter(i -> {
+            long collections = collections();
+            long old = oldBytes();
+            chunks[i] = chunk();
+            return oldBytes() - old > MIB && collections() == collections;
+        }).count();
+        System.out.println("made old at once " + (bornOld > 0));
+
+        for (int round = 0; round < 3; round++) {
+            makeGarbage(80);
+            for (Object[][] chunk : chunks) {
+                for (int i = round; i < chunk.length; i += 101) chunk[i][chunk[i].length - 1] = new Node(i, null);
+            }
+        }
+        makeGarbage(150);
+        long sum = 0;
+        for (Object[][] chunk : chunks) {
+            for (Object[] row : chunk) sum += row[row.length - 1] instanceof Node node ? node.value() : 0;
+        }
+        System.out.println(sum);
+    }
+
+    /** Rows of many lengths, so that buffers end in gaps of many sizes. */
+    static Object[][] chunk() {
+        Object[][] rows = new Object[4000][];
+        Arrays.setAll(rows, i -> new Object[1 + i % (i % 20 == 0 ? 1500 : 130)]);
+        return rows;
+    }
+
+    static long collections() {
+        return ManagementFactory.getGarbageCollectorMXBeans().stream().mapToLong(GarbageCollectorMXBean::getCollectionCount).sum();
+    }
+
+    static long oldBytes() {
+        MemoryPoolMXBean old = ManagementFactory.getMemoryPoolMXBeans().stream().filter(pool -> pool.getName().contains("Old")).findFirst().get();
+        return old.getUsage().getUsed();
     }
 
     static void shrink() throws Exception {

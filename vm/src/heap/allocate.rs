@@ -1,56 +1,16 @@
 //! Allocation: a bump of the thread's own buffer, and the slow paths that refill it or collect.
 
-use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::buffer::{self, Buffer};
 use super::spaces::Spaces;
+use super::tenuring::Tenuring;
 use super::{Collection, Handle, Heap, Mutator, Roots, pointer_to};
 use crate::layout::object::{CLASS_OFFSET, LENGTH_OFFSET, array_size};
 use crate::layout::{Obj, ObjectLayout, address_of, cards};
 
-/// Small enough that zeroing it leaves it in the cache for the allocations that follow.
-const BUFFER_SIZE: usize = 32 * 1024;
-
-/// A thread's zeroed stretch of eden.
-#[derive(Default)]
-#[repr(C)]
-pub(crate) struct Buffer {
-    pub(crate) top: Cell<usize>,
-    pub(crate) end: Cell<usize>,
-    /// The bytes that the thread has allocated, and those still free here.
-    taken: Cell<usize>,
-    /// The free bytes behind `end`, which the profiler keeps from the fast path.
-    withheld: Cell<usize>,
-}
-
-impl Buffer {
-    /// How many bytes the thread has ever allocated.
-    pub(crate) fn allocated(&self) -> usize {
-        self.taken.get() - self.withheld.get() - (self.end.get() - self.top.get())
-    }
-
-    /// Leaves the fast path at most so many bytes, until [`Buffer::restore`].
-    pub(crate) fn shorten_to(&self, bytes: usize) {
-        let excess = (self.end.get() - self.top.get()).saturating_sub(bytes);
-        self.end.update(|end| end - excess);
-        self.withheld.update(|withheld| withheld + excess);
-    }
-
-    pub(crate) fn restore(&self) {
-        self.end.update(|end| end + self.withheld.take());
-    }
-
-    pub(super) fn is_in_use(&self) -> bool {
-        self.end.get() != 0
-    }
-
-    pub(super) fn discard(&self) {
-        self.taken.set(self.allocated());
-        self.withheld.set(0);
-        self.top.set(0);
-        self.end.set(0);
-    }
-}
+/// An object up to this size gets a new buffer if it does not fit the old.
+const SMALL_OBJECT: usize = buffer::SMALLEST / 8;
 
 /// An object that is to be made, with every field or element zero.
 #[derive(Clone, Copy)]
@@ -112,20 +72,28 @@ impl<'s> Mutator<'s> {
         Some(unsafe { new.write_header(start) })
     }
 
+    /// As [`Mutator::try_allocate`], but with all of the buffer.
+    pub(crate) fn allocate_in_buffer(&self, new: NewObject) -> Option<Obj<'_>> {
+        self.buffer.make_room(new.size());
+        self.try_allocate(new)
+    }
+
     /// Makes the object at the start of `room`, and a buffer of the rest.
     ///
     /// # Safety
     /// The room was taken for this object since the last collection.
     unsafe fn settle(&self, room: Room, new: NewObject) -> Handle<'s> {
-        self.buffer.taken.update(|before| before + room.size);
+        let object_end = room.start + new.size();
+        self.buffer.count(new.size());
         if room.size > new.size() {
-            self.buffer.discard();
-            self.buffer.top.set(room.start + new.size());
-            self.buffer.end.set(room.start + room.size);
+            // SAFETY: by the contract.
+            unsafe { self.buffer.move_to(object_end..room.start + room.size) };
+            // What stays unused of an old buffer must read as a gap.
+            if room.is_old { self.buffer.make_all_room() } else { self.buffer.make_room(1) }
         }
         // SAFETY: by the contract.
         unsafe {
-            pointer_to::<u8>(room.start).write_bytes(0, room.size);
+            pointer_to::<u8>(room.start).write_bytes(0, new.size());
             self.handle(new.write_header(room.start))
         }
     }
@@ -135,19 +103,20 @@ impl<'s> Mutator<'s> {
 struct Room {
     start: usize,
     size: usize,
+    is_old: bool,
 }
 
 fn take_old(spaces: &mut Spaces, size: usize, collected: bool) -> Option<Room> {
     let start = spaces.take_old(size, collected)?;
     cards::record_object(start, start + size);
-    Some(Room { start, size })
+    Some(Room { start, size, is_old: true })
 }
 
 impl Heap {
     /// `None` if a collection must come first. If none can run now, what eden cannot take starts out old.
     pub(crate) fn allocate<'s>(&self, mutator: &Mutator<'s>, new: NewObject, can_collect: bool) -> Option<Handle<'s>> {
         let mut spaces = self.spaces.lock();
-        let mut room = self.take(&mut spaces, new.size(), !can_collect);
+        let mut room = self.take(&mut spaces, &mutator.buffer, new.size(), !can_collect);
         if room.is_none() && !can_collect {
             room = take_old(&mut spaces, new.size(), true);
         }
@@ -166,15 +135,15 @@ impl Heap {
         mutator: &Mutator<'s>,
         new: NewObject,
     ) -> Option<Handle<'s>> {
-        let room = self.collect_for(roots, &mut self.spaces.lock(), new.size())?;
+        let room = self.collect_for(roots, &mut self.spaces.lock(), &mutator.buffer, new.size())?;
         // SAFETY: the world is still stopped.
         Some(unsafe { mutator.settle(room, new) })
     }
 
     /// Collects ever harder, until there is room for an object.
-    fn collect_for(&self, roots: &impl Roots, spaces: &mut Spaces, size: usize) -> Option<Room> {
+    fn collect_for(&self, roots: &impl Roots, spaces: &mut Spaces, buffer: &Buffer, size: usize) -> Option<Room> {
         // Another thread may have collected in the meantime.
-        if let Some(room) = self.take(spaces, size, false) {
+        if let Some(room) = self.take(spaces, buffer, size, false) {
             return Some(room);
         }
         let mut collection = Collection::Minor;
@@ -185,7 +154,7 @@ impl Heap {
         loop {
             self.collect_locked(roots, spaces, collection, size);
             let is_starved = collection != Collection::Full && spaces.is_exhausted();
-            if !is_starved && let Some(room) = self.take(spaces, size, collection != Collection::Minor) {
+            if !is_starved && let Some(room) = self.take(spaces, buffer, size, collection != Collection::Minor) {
                 return Some(room);
             }
             collection = match collection {
@@ -196,13 +165,18 @@ impl Heap {
         }
     }
 
-    fn take(&self, spaces: &mut Spaces, size: usize, collected: bool) -> Option<Room> {
+    fn take(&self, spaces: &mut Spaces, buffer: &Buffer, size: usize, collected: bool) -> Option<Room> {
         if spaces.is_large(size) {
             return take_old(spaces, size, collected);
         }
-        let refill = size <= BUFFER_SIZE / 8 && self.stress.is_none();
-        let wanted = if refill { BUFFER_SIZE.min(spaces.eden.free()).max(size) } else { size };
-        Some(Room { start: spaces.eden.take(wanted)?, size: wanted })
+        let refill = size <= SMALL_OBJECT && self.stress.is_none();
+        if let Tenuring::AtBirth { bytes_left } = &mut spaces.tenuring {
+            let wanted = if refill { buffer::SMALLEST } else { size };
+            *bytes_left = bytes_left.checked_sub(wanted)?;
+            return take_old(spaces, wanted, false);
+        }
+        let wanted = if refill { buffer.next_size().min(spaces.eden.free()).max(size) } else { size };
+        Some(Room { start: spaces.eden.take(wanted)?, size: wanted, is_old: false })
     }
 
     /// Counts an allocation, and says whether stress asks for a collection first. Under stress no buffer is handed

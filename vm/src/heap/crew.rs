@@ -2,11 +2,15 @@
 #![forbid(unsafe_code)]
 
 use std::num::NonZeroU32;
-use std::sync::OnceLock;
+use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
 
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
 use super::Roots;
+use crate::layout::memory::{self, HUGE_PAGE};
 
 /// The collecting thread counts too.
 pub(super) const MOST_THREADS: usize = 64;
@@ -18,11 +22,13 @@ pub(super) struct Crew {
     given_threads: Option<NonZeroU32>,
     /// Started by the first large collection. `None` if there is nobody to help, or the system refuses threads.
     pool: OnceLock<Option<ThreadPool>>,
+    /// Counts the pauses, so that a helper sees when it is needed for one.
+    pauses: Arc<AtomicUsize>,
 }
 
 impl Crew {
     pub(super) fn new(given_threads: Option<NonZeroU32>) -> Crew {
-        Crew { given_threads, pool: OnceLock::new() }
+        Crew { given_threads, pool: OnceLock::new(), pauses: Arc::default() }
     }
 
     /// How many threads can help the collecting one.
@@ -42,6 +48,23 @@ impl Crew {
             jobs.for_each(|job| scope.spawn(|_| job()));
             own();
         });
+    }
+
+    /// Has a helper, if one has started, ask the system for these pages while the program runs. That is slow, and would
+    /// otherwise fall to the next pause.
+    pub(super) fn fetch_pages(&self, pages: Range<usize>) {
+        let Some(Some(pool)) = self.pool.get().filter(|_| !pages.is_empty()) else { return };
+        let pauses = self.pauses.clone();
+        let pause = pauses.load(Relaxed);
+        pool.spawn(move || {
+            for page in pages.step_by(HUGE_PAGE).take_while(|_| pauses.load(Relaxed) == pause) {
+                memory::populate(page..page + HUGE_PAGE);
+            }
+        });
+    }
+
+    pub(super) fn stop_fetching(&self) {
+        self.pauses.fetch_add(1, Relaxed);
     }
 }
 

@@ -4,8 +4,10 @@
 //! It knows a thread only as a [`Mutator`], and learns all else from [`Roots`].
 
 mod allocate;
+mod buffer;
 mod cell_group;
 mod crew;
+mod eden_size;
 mod extent;
 mod full;
 mod handle;
@@ -16,6 +18,7 @@ mod references;
 mod root_cells;
 mod size;
 mod spaces;
+mod tenuring;
 mod tracing;
 mod value;
 mod verify;
@@ -37,7 +40,8 @@ use crate::base::machine::Host;
 use crate::base::options::Options;
 use crate::layout::{Obj, RawRef, Slot, memory};
 
-pub(crate) use allocate::{Buffer, NewObject};
+pub(crate) use allocate::NewObject;
+pub(crate) use buffer::Buffer;
 pub(crate) use cell_group::CellGroup;
 pub(crate) use handle::HandleMark;
 pub use handle::{Handle, Mutator};
@@ -183,6 +187,7 @@ impl Heap {
     /// `wanted` is the size of the object that is to be made next.
     fn collect_locked(&self, roots: &impl Roots, spaces: &mut Spaces, collection: Collection, wanted: usize) {
         let start = Instant::now();
+        self.crew.stop_fetching();
         if self.stress.is_some() {
             verify::verify(self, roots, spaces);
         }
@@ -199,7 +204,7 @@ impl Heap {
         if ran_minor {
             let old_top = spaces.old.top;
             was_parallel |= minor::collect(self, roots, spaces);
-            spaces.after_minor(start, old_top, allocators);
+            spaces.after_minor(start, old_top, filled_eden.used(), allocators);
         }
         let ran_full = !ran_minor || spaces.needs_full();
         if ran_full {
@@ -211,6 +216,7 @@ impl Heap {
             self.is_wide.store(spaces.is_wide(), Relaxed);
         }
         spaces.reset_eden();
+        self.crew.fetch_pages(spaces.expect_growth());
 
         if self.stress.is_some() {
             // SAFETY: everything has been moved out of it.

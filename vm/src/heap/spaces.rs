@@ -4,25 +4,16 @@
 //! *widens* once that is crowded.
 
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
+use super::eden_size::{FIRST_EDEN, Overhead, ROOMY_EDEN, Resize};
 use super::extent::Extent;
+use super::tenuring::{self, Survival, Tenuring};
 use super::{Usage, pointer_to};
 use crate::layout::cards;
-use crate::layout::memory::{self, MIB, NARROW_END};
+use crate::layout::memory::{self, HUGE_PAGE, MIB, NARROW_END};
 
-const FIRST_EDEN: usize = 4 * MIB;
-/// Beyond this, eden is never larger than what has survived.
-const ROOMY_EDEN: usize = 64 * MIB;
 const FIRST_OLD_BUDGET: usize = 24 * MIB;
-/// Eden doubles while minor collections take more than one part in this many of the time.
-const TOLERATED_OVERHEAD: u32 = 25;
-/// About what it adds to a pause that other threads must be put to sleep, and woken again.
-const STOPPING_OTHERS: Duration = Duration::from_micros(60);
-
-/// It halves while they take less than one part in this many.
-const NEGLIGIBLE_OVERHEAD: u32 = 400;
-const EASY_MINORS_BEFORE_SHRINKING: u32 = 8;
 
 /// A range that is filled from the bottom.
 #[derive(Clone, Copy)]
@@ -75,11 +66,12 @@ pub(super) struct Spaces {
     pub(super) survivors: Space,
     /// Empty between collections.
     pub(super) spare: Space,
+    pub(super) tenuring: Tenuring,
     /// Where they lie now, and where they may come to.
     extent: Extent,
     whole_extent: Extent,
     eden_wanted: usize,
-    /// A full collection is due when the old generation has grown past this.
+    /// See [`Spaces::old_limit`].
     old_budget: usize,
     /// The end of the old generation's pages that may be resident.
     old_high_water: usize,
@@ -87,9 +79,7 @@ pub(super) struct Spaces {
     headroom_after_full: usize,
     /// The bytes that the next minor collection is expected to make old, going by the last.
     promoted: usize,
-    last_minor_end: Instant,
-    /// How many minor collections in a row have cost next to nothing.
-    easy_minors: u32,
+    overhead: Overhead,
 }
 
 impl Spaces {
@@ -101,6 +91,7 @@ impl Spaces {
             eden: Space::empty(extent.eden()),
             survivors,
             spare,
+            tenuring: Tenuring::Usual,
             extent,
             whole_extent,
             eden_wanted: FIRST_EDEN.min(extent.eden().len()),
@@ -108,8 +99,7 @@ impl Spaces {
             old_high_water: extent.start,
             headroom_after_full: extent.max,
             promoted: 0,
-            last_minor_end: Instant::now(),
-            easy_minors: 0,
+            overhead: Overhead::new(),
         };
         spaces.reset_eden();
         spaces
@@ -130,7 +120,8 @@ impl Spaces {
 
     /// The part of the spare space that a minor collection may fill. What survives beyond that becomes old.
     pub(super) fn room_for_survivors(&self) -> Space {
-        Space::empty(self.spare.start..self.spare.end.min(self.spare.start + self.eden_wanted / 4))
+        let size = if self.tenuring == Tenuring::Usual { self.eden_wanted / 4 } else { 0 };
+        Space::empty(self.spare.start..self.spare.end.min(self.spare.start + size))
     }
 
     pub(super) fn nursery_start(&self) -> usize {
@@ -145,6 +136,17 @@ impl Spaces {
         self.extent.eden().len()
     }
 
+    /// As far as eden may grow while so many bytes survive.
+    fn eden_limit(&self, surviving: usize) -> usize {
+        surviving.next_multiple_of(MIB).max(ROOMY_EDEN).min(self.eden_capacity())
+    }
+
+    /// A full collection is due when the old generation has grown past this. While eden is hardly used, the old
+    /// generation has the memory that eden would have had.
+    fn old_limit(&self) -> usize {
+        self.old_budget + if self.tenuring == Tenuring::Usual { 0 } else { self.eden_limit(self.old_budget / 2) }
+    }
+
     fn used(&self) -> usize {
         self.old.used() + self.survivors.used() + self.eden.used()
     }
@@ -152,7 +154,7 @@ impl Spaces {
     pub(super) fn usage(&self) -> Usage {
         let max = self.whole_extent.max;
         let used = self.used().min(max);
-        let committed = (self.old_budget + self.eden_wanted).max(used).min(max);
+        let committed = (self.old_limit() + self.eden_wanted).max(used).min(max);
         let young_used = used.saturating_sub(self.old.used());
         let young_committed = self.eden_wanted.max(young_used).min(committed - (used - young_used));
         let young_initial = FIRST_EDEN.min(self.eden_capacity());
@@ -187,61 +189,94 @@ impl Spaces {
 
     /// Room in the old generation. Unless `collected`, only within its budget.
     pub(super) fn take_old(&mut self, size: usize, collected: bool) -> Option<usize> {
-        if size > self.headroom() || (!collected && self.old.used() + size > self.old_budget) {
+        if size > self.headroom() || (!collected && self.old.used() + size > self.old_limit()) {
             return None;
         }
         let start = self.old.take(size)?;
-        self.old_budget = self.old_budget.max(self.old.used() + self.old.used() / 2 * usize::from(collected));
+        if collected {
+            self.old_budget = self.old_budget.max(self.old.used() + self.old.used() / 2);
+        }
         self.eden.end = self.eden.top + self.eden.free().min(self.headroom());
         self.old_high_water = self.old_high_water.max(self.old.top);
         Some(start)
     }
 
-    /// `allocators` is the number of threads that have made objects since the collection before.
-    pub(super) fn after_minor(&mut self, start: Instant, old_top: usize, allocators: u32) {
+    /// The arguments are from before it; for `allocators`, see [`Overhead::after_minor`].
+    pub(super) fn after_minor(&mut self, start: Instant, old_top: usize, eden_used: usize, allocators: u32) {
         self.promoted = self.old.top - old_top;
         self.old_high_water = self.old_high_water.max(self.old.top);
-        let now = Instant::now();
-        let pause = now - start + if allocators > 1 { STOPPING_OTHERS } else { Duration::ZERO };
-        let period = now - self.last_minor_end;
-        if pause * TOLERATED_OVERHEAD > period {
-            let limit = (self.old.used() + self.survivors.used()).next_multiple_of(MIB).max(ROOMY_EDEN);
-            self.eden_wanted = (self.eden_wanted * 2).min(limit).min(self.eden_capacity()).max(self.eden_wanted);
-            self.easy_minors = 0;
-        } else if pause * NEGLIGIBLE_OVERHEAD > period {
-            self.easy_minors = 0;
-        } else if self.easy_minors < EASY_MINORS_BEFORE_SHRINKING {
-            self.easy_minors += 1;
-        } else {
-            self.shrink_eden(self.eden_wanted / 2);
+        let resize = self.overhead.after_minor(start, allocators, self.eden_wanted);
+        let resize = resize.filter(|_| self.tenuring == Tenuring::Usual);
+        self.tenuring = self.tenuring.after_minor(Survival { before: eden_used, after: self.promoted });
+        if matches!(self.tenuring, Tenuring::AtBirth { .. }) {
+            self.release_nursery_beyond(tenuring::PROBE);
         }
-        self.last_minor_end = now;
+        match resize {
+            Some(Resize::Double) => {
+                let limit = self.eden_limit(self.old.used() + self.survivors.used());
+                self.eden_wanted = (self.eden_wanted * 2).min(limit).max(self.eden_wanted);
+            }
+            Some(Resize::Halve) => self.shrink_eden(self.eden_wanted / 2),
+            None => {}
+        }
     }
 
-    /// Gives back what eden, which is empty, has beyond `size`, and the survivor spaces' unused pages.
+    /// Eden is empty.
     pub(super) fn shrink_eden(&mut self, size: usize) {
         let size = size.next_multiple_of(MIB).max(FIRST_EDEN);
         if size < self.eden_wanted {
-            let start = self.eden.start;
-            // SAFETY: nothing lives in eden, or above the top of a space.
-            unsafe {
-                memory::release(start + size, start + self.eden_wanted);
-                memory::release(self.survivors.top, self.survivors.end);
-                memory::release(self.spare.top, self.spare.end);
-            }
+            self.release_nursery_beyond(size);
             self.eden_wanted = size;
         }
     }
 
+    /// Gives back what eden, which is empty, has beyond `size`, and the survivor spaces' unused pages.
+    fn release_nursery_beyond(&self, size: usize) {
+        let start = self.eden.start;
+        // SAFETY: nothing lives in eden, or above the top of a space.
+        unsafe {
+            memory::release(start + size, start + self.eden_wanted);
+            memory::release(self.survivors.top, self.survivors.end);
+            memory::release(self.spare.top, self.spare.end);
+        }
+    }
+
+    /// The pages that the old generation will probably use by the end of the next collection, and has never used.
+    pub(super) fn expect_growth(&mut self) -> Range<usize> {
+        let growth = match self.tenuring {
+            Tenuring::AtBirth { bytes_left } => bytes_left + tenuring::PROBE,
+            _ => self.promoted.max(self.survivors.used()),
+        };
+        let end = (self.old.top + growth).min(self.old.start + self.old_limit()).min(self.old.end);
+        let pages = self.old_high_water / HUGE_PAGE * HUGE_PAGE..end / HUGE_PAGE * HUGE_PAGE;
+        if growth < HUGE_PAGE || pages.is_empty() {
+            return 0..0;
+        }
+        self.old_high_water = pages.end;
+        pages
+    }
+
     /// Whether a minor collection would probably copy its survivors only for a full one to move them again.
     pub(super) fn expects_full(&self) -> bool {
-        self.old.used() + self.promoted > self.old_budget
+        self.old.used() + self.promoted > self.old_limit()
     }
 
     /// When little is free, that is so only once half of what the last one freed is gone. Another would find no more.
     pub(super) fn needs_full(&self) -> bool {
         let is_cramped = self.headroom() <= (self.eden_wanted / 4).min(self.headroom_after_full / 2);
-        self.old.used() > self.old_budget || is_cramped
+        self.old.used() > self.old_limit() || is_cramped
+    }
+
+    /// For a full collection that leaves `live` bytes. `live_in` counts those in a range, before they move.
+    pub(super) fn choose_tenuring(&mut self, live: usize, live_in: impl Fn(Range<usize>) -> usize) {
+        let size = self.eden_limit(live).min(self.used()).max(ROOMY_EDEN);
+        let mut newest = Survival::default();
+        for space in [self.eden, self.survivors, self.old] {
+            let part = space.used().min(size - newest.before);
+            newest.before += part;
+            newest.after += live_in(space.top - part..space.top);
+        }
+        self.tenuring = Tenuring::after_full(Some(newest).filter(|newest| newest.before == size));
     }
 
     /// `wanted` is the size of the object that is to be made next.
@@ -254,7 +289,7 @@ impl Spaces {
         self.old_budget = (self.old.used() * 2).max(FIRST_OLD_BUDGET).max(self.eden_wanted);
         self.headroom_after_full = self.headroom();
 
-        let kept_end = (self.old.start + self.old_budget).next_multiple_of(MIB);
+        let kept_end = (self.old.start + self.old_limit()).next_multiple_of(MIB);
         if kept_end < self.old_high_water {
             // SAFETY: nothing lives above the top.
             unsafe { release(kept_end..self.old_high_water) };
@@ -275,7 +310,8 @@ impl Spaces {
 
     pub(super) fn reset_eden(&mut self) {
         self.eden.top = self.eden.start;
-        self.eden.end = self.eden.start + self.eden_wanted.min(self.headroom());
+        let most = if self.tenuring == Tenuring::Usual { self.eden_wanted } else { tenuring::PROBE };
+        self.eden.end = self.eden.start + self.eden_wanted.min(most).min(self.headroom());
     }
 }
 

@@ -4,7 +4,7 @@ use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
 use std::ptr;
 
 const PAGE: usize = 4096;
-pub(super) const CACHE_LINE: usize = 64;
+pub(crate) const CACHE_LINE: usize = 64;
 /// `memmove` copies so many with vectors, and more with `rep movsb`.
 const PIECE: usize = 2048;
 

@@ -19,6 +19,7 @@ const COUNT: usize = memory::END.next_power_of_two() / SIZE;
 const _: () = assert!(memory::CARDS_START + COUNT <= memory::METADATA_START);
 
 /// For each card of a space that is scanned by cards, a reference to the object or gap that covers its first byte.
+/// The cards of a thread's buffer all have the buffer's first object, until one of them is scanned.
 static FIRST_OBJECTS: OnceLock<SideTable<AtomicU32>> = OnceLock::new();
 
 /// Must come before the first object is made.
@@ -122,17 +123,52 @@ pub(crate) fn prefetch(card: usize) {
 #[inline(always)]
 pub(crate) unsafe fn for_each_slot(card: usize, top: usize, mut visit: impl FnMut(Slot)) {
     let end = top.min(card + SIZE);
-    let mut address = RawRef::from_bits(first_objects()[card / SIZE].load(Relaxed).into()).address();
+    let mut address = first_object(card);
     while address < end {
         // SAFETY: an object or a word of a gap starts there.
-        unsafe {
-            if ptr::with_exposed_provenance::<u32>(address + CLASS_OFFSET as usize).read() == 0 {
-                address += ALIGNMENT as usize;
-                continue;
-            }
-            let object = Obj::at(address);
+        let Some(object) = (unsafe { object_at(address) }) else {
+            address += ALIGNMENT as usize;
+            continue;
+        };
+        address += object.size();
+        if address > card {
             object.for_each_slot_within(card..end, &mut visit);
-            address += object.size();
+        } else {
+            // SAFETY: by the contract.
+            address = unsafe { record_buffer(object.address(), card, top) };
         }
+    }
+}
+
+/// Gives each card of a buffer its own first object, and returns that of `card`. Another thread may do so too.
+///
+/// # Safety
+/// As for [`for_each_slot`]. An object starts at `address`, and the card had it as its first.
+#[cold]
+unsafe fn record_buffer(mut address: usize, card: usize, top: usize) -> usize {
+    let later_cards = (card + SIZE..top).step_by(SIZE);
+    let last_card = later_cards.take_while(|&later| first_object(later) == address).last().unwrap_or(card);
+    while address <= last_card {
+        // SAFETY: an object or a word of a gap starts there.
+        let size = unsafe { object_at(address) }.map_or(ALIGNMENT as usize, Obj::size);
+        record_object(address, address + size);
+        address += size;
+    }
+    first_object(card)
+}
+
+#[inline(always)]
+fn first_object(card: usize) -> usize {
+    RawRef::from_bits(first_objects()[card / SIZE].load(Relaxed).into()).address()
+}
+
+/// # Safety
+/// An object or a word of a gap starts there, and the world is stopped during `'t`.
+#[inline(always)]
+unsafe fn object_at<'t>(address: usize) -> Option<Obj<'t>> {
+    // SAFETY: by the contract.
+    unsafe {
+        let class = ptr::with_exposed_provenance::<u32>(address + CLASS_OFFSET as usize).read();
+        (class != 0).then(|| Obj::at(address))
     }
 }

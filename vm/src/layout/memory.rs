@@ -62,6 +62,12 @@ pub(crate) unsafe fn release(start: usize, end: usize) {
     }
 }
 
+/// Makes the pages resident, if the kernel can.
+pub(crate) fn populate(pages: Range<usize>) {
+    // SAFETY: this advice changes no contents.
+    unsafe { libc::madvise(pages.start as *mut _, pages.len(), libc::MADV_POPULATE_WRITE) };
+}
+
 /// Asks for huge pages, which spare a large heap most of its page faults and TLB misses.
 pub(crate) fn prefer_huge_pages(start: usize, end: usize) {
     // SAFETY: this advice changes no contents.

@@ -37,6 +37,12 @@ impl<T: Entry> SideTable<T> {
         SideTable { mapping: mapping.into(), _entries: PhantomData }
     }
 
+    /// For a table of which megabytes will be used.
+    pub(crate) fn prefer_huge_pages(&self) {
+        let entries = self.as_ptr_range();
+        memory::prefer_huge_pages(entries.start.addr(), entries.end.addr());
+    }
+
     /// Gives the pages of some entries back to the system.
     ///
     /// # Safety

@@ -96,8 +96,7 @@ impl<'s> Thread<'s> {
 
     #[cold]
     fn allocate_slowly(&mut self, new: NewObject) -> Option<Handle<'s>> {
-        self.buffer.restore();
-        let in_buffer = self.try_allocate(new).map(|object| self.handle(object));
+        let in_buffer = self.allocate_in_buffer(new).map(|object| self.handle(object));
         let object = in_buffer.or_else(|| self.doing(Activity::Allocation, |thread| thread.allocate_from_heap(new)))?;
         self.sample_allocation(object);
         Some(object)

@@ -13,6 +13,9 @@ pub(super) const BLOCK: usize = WORD * u64::BITS as usize;
 /// The heap is compacted so many bytes at a time, which are still in the cache when they are moved.
 pub(super) const REGION: usize = 128 * 1024;
 
+/// With so many bytes in use, a table with an entry for each block is worth huge pages.
+pub(super) const LARGE_HEAP: usize = 128 * 1024 * 1024;
+
 pub(super) struct Bitmap {
     start: usize,
     blocks: SideTable<AtomicU64>,
@@ -25,6 +28,10 @@ impl Bitmap {
         let blocks = SideTable::new(heap.len().div_ceil(BLOCK));
         let overhangs = SideTable::new(heap.len().div_ceil(REGION));
         Bitmap { start: heap.start, blocks, overhangs }
+    }
+
+    pub(super) fn prefer_huge_pages(&self) {
+        self.blocks.prefer_huge_pages();
     }
 
     pub(super) fn view(&self) -> Live<'_> {

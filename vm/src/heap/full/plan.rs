@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::bitmap::{BLOCK, Live, WORD};
+use super::bitmap::{BLOCK, LARGE_HEAP, Live, WORD};
 use crate::layout::{RawRef, SideTable, Slot};
 
 pub(super) struct Plan<'b> {
@@ -18,6 +18,9 @@ impl<'b> Plan<'b> {
     /// `used` is in address order, starts with the old generation, and no two of its ranges share a block.
     pub(super) fn new(live: Live<'b>, used: &[Range<usize>]) -> Plan<'b> {
         let mut destinations = SideTable::new(live.block_count());
+        if used.iter().map(Range::len).sum::<usize>() >= LARGE_HEAP {
+            destinations.prefer_huge_pages();
+        }
         let mut top = used[0].start / WORD;
         for range in used {
             for block in live.position(range.start).0..(range.end - live.start).div_ceil(BLOCK) {
@@ -27,6 +30,15 @@ impl<'b> Plan<'b> {
         }
         let first_gap = live.next_dead(used[0].start, used[0].end);
         Plan { live, destinations, first_gap, top: top * WORD }
+    }
+
+    /// Roughly, for a part of one used range.
+    pub(super) fn live_bytes(&self, range: Range<usize>) -> usize {
+        if range.is_empty() {
+            return 0;
+        }
+        let [first, last] = [range.start, range.end - WORD].map(|word| self.destinations[self.live.position(word).0]);
+        (last - first) as usize * WORD
     }
 
     pub(super) fn moves(&self) -> Moves<'_> {

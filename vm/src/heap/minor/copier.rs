@@ -147,7 +147,7 @@ impl<'e> Copier<'e> {
                     if slot.read().address() < self.nursery {
                         return;
                     }
-                    self.prefetch(slot.read());
+                    prefetch_around(slot.read().address());
                     young.push(slot);
                     if young.is_full() {
                         self.trace_all(&mut young);
@@ -167,6 +167,13 @@ impl<'e> Copier<'e> {
         // SAFETY: by the contract.
         slots.drain(..).for_each(|slot| unsafe { self.trace(slot) });
     }
+}
+
+/// An object's parts were mostly made just before or after it.
+#[inline(always)]
+fn prefetch_around(address: usize) {
+    const REACH: usize = 2 * bulk::CACHE_LINE;
+    (address - REACH..=address + REACH).step_by(bulk::CACHE_LINE).for_each(bulk::prefetch);
 }
 
 /// `header` was read from `word`, and is a forwarded one.

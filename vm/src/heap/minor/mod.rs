@@ -1,4 +1,4 @@
-//! The minor collection, which copies the nursery's survivors. An object that survives a second one becomes old.
+//! The minor collection, which copies the nursery's survivors. `tenuring.rs` says when they become old.
 //!
 //! Copying goes depth first, so that the nodes of a list or a subtree end up side by side.
 
@@ -14,10 +14,11 @@ use self::destination::Destination;
 pub(super) use self::destination::most_waste;
 use super::references::{self, Discovered};
 use super::spaces::{Space, Spaces};
+use super::tenuring::Tenuring;
 use super::tracing::Tracer;
 use super::{Heap, Roots, permanent};
-use crate::layout::RawRef;
 use crate::layout::memory::MIB;
+use crate::layout::{RawRef, cards};
 
 /// A thread claims the cards of so many bytes of the old generation at a time.
 const CARD_CLAIM: usize = MIB / 2;
@@ -43,6 +44,10 @@ impl Evacuation {
 /// Says whether other threads have helped.
 pub(super) fn collect(heap: &Heap, roots: &impl Roots, spaces: &mut Spaces) -> bool {
     let old = spaces.old;
+    if matches!(spaces.tenuring, Tenuring::AtBirth { .. }) {
+        // Nothing is young, so they are dirty in vain.
+        cards::clear(old.start..old.top);
+    }
     let evacuation = Evacuation {
         eden: spaces.eden.start..spaces.eden.end,
         survivors: Destination::young(spaces.room_for_survivors()),
