@@ -1,5 +1,4 @@
 //! What has been sampled so far, in a form that outlives unloaded classes.
-#![expect(clippy::mutable_key_type, reason = "a method is hashed by its address")]
 
 use crease_jit::profile::{CallTree, Journal, Label};
 use crease_vm::code::Pc;

@@ -17,6 +17,7 @@ mod reachable;
 mod references;
 mod root_cells;
 mod size;
+mod space;
 mod spaces;
 mod tenuring;
 mod tracing;

@@ -6,58 +6,15 @@
 use std::ops::Range;
 use std::time::Instant;
 
+use super::Usage;
 use super::eden_size::{FIRST_EDEN, Overhead, ROOMY_EDEN, Resize};
 use super::extent::Extent;
+use super::space::Space;
 use super::tenuring::{self, Survival, Tenuring};
-use super::{Usage, pointer_to};
 use crate::layout::cards;
 use crate::layout::memory::{self, HUGE_PAGE, MIB, NARROW_END};
 
 const FIRST_OLD_BUDGET: usize = 24 * MIB;
-
-/// A range that is filled from the bottom.
-#[derive(Clone, Copy)]
-pub(super) struct Space {
-    pub(super) start: usize,
-    pub(super) top: usize,
-    pub(super) end: usize,
-}
-
-impl Space {
-    fn empty(range: Range<usize>) -> Space {
-        Space { start: range.start, top: range.start, end: range.end }
-    }
-
-    pub(super) fn used(&self) -> usize {
-        self.top - self.start
-    }
-
-    #[inline]
-    pub(super) fn free(&self) -> usize {
-        self.end - self.top
-    }
-
-    pub(super) fn holds(&self, address: usize) -> bool {
-        (self.start..self.top).contains(&address)
-    }
-
-    #[inline]
-    pub(super) fn take(&mut self, size: usize) -> Option<usize> {
-        (size <= self.free()).then(|| {
-            self.top += size;
-            self.top - size
-        })
-    }
-
-    /// Overwrites the dead objects of an evacuated space, so that a stale reference fails at once.
-    ///
-    /// # Safety
-    /// Nothing in it is live.
-    pub(super) unsafe fn poison(&self) {
-        // SAFETY: by the contract.
-        unsafe { pointer_to::<u8>(self.start).write_bytes(0xfe, self.used()) };
-    }
-}
 
 pub(super) struct Spaces {
     pub(super) old: Space,
@@ -77,8 +34,8 @@ pub(super) struct Spaces {
     old_high_water: usize,
     /// What the last full collection left free.
     headroom_after_full: usize,
-    /// The bytes that the next minor collection is expected to make old, going by the last.
-    promoted: usize,
+    /// What the last minor collection made old, of how full an eden.
+    promoted: Survival,
     overhead: Overhead,
 }
 
@@ -98,7 +55,7 @@ impl Spaces {
             old_budget: FIRST_OLD_BUDGET,
             old_high_water: extent.start,
             headroom_after_full: extent.max,
-            promoted: 0,
+            promoted: Survival::default(),
             overhead: Overhead::new(),
         };
         spaces.reset_eden();
@@ -203,11 +160,11 @@ impl Spaces {
 
     /// The arguments are from before it; for `allocators`, see [`Overhead::after_minor`].
     pub(super) fn after_minor(&mut self, start: Instant, old_top: usize, eden_used: usize, allocators: u32) {
-        self.promoted = self.old.top - old_top;
+        self.promoted = Survival { before: eden_used, after: self.old.top - old_top };
         self.old_high_water = self.old_high_water.max(self.old.top);
         let resize = self.overhead.after_minor(start, allocators, self.eden_wanted);
         let resize = resize.filter(|_| self.tenuring == Tenuring::Usual);
-        self.tenuring = self.tenuring.after_minor(Survival { before: eden_used, after: self.promoted });
+        self.tenuring = self.tenuring.after_minor(self.promoted);
         if matches!(self.tenuring, Tenuring::AtBirth { .. }) {
             self.release_nursery_beyond(tenuring::PROBE);
         }
@@ -245,7 +202,7 @@ impl Spaces {
     pub(super) fn expect_growth(&mut self) -> Range<usize> {
         let growth = match self.tenuring {
             Tenuring::AtBirth { bytes_left } => bytes_left + tenuring::PROBE,
-            _ => self.promoted.max(self.survivors.used()),
+            _ => self.expected_promotion(),
         };
         let end = (self.old.top + growth).min(self.old.start + self.old_limit()).min(self.old.end);
         let pages = self.old_high_water / HUGE_PAGE * HUGE_PAGE..end / HUGE_PAGE * HUGE_PAGE;
@@ -256,9 +213,18 @@ impl Spaces {
         pages
     }
 
+    /// The bytes that the next minor collection will make old, going by the last. It is at most what a full collection
+    /// leaves of the budget, so a minor one follows that, and corrects the guess.
+    fn expected_promotion(&self) -> usize {
+        let Survival { before, after } = self.promoted;
+        let eden_size = self.eden.end - self.eden.start;
+        let most = (eden_size + self.survivors.used()).min(self.old_budget / 2);
+        (after * eden_size).checked_div(before).unwrap_or(0).min(most)
+    }
+
     /// Whether a minor collection would probably copy its survivors only for a full one to move them again.
     pub(super) fn expects_full(&self) -> bool {
-        self.old.used() + self.promoted > self.old_limit()
+        self.old.used() + self.expected_promotion() > self.old_limit()
     }
 
     /// When little is free, that is so only once half of what the last one freed is gone. Another would find no more.
@@ -285,7 +251,6 @@ impl Spaces {
         if is_crowded && self.extent != self.whole_extent && wanted <= self.whole_extent.max {
             self.widen();
         }
-        self.promoted = self.promoted.min(self.old.used());
         self.old_budget = (self.old.used() * 2).max(FIRST_OLD_BUDGET).max(self.eden_wanted);
         self.headroom_after_full = self.headroom();
 

@@ -9,6 +9,7 @@ use memmap2::{MmapOptions, MmapRaw};
 
 use super::memory;
 use crate::base::fatal;
+use crate::base::machine::PAGE;
 
 /// # Safety
 /// Zero bits are a value.
@@ -37,10 +38,12 @@ impl<T: Entry> SideTable<T> {
         SideTable { mapping: mapping.into(), _entries: PhantomData }
     }
 
-    /// For a table of which megabytes will be used.
-    pub(crate) fn prefer_huge_pages(&self) {
-        let entries = self.as_ptr_range();
-        memory::prefer_huge_pages(entries.start.addr(), entries.end.addr());
+    /// Fetches the pages of some entries at once, as huge ones where those fit. Page by page, it takes much longer.
+    pub(crate) fn populate(&self, entries: Range<usize>) {
+        let entries = self[entries].as_ptr_range();
+        let pages = entries.start.addr() / PAGE * PAGE..entries.end.addr();
+        memory::prefer_huge_pages(pages.start, pages.end);
+        memory::populate(pages);
     }
 
     /// Gives the pages of some entries back to the system.

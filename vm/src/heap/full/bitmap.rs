@@ -13,9 +13,6 @@ pub(super) const BLOCK: usize = WORD * u64::BITS as usize;
 /// The heap is compacted so many bytes at a time, which are still in the cache when they are moved.
 pub(super) const REGION: usize = 128 * 1024;
 
-/// With so many bytes in use, a table with an entry for each block is worth huge pages.
-pub(super) const LARGE_HEAP: usize = 128 * 1024 * 1024;
-
 pub(super) struct Bitmap {
     start: usize,
     blocks: SideTable<AtomicU64>,
@@ -30,8 +27,9 @@ impl Bitmap {
         Bitmap { start: heap.start, blocks, overhangs }
     }
 
-    pub(super) fn prefer_huge_pages(&self) {
-        self.blocks.prefer_huge_pages();
+    /// For a range that has objects.
+    pub(super) fn prepare(&self, range: &Range<usize>) {
+        self.blocks.populate(self.view().blocks_of(range));
     }
 
     pub(super) fn view(&self) -> Live<'_> {
@@ -53,6 +51,10 @@ impl Live<'_> {
     #[inline(always)]
     pub(super) fn position(self, address: usize) -> (usize, u32) {
         ((address - self.start) / BLOCK, (address / WORD) as u32 % u64::BITS)
+    }
+
+    pub(super) fn blocks_of(self, range: &Range<usize>) -> Range<usize> {
+        self.position(range.start).0..(range.end - self.start).div_ceil(BLOCK)
     }
 
     pub(super) fn block_count(self) -> usize {

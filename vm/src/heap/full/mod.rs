@@ -20,9 +20,8 @@ use crate::layout::{RawRef, cards};
 /// Says whether other threads have helped.
 pub(super) fn collect(heap: &Heap, roots: &impl Roots, spaces: &mut Spaces, clear_soft: bool) -> bool {
     let bitmap = Bitmap::new(permanent::START..spaces.end());
-    if spaces.usage().used >= bitmap::LARGE_HEAP {
-        bitmap.prefer_huge_pages();
-    }
+    let used = [spaces.old, spaces.eden, spaces.survivors].map(|space| space.start..space.top);
+    used.iter().for_each(|range| bitmap.prepare(range));
     let live = bitmap.view();
     let mut marker = Marker::new(live, Discovered::new(roots, clear_soft));
     // SAFETY: a root holds a reference.
@@ -35,7 +34,6 @@ pub(super) fn collect(heap: &Heap, roots: &impl Roots, spaces: &mut Spaces, clea
     // SAFETY: marking is over.
     unsafe { heap.permanent.sweep(roots, |reference| marker.has_reached(reference)) };
 
-    let used = [spaces.old, spaces.eden, spaces.survivors].map(|space| space.start..space.top);
     let plan = Plan::new(live, &used);
     spaces.choose_tenuring(plan.top - spaces.old.start, |range| plan.live_bytes(range));
     let moves = plan.moves();

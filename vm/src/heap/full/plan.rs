@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::bitmap::{BLOCK, LARGE_HEAP, Live, WORD};
+use super::bitmap::{Live, WORD};
 use crate::layout::{RawRef, SideTable, Slot};
 
 pub(super) struct Plan<'b> {
@@ -18,12 +18,10 @@ impl<'b> Plan<'b> {
     /// `used` is in address order, starts with the old generation, and no two of its ranges share a block.
     pub(super) fn new(live: Live<'b>, used: &[Range<usize>]) -> Plan<'b> {
         let mut destinations = SideTable::new(live.block_count());
-        if used.iter().map(Range::len).sum::<usize>() >= LARGE_HEAP {
-            destinations.prefer_huge_pages();
-        }
         let mut top = used[0].start / WORD;
         for range in used {
-            for block in live.position(range.start).0..(range.end - live.start).div_ceil(BLOCK) {
+            destinations.populate(live.blocks_of(range));
+            for block in live.blocks_of(range) {
                 destinations[block] = top as u32;
                 top += live.block(block).count_ones() as usize;
             }

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crate::heap::crew::MOST_THREADS;
 use crate::heap::pointer_to;
-use crate::heap::spaces::Space;
+use crate::heap::space::Space;
 use crate::layout::cards;
 
 const STRETCH_SIZE: usize = 32 * 1024;
