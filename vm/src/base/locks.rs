@@ -93,7 +93,7 @@ pub(crate) fn check_order<R: Rank>() {
 pub(crate) struct Lock<R, T = ()>(Mutex<T>, PhantomData<R>);
 
 impl<R: Rank, T> Lock<R, T> {
-    pub(crate) fn new(value: T) -> Self {
+    pub(crate) const fn new(value: T) -> Self {
         Lock(Mutex::new(value), PhantomData)
     }
 

@@ -15,6 +15,7 @@ use stack::Stack;
 use subroutines::SubroutineCall;
 
 use super::{Code, Handler, Inst, Kind, Pc, Reg};
+use crate::base::locks::{Lock, rank};
 
 /// Why bytecode cannot be lowered: it is past a limit, or was not verified.
 pub(crate) type Fault = &'static str;
@@ -58,6 +59,16 @@ struct Lowering<'a> {
     stack: Stack,
 }
 
+/// The largest tables, empty. They pass from one method to the next, since new ones would each touch new pages.
+#[derive(Default)]
+struct Scratch {
+    instructions: Vec<(u16, Instruction<'static>)>,
+    insts: Vec<Inst>,
+    block_insts: Vec<Inst>,
+}
+
+static SPARE: Lock<rank::Leaf, Option<Scratch>> = Lock::new(None);
+
 /// The method to lower.
 pub(crate) struct Source<'a> {
     pub(crate) member: &'a Member<'static>,
@@ -71,11 +82,14 @@ pub(crate) struct Source<'a> {
 
 pub(crate) fn lower(method: &Source<'_>) -> Result<Code, Fault> {
     let bytecode = method.member.code(method.pool).ok().flatten().ok_or("no readable code")?;
-    let mut instructions = Vec::with_capacity(bytecode.bytes.len());
+    let Scratch { mut instructions, mut insts, mut block_insts } = SPARE.lock().take().unwrap_or_default();
+    instructions.reserve(bytecode.bytes.len());
     for instruction in bytecode.instructions() {
         instructions.push(instruction.map_err(|_| "a malformed instruction")?);
     }
     let expected = instructions.len();
+    insts.reserve(expected);
+    block_insts.reserve(expected);
     let local_slots = order_locals(method, bytecode.max_locals)?;
     let mut registers = vec![0; local_slots.len()];
     local_slots.iter().zip(0..).for_each(|(slot, register)| registers[usize::from(*slot)] = register);
@@ -98,13 +112,13 @@ pub(crate) fn lower(method: &Source<'_>) -> Result<Code, Fault> {
         registers,
         lock,
         blocks: Vec::with_capacity(expected / 4),
-        insts: Vec::with_capacity(expected),
+        insts,
         offsets: Vec::with_capacity(expected),
         block_at: FxHashMap::default(),
         calls: Vec::new(),
         stack: Stack {
             entries: Vec::with_capacity(bytecode.max_stack.into()),
-            insts: Vec::with_capacity(expected),
+            insts: block_insts,
             first_temporary,
             register_count: first_temporary,
         },
@@ -115,7 +129,12 @@ pub(crate) fn lower(method: &Source<'_>) -> Result<Code, Fault> {
         lowering.fill(next)?;
         next += 1;
     }
-    Ok(lowering.lay_out(local_slots))
+    let code = lowering.lay_out(local_slots);
+    lowering.instructions.clear();
+    lowering.insts.clear();
+    let Lowering { instructions, insts, stack, .. } = lowering;
+    *SPARE.lock() = Some(Scratch { instructions, insts, block_insts: stack.insts });
+    Ok(code)
 }
 
 /// The local variable slots in register order: each parameter's first, then the rest.
@@ -216,7 +235,7 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    fn lay_out(mut self, local_slots: Vec<u16>) -> Code {
+    fn lay_out(&mut self, local_slots: Vec<u16>) -> Code {
         let mut insts = Vec::with_capacity(self.insts.len());
         if let Some(lock) = self.lock {
             let this = Inst::Move { dst: lock, src: Reg { index: 0, kind: Kind::Ref } };
