@@ -164,7 +164,7 @@ impl Spaces {
         self.old_high_water = self.old_high_water.max(self.old.top);
         let resize = self.overhead.after_minor(start, allocators, self.eden_wanted);
         let resize = resize.filter(|_| self.tenuring == Tenuring::Usual);
-        self.tenuring = self.tenuring.after_minor(self.promoted);
+        self.tenuring = self.tenuring.after_minor(self.promoted, self.old.used());
         if matches!(self.tenuring, Tenuring::AtBirth { .. }) {
             self.release_nursery_beyond(tenuring::PROBE);
         }

@@ -8,8 +8,10 @@ use crate::layout::memory::MIB;
 
 /// Eden's size during a probe.
 pub(super) const PROBE: usize = 4 * MIB;
-/// The bytes between two probes, which are wasted if the program has moved on to objects that die young.
-const STRETCH: usize = 64 * MIB;
+/// The bytes between two probes are wasted if the program has moved on to objects that die young. They are at least so
+/// many, and one part in so many of the old generation.
+const SHORTEST_STRETCH: usize = 64 * MIB;
+const STRETCH_PARTS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Tenuring {
@@ -40,9 +42,10 @@ impl Tenuring {
         if newest.is_some_and(Survival::is_high) { Tenuring::Probing } else { Tenuring::Usual }
     }
 
-    pub(super) fn after_minor(self, eden: Survival) -> Tenuring {
+    pub(super) fn after_minor(self, eden: Survival, old_size: usize) -> Tenuring {
+        let stretch = (old_size / STRETCH_PARTS).max(SHORTEST_STRETCH);
         match self {
-            Tenuring::Probing if eden.is_high() => Tenuring::AtBirth { bytes_left: STRETCH },
+            Tenuring::Probing if eden.is_high() => Tenuring::AtBirth { bytes_left: stretch },
             Tenuring::AtBirth { .. } => Tenuring::Probing,
             _ => Tenuring::Usual,
         }
@@ -57,13 +60,13 @@ mod tests {
     fn only_a_full_collection_makes_objects_start_old_and_any_probe_can_end_that() {
         let lasting = Survival { before: 100, after: 90 };
         let fleeting = Survival { before: 100, after: 60 };
-        assert_eq!(Tenuring::Usual.after_minor(lasting), Tenuring::Usual);
+        assert_eq!(Tenuring::Usual.after_minor(lasting, 0), Tenuring::Usual);
         assert_eq!(Tenuring::after_full(Some(fleeting)), Tenuring::Usual);
 
-        let at_birth = Tenuring::after_full(Some(lasting)).after_minor(lasting);
-        assert_eq!(at_birth, Tenuring::AtBirth { bytes_left: STRETCH });
-        let probing = at_birth.after_minor(Survival::default());
-        assert_eq!(probing.after_minor(lasting), at_birth);
-        assert_eq!(probing.after_minor(fleeting), Tenuring::Usual);
+        let at_birth = Tenuring::after_full(Some(lasting)).after_minor(lasting, 0);
+        assert_eq!(at_birth, Tenuring::AtBirth { bytes_left: SHORTEST_STRETCH });
+        let probing = at_birth.after_minor(Survival::default(), 0);
+        assert_eq!(probing.after_minor(lasting, 0), at_birth);
+        assert_eq!(probing.after_minor(fleeting, 0), Tenuring::Usual);
     }
 }
