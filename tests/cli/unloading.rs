@@ -94,7 +94,6 @@ fn a_profile_shows_the_code_that_has_outlived_much_unloading() {
 fn a_dump_keeps_its_own_class_while_others_are_unloaded() {
     let folder = churn();
     let outcome = folder.crease("dump . Churn$Guest.spin --main Churn -- once 10000").exits(0);
-    let outcome = outcome.prints("== Churn$Guest.spin(I)I");
-    assert!(!outcome.stdout.contains("cold"), "{outcome:#?}");
+    outcome.prints("== Churn$Guest.spin(I)I\ncompiled when it grew hot");
     assert_eq!(fs::read_to_string(folder.path("unloaded")).unwrap(), "true");
 }

@@ -47,6 +47,12 @@ public class Churn {
 
     static byte[] guest, plain;
 
+    static byte[] bytesOf(String name) throws Exception {
+        try (var file = Churn.class.getResourceAsStream(name + ".class")) {
+            return file.readAllBytes();
+        }
+    }
+
     /** Each copy has a literal of its own. */
     static byte[] numbered(byte[] template, int number) {
         String text = new String(template, StandardCharsets.ISO_8859_1);
@@ -70,23 +76,23 @@ public class Churn {
         return x;
     }
 
-    static int spin(Class<?> guest, int seed) throws Exception {
-        return (int) guest.getMethod("spin", int.class).invoke(null, guest.getMethod("work", int.class).invoke(null, seed));
+    static int call(Class<?> guest, String method, int seed) throws Exception {
+        return (int) guest.getMethod(method, int.class).invoke(null, seed);
     }
 
     public static void main(String[] args) throws Throwable {
-        guest = Reloader.bytesOf("Churn$Guest");
-        plain = Reloader.bytesOf("Churn$Plain");
+        guest = bytesOf("Churn$Guest");
+        plain = bytesOf("Churn$Plain");
         int count = Integer.parseInt(args[1]);
         List<Class<?>> kept = new ArrayList<>();
         int sum = 0;
         try {
             for (int number = 0; number < count; number++) {
                 switch (args[0]) {
-                    case "drop" -> sum += (int) inOwnLoader(number).getMethod("work", int.class).invoke(null, number);
-                    case "spin" -> sum += spin(inOwnLoader(number), number);
+                    case "drop" -> sum += call(inOwnLoader(number), "work", number);
+                    case "spin" -> sum += call(inOwnLoader(number), "spin", call(inOwnLoader(number), "work", number));
                     case "hide" -> sum += heat(hidden(number), 10);
-                    case "once" -> sum += number == 0 ? spin(inOwnLoader(0), 0) : heat(hidden(number), 10);
+                    case "once" -> sum += number == 0 ? call(inOwnLoader(0), "spin", 0) : heat(hidden(number), 10);
                     case "keep" -> kept.add(inOwnLoader(number));
                     default -> {
                         kept.add(hidden(number));
